@@ -1,0 +1,11 @@
+"""Every limit on what a user may ask for."""
+
+FORMULA_CHARACTERS = 4_000
+FORMULA_NESTING = 100
+METHODS = 12
+METHOD_NESTING = 4
+STEPS = 100_000
+INNER_STEPS = 100_000
+MESSAGE_BYTES = 8_000_000
+# The server ends a run after this much computing. Python and the command line have no such limit.
+RUN_SECONDS = 20.0

@@ -1,0 +1,22 @@
+"""What every kind of problem offers."""
+
+from abc import abstractmethod
+
+from thalweg.core.model import Model
+from thalweg.core.objective import Objective
+
+
+class Problem(Model):
+    """A description of an objective, as a scene stores it. Subclasses add a `kind` and their fields."""
+
+    @abstractmethod
+    def objective(self, seed: int = 0) -> Objective:
+        """The function itself. Raises `InputError`, with a field such as `problem.formula`."""
+
+    @abstractmethod
+    def latex(self) -> str:
+        """What was understood, such as `f(x, y) = x^{2} + 10 y^{2}`."""
+
+    def parameter_values(self) -> dict[str, float]:
+        """The named constants that get a slider, defaults included."""
+        return {}

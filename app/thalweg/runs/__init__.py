@@ -1,0 +1,1 @@
+"""A scene, the driver that runs it, and its result."""
