@@ -1,0 +1,5 @@
+"""Functions typed as text."""
+
+from thalweg.problems.formula.problem import FormulaProblem
+
+__all__ = ["FormulaProblem"]
