@@ -1,4 +1,4 @@
-"""The ways in which input is refused."""
+"""The ways in which input is refused, and in which a method gives up."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from thalweg.core.text import Text
 
 
-class InputError(Exception):
+class InputError(ValueError):
     """Something that the user gave cannot be used. `position` indexes the text that `field` names."""
 
     def __init__(self, message: Text, field: str | None = None, position: int | None = None) -> None:
@@ -18,6 +18,18 @@ class InputError(Exception):
 
 class TooLargeError(InputError):
     """The input is past one of the limits in `thalweg.core.limits`."""
+
+
+class Stuck(Exception):
+    """A method has no next step. It gives the reason; the driver gives the verdict."""
+
+    def __init__(self, reason: Text) -> None:
+        super().__init__(reason)
+        self.reason = reason
+
+
+class NoDerivative(Stuck):
+    """A derivative that the method needs has no value where it stands."""
 
 
 def nearest(word: str, known: Iterable[str]) -> str | None:

@@ -1,7 +1,65 @@
-"""The base of everything that a user sets up."""
+"""The base of everything that a user sets up, and the one place where its faults become messages."""
 
-from pydantic import BaseModel, ConfigDict
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError, model_validator
+
+from thalweg.core.errors import InputError, TooLargeError, nearest
+from thalweg.core.text import Text
+
+T = TypeVar("T")
 
 
 class Model(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_options(cls, given: Any) -> Any:
+        known = cls.__pydantic_fields__
+        if isinstance(given, dict) and not given.keys() <= known.keys():
+            name = next(str(key) for key in given if key not in known)
+            guess = nearest(name, known.keys() - {"method", "kind"})
+            if guess is None:
+                raise InputError(Text("There is no option “{name}”, nor any other.", name=name), name)
+            message = Text("There is no option “{name}”. Did you mean “{guess}”?", name=name, guess=guess)
+            raise InputError(message, name)
+        return given
+
+
+def validate(shape: TypeAdapter[T], given: object) -> T:
+    """`given` as a T, or an `InputError` for its first fault."""
+    try:
+        return shape.validate_python(given)
+    except ValidationError as faults:
+        fault = faults.errors()[0]
+    path = [str(part) for part in fault["loc"]]
+    cause = fault.get("ctx", {}).get("error")
+    if isinstance(cause, InputError):
+        cause.field = ".".join([*path, cause.field] if cause.field else path) or None
+        raise cause
+    field = ".".join(path)
+    if fault["type"] == "missing":
+        raise InputError(Text("“{field}” is missing.", field=field), field)
+    if fault["type"] in ("model_type", "dict_type"):
+        reason = "should be an object with named fields"
+    else:
+        reason = fault["msg"].split(" ", 1)[1]
+    kind = TooLargeError if fault["type"] == "too_long" else InputError
+    raise kind(Text("“{field}” {reason}.", field=field or "scene", reason=reason), field or None)
+
+
+def choose(kinds: dict[str, type[T]], name: object, field: str) -> type[T]:
+    """The class that `field` names."""
+    if isinstance(name, str) and name in kinds:
+        return kinds[name]
+    if name is None:
+        raise InputError(Text("“{field}” is missing.", field=field), field)
+    message = Text(
+        "There is no {field} “{name}”. Did you mean “{guess}”? The choices are {choices}.",
+        field=field,
+        name=name,
+        guess=nearest(str(name), kinds),
+        choices=", ".join(kinds),
+    )
+    raise InputError(message, field)

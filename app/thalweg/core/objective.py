@@ -1,9 +1,11 @@
 """The function that is minimised."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from thalweg.core.vector import Array, Matrix, Vector
 
@@ -16,6 +18,8 @@ class Objective(ABC):
     """
 
     variables: Sequence[str]
+    # Whether f is a mean over rows of data, and so has `residuals` and `batches`.
+    fits_data: bool = False
 
     @abstractmethod
     def value(self, p: Vector) -> float: ...
@@ -36,3 +40,18 @@ class Objective(ABC):
     def values(self, points: Matrix) -> Array:
         """f at each row of `points`, for pictures."""
         return np.array([self.value(p) for p in points])
+
+    def residuals(self, p: Vector) -> tuple[Vector, Matrix]:
+        """r and J, weighted so that the gradient is Jᵀr and JᵀJ is Gauss and Newton's stand-in for H."""
+        raise NotImplementedError
+
+    def batches(self, size: int) -> Iterator["Batch"]:
+        """Mini-batches without end, the same ones on every call."""
+        raise NotImplementedError
+
+
+class Batch(NamedTuple):
+    """Some rows of the data, and the cost over those alone."""
+
+    rows: NDArray[np.intp]
+    cost: Objective

@@ -4,6 +4,7 @@ from abc import abstractmethod
 
 from thalweg.core.model import Model
 from thalweg.core.objective import Objective
+from thalweg.core.vector import Vector
 
 
 class Problem(Model):
@@ -16,6 +17,10 @@ class Problem(Model):
     @abstractmethod
     def latex(self) -> str:
         """What was understood, such as `f(x, y) = x^{2} + 10 y^{2}`."""
+
+    def usual_start(self, seed: int = 0) -> Vector | None:
+        """The start for a scene that gives none, where this kind of problem has one."""
+        return None
 
     def parameter_values(self) -> dict[str, float]:
         """The named constants that get a slider, defaults included."""

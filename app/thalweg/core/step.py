@@ -1,0 +1,34 @@
+"""What a method hands to the driver."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from thalweg.core.marks import Mark
+from thalweg.core.term import Equation
+from thalweg.core.text import Text
+from thalweg.core.vector import Vector
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """Why a step went where it did. `inner` holds its parts in order, such as line-search trials."""
+
+    summary: Text
+    marks: Sequence[Mark] = ()
+    rule: Sequence[Equation] = ()
+    inner: Sequence[Callable[[], Explanation]] = ()
+
+
+@dataclass(slots=True)
+class Step:
+    """The next point. `explain` is called only for the step that somebody looks at.
+
+    An `idle` step stays where it is on purpose, as after a rejected trial, and is not taken for a stall.
+    """
+
+    point: Vector
+    explain: Callable[[], Explanation] | None = None
+    idle: bool = False
+    inner_steps: int = 0

@@ -1,0 +1,130 @@
+"""Arithmetic that writes itself down, for worked examples.
+
+A rule is built from named values with ordinary operators. The result holds the rule in symbols, the same
+rule in numbers, and its value, so the three cannot disagree:
+
+    p, g, rate = Term.of("p", p), Term.of("g", g), Term.of(r"\\alpha", rate)
+    rule = [Equation("p_+", p - rate * g)]
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from thalweg.core.vector import Array
+
+DIGITS = 6
+SHOWN_ENTRIES = 4
+# How tightly a term binds, which decides where brackets go.
+SUM, PRODUCT, ATOM = range(3)
+
+
+def latex_value(value: float | Array) -> str:
+    """A number, a column or a matrix."""
+    array = np.asarray(value)
+    if array.ndim == 0:
+        return _latex_number(float(array))
+    table = array[:, None] if array.ndim == 1 else array
+    rows = [
+        " & ".join(map(_latex_number, row[:SHOWN_ENTRIES])) + r" & \cdots" * (len(row) > SHOWN_ENTRIES)
+        for row in table[:SHOWN_ENTRIES]
+    ] + [r"\vdots"] * (len(table) > SHOWN_ENTRIES)
+    return r"\begin{bmatrix}" + r" \\ ".join(rows) + r"\end{bmatrix}"
+
+
+def _latex_number(value: float) -> str:
+    if np.isnan(value):
+        return r"\text{undefined}"
+    mantissa, _, exponent = f"{value + 0.0:.{DIGITS}g}".replace("inf", r"\infty").partition("e")
+    return rf"{mantissa} \times 10^{{{int(exponent)}}}" if exponent else mantissa
+
+
+@dataclass(frozen=True)
+class Writing:
+    latex: str
+    binding: int = ATOM
+
+    def within(self, binding: int) -> str:
+        return self.latex if self.binding >= binding else rf"\left({self.latex}\right)"
+
+
+@dataclass(frozen=True)
+class Term:
+    value: Any
+    symbols: Writing
+    numbers: Writing
+
+    @classmethod
+    def of(cls, symbol: str, value: float | Array) -> Term:
+        """A named value. `symbol` is LaTeX."""
+        written = latex_value(value)
+        needs_brackets = np.ndim(value) == 0 and (written.startswith("-") or "times" in written)
+        numbers = Writing(written, SUM if needs_brackets else ATOM)
+        return cls(np.asarray(value, dtype=float)[()], Writing(symbol), numbers)
+
+    @classmethod
+    def constant(cls, value: float) -> Term:
+        return cls.of(latex_value(value), value)
+
+    @classmethod
+    def apply(cls, form: str, value: Any, *parts: tuple[Term, int], binding: int = ATOM) -> Term:
+        """Any operation. `form` has a %s for each part, and each part says how tightly it must bind."""
+        symbols = form % tuple(term.symbols.within(least) for term, least in parts)
+        numbers = form % tuple(term.numbers.within(least) for term, least in parts)
+        return cls(value, Writing(symbols, binding), Writing(numbers, binding))
+
+    def __add__(self, other: Term) -> Term:
+        return Term.apply("%s + %s", self.value + other.value, (self, SUM), (other, PRODUCT), binding=SUM)
+
+    def __sub__(self, other: Term) -> Term:
+        return Term.apply("%s - %s", self.value - other.value, (self, SUM), (other, PRODUCT), binding=SUM)
+
+    def __neg__(self) -> Term:
+        return Term.apply("-%s", -self.value, (self, PRODUCT), binding=SUM)
+
+    def __mul__(self, other: Term) -> Term:
+        """A number times anything, or a matrix times a vector or a matrix."""
+        value = np.dot(self.value, other.value)
+        term = Term.apply(r"%s \, %s", value, (self, PRODUCT), (other, PRODUCT), binding=PRODUCT)
+        if np.ndim(other.value) > 0:
+            return term
+        # Two numbers side by side would read as one.
+        numbers = rf"{self.numbers.within(PRODUCT)} \cdot {other.numbers.within(PRODUCT)}"
+        return Term(value, term.symbols, Writing(numbers, PRODUCT))
+
+    def __truediv__(self, other: Term) -> Term:
+        return Term.apply(r"\frac{%s}{%s}", self.value / other.value, (self, SUM), (other, SUM))
+
+    def dot(self, other: Term) -> Term:
+        value = np.dot(self.value, other.value)
+        return Term.apply(r"{%s}^{\top} %s", value, (self, ATOM), (other, PRODUCT), binding=PRODUCT)
+
+    def solve(self, other: Term) -> Term:
+        """The inverse of this matrix times `other`."""
+        value = np.linalg.solve(self.value, other.value)
+        return Term.apply("{%s}^{-1} %s", value, (self, ATOM), (other, PRODUCT), binding=PRODUCT)
+
+    def at_least(self, least: float) -> Term:
+        value = np.maximum(least, self.value)
+        return Term.apply(r"\max\left(%s, %s\right)", value, (Term.constant(least), SUM), (self, SUM))
+
+
+@dataclass(frozen=True)
+class Equation:
+    """One line of a worked example: `name` = `term`. A step's last line names its new point `p_+`."""
+
+    name: str
+    term: Term
+
+    @classmethod
+    def given(cls, name: str, value: float | Array, source: str | None = None) -> Equation:
+        """A value that comes from elsewhere, such as a line search. `source` says where, in LaTeX."""
+        return cls(name, Term.of(source or name, value))
+
+    @property
+    def result(self) -> Term:
+        """The value under its new name, for use in later lines."""
+        return Term.of(self.name, self.term.value)

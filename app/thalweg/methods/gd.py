@@ -1,0 +1,41 @@
+from collections.abc import Iterator
+from functools import partial
+from typing import Literal
+
+from thalweg.core.marks import Arrow
+from thalweg.core.objective import Objective
+from thalweg.core.step import Explanation, Step
+from thalweg.core.term import Equation, Term
+from thalweg.core.text import Text
+from thalweg.core.vector import Vector
+from thalweg.methods.parts.rated import Rated
+
+
+class GradientDescent(Rated):
+    """Step against the gradient, by a fixed multiple of it.
+
+        p ← p − αg
+
+    Cauchy (1847). On a quadratic it converges only for α below 2 over H's largest eigenvalue.
+    """
+
+    title = "Gradient descent"
+    rank = 10
+
+    method: Literal["gd"] = "gd"
+
+    def descend(self, p: Vector, stages: Iterator[tuple[float, Objective]]) -> Iterator[Step]:
+        for rate, f in stages:
+            g = f.gradient(p)
+            point = p - rate * g
+            yield Step(point, partial(_explain, p, g, rate))
+            p = point
+
+
+def _explain(p: Vector, g: Vector, rate: float) -> Explanation:
+    move = Equation("p_+", Term.of("p", p) - Term.of(r"\alpha", rate) * Term.of("g", g))
+    return Explanation(
+        Text("Step straight downhill, at right angles to the contour."),
+        [Arrow(p, move.term.value, "−αg")],
+        [move],
+    )

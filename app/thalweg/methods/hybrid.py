@@ -1,0 +1,65 @@
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from thalweg.core import limits
+from thalweg.core.errors import Stuck, TooLargeError
+from thalweg.core.objective import Objective
+from thalweg.core.step import Step
+from thalweg.core.text import Text
+from thalweg.core.vector import Vector
+from thalweg.methods.gd import GradientDescent
+from thalweg.methods.hessian_free import HessianFree
+from thalweg.methods.parts.method import AnyMethod, Method
+from thalweg.methods.parts.options import slider
+
+
+class Hybrid(Method):
+    """One method for a few steps, then another, started afresh from there.
+
+    Which order is better depends on the problem, so try both. A rate that the second method lacks is
+    chosen at the switch.
+    """
+
+    title = "Hybrid"
+    rank = 70
+
+    method: Literal["hybrid"] = "hybrid"
+    first: AnyMethod = Field(HessianFree(), description="The method that starts.")
+    then: AnyMethod = Field(GradientDescent(), description="The method that takes over.")
+    switch_after: int = Field(
+        3, ge=0, le=limits.STEPS, description="Steps of the first method.", json_schema_extra=slider(0, 30)
+    )
+
+    @model_validator(mode="after")
+    def _limit_nesting(self) -> Self:
+        if _depth(self) > limits.METHOD_NESTING:
+            raise TooLargeError(Text("Hybrids nest at most {limit} deep.", limit=limits.METHOD_NESTING))
+        return self
+
+    def steps(self, f: Objective, p: Vector) -> Iterator[Step]:
+        if self.switch_after:
+            for step in islice(self.first.steps(f, p), self.switch_after):
+                yield step
+                p = step.point
+        yield from self.then.steps(f, p)
+
+    def check(self, f: Objective) -> None:
+        self.first.check(f)
+        self.then.check(f)
+
+    def settled(self, f: Objective, p: Vector, steps: int) -> Self:
+        before = min(self.switch_after, steps)
+        first = self.first.settled(f, p, before)
+        if self.then.settled(f, p, 0) != self.then:
+            with suppress(Stuck, ArithmeticError):
+                for step in islice(first.steps(f, p), before):
+                    p = step.point
+        return self.model_copy(update={"first": first, "then": self.then.settled(f, p, steps - before)})
+
+
+def _depth(method: Method) -> int:
+    return 1 + max(_depth(method.first), _depth(method.then)) if isinstance(method, Hybrid) else 0

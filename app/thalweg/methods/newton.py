@@ -1,0 +1,105 @@
+from functools import partial
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+
+from thalweg.core.errors import Stuck
+from thalweg.core.marks import Mark, Quadratic
+from thalweg.core.objective import Objective
+from thalweg.core.step import Explanation
+from thalweg.core.term import Equation, Term
+from thalweg.core.text import Text
+from thalweg.core.vector import Matrix, Vector, dot
+from thalweg.methods.parts.newton_family import (
+    SAFEGUARD,
+    LocalModel,
+    NewtonFamily,
+    Safeguard,
+    Solution,
+    hessian_at,
+)
+
+
+class Newton(NewtonFamily):
+    """Jump to the stationary point of the local quadratic model.
+
+        Hs = −g
+        p ← p + s
+
+    Nocedal and Wright, "Numerical Optimization", section 3.4. Unguarded, it heads for saddles and maxima
+    as readily as for minima.
+    """
+
+    title = "Newton"
+    rank = 30
+    needs_matrix = True
+
+    method: Literal["newton"] = "newton"
+    safeguard: Safeguard = Field("none", description=SAFEGUARD)
+
+    def model(self, f: Objective, p: Vector, first_slope: float) -> LocalModel:
+        return MatrixModel(p, f.gradient(p), hessian_at(f, p))
+
+
+class MatrixModel(LocalModel):
+    """A model that is minimised by a direct solve."""
+
+    def __init__(self, p: Vector, g: Vector, H: Matrix) -> None:
+        super().__init__(p, g)
+        self.H = H
+
+    def multiply(self, d: Vector) -> Vector:
+        return self.H.dot(d)
+
+    def largest_curvature(self) -> float:
+        return float(np.abs(np.linalg.eigvalsh(self.H)).max())
+
+    def stationary(self) -> Solution:
+        try:
+            return Solution(-np.linalg.solve(self.H, self.g), self._explain)
+        except np.linalg.LinAlgError:
+            raise Stuck(Text("the Hessian is singular, so the model has no one point to jump to")) from None
+
+    def descending(self) -> Solution:
+        if (s := self._bottom(self.H)) is not None:
+            return Solution(s, self._explain)
+        # Twice the most negative curvature turns it into its mirror image.
+        shift = -2 * float(np.linalg.eigvalsh(self.H)[0])
+        shift = max(shift, 1e-8 * self.largest_curvature()) or self.curvature_scale()
+        while (s := self._bottom(self._shifted(shift))) is None:
+            shift = 2 * shift or 1e-300
+        return Solution(s, partial(self._explain_repair, shift))
+
+    def damped(self, damping: float) -> tuple[Solution, float] | None:
+        s = self._bottom(self._shifted(damping))
+        if s is None:
+            return None
+        return Solution(s, partial(self._explain, Term.of(r"\lambda", damping))), dot(s, self.multiply(s))
+
+    def _shifted(self, shift: float) -> Matrix:
+        return self.H + np.diag(np.full(len(self.g), shift))
+
+    def _bottom(self, B: Matrix) -> Vector | None:
+        """The minimum of the model with curvature B, where Cholesky finds that to be a bowl."""
+        try:
+            np.linalg.cholesky(B)
+            return -np.linalg.solve(B, self.g)
+        except np.linalg.LinAlgError:
+            return None
+
+    def _explain(self, shift: Term | None = None) -> Explanation:
+        curvature = Term.of("H", self.H)
+        if shift is not None:
+            curvature += shift * Term.of("I", np.eye(len(self.g)))
+        if self._bottom(curvature.value) is None:
+            summary = Text("Jump to the stationary point of the model, though that is not its bottom.")
+        else:
+            summary = Text("Jump to the bottom of the quadratic model.")
+        return Explanation(summary, rule=[Equation("s", -curvature.solve(Term.of("g", self.g)))])
+
+    def _explain_repair(self, shift: float) -> Explanation:
+        tau = Equation.given(r"\tau", shift)
+        marks: list[Mark] = [Quadratic(self.p, self.g, self._shifted(shift).dot, Text("repaired model"))]
+        summary = Text("The model has no bottom, so add τ to its curvature until it has one.")
+        return Explanation(summary, marks, [tau, *self._explain(tau.result).rule])

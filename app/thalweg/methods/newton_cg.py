@@ -1,0 +1,26 @@
+from typing import Literal
+
+from thalweg.core.objective import Objective
+from thalweg.core.vector import Vector
+from thalweg.methods.parts.cg_model import CGModel, InnerCGFamily
+from thalweg.methods.parts.newton_family import LocalModel, hessian_at
+
+
+class NewtonCG(InnerCGFamily):
+    """Newton's method, with conjugate gradients on the model in place of the solve.
+
+        s ≈ −H⁻¹g by inner CG, with H frozen
+        p ← p + s
+
+    Nocedal and Wright, "Numerical Optimization", algorithm 7.1. It still forms the matrix H.
+    """
+
+    title = "Newton-CG"
+    rank = 50
+    needs_matrix = True
+
+    method: Literal["newton_cg"] = "newton_cg"
+
+    def model(self, f: Objective, p: Vector, first_slope: float) -> LocalModel:
+        g = f.gradient(p)
+        return CGModel(p, g, hessian_at(f, p).dot, self.inner_limits(g, first_slope))

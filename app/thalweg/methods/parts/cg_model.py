@@ -1,0 +1,156 @@
+"""A quadratic model that is minimised by inner CG, and how that explains itself."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+
+from pydantic import Field
+
+from thalweg.core import limits
+from thalweg.core.errors import NoDerivative, Stuck
+from thalweg.core.marks import Arrow, Mark, Readout, Trail
+from thalweg.core.step import Explanation
+from thalweg.core.term import Equation, Term
+from thalweg.core.text import Text
+from thalweg.core.vector import Vector, dot, norm
+from thalweg.methods.parts.conjugacy import conjugacy
+from thalweg.methods.parts.newton_family import SAFEGUARD, LocalModel, NewtonFamily, Safeguard, Solution
+from thalweg.methods.parts.options import slider
+from thalweg.numerics.inner_cg import Descent, Leg, inner_cg
+from thalweg.numerics.lanczos import largest_curvature
+
+# Up to here inner CG takes all n steps, so that a lecture sees every direction.
+SMALL = 10
+
+
+class InnerCGFamily(NewtonFamily):
+    safeguard: Safeguard = Field("line_search", description=SAFEGUARD)
+    inner_steps: int | None = Field(
+        None,
+        ge=1,
+        le=limits.INNER_STEPS,
+        description="CG steps on each model. Left empty it is n, or above 10 dimensions as many as pay.",
+        json_schema_extra=slider(1, 10),
+    )
+
+    def inner_limits(self, g: Vector, first_slope: float) -> tuple[int, float]:
+        """The most inner steps, and the share of ‖g‖ at which the residual is small enough."""
+        if self.inner_steps is not None or len(g) <= SMALL:
+            return self.inner_steps or len(g), 1e-12
+        # Nocedal and Wright's forcing term, made free of f's scale. Rounding can make CG need over n steps.
+        return min(10 * len(g), limits.INNER_STEPS), min(0.5, math.sqrt(norm(g) / first_slope))
+
+
+class CGModel(LocalModel):
+    def __init__(self, p: Vector, g: Vector, multiply: Callable[[Vector], Vector], limits: tuple[int, float]) -> None:
+        super().__init__(p, g)
+        self._multiply = multiply
+        self._limits = limits
+
+    def multiply(self, d: Vector) -> Vector:
+        return self._multiply(d)
+
+    def explain_product(self, d: Vector, gamma: Vector) -> tuple[list[Mark], list[Equation]]:
+        """How Hd was had. The last line defines it."""
+        return [], [Equation.given(r"H \, d", gamma)]
+
+    def largest_curvature(self) -> float:
+        return largest_curvature(self._multiply, len(self.g))
+
+    def stationary(self) -> Solution:
+        descent = inner_cg(self._multiply, self.g, *self._limits, climb=True)
+        _require_value(descent)
+        if descent.count == 0:
+            raise Stuck(Text("the model has no curvature along the gradient"))
+        return Solution(descent.s, partial(self._explain, descent))
+
+    def descending(self) -> Solution:
+        descent = inner_cg(self._multiply, self.g, *self._limits)
+        # Inexact products can spoil a step that exact ones would have made descend.
+        if -math.inf < dot(self.g, descent.s) < 0:
+            return Solution(descent.s, partial(self._explain, descent))
+        return Solution(-self.g, partial(self._explain_fallback, descent))
+
+    def damped(self, damping: float) -> tuple[Solution, float] | None:
+        descent = inner_cg(lambda d: self._multiply(d) + damping * d, self.g, *self._limits)
+        _require_value(descent)
+        if descent.curvature <= 0:
+            return None
+        # r − g = (H + λI)s, so sᵀHs needs no further product.
+        s = descent.s
+        curvature = dot(s, descent.r - self.g) - damping * dot(s, s)
+        return Solution(s, partial(self._explain, descent, damping)), curvature
+
+    def _explain(self, descent: Descent, damping: float = 0.0) -> Explanation:
+        taken = [leg for leg in descent.legs if leg.taken]
+        corners = [self.p + leg.s for leg in taken] + [self.p + descent.s]
+        marks: list[Mark] = [Trail(corners, Text("inner CG"))]
+        if len(taken) > 1:
+            marks.append(conjugacy(taken[0].d, taken[0].gamma, taken[1].d, taken[1].gamma))
+        legs = Text("1 leg") if descent.count == 1 else Text("{count} conjugate legs", count=descent.count)
+        if descent.legs[-1].taken:
+            summary = Text("Inner CG crosses the model in {legs}.", legs=legs)
+        else:
+            summary = Text("Inner CG stops after {legs}: the next would find no bottom.", legs=legs)
+        rule = [Equation.given("s", descent.s, r"\text{inner CG}")]
+        return Explanation(summary, marks, rule, self._explain_legs(descent, damping))
+
+    def _explain_fallback(self, descent: Descent) -> Explanation:
+        summary = Text("Inner CG finds no bottom on the model, so head straight downhill.")
+        return Explanation(summary, [], [Equation("s", -Term.of("g", self.g))], self._explain_legs(descent, 0))
+
+    def _explain_legs(self, descent: Descent, damping: float) -> list[Callable[[], Explanation]]:
+        return [partial(self._explain_leg, descent.legs[: i + 1], damping) for i in range(len(descent.legs))]
+
+    def _explain_leg(self, legs: list[Leg], damping: float) -> Explanation:
+        leg, count = legs[-1], len(legs)
+        r, here = Term.of("r", leg.r), self.p + leg.s
+        marks, product = self.explain_product(leg.d, leg.gamma - damping * leg.d)
+        rule = [*_worked_direction(legs), *product]
+        d, gamma = Term.of("d", leg.d), product[-1].result
+        if damping:
+            rule.append(Equation(r"\gamma", gamma + Term.of(r"\lambda", damping) * d))
+            gamma = rule[-1].result
+        marks.append(Trail([self.p + each.s for each in legs]))
+        if count > 1:
+            before = legs[-2]
+            marks += [Arrow(self.p + before.s, here, "d", "memory")]
+            marks += [conjugacy(before.d, before.gamma, leg.d, leg.gamma)]
+        name = "d₊" if count > 1 else "d = −g"
+        bend = Equation(r"\kappa", d.dot(gamma) / d.dot(d))
+        if not bend.term.value > 0:
+            marks.append(Readout(bend.term, Text("not positive")))
+        if not leg.taken:
+            length = norm(leg.s) or 0.1 * (1 + norm(self.p))
+            marks.append(Arrow(here, here + leg.d * (length / norm(leg.d)), name, "aside"))
+            summary = Text("Inner step {count}: the model has no bottom along this direction.", count=count)
+            return Explanation(summary, marks, [*rule, bend])
+        alpha = Equation(r"\alpha", -(d.dot(r) / d.dot(gamma)))
+        move = Equation("s_+", Term.of("s", leg.s) + alpha.result * d)
+        end = self.p + move.term.value
+        if count > 1:
+            tip = here - alpha.term.value * leg.r
+            marks += [Arrow(here, tip, "−r", "gradient"), Arrow(tip, end, "βd", "memory")]
+        marks.append(Arrow(here, end, name))
+        if not bend.term.value > 0:
+            summary = Text("Inner step {count}: the model curves down here, so this leg climbs.", count=count)
+        elif count == 1:
+            summary = Text("Inner step 1: straight downhill, to the model's lowest point on that line.")
+        else:
+            summary = Text("Inner step {count}: along a direction conjugate to the last.", count=count)
+        return Explanation(summary, marks, [*rule, alpha, move, Equation("r_+", r + alpha.result * gamma)])
+
+
+def _worked_direction(legs: list[Leg]) -> list[Equation]:
+    r = Term.of("r", legs[-1].r)
+    if len(legs) == 1:
+        residual = Equation("r", Term.of("g", legs[0].r))
+        return [residual, Equation("d", -r)]
+    d, gamma = Term.of("d_-", legs[-2].d), Term.of(r"H \, d_-", legs[-2].gamma)
+    beta = Equation(r"\beta", r.dot(gamma) / d.dot(gamma))
+    return [beta, Equation("d", -r + beta.result * d)]
+
+
+def _require_value(descent: Descent) -> None:
+    if math.isnan(descent.curvature):
+        raise NoDerivative(Text("the product Hd has no value"))

@@ -1,0 +1,56 @@
+from collections.abc import Iterator
+from functools import partial
+from typing import Literal
+
+from pydantic import Field
+
+from thalweg.core.marks import Arrow, Mark
+from thalweg.core.objective import Objective
+from thalweg.core.step import Explanation, Step
+from thalweg.core.term import Equation, Term
+from thalweg.core.text import Text
+from thalweg.core.vector import Vector
+from thalweg.methods.parts.conjugacy import conjugacy
+from thalweg.methods.parts.method import Method
+from thalweg.numerics.line import Line, Trial
+from thalweg.numerics.line_search import guess_from, search, worked_move
+
+
+class SteepestDescent(Method):
+    """Go against the gradient for as long as that helps, then look again.
+
+        d = −g
+        p ← p + αd, with α from a line search
+
+    Cauchy (1847). With exact searches each step is at right angles to the one before.
+    """
+
+    title = "Steepest descent"
+    rank = 20
+
+    method: Literal["steepest"] = "steepest"
+    line_search: Literal["exact", "wolfe", "backtracking"] = Field(
+        "exact", description="How the length of each step is found."
+    )
+
+    def steps(self, f: Objective, p: Vector) -> Iterator[Step]:
+        last: Line | None = None
+        fall = None
+        while True:
+            line = Line(f, p, -f.gradient(p))
+            found = search(self.line_search, line, guess_from(line, fall))
+            yield Step(found.point, partial(self._explain, last, line, found))
+            p, last, fall = found.point, line, found.t * line.start.slope
+
+    def _explain(self, last: Line | None, line: Line, found: Trial) -> Explanation:
+        f, p, d = line.f, line.p, line.d
+        marks: list[Mark] = [line.probe(found.t), Arrow(p, found.point, "−g" if last is None else "d₊ = −g")]
+        if last is not None:
+            marks += [Arrow(last.p, p, "d", "memory"), conjugacy(last.d, f.product(p, last.d), d, f.product(p, d))]
+        direction = Equation("d" if last is None else "d_+", -Term.of("g", -d))
+        return Explanation(
+            Text("Head straight downhill, and forget the way that you came."),
+            marks,
+            worked_move(self.line_search, p, direction, found.t),
+            line.explain_trials(found.t),
+        )

@@ -1,0 +1,69 @@
+"""The first local minimum along a line, to near machine precision."""
+
+import math
+
+import numpy as np
+
+from thalweg.core.vector import EPSILON, norm
+from thalweg.numerics.line import Line, Trial, rounding
+
+MOST_TRIALS = 300
+# Small strides, so that the first dip is not stepped over.
+FIRST_STRIDE = 0.01
+GROWTH = 3.0
+# A line that still falls this many times ‖p‖ away is taken to fall for ever.
+HORIZON = 1e20
+
+
+def exact(line: Line, guess: float) -> Trial:
+    """Walk downhill until the slope turns, then find its root: values alone would give only 8 digits."""
+    reach = (1 + norm(line.p)) / norm(line.d)
+    moving = line.d != 0
+    resolution = float(np.abs(line.p[moving] / line.d[moving]).min())
+    # f falls all the way from 0 to `near`. `ahead` holds the trials beyond it, the nearest last.
+    near = earlier = line.start
+    latest = line.trial(min(guess, FIRST_STRIDE * reach))
+    ahead = [latest]
+    strides = (math.inf, math.inf)
+    for _ in range(MOST_TRIALS):
+        # Where f is a difference of large terms, its rounding is far above its own last digit.
+        noise = rounding(near.value) + 1e-9 * abs(line.start.value - near.value)
+        while ahead and _falls_throughout(near, ahead[-1], noise):
+            near = ahead.pop()
+        tolerance = 4 * EPSILON * (near.t + resolution)
+        t = _slope_root(earlier, latest)
+        settled = abs(t - latest.t) <= tolerance and abs(latest.slope) <= -1e-6 * line.start.slope
+        if settled and latest.value <= near.value + noise:
+            return latest
+        if ahead:
+            far = ahead[-1]
+            if far.t - near.t <= tolerance:
+                return far if far.value <= near.value and not abs(far.slope) > -near.slope else near
+            # Brent's guard: bisect unless the secant steps are shrinking fast.
+            if not (near.t < t < far.t and abs(t - latest.t) < strides[0] / 2):
+                t = (near.t + far.t) / 2
+            strides = (strides[1], abs(t - latest.t))
+        elif near.t > HORIZON * reach:
+            break
+        elif not near.t + tolerance < t < GROWTH * near.t:
+            t = GROWTH * near.t
+        earlier, latest = latest, line.trial(t)
+        ahead.append(latest)
+    return near
+
+
+def _slope_root(a: Trial, b: Trial) -> float:
+    if b.slope == 0:
+        return b.t
+    if not (a.defined and b.defined) or a.slope == b.slope:
+        return math.nan
+    return b.t - (b.t - a.t) * (b.slope / (b.slope - a.slope))
+
+
+def _falls_throughout(a: Trial, b: Trial, noise: float) -> bool:
+    """Whether f seems to have no dip between two trials."""
+    if not (b.defined and b.slope < 0 and b.t > a.t):
+        return False
+    # The cubic through both has this slope half way. Were it much flatter than the ends, a dip could hide.
+    mean = (b.value - a.value - noise) / (b.t - a.t)
+    return 1.5 * mean - (a.slope + b.slope) / 4 <= max(a.slope, b.slope) / 2

@@ -1,0 +1,38 @@
+"""The ends of H's spectrum from products alone."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from thalweg.core.vector import Vector, dot, norm
+
+
+def ritz_values(multiply: Callable[[Vector], Vector], start: Vector, steps: int) -> Vector:
+    """Estimates of H's eigenvalues in rising order. All lie within the spectrum, the outer ones near its ends.
+
+    The array is empty where not even one product has a value.
+    """
+    diagonal: list[float] = []
+    beside: list[float] = []
+    v, previous, beta = start / norm(start), np.zeros_like(start), 0.0
+    for _ in range(min(steps, len(start))):
+        product = multiply(v)
+        alpha = dot(v, product)
+        if not np.isfinite(alpha):
+            break
+        diagonal.append(alpha)
+        remainder = product - alpha * v - beta * previous
+        beta = norm(remainder)
+        beside.append(beta)
+        if beta <= 1e-7 * norm(product):
+            break
+        v, previous = remainder / beta, v
+    if not diagonal:
+        return np.empty(0)
+    return np.linalg.eigvalsh(np.diag(diagonal) + np.diag(beside[:-1], -1)).astype(float)
+
+
+def largest_curvature(multiply: Callable[[Vector], Vector], dimension: int) -> float:
+    """The largest |eigenvalue| of H: exact up to 10 dimensions, and an estimate from below above that."""
+    start = np.cos(np.arange(dimension) * 2.4 + 1.0)  # Fixed, and unlikely to miss an eigenvector.
+    return float(np.abs(ritz_values(multiply, start, 10)).max(initial=0.0))

@@ -1,0 +1,110 @@
+"""How far to go along a direction. Every search treats a point with no value as too far."""
+
+import math
+from typing import Literal
+
+from thalweg.core.errors import Stuck
+from thalweg.core.term import Equation, Term
+from thalweg.core.text import Text
+from thalweg.core.vector import Vector, norm, same
+from thalweg.numerics.exact_search import exact
+from thalweg.numerics.line import Line, Trial, rounding
+
+Search = Literal["exact", "wolfe", "backtracking"]
+
+MOST_WOLFE_TRIALS = 100
+
+
+def search(kind: Search, line: Line, guess: float = 1.0, flatness: float = 0.9) -> Trial:
+    """The point that the search settles on, or the best that it saw. Raises `Stuck` if it cannot move."""
+    if not line.start.slope < 0:
+        found = line.start
+    elif kind == "exact":
+        found = exact(line, guess)
+    elif kind == "wolfe":
+        found = wolfe(line, guess, flatness)
+    else:
+        found = backtrack(line)
+    if same(found.point, line.p):
+        raise Stuck(Text("the line search found no lower point"))
+    return found
+
+
+def worked_move(kind: Search, p: Vector, direction: Equation, t: float) -> list[Equation]:
+    """The closing lines of a worked example: the direction, the α that the search found, and the new point."""
+    source = {
+        "exact": rf"\operatorname{{argmin}}_t \, f(p + t \, {direction.name})",
+        "wolfe": r"\text{Wolfe search}",
+        "backtracking": r"\text{backtracking}",
+    }[kind]
+    size = Equation.given(r"\alpha", t, source)
+    return [direction, size, Equation("p_+", Term.of("p", p) + size.result * direction.result)]
+
+
+def guess_from(line: Line, last_fall: float | None) -> float:
+    """A first trial for a direction whose length means nothing (Nocedal and Wright, section 3.5).
+
+    `last_fall` is t times the starting slope in the search before.
+    """
+    modest = 0.1 * (1 + norm(line.p)) / norm(line.d)
+    if last_fall is None or not line.start.slope < 0:
+        return modest
+    return min(last_fall / line.start.slope, 100 * modest) or modest
+
+
+def backtrack(line: Line) -> Trial:
+    """Halve t from 1 until f falls enough."""
+    best, t = line.start, 1.0
+    while t > 0:
+        trial = line.value_trial(t)
+        if same(trial.point, line.p):
+            break
+        if line.falls_enough(trial):
+            return trial
+        if trial.value < best.value:
+            best = trial
+        t /= 2
+    return best
+
+
+def wolfe(line: Line, t: float, flatness: float) -> Trial:
+    """A point that meets the strong Wolfe conditions with c₂ = `flatness`.
+
+    Nocedal and Wright, algorithms 3.5 and 3.6, as one loop: `low` is the best trial so far, and an
+    acceptable point lies between it and `high`.
+    """
+    low = best = line.start
+    high: Trial | None = None
+    for _ in range(MOST_WOLFE_TRIALS):
+        trial = line.trial(t)
+        if trial.value < best.value:
+            best = trial
+        if not (trial.defined and line.falls_enough(trial)) or trial.value > low.value + rounding(low.value):
+            high = trial
+        elif abs(trial.slope) <= -flatness * line.start.slope:
+            return trial
+        else:
+            if trial.slope * (trial.t - low.t) > 0:
+                high = low
+            low = trial
+        if high is None:
+            t *= 4
+        elif same(low.point, high.point):
+            break
+        else:
+            t = low.t + _cubic_minimum(low, high) * (high.t - low.t)
+    return best
+
+
+def _cubic_minimum(a: Trial, b: Trial) -> float:
+    """Where the cubic through two trials is lowest, as a share of the way from a to b, kept off the ends."""
+    if not b.defined:
+        return 0.1 if a.t == 0 else 0.5
+    width = b.t - a.t
+    first, last = a.slope * width, b.slope * width
+    rise = b.value - a.value if abs(b.value - a.value) > rounding(a.value) else (first + last) / 2
+    bend = first + last - 3 * rise
+    root = math.sqrt(max(bend * bend - first * last, 0.0))
+    spread = last - first + 2 * root
+    share = 1 - (last + root - bend) / spread if spread > 0 else math.nan
+    return min(max(share, 0.02), 0.9) if math.isfinite(share) else 0.5

@@ -1,0 +1,24 @@
+"""The kinds of problem that a scene can hold."""
+
+from typing import Annotated
+
+from pydantic import BeforeValidator
+
+from thalweg.core.model import choose
+from thalweg.problems.formula import FormulaProblem
+from thalweg.problems.problem import Problem
+from thalweg.problems.quadratic import QuadraticProblem
+
+KINDS: dict[str, type[Problem]] = {"formula": FormulaProblem, "quadratic": QuadraticProblem}
+
+
+def _as_problem(given: object) -> object:
+    """Chosen here, so that a fault is reported for the one kind that was meant and not for all."""
+    if isinstance(given, str):
+        return FormulaProblem(formula=given)
+    if isinstance(given, dict):
+        return choose(KINDS, given.get("kind", "formula"), "kind").model_validate(given)
+    return given if isinstance(given, Problem) else FormulaProblem.model_validate(given)
+
+
+AnyProblem = Annotated[FormulaProblem | QuadraticProblem, BeforeValidator(_as_problem)]

@@ -1,0 +1,89 @@
+"""The one loop that steps a method, records its rows and asks the judge after each."""
+
+import math
+from collections.abc import Iterator
+from time import perf_counter
+
+import numpy as np
+
+from thalweg.core.errors import Stuck
+from thalweg.core.objective import Objective
+from thalweg.core.step import Step
+from thalweg.core.text import Text
+from thalweg.core.vector import Vector, norm
+from thalweg.methods.parts.method import Method
+from thalweg.runs import verdict
+from thalweg.runs.judge import Judge
+from thalweg.runs.meter import Meter
+from thalweg.runs.result import Cost, Result, Rows, Run
+from thalweg.runs.scene import Scene
+from thalweg.runs.verdict import Verdict
+
+
+class Driver:
+    """One run, which can be advanced a little at a time."""
+
+    def __init__(self, f: Objective, method: Method, start: Vector, max_steps: int, seconds: float = math.inf) -> None:
+        with np.errstate(all="ignore"):
+            self.method = method.settled(f, start, max_steps)
+        self.verdict: Verdict | None = None
+        self.points: list[Vector] = []
+        self.last_step = Step(start)
+        self._numbers: list[tuple[float, float, int, int, int, int]] = []
+        self._meter = Meter(f)
+        self._judge = Judge(f, start, method.needs_gradient)
+        self._steps = self._from(start)
+        self._max_steps = max_steps
+        self._seconds_left = seconds
+
+    def _from(self, start: Vector) -> Iterator[Step]:
+        yield self.last_step
+        yield from self.method.steps(self._meter, start)
+        raise Stuck(Text("the method has no further steps"))
+
+    def advance(self, seconds: float = math.inf, to_row: float = math.inf) -> None:
+        """Add at least one row, and go on until the run ends, the time is up or `to_row` is reached."""
+        began = perf_counter()
+        deadline = began + min(seconds, self._seconds_left)
+        meter, judge, points, numbers = self._meter, self._judge, self.points, self._numbers
+        with np.errstate(all="ignore"):
+            try:
+                for step in self._steps:
+                    p, row = step.point, len(points)
+                    value, g = meter.stand_at(p)
+                    slope = norm(g)
+                    points.append(p)
+                    numbers.append((value, slope, *meter.counts()))
+                    self.last_step = step
+                    self.verdict = judge.observe(p, value, g, slope, step.idle)
+                    if self.verdict is None and row >= self._max_steps:
+                        self.verdict = judge.cut_short(verdict.out_of_steps(row))
+                    if self.verdict is not None or row >= to_row or perf_counter() >= deadline:
+                        break
+            except Stuck as cause:
+                self.verdict = judge.stuck(cause)
+            except ArithmeticError:
+                self.verdict = judge.stuck(Stuck(Text("the next step divides by zero or overflows")))
+            self._seconds_left -= perf_counter() - began
+            if self.verdict is None and self._seconds_left <= 0:
+                self.verdict = judge.cut_short(verdict.out_of_time(len(points) - 1))
+
+    def rows(self, first: int = 0) -> Rows:
+        points = np.array(self.points[first:]).reshape(-1, len(self.points[0]))
+        values, slopes, *counts = np.array(self._numbers[first:]).reshape(-1, 6).T.copy()
+        return Rows(self.method, points, values, slopes, Cost(*np.array(counts, dtype=np.int64)))
+
+    def finish(self) -> Run:
+        while self.verdict is None:
+            self.advance()
+        return Run(**vars(self.rows()), verdict=self.verdict)
+
+
+def drive(scene: Scene, index: int, seconds: float = math.inf) -> Driver:
+    """The driver for one of a scene's methods."""
+    return Driver(scene.objective, scene.methods[index], scene.start_point, scene.stop.max_steps, seconds)
+
+
+def run_scene(scene: Scene) -> Result:
+    runs = [drive(scene, index).finish() for index in range(len(scene.methods))]
+    return Result(list(scene.objective.variables), runs)

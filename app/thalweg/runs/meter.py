@@ -1,0 +1,90 @@
+"""Counts what a method asks for, and shares the answers with the driver."""
+
+from collections.abc import Iterator
+
+from thalweg.core.objective import Batch, Objective
+from thalweg.core.vector import Matrix, Vector
+
+
+class Meter(Objective):
+    """The objective as a method sees it.
+
+    Asking again about the latest point is free, as it would be for a method that kept its own copy.
+    Points are told apart by identity, which is enough because they are never changed in place.
+    """
+
+    _value: float
+    _gradient: Vector
+
+    def __init__(self, objective: Objective) -> None:
+        self.variables = objective.variables
+        self.objective = objective
+        self.value_count = self.gradient_count = self.hessian_count = self.product_count = 0
+        self._value_at: Vector | None = None
+        self._gradient_at: Vector | None = None
+        # The run's current point stays known while the method probes around it.
+        self._row: Vector | None = None
+        self._row_value_paid = self._row_gradient_paid = False
+
+    def counts(self) -> tuple[int, int, int, int]:
+        return self.value_count, self.gradient_count, self.hessian_count, self.product_count
+
+    def stand_at(self, p: Vector) -> tuple[float, Vector]:
+        """f and g at the run's new point. The driver's look costs the method nothing."""
+        if p is not self._row:
+            if p is not self._gradient_at and p is not self._value_at:
+                self._row_value, self._row_gradient = self.objective.value_and_gradient(p)
+            else:
+                self._row_value = self._value if p is self._value_at else self.objective.value(p)
+                self._row_gradient = self._gradient if p is self._gradient_at else self.objective.gradient(p)
+            self._row = p
+            self._row_value_paid, self._row_gradient_paid = p is self._value_at, p is self._gradient_at
+        return self._row_value, self._row_gradient
+
+    def value(self, p: Vector) -> float:
+        if p is self._row:
+            self.value_count += not self._row_value_paid
+            self._row_value_paid = True
+            return self._row_value
+        if p is not self._value_at:
+            self.value_count += 1
+            self._value_at, self._value = p, self.objective.value(p)
+        return self._value
+
+    def gradient(self, p: Vector) -> Vector:
+        if p is self._row:
+            self.gradient_count += not self._row_gradient_paid
+            self._row_gradient_paid = True
+            return self._row_gradient
+        if p is not self._gradient_at:
+            self.gradient_count += 1
+            self._gradient_at, self._gradient = p, self.objective.gradient(p)
+        return self._gradient
+
+    def value_and_gradient(self, p: Vector) -> tuple[float, Vector]:
+        if p is self._row or p is self._value_at or p is self._gradient_at:
+            return self.value(p), self.gradient(p)
+        self.value_count += 1
+        self.gradient_count += 1
+        self._value_at = self._gradient_at = p
+        self._value, self._gradient = answer = self.objective.value_and_gradient(p)
+        return answer
+
+    def hessian(self, p: Vector) -> Matrix:
+        self.hessian_count += 1
+        return self.objective.hessian(p)
+
+    def residuals(self, p: Vector) -> tuple[Vector, Matrix]:
+        """Counted as one gradient, which is what the Jacobian gives."""
+        self.gradient_count += 1
+        return self.objective.residuals(p)
+
+    def batches(self, size: int) -> Iterator[Batch]:
+        """Each batch is counted as one gradient, which is what a step asks of it."""
+        for batch in self.objective.batches(size):
+            self.gradient_count += 1
+            yield batch
+
+    def product(self, p: Vector, d: Vector) -> Vector:
+        self.product_count += 1
+        return self.objective.product(p, d)

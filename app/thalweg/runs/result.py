@@ -1,0 +1,70 @@
+"""What running a scene gives."""
+
+from dataclasses import dataclass
+from typing import Annotated, TypeAlias
+
+import numpy as np
+import orjson
+from numpy.typing import NDArray
+from pydantic import BaseModel, GetPydanticSchema
+
+from thalweg.core.vector import Array
+from thalweg.methods.parts.method import AnyMethod
+from thalweg.runs.verdict import Verdict
+
+
+def written_as(shape: object) -> GetPydanticSchema:
+    """Tells the schema what an array looks like in JSON, where a number that is not finite is null."""
+    return GetPydanticSchema(lambda _, handler: handler.generate_schema(shape))
+
+
+Column: TypeAlias = Annotated[Array, written_as(list[float | None])]
+Points: TypeAlias = Annotated[Array, written_as(list[list[float | None]])]
+Counts: TypeAlias = Annotated[NDArray[np.int64], written_as(list[int])]
+
+
+@dataclass(frozen=True)
+class Cost:
+    """What the method had asked for, in all, when it reached each row."""
+
+    values: Counts
+    gradients: Counts
+    hessians: Counts
+    products: Counts
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Consecutive rows of a run, in columns. Row 0 is the start, and each further row is one outer step."""
+
+    method: AnyMethod
+    points: Points
+    values: Column
+    gradient_norms: Column
+    cost: Cost
+
+
+@dataclass(frozen=True)
+class Run(Rows):
+    verdict: Verdict
+
+
+@dataclass(frozen=True)
+class Result:
+    """One run for each method, in the scene's order."""
+
+    variables: list[str]
+    runs: list[Run]
+
+
+def to_json(value: object) -> bytes:
+    """Results, messages and scenes as JSON."""
+    return orjson.dumps(value, default=_plain, option=orjson.OPT_SERIALIZE_NUMPY)
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, BaseModel):
+        return value.model_dump(exclude_none=True)
+    if isinstance(value, np.ndarray):
+        return np.ascontiguousarray(value)
+    raise TypeError(f"{type(value).__name__} has no JSON form")

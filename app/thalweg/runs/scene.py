@@ -1,0 +1,67 @@
+"""Everything that a user has set up. A scene always gives the same result."""
+
+from functools import cache, cached_property
+from typing import Literal
+
+import numpy as np
+from pydantic import Field, TypeAdapter
+
+from thalweg.core import limits
+from thalweg.core.errors import InputError
+from thalweg.core.model import Model, validate
+from thalweg.core.objective import Objective
+from thalweg.core.text import Text
+from thalweg.core.vector import Vector
+from thalweg.methods.parts.method import AnyMethod
+from thalweg.problems.kinds import AnyProblem
+from thalweg.runs.view import View
+
+
+class Stop(Model):
+    max_steps: int = Field(500, ge=0, le=limits.STEPS, description="0 only evaluates the start.")
+
+
+class Scene(Model):
+    v: Literal[1] = Field(1, description="The version of this format.")
+    problem: AnyProblem
+    start: tuple[float, ...] | None = Field(None, description="One number for each coordinate.")
+    methods: tuple[AnyMethod, ...] = Field(max_length=limits.METHODS)
+    stop: Stop = Field(default_factory=Stop)
+    seed: int = Field(0, ge=0, lt=2**53, description="Fixes everything random.")
+    view: View = Field(default_factory=View)
+
+    @cached_property
+    def objective(self) -> Objective:
+        return self.problem.objective(self.seed)
+
+    @cached_property
+    def start_point(self) -> Vector:
+        if self.start is None and (usual := self.problem.usual_start(self.seed)) is not None:
+            return usual
+        variables = self.objective.variables
+        if self.start is None or len(self.start) != len(variables):
+            message = Text(
+                "The start needs one number for each of {variables}, but has {count}.",
+                variables=", ".join(variables) if len(variables) <= 10 else f"{variables[0]} … {variables[-1]}",
+                count=len(self.start or ()),
+            )
+            raise InputError(message, "start")
+        return np.array(self.start, dtype=float)
+
+
+@cache
+def _shape() -> TypeAdapter[Scene]:
+    return TypeAdapter(Scene)
+
+
+def read_scene(given: object) -> Scene:
+    """A scene that is known to run, from a dict or a model. Raises `InputError`."""
+    scene = validate(_shape(), given)
+    _ = scene.start_point
+    for index, method in enumerate(scene.methods):
+        try:
+            method.check(scene.objective)
+        except InputError as error:
+            error.field = f"methods.{index}.{error.field or 'method'}"
+            raise
+    return scene

@@ -1,0 +1,78 @@
+"""How a run ended, in a word and in a sentence."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from thalweg.core.text import Text, number, step_count
+from thalweg.core.vector import Vector
+from thalweg.runs.stationary import Kind
+
+
+@dataclass(frozen=True)
+class Verdict:
+    kind: Literal["minimum", "saddle", "maximum", "flat", "diverged", "undefined", "stalled", "cycle", "limit"]
+    message: str
+
+
+def _when(steps: int) -> Text:
+    return Text("after {steps}", steps=step_count(steps)) if steps else Text("at the start")
+
+
+def _place(p: Vector, unit: float) -> Text:
+    if len(p) > 4:
+        return Text("")
+    # Digits below the stopping tolerance are noise.
+    coordinates = ", ".join(number(0.0 if abs(x) < 1e-6 * unit else x, 5) for x in p.tolist())
+    return Text(" at {point}", point=coordinates if len(p) == 1 else f"({coordinates})")
+
+
+def stationary(kind: Kind, p: Vector, unit: float, steps: int) -> Verdict:
+    point = {
+        "minimum": Text("a minimum"),
+        "saddle": Text("a saddle point"),
+        "maximum": Text("a maximum"),
+        "flat": Text("a flat point"),
+    }[kind]
+    parts = {"point": point, "place": _place(p, unit)}
+    if steps == 0:
+        message = Text("Started on {point}{place}.", **parts)
+    elif kind == "minimum":
+        message = Text("Reached {point}{place} in {steps}.", steps=step_count(steps), **parts)
+    else:
+        message = Text("Stopped on {point}{place} after {steps}.", steps=step_count(steps), **parts)
+    if kind == "flat":
+        message = Text("{ending} The curvature there cannot tell whether it is a minimum.", ending=message)
+    return Verdict(kind, message)
+
+
+def diverged(steps: int, falling: bool) -> Verdict:
+    if falling:
+        return Verdict("diverged", Text("Ran away {when}, with f still falling.", when=_when(steps)))
+    return Verdict("diverged", Text("Ran away {when}.", when=_when(steps)))
+
+
+def undefined(steps: int, reason: Text) -> Verdict:
+    return Verdict("undefined", Text("Stopped {when}, where {reason}.", when=_when(steps), reason=reason))
+
+
+def stalled(steps: int, reason: Text) -> Verdict:
+    return Verdict("stalled", Text("Stalled {when}: {reason}.", when=_when(steps), reason=reason))
+
+
+def kink(steps: int) -> Verdict:
+    return stalled(steps, Text("it stands on a kink, where there is no gradient to judge by"))
+
+
+def cycle(steps: int, period: int) -> Verdict:
+    message = Text("Goes round the same {period} points; stopped {when}.", period=period, when=_when(steps))
+    return Verdict("cycle", message)
+
+
+def out_of_steps(steps: int) -> Verdict:
+    if steps == 0:
+        return Verdict("limit", Text("Took no steps; the start is not stationary."))
+    return Verdict("limit", Text("Stopped after {steps}, still moving.", steps=step_count(steps)))
+
+
+def out_of_time(steps: int) -> Verdict:
+    return Verdict("limit", Text("Ran out of time after {steps}, still moving.", steps=step_count(steps)))

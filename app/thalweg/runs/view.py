@@ -1,0 +1,44 @@
+"""What is on screen. Nothing here changes a result."""
+
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from thalweg.core.errors import InputError
+from thalweg.core.model import Model
+from thalweg.core.text import Text
+
+Panel = Literal["map", "stretched", "inspector", "slice", "convergence", "surface", "product"]
+Layer = Literal["marks", "model", "field", "eigenvectors", "stationary"]
+Window = tuple[float, float, float, float]
+
+
+class View(Model):
+    panels: tuple[Panel, ...] = Field(("map",), min_length=1, description="The panels, in order.")
+    run: int = Field(0, ge=0, description="Which method the panels explain, counted from 0.")
+    step: int = Field(0, ge=0, description="The row that the player stands on.")
+    inner: int = Field(0, ge=0, description="The part of that step that is shown, or 0 for all of it.")
+    window: Window | None = Field(
+        None, description="Left, right, bottom and top of what the map must show. Left out, it is chosen."
+    )
+    layers: tuple[Layer, ...] = Field(("marks", "model"), description="What the map draws over the paths.")
+    morph: float = Field(1, ge=0, le=1, description="How far the stretched view has gone, from 0 to 1.")
+    measure: Literal["gap", "value", "gradient", "distance"] = Field(
+        "gap", description="What the convergence panel plots: f − f*, f, ‖g‖ or the distance to the minimum."
+    )
+    against: Literal["steps", "cost"] = Field("steps", description="What it is plotted against.")
+    theme: Literal["auto", "light", "dark"] = "auto"
+    embed: bool = Field(False, description="Show only the panels and the player.")
+
+    @model_validator(mode="after")
+    def _check_window(self) -> Self:
+        if self.window is not None:
+            check_window(self.window)
+        return self
+
+
+def check_window(window: Window) -> Window:
+    left, right, bottom, top = window
+    if not (0 < right - left < 1e300 and 0 < top - bottom < 1e300):
+        raise InputError(Text("A window is left, right, bottom, top, with each pair in rising order."), "window")
+    return window
