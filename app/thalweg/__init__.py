@@ -30,7 +30,7 @@ def run(
 
     Raises `InputError`, whose message names the cause.
     """
-    scene = {"problem": {"formula": problem}} if isinstance(problem, str) else dict(problem)
+    scene: dict[str, Any] = {"problem": {"formula": problem}} if isinstance(problem, str) else dict(problem)
     if isinstance(problem, Scene):
         scene = {name: scene[name] for name in Scene.model_fields}
     if start is not None:

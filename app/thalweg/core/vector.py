@@ -1,12 +1,12 @@
 """Arrays of doubles. A vector that has been handed on is never changed in place."""
 
 import math
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-Array: TypeAlias = NDArray[np.float64]
+Array: TypeAlias = NDArray[np.floating[Any]]
 Vector: TypeAlias = Array
 Matrix: TypeAlias = Array
 

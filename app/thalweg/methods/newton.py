@@ -50,7 +50,7 @@ class MatrixModel(LocalModel):
         self.H = H
 
     def multiply(self, d: Vector) -> Vector:
-        return self.H.dot(d)
+        return self.H @ d
 
     def largest_curvature(self) -> float:
         return float(np.abs(np.linalg.eigvalsh(self.H)).max())

@@ -24,7 +24,7 @@ class Quadratic(Objective):
         return dot(p, self.A.dot(p) / 2 - self.b)
 
     def gradient(self, p: Vector) -> Vector:
-        return self.A.dot(p) - self.b
+        return self.A @ p - self.b
 
     def hessian(self, p: Vector) -> Matrix:
         return self.A.copy()

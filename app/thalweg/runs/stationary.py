@@ -38,7 +38,7 @@ class Curvature:
         self._bounded = bounded
 
     def newton_step(self, g: Vector) -> Vector:
-        return -self._frame.dot(g.dot(self._frame) / self._bounded)
+        return self._frame @ (g.dot(self._frame) / -self._bounded)
 
     def resembles(self, H: Matrix) -> bool:
         """Whether another H is within `STEADY` of this one in every direction that has curvature."""

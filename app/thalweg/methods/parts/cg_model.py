@@ -62,13 +62,13 @@ class CGModel(LocalModel):
         _require_value(descent)
         if descent.count == 0:
             raise Stuck(Text("the model has no curvature along the gradient"))
-        return Solution(descent.s, partial(self._explain, descent))
+        return Solution(descent.s, partial(self._explain, descent), descent.count)
 
     def descending(self) -> Solution:
         descent = inner_cg(self._multiply, self.g, *self._limits)
         # Inexact products can spoil a step that exact ones would have made descend.
         if -math.inf < dot(self.g, descent.s) < 0:
-            return Solution(descent.s, partial(self._explain, descent))
+            return Solution(descent.s, partial(self._explain, descent), descent.count)
         return Solution(-self.g, partial(self._explain_fallback, descent))
 
     def damped(self, damping: float) -> tuple[Solution, float] | None:
@@ -79,7 +79,7 @@ class CGModel(LocalModel):
         # r − g = (H + λI)s, so sᵀHs needs no further product.
         s = descent.s
         curvature = dot(s, descent.r - self.g) - damping * dot(s, s)
-        return Solution(s, partial(self._explain, descent, damping)), curvature
+        return Solution(s, partial(self._explain, descent, damping), descent.count), curvature
 
     def _explain(self, descent: Descent, damping: float = 0.0) -> Explanation:
         taken = [leg for leg in descent.legs if leg.taken]

@@ -35,6 +35,7 @@ class Solution:
 
     s: Vector
     explain: Callable[[], Explanation]
+    inner_steps: int = 0
 
 
 class LocalModel(ABC):
@@ -83,7 +84,7 @@ def _textbook(f: Objective, p: Vector, model_at: Callable[[Vector], LocalModel])
     while True:
         solution = model_at(p).stationary()
         point = p + solution.s
-        yield Step(point, partial(_explain_textbook, p, solution))
+        yield Step(point, partial(_explain_textbook, p, solution), inner_steps=solution.inner_steps)
         p = point
 
 
@@ -92,7 +93,7 @@ def _searched(f: Objective, p: Vector, model_at: Callable[[Vector], LocalModel])
         solution = model_at(p).descending()
         line = Line(f, p, solution.s)
         found = search("backtracking", line)
-        yield Step(found.point, partial(_explain_searched, solution, line, found))
+        yield Step(found.point, partial(_explain_searched, solution, line, found), inner_steps=solution.inner_steps)
         p = found.point
 
 
@@ -110,9 +111,9 @@ def _damped(f: Objective, p: Vector, model_at: Callable[[Vector], LocalModel]) -
         rho = fall / predicted if predicted > 0 else -math.inf
         explain = partial(_explain_damped, model, solution, damping, fall, predicted)
         if fall < 0:
-            yield Step(p, explain, idle=True)
+            yield Step(p, explain, idle=True, inner_steps=solution.inner_steps)
         else:
-            yield Step(trial, explain)
+            yield Step(trial, explain, inner_steps=solution.inner_steps)
             p = trial
             model, value = model_at(p), f.value(p)
         if rho < 1 / 4:
