@@ -1,0 +1,224 @@
+"""Builds a node for each rule of the grammar, and refuses what can be read in two ways."""
+
+from collections.abc import Collection
+from functools import reduce
+from itertools import pairwise
+from typing import NamedTuple
+
+from lark import Token
+
+from thalweg.core.errors import InputError
+from thalweg.core.text import Text
+from thalweg.problems.formula.functions import FUNCTIONS, SPELLINGS
+from thalweg.problems.formula.names import stem_and_index
+from thalweg.problems.formula.tree import Node, beneath
+from thalweg.problems.formula.words import Vocabulary, unknown_function
+
+# Before a bracket with one name in it, these letters are more likely functions than factors.
+FUNCTION_LETTERS = set("fghFGHJσφΦψΨδζ")
+
+
+class Head(NamedTuple):
+    """A function's name with what may be attached to it, as in log_2 or sin^2."""
+
+    name: Token
+    base: Node | None
+    exponent: Node | None
+
+
+def _at(token: Token) -> int:
+    return token.start_pos or 0
+
+
+def _node(op: str, *args: Node) -> Node:
+    return Node(op, args, min(arg.position for arg in args))
+
+
+def _base(node: Node) -> Node:
+    return beneath(node, "pow")
+
+
+class Builder:
+    """`spaced` holds the positions of the tokens that follow a space."""
+
+    def __init__(self, vocabulary: Vocabulary, spaced: Collection[int]) -> None:
+        self._vocabulary, self._spaced = vocabulary, spaced
+        # The calls that were written without brackets, as in sin x.
+        self._bare: dict[Node, Head] = {}
+
+    def leaf(self, token: Token) -> Node:
+        text = str(token)
+        if token.type == "NAME":
+            text = self._vocabulary.spelling(text)
+        elif token.type == "CONSTANT":
+            text = "e" if text in {"e", "E"} else "pi"
+        return Node(token.type.lower(), (), _at(token), text)
+
+    def items(self, *parts: Node | Token) -> Node:
+        comma = next(part for part in parts if isinstance(part, Token))
+        return Node("items", tuple(part for part in parts if isinstance(part, Node)), _at(comma))
+
+    def group(self, bracket: Token, content: Node) -> Node:
+        return Node("group", (content,), _at(bracket))
+
+    def bars(self, bar: Token, content: Node) -> Node:
+        return Node("abs", (content,), _at(bar))
+
+    def sum(self, left: Node, sign: Token, right: Node) -> Node:
+        return _node("add" if sign == "+" else "subtract", left, right)
+
+    def signed(self, sign: Token, operand: Node) -> Node:
+        return operand if sign == "+" else Node("negate", (operand,), _at(sign))
+
+    def product(self, left: Node, right: Node) -> Node:
+        return _node("multiply", left, right)
+
+    def power(self, base: Node, exponent: Node) -> Node:
+        return _node("pow", base, exponent)
+
+    def fraction(self, command: Token, top: Node, bottom: Node) -> Node:
+        return Node("divide", (top, bottom), _at(command))
+
+    def root(self, command: Token, degree: Node, radicand: Node) -> Node:
+        return Node("root", (beneath(radicand, "group"), degree), _at(command))
+
+    def quotient(self, top: Node, slash: Token, bottom: Node) -> Node:
+        last = top.args[-1] if top.op in {"chain", "multiply", "negate"} else top
+        if last in self._bare and self._bare[last].name != "√" and bottom.op in {"number", "constant"}:
+            raise self._unclear_argument(last)
+        if beneath(bottom, "negate").op != "chain":
+            return _node("divide", top, bottom)
+        if bottom.op == "chain":
+            first, second, *others = bottom.args
+            apart = second.position in self._spaced
+            is_ratio = beneath(top, "negate").op == first.op == "number" and second.text != "pi"
+            if (apart and first.op == "group") or (is_ratio and (apart or _base(second).op == "group")):
+                return _node("chain", _node("divide", top, first), second, *others)
+        message = Text("a/bc may be (a/b)*c or a/(b*c). Add brackets or * to say which.")
+        raise InputError(message, position=_at(slash))
+
+    def chain(self, *factors: Node) -> Node:
+        done = [factors[0]]
+        for factor in factors[1:]:
+            left = done[-1]
+            if _base(factor).op == "number" and not (factor.op == "pow" and factor.position in self._spaced):
+                message = Text("An operator is missing before this number. Write * or, for a power, ^.")
+                raise InputError(message, position=factor.position)
+            if left in self._bare and not self._is_call(factor):
+                done[-1] = self._extended(left, factor)
+                continue
+            self._check_neighbours(left, factor)
+            done.append(factor)
+        return _node("chain", *done) if len(done) > 1 else done[0]
+
+    def head(self, name: Token, base: Node | None, minus: Token | None, exponent: Node | None) -> Head:
+        if exponent and (minus or beneath(exponent, "group").op == "negate"):
+            message = Text(
+                "A negative power of {name} may be its inverse or its reciprocal. "
+                "Name the inverse, as in asin(x), or write 1/{name}(x).",
+                name=str(name),
+            )
+            raise InputError(message, position=_at(name))
+        return Head(name, base, exponent)
+
+    def call(self, head: Head, bracket: Token | None, content: Node) -> Node:
+        name, position = SPELLINGS.get(head.name.lower(), "sqrt"), _at(head.name)
+        listed = beneath(content, "group")
+        args = listed.args if listed.op == "items" else (content,)
+        is_mathematica = bracket == "[" and head.name[0].isupper()
+        if head.base:
+            name, args = "logbase", (*args, head.base)
+        elif len(args) == 2 and name in {"log", "atan"} and is_mathematica:
+            name, args = "logbase" if name == "log" else "atan2", args[::-1]
+        elif len(args) == 2 and name == "log":
+            if args[0].op == "number" or args[1].op not in {"number", "constant"}:
+                raise InputError(Text("Either argument may be the base. Write log_b(x)."), position=position)
+            name = "logbase"
+        node = self._checked_call(name, args, position)
+        return _node("pow", node, head.exponent) if head.exponent else node
+
+    def bare_call(self, head: Head, argument: Node) -> Node:
+        node = self.call(head, None, argument)
+        self._bare[node] = head
+        return node
+
+    def comparison(self, *parts: Node | Token) -> Node:
+        operands = pairwise(part for part in parts if isinstance(part, Node))
+        signs = (str(part) for part in parts if isinstance(part, Token))
+        tests = [_node(sign, *pair) for sign, pair in zip(signs, operands, strict=True)]
+        return reduce(lambda a, b: _node("and", a, b), tests)
+
+    def both(self, left: Node, _: Token, right: Node) -> Node:
+        return _node("and", left, right)
+
+    def either(self, left: Node, right: Node) -> Node:
+        return _node("or", left, right)
+
+    def choice(self, condition: Node, then: Node, otherwise: Node) -> Node:
+        return _node("where", condition, then, otherwise)
+
+    def python_choice(self, then: Node, condition: Node, otherwise: Node) -> Node:
+        return self.choice(condition, then, otherwise)
+
+    def choice_call(self, bracket: Token, content: Node) -> Node:
+        return self._checked_call("where", content.args if content.op == "items" else (content,), _at(bracket))
+
+    def case(self, value: Node, _: Token, condition: Node | None) -> tuple[Node, Node | None]:
+        return value, condition
+
+    def cases(self, begin: Token, *rows: tuple[Node, Node | None]) -> Node:
+        result = Node("undefined", (), _at(begin))
+        for value, condition in reversed(rows):
+            result = self.choice(condition, value, result) if condition else value
+        return result
+
+    def _checked_call(self, name: str, args: tuple[Node, ...], position: int) -> Node:
+        arity = FUNCTIONS[name].arity
+        if len(args) == arity or (arity is None and len(args) > 1):
+            return Node(name, args, position)
+        if arity is None:
+            message = Text("{name} takes two or more arguments.", name=name)
+        elif arity == 1:
+            message = Text("{name} takes one argument, not {given}.", name=name, given=len(args))
+        else:
+            message = Text("{name} takes {arity} arguments, not {given}.", name=name, arity=arity, given=len(args))
+        raise InputError(message, position=position)
+
+    def _is_call(self, factor: Node) -> bool:
+        return _base(factor).op in FUNCTIONS or (factor.op == "pow" and _base(factor).text == "e")
+
+    def _extended(self, call: Node, factor: Node) -> Node:
+        """The argument of cos 2πx or sin xy runs on. Where that of sin x y or √2x ends is anyone's guess."""
+        head = self._bare[call]
+        argument = _base(call).args[0]
+        factors = argument.args if argument.op == "chain" else (argument,)
+        runs_on = factors[0].op in {"number", "constant", "divide"} or factor.position not in self._spaced
+        is_root = _base(call).op in {"sqrt", "cbrt"}
+        if is_root or not runs_on or argument in self._bare or _base(factor).op not in {"name", "constant"}:
+            raise self._unclear_argument(call)
+        return self.bare_call(head, _node("chain", *factors, factor))
+
+    def _unclear_argument(self, call: Node) -> InputError:
+        name = str(self._bare[call].name)
+        message = Text("It is unclear where the argument of {name} ends. Put it in brackets.", name=name)
+        return InputError(message, position=call.position)
+
+    def _check_neighbours(self, left: Node, factor: Node) -> None:
+        right = _base(factor)
+        if left.op == "name" and right.op == "group":
+            content = right.args[0]
+            stem = stem_and_index(left.text)[0]
+            if content.op == "items" and not any(item.op == "number" for item in content.args):
+                raise unknown_function(left.text, left.position)
+            is_special = left.text in {"gamma", "Gamma", "Γ"} and factor is right
+            if is_special or (stem in FUNCTION_LETTERS and content.op == "name"):
+                message = Text("{name} is not a known function. For a product, write {name}*(…).", name=left.text)
+                raise InputError(message, position=left.position)
+        if left.op == "pow" and right.op in {"name", "constant"} and factor.position not in self._spaced:
+            # Everybody reads x^2y as x²·y, but e^2x and x^ay are often meant otherwise.
+            base, exponent = left.args[0], beneath(left.args[1], "negate")
+            is_exponential = base.op == "number" or base.text == "e" or _base(exponent).op != "number"
+            is_open = (exponent.args[1] if exponent.op == "pow" else exponent).op != "group"
+            if is_exponential and is_open and not self._is_call(factor):
+                message = Text("It is unclear where the exponent ends. Put it in brackets, as in e^(2x).")
+                raise InputError(message, position=factor.position)

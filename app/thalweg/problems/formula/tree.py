@@ -1,0 +1,56 @@
+"""A formula as it was written, and walks that need no recursion: a long sum is a very deep tree."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Protocol, Self, TypeVar
+
+
+@dataclass(eq=False, repr=False, slots=True)
+class Node:
+    """`op` is `number`, `name`, `constant`, `defined`, `group`, `chain` (factors side by side), or a key of
+    `functions.OPERATORS` or `functions.FUNCTIONS`. `position` is where the node starts in the typed text."""
+
+    op: str
+    args: tuple["Node", ...]
+    position: int
+    text: str = ""
+
+
+class Branching(Protocol):
+    @property
+    def args(self) -> Sequence[Self]: ...
+
+
+N = TypeVar("N", bound=Branching)
+T = TypeVar("T")
+
+
+def walk(*roots: N) -> list[N]:
+    """Every node once, after its arguments, from left to right."""
+    order: list[N] = []
+    seen: set[N] = set()
+    stack = [(root, False) for root in reversed(roots)]
+    while stack:
+        node, ready = stack.pop()
+        if ready:
+            order.append(node)
+        elif node not in seen:
+            seen.add(node)
+            stack.append((node, True))
+            stack.extend([(arg, False) for arg in reversed(node.args)])
+    return order
+
+
+def fold(root: Node, combine: Callable[[Node, list[T]], T]) -> T:
+    """Combines each node with the results for its arguments."""
+    results: dict[Node, T] = {}
+    for node in walk(root):
+        results[node] = combine(node, [results[arg] for arg in node.args])
+    return results[root]
+
+
+def beneath(node: Node, *ops: str) -> Node:
+    """What is left of a node without the signs or brackets named by `ops`."""
+    while node.op in ops:
+        node = node.args[0]
+    return node
