@@ -1,0 +1,27 @@
+"""Classic functions, as data in the formula language."""
+
+import tomllib
+from functools import cache
+from importlib.resources import files
+
+from thalweg.core.model import Model
+
+
+class Entry(Model):
+    name: str
+    group: str
+    note: str
+    formula: str
+    parameters: dict[str, float] = {}  # noqa: RUF012 (pydantic copies defaults)
+    window: tuple[float, float, float, float]
+    start: tuple[float, ...]
+    # A rate at which gradient descent makes a telling picture from this start.
+    rate: float
+
+
+@cache
+def gallery() -> tuple[Entry, ...]:
+    groups = tomllib.loads(files(__name__).joinpath("functions.toml").read_text(encoding="utf-8"))
+    return tuple(
+        Entry(name=name, group=group, **entry) for group, entries in groups.items() for name, entry in entries.items()
+    )
