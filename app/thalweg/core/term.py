@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from thalweg.core.vector import Array
+from thalweg.core.vector import Array, norm
 
 DIGITS = 6
 SHOWN_ENTRIES = 4
@@ -103,9 +103,36 @@ class Term:
         return Term.apply(r"{%s}^{\top} %s", value, (self, ATOM), (other, PRODUCT), binding=PRODUCT)
 
     def solve(self, other: Term) -> Term:
-        """The inverse of this matrix times `other`."""
-        value = np.linalg.solve(self.value, other.value)
+        """The inverse of this matrix times `other`. It has no value where the matrix is singular."""
+        try:
+            value = np.linalg.solve(self.value, other.value)
+        except np.linalg.LinAlgError:
+            value = np.full_like(other.value, np.nan)
         return Term.apply("{%s}^{-1} %s", value, (self, ATOM), (other, PRODUCT), binding=PRODUCT)
+
+    def __pow__(self, other: Term) -> Term:
+        """A power, entry by entry."""
+        return Term.apply("{%s}^{%s}", self.value**other.value, (self, ATOM), (other, SUM), binding=PRODUCT)
+
+    def entrywise(self, other: Term) -> Term:
+        """The product of two vectors, entry by entry."""
+        return Term.apply(r"%s \odot %s", self.value * other.value, (self, PRODUCT), (other, ATOM), binding=PRODUCT)
+
+    def outer(self, other: Term) -> Term:
+        value = np.outer(self.value, other.value)
+        return Term.apply(r"%s \, {%s}^{\top}", value, (self, PRODUCT), (other, ATOM), binding=PRODUCT)
+
+    def sqrt(self) -> Term:
+        return Term.apply(r"\sqrt{%s}", np.sqrt(self.value), (self, SUM))
+
+    def cos(self) -> Term:
+        return Term.apply(r"\cos\left(%s\right)", np.cos(self.value), (self, SUM))
+
+    def floor(self) -> Term:
+        return Term.apply(r"\left\lfloor %s \right\rfloor", np.floor(self.value), (self, SUM))
+
+    def norm(self) -> Term:
+        return Term.apply(r"\left\| %s \right\|", np.float64(norm(self.value)), (self, SUM))
 
     def at_least(self, least: float) -> Term:
         value = np.maximum(least, self.value)
@@ -128,3 +155,6 @@ class Equation:
     def result(self) -> Term:
         """The value under its new name, for use in later lines."""
         return Term.of(self.name, self.term.value)
+
+
+ONE, TWO = Term.constant(1), Term.constant(2)

@@ -21,6 +21,7 @@ class GradientDescent(Rated):
 
     title = "Gradient descent"
     rank = 10
+    monotone = True
 
     method: Literal["gd"] = "gd"
 

@@ -1,3 +1,4 @@
+import math
 from functools import partial
 from typing import Literal
 
@@ -19,6 +20,7 @@ from thalweg.methods.parts.newton_family import (
     Solution,
     hessian_at,
 )
+from thalweg.numerics.trust_step import bottom
 
 
 class Newton(NewtonFamily):
@@ -68,6 +70,8 @@ class MatrixModel(LocalModel):
         shift = -2 * float(np.linalg.eigvalsh(self.H)[0])
         shift = max(shift, 1e-8 * self.largest_curvature()) or self.curvature_scale()
         while (s := self._bottom(self._shifted(shift))) is None:
+            if not shift < math.inf:
+                raise Stuck(Text("no added curvature gave the model a bottom"))
             shift = 2 * shift or 1e-300
         return Solution(s, partial(self._explain_repair, shift))
 
@@ -81,12 +85,7 @@ class MatrixModel(LocalModel):
         return self.H + np.diag(np.full(len(self.g), shift))
 
     def _bottom(self, B: Matrix) -> Vector | None:
-        """The minimum of the model with curvature B, where Cholesky finds that to be a bowl."""
-        try:
-            np.linalg.cholesky(B)
-            return -np.linalg.solve(B, self.g)
-        except np.linalg.LinAlgError:
-            return None
+        return bottom(self.g, B)
 
     def _explain(self, shift: Term | None = None) -> Explanation:
         curvature = Term.of("H", self.H)

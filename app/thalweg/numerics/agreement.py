@@ -3,6 +3,7 @@
 import math
 
 from thalweg.core.objective import Objective
+from thalweg.core.term import Equation, Term
 from thalweg.core.vector import Vector, dot
 from thalweg.numerics.line import rounding
 
@@ -16,3 +17,13 @@ def actual_fall(f: Objective, value: float, g: Vector, s: Vector, trial: Vector)
     if abs(fall) <= rounding(value):
         fall = -dot(g + f.gradient(trial), s) / 2
     return -math.inf if math.isnan(fall) else fall
+
+
+def agreement(fall: float, predicted: float) -> float:
+    """ρ, the actual fall over the predicted one. A model that promises no fall has earned no trust."""
+    rho = fall / predicted if predicted > 0 else math.nan
+    return -math.inf if math.isnan(rho) else rho
+
+
+def worked_agreement(fall: float, predicted: float) -> Equation:
+    return Equation(r"\rho", Term.of("f(p) - f(p + s)", fall) / Term.of("q(0) - q(s)", predicted))

@@ -17,7 +17,9 @@ MOST_WOLFE_TRIALS = 100
 
 def search(kind: Search, line: Line, guess: float = 1.0, flatness: float = 0.9) -> Trial:
     """The point that the search settles on, or the best that it saw. Raises `Stuck` if it cannot move."""
-    if not line.start.slope < 0:
+    if kind != "backtracking" and not 1e-280 < abs(line.start.slope) < 1e280 and _far_from_unit(line.d):
+        found = _search_rescaled(kind, line, flatness)
+    elif not line.start.slope < 0:
         found = line.start
     elif kind == "exact":
         found = exact(line, guess)
@@ -28,6 +30,21 @@ def search(kind: Search, line: Line, guess: float = 1.0, flatness: float = 0.9) 
     if same(found.point, line.p):
         raise Stuck(Text("the line search found no lower point"))
     return found
+
+
+def _far_from_unit(d: Vector) -> bool:
+    length = norm(d)
+    return 1e-300 < length < 1e-10 or 1e10 < length < math.inf
+
+
+def _search_rescaled(kind: Search, line: Line, flatness: float) -> Trial:
+    """Along d = −g the slope is −‖g‖², which overflows or underflows long before f does."""
+    length = norm(line.d)
+    unit = Line(line.f, line.p, line.d / length)
+    found = search(kind, unit, guess_from(unit, None), flatness)
+    line.trials = [(t / length, value) for t, value in unit.trials]
+    line.asks_for_decrease = unit.asks_for_decrease
+    return found._replace(t=found.t / length, slope=found.slope * length)
 
 
 def worked_move(kind: Search, p: Vector, direction: Equation, t: float) -> list[Equation]:
@@ -46,10 +63,11 @@ def guess_from(line: Line, last_fall: float | None) -> float:
 
     `last_fall` is t times the starting slope in the search before.
     """
-    modest = 0.1 * (1 + norm(line.p)) / norm(line.d)
+    modest = 0.1 * (1 + norm(line.p)) / (norm(line.d) or 1.0)
     if last_fall is None or not line.start.slope < 0:
         return modest
-    return min(last_fall / line.start.slope, 100 * modest) or modest
+    guess = last_fall / line.start.slope
+    return min(guess, 100 * modest) if guess > 0 else modest
 
 
 def backtrack(line: Line) -> Trial:

@@ -8,7 +8,7 @@ from thalweg.core.vector import EPSILON, Vector, norm
 def default_epsilon(scheme: Scheme, p: Vector, d: Vector) -> float:
     """The ε at which rounding and truncation roughly balance."""
     power = 1 / 3 if scheme == "central" else 1 / 2
-    return float(EPSILON**power) * (1 + norm(p)) / norm(d)
+    return float(EPSILON**power) * (1 + norm(p)) / (norm(d) or 1.0)
 
 
 def product(f: Objective, p: Vector, g: Vector, scheme: Scheme, epsilon: float | None, d: Vector) -> Vector:

@@ -21,6 +21,7 @@ from thalweg.numerics.lanczos import largest_curvature
 
 # Up to here inner CG takes all n steps, so that a lecture sees every direction.
 SMALL = 10
+TO_THE_EDGE = r"\text{as far as the edge}"
 
 
 class InnerCGFamily(NewtonFamily):
@@ -34,11 +35,15 @@ class InnerCGFamily(NewtonFamily):
     )
 
     def inner_limits(self, g: Vector, first_slope: float) -> tuple[int, float]:
-        """The most inner steps, and the share of ‖g‖ at which the residual is small enough."""
-        if self.inner_steps is not None or len(g) <= SMALL:
-            return self.inner_steps or len(g), 1e-12
-        # Nocedal and Wright's forcing term, made free of f's scale. Rounding can make CG need over n steps.
-        return min(10 * len(g), limits.INNER_STEPS), min(0.5, math.sqrt(norm(g) / first_slope))
+        return inner_limits(g, first_slope, self.inner_steps)
+
+
+def inner_limits(g: Vector, first_slope: float, steps: int | None = None) -> tuple[int, float]:
+    """The most inner steps, and the share of ‖g‖ at which the residual is small enough."""
+    if steps is not None or len(g) <= SMALL:
+        return steps or len(g), 1e-12
+    # Nocedal and Wright's forcing term, made free of f's scale. Rounding can make CG need over n steps.
+    return min(10 * len(g), limits.INNER_STEPS), min(0.5, math.sqrt(norm(g) / (first_slope or 1.0)))
 
 
 class CGModel(LocalModel):
@@ -81,14 +86,23 @@ class CGModel(LocalModel):
         curvature = dot(s, descent.r - self.g) - damping * dot(s, s)
         return Solution(s, partial(self._explain, descent, damping), descent.count), curvature
 
+    def within(self, radius: float) -> tuple[Solution, float, bool]:
+        """Steihaug's step in a ball, with its sᵀHs and whether it ends on the boundary."""
+        descent = inner_cg(self._multiply, self.g, *self._limits, radius=radius)
+        _require_value(descent)
+        solution = Solution(descent.s, partial(self._explain, descent), descent.count + descent.at_boundary)
+        return solution, dot(descent.s, descent.r - self.g), descent.at_boundary
+
     def _explain(self, descent: Descent, damping: float = 0.0) -> Explanation:
-        taken = [leg for leg in descent.legs if leg.taken]
+        taken = [leg for leg in descent.legs if leg.taken or descent.at_boundary]
         corners = [self.p + leg.s for leg in taken] + [self.p + descent.s]
         marks: list[Mark] = [Trail(corners, Text("inner CG"))]
         if len(taken) > 1:
             marks.append(conjugacy(taken[0].d, taken[0].gamma, taken[1].d, taken[1].gamma))
         legs = Text("1 leg") if descent.count == 1 else Text("{count} conjugate legs", count=descent.count)
-        if descent.legs[-1].taken:
+        if descent.at_boundary:
+            summary = Text("Inner CG meets the edge of the region on leg {count}.", count=descent.count + 1)
+        elif descent.count == descent.tried:
             summary = Text("Inner CG crosses the model in {legs}.", legs=legs)
         else:
             summary = Text("Inner CG stops after {legs}: the next would find no bottom.", legs=legs)
@@ -100,10 +114,11 @@ class CGModel(LocalModel):
         return Explanation(summary, [], [Equation("s", -Term.of("g", self.g))], self._explain_legs(descent, 0))
 
     def _explain_legs(self, descent: Descent, damping: float) -> list[Callable[[], Explanation]]:
-        return [partial(self._explain_leg, descent.legs[: i + 1], damping) for i in range(len(descent.legs))]
+        return [partial(self._explain_leg, descent, i + 1, damping) for i in range(len(descent.legs))]
 
-    def _explain_leg(self, legs: list[Leg], damping: float) -> Explanation:
-        leg, count = legs[-1], len(legs)
+    def _explain_leg(self, descent: Descent, count: int, damping: float) -> Explanation:
+        legs = descent.legs[:count]
+        leg = legs[-1]
         r, here = Term.of("r", leg.r), self.p + leg.s
         marks, product = self.explain_product(leg.d, leg.gamma - damping * leg.d)
         rule = [*_worked_direction(legs), *product]
@@ -120,9 +135,14 @@ class CGModel(LocalModel):
         bend = Equation(r"\kappa", d.dot(gamma) / d.dot(d))
         if not bend.term.value > 0:
             marks.append(Readout(bend.term, Text("not positive")))
+        if not leg.taken and descent.at_boundary:
+            reach = Equation.given(r"\tau", norm(descent.s - leg.s) / (norm(leg.d) or 1.0), TO_THE_EDGE)
+            marks.append(Arrow(here, self.p + descent.s, name))
+            summary = Text("Inner step {count}: the model falls all the way to the edge, so stop there.", count=count)
+            return Explanation(summary, marks, [*rule, reach, Equation("s_+", Term.of("s", leg.s) + reach.result * d)])
         if not leg.taken:
             length = norm(leg.s) or 0.1 * (1 + norm(self.p))
-            marks.append(Arrow(here, here + leg.d * (length / norm(leg.d)), name, "aside"))
+            marks.append(Arrow(here, here + leg.d * (length / (norm(leg.d) or 1.0)), name, "aside"))
             summary = Text("Inner step {count}: the model has no bottom along this direction.", count=count)
             return Explanation(summary, marks, [*rule, bend])
         alpha = Equation(r"\alpha", -(d.dot(r) / d.dot(gamma)))

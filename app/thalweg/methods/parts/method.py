@@ -43,12 +43,16 @@ class Method(Model):
     def steps(self, f: Objective, p: Vector) -> Iterator[Step]:
         """The steps from p, without end. Raises `Stuck` where there is no next one."""
 
+    def forms_matrix(self) -> bool:
+        """`needs_matrix`, for these options."""
+        return self.needs_matrix
+
     def check(self, f: Objective) -> None:
         """Raise `InputError` if this method, with these options, cannot run on f."""
         if self.fits_only and not f.fits_data:
             raise InputError(Text("{method} needs a fit to data.", method=self.title), "method")
         size = len(f.variables)
-        if self.needs_matrix and size > limits.MATRIX_DIMENSIONS:
+        if self.forms_matrix() and size > limits.MATRIX_DIMENSIONS:
             message = Text(
                 "{method} needs an n × n matrix, which in {size} dimensions has {entries} entries and takes "
                 "{megabytes} MB. The limit is {limit} dimensions; Hessian-free has none.",

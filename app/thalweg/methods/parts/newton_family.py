@@ -17,7 +17,7 @@ from thalweg.core.term import Equation, Term
 from thalweg.core.text import Text, number
 from thalweg.core.vector import Matrix, Vector, dot, norm, same
 from thalweg.methods.parts.method import Method
-from thalweg.numerics.agreement import actual_fall
+from thalweg.numerics.agreement import actual_fall, agreement, worked_agreement
 from thalweg.numerics.line import Line, Trial
 from thalweg.numerics.line_search import search, worked_move
 
@@ -108,7 +108,7 @@ def _damped(f: Objective, p: Vector, model_at: Callable[[Vector], LocalModel]) -
         solution, curvature = damped
         predicted = -dot(model.g, solution.s) - curvature / 2
         fall = actual_fall(f, value, model.g, solution.s, trial)
-        rho = fall / predicted if predicted > 0 else -math.inf
+        rho = agreement(fall, predicted)
         explain = partial(_explain_damped, model, solution, damping, fall, predicted)
         if fall < 0:
             yield Step(p, explain, idle=True, inner_steps=solution.inner_steps)
@@ -147,7 +147,7 @@ def _explain_damped(
     solve, p = solution.explain(), Term.of("p", model.p)
     trial = model.p + solution.s
     shift = Equation.given(r"\lambda", damping)
-    rho = Equation(r"\rho", Term.of("f(p) - f(p + s)", fall) / Term.of("q(0) - q(s)", predicted))
+    rho = worked_agreement(fall, predicted)
     marks: list[Mark] = [
         Quadratic(model.p, model.g, lambda d: model.multiply(d) + damping * d, Text("damped model")),
         *solve.marks,

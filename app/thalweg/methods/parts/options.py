@@ -1,8 +1,16 @@
-"""Hints from an option to the form that shows it."""
+"""Hints from an option to the form that shows it. Join them with `|` in a field's `json_schema_extra`."""
 
 from pydantic.config import JsonDict
 
+# The form tucks such an option away until it is asked for.
+ADVANCED: JsonDict = {"advanced": True}
+
 
 def slider(low: float, high: float, *, log: bool = False) -> JsonDict:
-    """The range that the slider covers, for a field's `json_schema_extra`. Any valid value can be typed."""
+    """The range that the slider covers. Any valid value can be typed."""
     return {"slider": {"low": low, "high": high, "log": log}}
+
+
+def when(option: str, *values: str) -> JsonDict:
+    """For an option that has an effect only while another has one of these values."""
+    return {"when": {option: list(values)}}

@@ -4,25 +4,36 @@ import math
 from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice, repeat, tee
-from typing import Self
+from functools import partial
+from itertools import count, islice, repeat, tee
+from typing import ClassVar, Self
 
 from pydantic import Field
 
+from thalweg.core import limits
 from thalweg.core.errors import InputError
+from thalweg.core.marks import Readout
 from thalweg.core.objective import Batch, Objective
 from thalweg.core.step import Explanation, Step
 from thalweg.core.text import Text
 from thalweg.core.vector import Vector, norm
 from thalweg.methods.parts.method import Method
-from thalweg.methods.parts.options import slider
+from thalweg.methods.parts.options import ADVANCED, slider, when
+from thalweg.methods.parts.rehearsal import descends
+from thalweg.methods.parts.schedule import USUAL_DROP, USUAL_PERIOD, Schedule, Shape
 from thalweg.numerics.lanczos import largest_curvature
 
-REHEARSED_STEPS = 1000
 MOST_HALVINGS = 40
+# Steps times dimensions. It keeps the choice quick where each step is dear.
+REHEARSED_ENTRIES = 1_000_000
+SAMPLED_BATCHES = 8
 
 
 class Rated(Method):
+    # Whether a good rate makes f fall at every step. Otherwise it only keeps f below its start.
+    monotone: ClassVar[bool] = False
+    rehearsed_steps: ClassVar[int] = 2000
+
     rate: float | None = Field(
         None,
         gt=0,
@@ -35,6 +46,33 @@ class Rated(Method):
         description="Rows of data that each step looks at. Left empty, it is all of them.",
         json_schema_extra=slider(1, 64) | {"fits_only": True},
     )
+    schedule: Shape | None = Field(
+        None,
+        description="How α shrinks with the step k: not at all, in sudden drops, along a cosine, or as 1/k (inverse).",
+        json_schema_extra=ADVANCED,
+    )
+    period: int | None = Field(
+        None,
+        ge=1,
+        le=limits.STEPS,
+        description="Steps T between drops (100 if left empty), until the cosine reaches 0 (500), "
+        "or until 1/k has halved α (1).",
+        json_schema_extra=slider(1, 1000, log=True) | ADVANCED | when("schedule", "step", "cosine", "inverse"),
+    )
+    drop: float | None = Field(
+        None,
+        gt=0,
+        le=1,
+        description="The factor γ by which each drop multiplies α. Left empty, it is 0.1.",
+        json_schema_extra=slider(0.01, 1) | ADVANCED | when("schedule", "step"),
+    )
+    warmup: int | None = Field(
+        None,
+        ge=0,
+        le=limits.STEPS,
+        description="Steps w over which α climbs to its full size, before the schedule begins.",
+        json_schema_extra=slider(0, 100) | ADVANCED,
+    )
 
     @abstractmethod
     def descend(self, p: Vector, stages: Iterator[tuple[float, Objective]]) -> Iterator[Step]:
@@ -42,8 +80,15 @@ class Rated(Method):
 
     def steps(self, f: Objective, p: Vector) -> Iterator[Step]:
         if self.rate is None:
-            return self.settled(f, p, REHEARSED_STEPS).steps(f, p)
-        rates = repeat(self.rate)
+            return self.settled(f, p, self.rehearsed_steps).steps(f, p)
+        shape = self.schedule or "constant"
+        if shape == "constant" and not self.warmup:
+            return self._steps_at(f, p, repeat(self.rate))
+        period, drop = self.period or USUAL_PERIOD[shape], self.drop or USUAL_DROP
+        schedule = Schedule(self.rate, shape, period, drop, self.warmup or 0)
+        return map(partial(_with_schedule, schedule), count(), self._steps_at(f, p, map(schedule.at, count())))
+
+    def _steps_at(self, f: Objective, p: Vector, rates: Iterator[float]) -> Iterator[Step]:
         if self.batch_size is None:
             return self.descend(p, zip(rates, repeat(f)))
         used, shown = tee(f.batches(self.batch_size))
@@ -55,37 +100,52 @@ class Rated(Method):
             raise InputError(Text("A batch size needs a fit to data."), "batch_size")
 
     def settled(self, f: Objective, p: Vector, steps: int) -> Self:
-        """Start from the rate that the curvature suggests, and halve it until a rehearsal descends."""
+        """Halve the first guess until a rehearsal descends, on all the data and with no schedule."""
         if self.rate is not None:
             return self
-        # Where f is nearly straight its curvature sets no bound, so also keep the first step near p.
-        curvature = max(largest_curvature(lambda d: f.product(p, d), len(p)), 2 * norm(f.gradient(p)) / (1 + norm(p)))
-        rate = 1 / curvature if 1e-300 < curvature < math.inf else 0.1
-        for _ in range(MOST_HALVINGS):
-            method = self.model_copy(update={"rate": float(f"{rate:.2g}")})
-            if method.model_copy(update={"batch_size": None}).descends(f, p, min(steps, REHEARSED_STEPS)):
-                break
-            rate /= 2
-        return method
+        guess = self.guess_rate(f, p)
+        guess = guess if 1e-290 < guess < 1e300 else 0.1
+        steps = min(steps, self.rehearsed_steps, REHEARSED_ENTRIES // len(p))
+        # Two digits, so that the rate that is reported can be typed again.
+        rates = (float(f"{guess / 2**halvings:.2g}") for halvings in range(MOST_HALVINGS))
+        descend = self.understudy().descend
+        good = (rate for rate in rates if descends(f, p, descend, rate, steps, self.monotone))
+        # Where no rate descends, as from the bottom of a crease, a tiny one would only hide that.
+        return self.model_copy(update={"rate": next(good, float(f"{guess:.2g}"))})
 
-    def descends(self, f: Objective, p: Vector, steps: int) -> bool:
-        first = last = f.value(p)
-        if not math.isfinite(first + norm(f.gradient(p))):
-            return True  # No rate can help, and the driver will say why.
-        for step in islice(self.steps(f, p), steps):
-            value = f.value(step.point)
-            if not value <= last + 1e-14 * (abs(first) + abs(last)):
-                return False
-            if value == last or value < -1e100:
-                break
-            last = value
-        return True
+    def guess_rate(self, f: Objective, p: Vector) -> float:
+        """The largest rate worth trying. Here α multiplies g, so it is one over a curvature."""
+        costs = [f]
+        if self.batch_size is not None:
+            # A few rows can curve far more than the mean over all of them does.
+            costs += [batch.cost for batch in islice(f.batches(self.batch_size), SAMPLED_BATCHES)]
+        curvature = max(largest_curvature(partial(cost.product, p), len(p)) for cost in costs)
+        # Where f is nearly straight its curvature sets no bound, so also keep the first step near p.
+        curvature = max(curvature, 2 * norm(f.gradient(p)) / (1 + norm(p)))
+        return 1 / curvature if curvature else math.inf
+
+    def understudy(self) -> Self:
+        """The method that rehearses: this one, less any option that is meant to pull away from lower f."""
+        return self
+
+
+def _explanation(step: Step) -> Explanation:
+    return step.explain() if step.explain else Explanation(Text(""))
 
 
 def _with_batch(step: Step, batch: Batch) -> Step:
     def explain() -> Explanation:
-        explanation = step.explain() if step.explain else Explanation(Text(""))
+        explanation = _explanation(step)
         return replace(explanation, marks=[batch, *explanation.marks])
 
     # A batch that happens to ask for no move is no stall: the next one will.
     return Step(step.point, explain, idle=True)
+
+
+def _with_schedule(schedule: Schedule, index: int, step: Step) -> Step:
+    def explain() -> Explanation:
+        explanation, rate = _explanation(step), schedule.worked(index)
+        return replace(explanation, marks=[*explanation.marks, Readout(rate.result)], rule=[rate, *explanation.rule])
+
+    # A rate that will grow again may be too small to move the point now.
+    return Step(step.point, explain, idle=step.idle or index < schedule.warmup or schedule.shape == "cosine")

@@ -1,0 +1,64 @@
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from thalweg.core.term import Equation, Term
+from thalweg.core.vector import Matrix, Vector, dot
+from thalweg.methods.parts.quasi_newton import Estimate, QuasiNewton
+
+
+class BFGS(QuasiNewton):
+    """Learn the curvature on the way: after each step, correct an estimate B of H so that Bs = y.
+
+        d = −B⁻¹g
+        p ← p + αd, with α from a line search
+        B ← B − BssᵀB / sᵀBs + yyᵀ / sᵀy, with s the step and y the change in g
+
+    Broyden, Fletcher, Goldfarb and Shanno (1970); Nocedal and Wright, algorithm 6.1. B starts as the identity,
+    and is kept as its inverse W, so that no step needs a solve. An update with sᵀy ≤ 0 is skipped.
+    """
+
+    title = "BFGS"
+    rank = 130
+    needs_matrix = True
+
+    method: Literal["bfgs"] = "bfgs"
+
+    def round_estimate(self, dimension: int, scale: float) -> Estimate:
+        return FullEstimate(scale * np.eye(dimension))
+
+
+class FullEstimate(Estimate):
+    def __init__(self, W: Matrix) -> None:
+        self.W = W
+
+    @cached_property
+    def B(self) -> Matrix:
+        try:
+            return np.linalg.inv(self.W)
+        except np.linalg.LinAlgError:
+            return np.full_like(self.W, np.nan)
+
+    def solve(self, g: Vector) -> Vector:
+        return self.W @ g
+
+    def multiply(self, d: Vector) -> Vector:
+        return self.B @ d
+
+    def updated(self, s: Vector, y: Vector) -> Estimate:
+        """(I − ρsyᵀ)W(I − ρysᵀ) + ρssᵀ with ρ = 1/sᵀy, multiplied out as W + suᵀ + usᵀ to take n² work."""
+        rho_y = y / dot(s, y)
+        w = self.W.dot(rho_y)
+        u = (1 / dot(s, y) + dot(rho_y, w)) / 2 * s - w
+        half = s[:, None] * u
+        return FullEstimate(self.W + (half + half.T))
+
+    def worked_direction(self, g: Term) -> list[Equation]:
+        return [Equation.given("B", self.B), Equation("d", -(Term.of("B^{-1}", self.W) * g))]
+
+    def worked_update(self, s: Term, y: Term) -> list[Equation]:
+        B = Term.of("B", self.B)
+        expected = Equation("b", B * s)
+        b = expected.result
+        return [expected, Equation("B_+", B - b.outer(b) / s.dot(b) + y.outer(y) / s.dot(y))]

@@ -1,0 +1,48 @@
+from collections.abc import Iterator
+from functools import partial
+from typing import Literal
+
+import numpy as np
+
+from thalweg.core.marks import Arrow
+from thalweg.core.objective import Objective
+from thalweg.core.step import Explanation, Step
+from thalweg.core.term import Equation, Term
+from thalweg.core.text import Text
+from thalweg.core.vector import Vector
+from thalweg.methods.parts.coasting import Coasting
+
+
+class Momentum(Coasting):
+    """Heavy ball: keep part of the last step, so that zigzags cancel.
+
+        v ← μv + g
+        p ← p − αv
+
+    Polyak (1964), "Some methods of speeding up the convergence of iteration methods". As in PyTorch's SGD,
+    v starts at 0 and α stays outside it.
+    """
+
+    title = "Momentum"
+    rank = 80
+
+    method: Literal["momentum"] = "momentum"
+
+    def descend(self, p: Vector, stages: Iterator[tuple[float, Objective]]) -> Iterator[Step]:
+        v = np.zeros_like(p)
+        for rate, f in stages:
+            g = f.gradient(p)
+            new_v = self.momentum * v + g
+            point = p - rate * new_v
+            yield Step(point, partial(self._explain, p, g, v, rate))
+            p, v = point, new_v
+
+    def _explain(self, p: Vector, g: Vector, v: Vector, rate: float) -> Explanation:
+        velocity = self.worked_velocity(v, g)
+        move = Equation("p_+", Term.of("p", p) - Term.of(r"\alpha", rate) * velocity.result)
+        coasted, point = p - rate * self.momentum * v, move.term.value
+        return Explanation(
+            Text("Coast on with part of the last step, and add a push downhill."),
+            [Arrow(p, coasted, Text("momentum"), "memory"), Arrow(coasted, point, "−αg", "gradient"), Arrow(p, point)],
+            [velocity, move],
+        )

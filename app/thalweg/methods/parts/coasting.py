@@ -1,0 +1,22 @@
+"""What the two methods with momentum share."""
+
+from pydantic import Field
+
+from thalweg.core.objective import Objective
+from thalweg.core.term import Equation, Term
+from thalweg.core.vector import Vector
+from thalweg.methods.parts.options import slider
+from thalweg.methods.parts.rated import Rated
+
+
+class Coasting(Rated):
+    momentum: float = Field(
+        0.9, ge=0, lt=1, description="Share μ of the last step that is kept.", json_schema_extra=slider(0, 0.99)
+    )
+
+    def guess_rate(self, f: Objective, p: Vector) -> float:
+        # Speed builds up, so leave room for ground that curves more than the start does.
+        return super().guess_rate(f, p) / (1 + 2 * self.momentum)
+
+    def worked_velocity(self, v: Vector, g: Vector) -> Equation:
+        return Equation("v_+", Term.of(r"\mu", self.momentum) * Term.of("v", v) + Term.of("g", g))

@@ -1,0 +1,100 @@
+"""The lowest point of the model gᵀs + ½sᵀHs within ‖s‖ ≤ Δ. Nocedal and Wright, chapter 4."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from thalweg.core.vector import EPSILON, Matrix, Vector, dot, norm
+
+MOST_SECULAR_STEPS = 100
+
+
+class Dogleg(NamedTuple):
+    """`cauchy` is the model's lowest point along −g and `newton` its bottom, where it has them."""
+
+    s: Vector
+    at_boundary: bool
+    cauchy: Vector | None
+    newton: Vector | None
+
+
+class Lowest(NamedTuple):
+    """s solves (H + λI)s = −g, with λ the `shift`. In the hard case `sideways` is its part that g has no say in."""
+
+    s: Vector
+    at_boundary: bool
+    shift: float = 0.0
+    sideways: Vector | None = None
+
+
+def bottom(g: Vector, H: Matrix) -> Vector | None:
+    """The minimum of the model, where Cholesky finds that to be a bowl."""
+    try:
+        np.linalg.cholesky(H)
+        return -np.linalg.solve(H, g)
+    except np.linalg.LinAlgError:
+        return None
+
+
+def to_boundary(s: Vector, d: Vector, radius: float) -> float:
+    """The t ≥ 0 with ‖s + td‖ = `radius`, for s inside the ball."""
+    length, inside = norm(d), norm(s) / radius
+    along, room = dot(s, d / length) / radius, max(0.0, (1 - inside) * (1 + inside))
+    root = math.sqrt(along * along + room)
+    # Each form avoids the cancellation that the other would have.
+    return (room / (root + along) if along > 0 else root - along) * radius / length
+
+
+def dogleg(g: Vector, H: Matrix, radius: float) -> Dogleg:
+    """Go to Cauchy's point, turn towards Newton's, and stop at the boundary. Without a bowl there is no turn."""
+    slope = norm(g)
+    downhill = g / -(slope or 1.0)
+    curvature = dot(downhill, H.dot(downhill))
+    cauchy = downhill * (slope / curvature) if curvature > 0 else None
+    newton = bottom(g, H)
+    if newton is not None and norm(newton) <= radius:
+        return Dogleg(newton, False, cauchy, newton)
+    if cauchy is None or norm(cauchy) >= radius:
+        return Dogleg(radius * downhill, True, cauchy, newton)
+    if newton is None or not math.isfinite(norm(newton)):
+        return Dogleg(cauchy, False, cauchy, None)
+    turn = newton - cauchy
+    return Dogleg(cauchy + to_boundary(cauchy, turn, radius) * turn, True, cauchy, newton)
+
+
+def lowest(g: Vector, H: Matrix, radius: float) -> Lowest:
+    """The exact answer: s = −(H + λI)⁻¹g for the least λ ≥ 0 that makes a bowl with its bottom in the ball."""
+    newton = bottom(g, H)
+    if newton is not None and norm(newton) <= radius:
+        return Lowest(newton, False)
+    eigenvalues, axes = np.linalg.eigh(H)
+    # Rounding must not pass for negative curvature, nor for a slope along a level valley floor.
+    noise = 4 * EPSILON
+    least_shift = float(-eigenvalues[0]) if eigenvalues[0] < -noise * abs(eigenvalues[-1]) else 0.0
+    pulls = -g.dot(axes)
+    pulled = np.abs(pulls) > noise * norm(g)
+    parts, extra = _shrink_to_fit(pulls[pulled], np.maximum(eigenvalues[pulled] + least_shift, 0.0), radius)
+    s = axes[:, pulled].dot(parts)
+    if extra > 0 or least_shift == 0:
+        return Lowest(s, extra > 0, least_shift + extra)
+    # The hard case: g has no part along the axis that curves down most, so go along it to the boundary.
+    sideways = to_boundary(s, axes[:, 0], radius) * axes[:, 0]
+    return Lowest(s + sideways, True, least_shift, sideways)
+
+
+def _shrink_to_fit(pulls: Vector, curvatures: Vector, radius: float) -> tuple[Vector, float]:
+    """s = pulls / (curvatures + μ) for the least μ ≥ 0 with ‖s‖ ≤ `radius`, and that μ.
+
+    1/‖s‖ is concave and nearly straight in μ, so from below Newton's method closes in fast and never overshoots.
+    """
+    shift = float((np.abs(pulls) / radius - curvatures).max(initial=0.0))
+    for _ in range(MOST_SECULAR_STEPS):
+        shifted = curvatures + shift
+        s = pulls / shifted
+        length = norm(s)
+        if not length > radius * (1 + 1e-12):
+            break
+        unit = s / length
+        shift += (length / radius - 1) / dot(unit, unit / shifted)
+    return s, shift
