@@ -11,7 +11,7 @@ from thalweg.core.errors import InputError
 from thalweg.core.text import Text
 from thalweg.problems.formula.functions import FUNCTIONS, SPELLINGS
 from thalweg.problems.formula.names import stem_and_index
-from thalweg.problems.formula.tree import Node, beneath
+from thalweg.problems.formula.tree import Node, beneath, walk
 from thalweg.problems.formula.words import Vocabulary, unknown_function
 
 # Before a bracket with one name in it, these letters are more likely functions than factors.
@@ -71,6 +71,9 @@ class Builder:
         return operand if sign == "+" else Node("negate", (operand,), _at(sign))
 
     def product(self, left: Node, right: Node) -> Node:
+        call = self._open_call(left)
+        if call and not any(node.op == "name" for node in walk(call)):
+            raise self._unclear_argument(call)  # cos 2*x
         return _node("multiply", left, right)
 
     def power(self, base: Node, exponent: Node) -> Node:
@@ -83,9 +86,8 @@ class Builder:
         return Node("root", (beneath(radicand, "group"), degree), _at(command))
 
     def quotient(self, top: Node, slash: Token, bottom: Node) -> Node:
-        last = top.args[-1] if top.op in {"chain", "multiply", "negate"} else top
-        if last in self._bare and self._bare[last].name != "√" and bottom.op in {"number", "constant"}:
-            raise self._unclear_argument(last)
+        if (call := self._open_call(top)) and bottom.op in {"number", "constant"}:
+            raise self._unclear_argument(call)
         if beneath(bottom, "negate").op != "chain":
             return _node("divide", top, bottom)
         if bottom.op == "chain":
@@ -112,14 +114,16 @@ class Builder:
         return _node("chain", *done) if len(done) > 1 else done[0]
 
     def head(self, name: Token, base: Node | None, minus: Token | None, exponent: Node | None) -> Head:
-        if exponent and (minus or beneath(exponent, "group").op == "negate"):
-            message = Text(
-                "A negative power of {name} may be its inverse or its reciprocal. "
-                "Name the inverse, as in asin(x), or write 1/{name}(x).",
-                name=str(name),
-            )
-            raise InputError(message, position=_at(name))
-        return Head(name, base, exponent)
+        power = exponent and beneath(exponent, "group")
+        if not power or not (minus or power.op == "negate"):
+            return Head(name, base, exponent)
+        inverse = f"a{name.lower()}"
+        if beneath(power, "negate").text == "1" and inverse in FUNCTIONS:
+            return Head(name.update(value=inverse), base, None)
+        message = Text(
+            "A negative power of {name} is unclear. Write it after the argument: {name}(x)^-2.", name=str(name)
+        )
+        raise InputError(message, position=_at(name))
 
     def call(self, head: Head, bracket: Token | None, content: Node) -> Node:
         name, position = SPELLINGS.get(head.name.lower(), "sqrt"), _at(head.name)
@@ -183,6 +187,12 @@ class Builder:
         else:
             message = Text("{name} takes {arity} arguments, not {given}.", name=name, arity=arity, given=len(args))
         raise InputError(message, position=position)
+
+    def _open_call(self, term: Node) -> Node | None:
+        """The call without brackets that ends this term, if more might belong to its argument."""
+        while term.op in {"chain", "multiply", "negate", "divide"}:
+            term = term.args[-1]
+        return term if term in self._bare and self._bare[term].name != "√" else None
 
     def _is_call(self, factor: Node) -> bool:
         return _base(factor).op in FUNCTIONS or (factor.op == "pow" and _base(factor).text == "e")

@@ -37,7 +37,7 @@ def _declared(reading: Reading, free: list[str]) -> list[str]:
         entries = [] if name in free else _by_stem(free).get(stem_and_index(name)[0], [])
         is_vector = entries and not stem_and_index(name)[1]
         # Phones capitalise at will, so f(x, y) = X^2 + y^2 has no parameter X.
-        other_case = name not in free and name.swapcase() in free and name.swapcase() not in reading.declared
+        other_case = name in {*"xyXY"} - {*free} and name.swapcase() in {*free} - {*reading.declared}
         chosen += entries if is_vector else [name.swapcase() if other_case else name]
     return chosen
 

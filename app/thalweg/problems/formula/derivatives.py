@@ -6,7 +6,6 @@ from functools import cached_property, reduce
 from typing import Any
 
 import casadi
-import numpy as np
 
 from thalweg.core.vector import Array
 from thalweg.problems.formula.program import Program
@@ -77,8 +76,8 @@ def bind(function: Any, inputs: Sequence[Array], output: Array) -> Callable[[], 
     """
     buffer, call = function.buffer()
     for index, array in enumerate(inputs):
-        buffer.set_arg(index, memoryview(array))
-    buffer.set_res(0, memoryview(np.ravel(output)))
+        buffer.set_arg(index, array.data)
+    buffer.set_res(0, output.reshape(-1).data)
     # The call holds only a bare pointer to its buffer.
     call.buffer = buffer
     bound: Callable[[], object] = call

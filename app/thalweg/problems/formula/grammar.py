@@ -32,7 +32,7 @@ GRAMMAR = """
 ?exponent: factor | (PLUS | MINUS) exponent -> signed
 ?atom: leaf
     | head OPEN items _CLOSE -> call
-    | _IF OPEN items _CLOSE -> choice_call
+    | _IF_CALL OPEN items _CLOSE -> choice_call
     | BAR sum _BAR_CLOSE -> bars
     | FRAC piece piece -> fraction
     | ROOT group piece -> root
@@ -44,7 +44,7 @@ group: OPEN items _CLOSE
 leaf: NUMBER | NAME | CONSTANT
 
 %declare NUMBER NAME CONSTANT FUNCTION _BASE OPEN _CLOSE BAR _BAR_CLOSE COMMA PLUS MINUS _STAR SLASH _CARET
-%declare COMPARE AND _OR _IF _ELSE _QUESTION _COLON FRAC ROOT CASES _ROW _END
+%declare COMPARE AND _OR _IF _IF_CALL _ELSE _QUESTION _COLON FRAC ROOT CASES _ROW _END
 """
 OPERATOR_KINDS = {"PLUS", "MINUS", "_STAR", "SLASH", "_CARET", "COMPARE"}
 

@@ -123,13 +123,17 @@ RULES: list[tuple[str, Replacement]] = [
     ("——", "_"),
     ("[²³¹⁰-ⁿʰ-ʸˡ-ˣᴬ-ᵡᶜᶠᶻ]+", lambda match: f"^{{{_plain(match[0])}}}"),
     ("[₀-₉ₐ-ₜᵢ-ᵥ]+", lambda match: f"_{_plain(match[0])} "),
-    ("([0-9]*)([¼-¾⅐-⅞])", lambda match: f"({match[1]}{'+' * bool(match[1])}{_plain(match[2])})"),
+    ("(?<![0-9])([0-9]*)([¼-¾⅐-⅞])", lambda match: f"({match[1]}{'+' * bool(match[1])}{_plain(match[2])})"),
     (r"[^\x00-\x7f]", _character),
     ("∛", " cbrt "),
+    # Pinyin keyboards give 、 for both slashes, and a backslash would be followed by a letter.
+    (r"、(?=\s*[\d(])", "/"),
     # Programming languages.
+    (r'^\s*["“]|["”]\s*$', ""),
+    (r"\.\.\.[ \t\r]*\n|(?<=[\s;])end\s*$", " "),
+    (r"\b(?:M_|Math\.|sp\.|sympy\.)(PI|E)\b", lambda match: match[1].lower()),
     (r"#.*|(?m:^[ \t]*(?:import|from \S+ import) .*)|\\\r?\n(?<!\\\\\n)(?<!\\\\\r\n)", " "),
     (rf"(?<![A-Za-z_])(?:(?:{MODULES})\.)+(?=[A-Za-z])|std::", ""),
-    (r"\bM_(PI|E)\b", lambda match: match[1].lower()),
     (r"\\\[([A-Z][a-z]+)\]", lambda match: f" {match[1].lower()} "),
     (r"(?<=[\d.])\*\^(?=[-+]?\d)", "e"),
     (r"\.(?=[*/^])", ""),
@@ -137,7 +141,7 @@ RULES: list[tuple[str, Replacement]] = [
     ("~=", "!="),
     (":=", "="),
     # LaTeX.
-    (r"\\\\", "¶"),
+    (r"\\\\(\s*&)?", lambda match: "¶" if "cases" in match.string else " "),
     (r"[$`~]|\\[][(),;:! ]|\\(?:begin|end)\{(?:equation|align|aligned|displaymath)\*?\}", " "),
     (r"\\left\s*(?:\||\\vert\b)", " abs("),
     (r"\\right\s*(?:\||\\vert\b)", ")"),
@@ -148,8 +152,8 @@ RULES: list[tuple[str, Replacement]] = [
     (r"\\(?!root)([A-Za-z]+)", _command),
     (r"\\frac\s*(\d)\s*(\d?)", lambda match: f"\\frac{{{match[1]}}}{match[2]} "),
     (r"_\s*\{\s*(\w+)(?:,\s*(\w+))?\s*\}|_ +(\w+)", r"_\1\2\3 "),
-    (r"(?<=\w) +_", "_"),
     (r"(\^(?:\d|\{\w+\}))(_(?:\d+|[a-z]))", r"\2\1"),
+    (r"(?<=\w) +_", "_"),
     (r"(?:,\s*)?&\s*(?:if|for|when|otherwise|else)\b|,\s*&", "&"),
     (r"&\s*=", "="),
     # The end of the sentence or statement that the formula was copied from.

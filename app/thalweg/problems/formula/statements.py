@@ -18,6 +18,7 @@ SEPARATOR = (
 )
 ARGUMENTS = r"(?P<arguments>[\w\s,;:=.+-]*)"
 HEADINGS = (
+    rf"\s*function\s+(?:(?P<subject>{NAME})\s*=\s*)?\w+\s*\({ARGUMENTS}\)",
     rf"\s*def\s+\w+\s*\({ARGUMENTS}\)\s*(?:->[\w\s]+)?:",
     rf"\s*lambda\s(?P<arguments>\s*{NAME}[\w\s,=.+-]*):",
     rf"\s*@\s*\({ARGUMENTS}\)",
@@ -48,8 +49,8 @@ def statements(source: Source) -> list[Statement]:
         statement, *defaults = _statement(piece)
         found += defaults
         if statement.arguments and not statement.body.text.strip() and not waiting:
-            waiting = statement  # A `def` line, whose formula comes at `return`.
-        elif waiting and statement.subject is None:
+            waiting = statement  # A `def` or `function` line, whose formula comes later.
+        elif waiting and statement.subject in {None, waiting.subject}:
             found.append(Statement(statement.body, waiting.position, waiting.subject, waiting.arguments))
             waiting = None
         else:
@@ -60,6 +61,7 @@ def statements(source: Source) -> list[Statement]:
 def _pieces(source: Source) -> Iterator[Source]:
     # Blanking the arguments of `lambda` keeps their commas from being taken for separators.
     text = re.sub(r"\blambda\s[\w\s,=.+-]*:", lambda match: ":" * len(match[0]), source.text)
+    # Likewise in `x, y = p`.
     text = re.sub(r"(?<=\w), *(?=\w+ *= *[^\W\d]\w* *(?:[\r\n;]))", lambda match: " " * len(match[0]), text)
     depth = start = 0
     cuts = []
@@ -102,4 +104,4 @@ def _statement(source: Source) -> list[Statement]:
 def _heading(text: str) -> re.Match[str] | None:
     match = next(filter(None, (re.match(heading, text) for heading in HEADINGS)), None)
     # sin(x) = y is an equation.
-    return None if match and match.groupdict().get("subject", "").lower() in SPELLINGS else match
+    return None if match and (match.groupdict().get("subject") or "").lower() in SPELLINGS else match

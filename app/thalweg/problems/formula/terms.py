@@ -52,7 +52,8 @@ class Term:
     scaled: "tuple[Term, Term] | None" = None
 
     def undefined_if(self, condition: "Term | None") -> "Term":
-        return Term(self.op, self.args, self.number, _either(self.outside, condition), self.scaled)
+        outside = _either(self.outside, condition)
+        return self if outside is self.outside else Term(self.op, self.args, self.number, outside)
 
     def scaled_as(self, m: "Term", s: "Term") -> "Term":
         return Term(self.op, self.args, self.number, self.outside, (m, s))
@@ -147,7 +148,8 @@ def log(x: Term) -> Term:
     if x.op == "plus" and all(arg.parts()[0].number == 1 for arg in x.args):
         # log(1 + eˣ) keeps its digits where eˣ is tiny.
         s, t = (arg.parts()[1] for arg in x.args)
-        return where(s > t, s + apply("log1p", exp(t - s)), t + apply("log1p", exp(s - t)))
+        both = s + apply("log1p", exp(t - s)), t + apply("log1p", exp(s - t))
+        return where(s > t, *both).undefined_if(x.outside)
     m, s = x.parts()
     logarithm = apply("log", m).undefined_if(m <= 0)
     return logarithm + s if x.scaled else logarithm

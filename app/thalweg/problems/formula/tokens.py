@@ -32,7 +32,7 @@ PATTERNS = {
     "_COLON": ":",
 }
 TOKEN = "|".join(f"(?P<{kind}>{pattern})" for kind, pattern in PATTERNS.items())
-INDEX = r"\[\[\s*(\d+)\s*\]\]|\[\s*(\d+)\s*\]|\(\s*(\d+)\s*\)"
+INDEX = r"\[\[\s*(\d+)\s*\]\]|\[(?:(?::|\.\.\.),)?\s*(\d+)\s*\]|\((?::,)?\s*(\d+)\s*\)"
 OPERAND_ENDS = {"NUMBER", "NAME", "CONSTANT", "_CLOSE", "_BAR_CLOSE", "_END"}
 CLOSERS = {"(": ")", "[": "]", "{": "}", "|": "|"}
 
@@ -80,11 +80,21 @@ def _check_number(match: re.Match[str]) -> None:
 
 def _with_index(word: Word, text: str, vocabulary: Vocabulary) -> Word:
     """Reads x[0], x[[1]] and x(1) as subscripts."""
+    if re.compile(r"\[\s*(?:-\d+|[A-Za-z])\s*\]").match(text, word.end):
+        message = Text("An index is a whole number, as in x[0]. For a product, write * before the bracket.")
+        raise InputError(message, position=word.end)
     if not (match := re.compile(INDEX).match(text, word.end)):
         return word
     name = rf"(?<![^\W\d]){re.escape(word.text)}"
-    if match[3] and word.text not in vocabulary.declared and len(set(re.findall(rf"{name}\(\d\)", text))) < 2:
-        return word
+    if (
+        match[3]
+        and word.text not in vocabulary.declared
+        and len(set(re.findall(rf"{name}\((?::,)?\s*(\d+)\s*\)", text))) < 2
+    ):
+        message = Text(
+            "Write {name}_{number} for an index, or {name}*{number} for a product.", name=word.text, number=match[3]
+        )
+        raise InputError(message, position=word.end)
     if bare := re.search(rf"{name}(?!\w|{INDEX})", text):
         message = Text("{name} is used both with an index and without one.", name=word.text)
         raise InputError(message, position=bare.start())
@@ -108,11 +118,13 @@ def _shown(character: str) -> str:
 
 
 def _paired(words: list[Word]) -> Iterator[Word]:
-    """Checks the brackets, and decides which bars open and which close."""
+    """Checks the brackets, and settles what depends on the token before: `|` and `if`."""
     opened: list[Word] = []
     previous, bars = "", 0
     for word, following in zip(words, [*words[1:], None], strict=False):
-        if word.kind == "BAR":
+        if word.kind == "_IF" and previous not in OPERAND_ENDS:
+            word = word._replace(kind="_IF_CALL")
+        elif word.kind == "BAR":
             bars += 1
             if previous in OPERAND_ENDS and opened and opened[-1].kind == "BAR":
                 word = word._replace(kind="_BAR_CLOSE")

@@ -38,6 +38,9 @@ class Vocabulary:
         self._familiar = self._known | self._coordinates | set(standing_alone) - {"e"}
         whole = "|".join(map(re.escape, sorted(self._known, key=len, reverse=True))) or "(?!)"
         self._known_word = re.compile(rf"(?:{whole})(?!\w)")
+        # Outside Mathematica, E is more often an energy or a modulus.
+        is_mathematica = re.search(r"[A-Z][a-z]+\[|\bPi\b|E\s*\^(?!\s*\d)", text)
+        self._constants = {"e", "pi", "Pi", "PI", "π", *(["E"] if is_mathematica else [])}
         self._pieces = {word for word in [*self._known, *GREEK] if word.isalpha()}
 
     def spelling(self, name: str) -> str:
@@ -60,34 +63,32 @@ class Vocabulary:
             return [Word(KEYWORDS[letters.lower()], letters.lower(), *match.span())]
         if letters.lower() in {"inf", "infinity", "nan"}:
             raise InputError(Text("“{word}” is not a number that can be used.", word=letters), position=start)
-        pieces = self._split(letters, rest, start)
+        pieces = self._split(letters, rest, start, text[:start].rstrip().endswith("*"))
         if len(index) == 3 and index[1].isalpha() and index[1] not in "xy" and index[2] in "xy":
             message = Text("It is unclear where the subscript ends. Put * after it, or choose another name.")
             raise InputError(message, position=start + len(letters))
         words = []
         for piece in pieces:
-            words.append(Word(self._kind(piece, rest), piece, start, start + len(piece)))
+            words.append(Word(self._kind(piece), piece, start, start + len(piece)))
             start += len(piece)
         last = words[-1]
         if last.kind == "FUNCTION" and last.text.lower() == "log" and index.startswith("_"):
             base = index[1:] if index[1:] in GREEK else re.split(r"(?<=\d)(?!\d)|(?<=\D)", index[1:])[0]
             words.append(Word("_BASE", "_", start, start + 1))
-            kind = "NUMBER" if base.isdigit() else self._kind(base, "")
+            kind = "NUMBER" if base.isdigit() else self._kind(base)
             words.append(Word(kind, base, start + 1, start + 1 + len(base)))
         elif index and (last.kind != "FUNCTION" or index.startswith("_")):
             words[-1] = Word("NAME", last.text + index, last.start, match.end())
         return words
 
-    def _kind(self, piece: str, rest: str) -> str:
+    def _kind(self, piece: str) -> str:
         if piece in self._known:
             return "NAME"
         if piece.lower() in SPELLINGS:
             return "FUNCTION"
-        # Mathematica writes E^x, but on its own E is more often an energy or a modulus.
-        is_euler = piece == "e" or (piece == "E" and re.match(r"\s*\^(?!\s*\d)", rest))
-        return "CONSTANT" if is_euler or piece in {"pi", "Pi", "PI", "π"} else "NAME"
+        return "CONSTANT" if piece in self._constants else "NAME"
 
-    def _split(self, letters: str, rest: str, start: int) -> list[str]:
+    def _split(self, letters: str, rest: str, start: int, after_star: bool) -> list[str]:
         pieces = [letters] if letters in {"Pi", "PI"} else self._longest_pieces(letters)
         if pieces[0] in {"asin", "acos"} and re.search(r"(?<![A-Za-z])[b-d](?:sin|cos)", self._text):
             message = Text("Write arc{name} for the inverse, or a*{name} for a product.", name=pieces[0][1:])
@@ -96,7 +97,9 @@ class Vocabulary:
             return pieces
         if re.match(r"\d*\s*[(\[{]", rest):
             raise unknown_function(letters, start)
-        if letters[-1] in self._coordinates and pieces[-1] == letters[-1] and not rest.startswith("_"):
+        # Somebody who writes decay*x uses stars for products, but ratex^2 may lack one.
+        is_word = re.search(".[aeiou]", letters) and (after_star or re.match(r"\s*\*", rest))
+        if pieces[-1] in self._coordinates and not is_word and not rest.startswith("_"):
             message = Text(
                 "“{word}” may be one name or a product. Put * between the factors, or add “where {word} = 1”.",
                 word=letters,
@@ -130,7 +133,7 @@ class Vocabulary:
             return len(strange) <= 2 and "e" not in strange
         if any(is_function):
             # sinx and cosωt, but not sinc(x) or cost.
-            return not set(strange) - {"t"} and "".join(pieces) != "cost" and not re.match(r"\s*[(\[]", rest)
+            return len(strange) < 2 and "".join(pieces) not in {"cost", "mode"} and not re.match(r"\s*[(\[]", rest)
         if not strange:
             return True
         if len(strange) == len(pieces):
