@@ -10,6 +10,8 @@ ROWS = 50_000
 DIMENSIONS = 100_000
 # For a method that forms an n × n matrix.
 MATRIX_DIMENSIONS = 1_000
+# Samples × dimension, for a family that draws data.
+FAMILY_ENTRIES = 20_000_000
 MESSAGE_BYTES = 8_000_000
 # The server ends a run after this much computing. Python and the command line have no such limit.
 RUN_SECONDS = 20.0

@@ -1,6 +1,7 @@
 """The one loop that steps a method, records its rows and asks the judge after each."""
 
 import math
+from collections import deque
 from collections.abc import Iterator
 from time import perf_counter
 
@@ -15,26 +16,37 @@ from thalweg.methods.parts.method import Method
 from thalweg.runs import verdict
 from thalweg.runs.judge import Judge
 from thalweg.runs.meter import Meter
+from thalweg.runs.plane import plane_for
 from thalweg.runs.result import Cost, Result, Rows, Run
 from thalweg.runs.scene import Scene
 from thalweg.runs.verdict import Verdict
 
 
 class Driver:
-    """One run, which can be advanced a little at a time."""
+    """One run, which can be advanced a little at a time.
+
+    `points` holds every row's point, projected on `plane` where there is one. `recent` holds the last three
+    whole points, oldest first.
+    """
 
     def __init__(self, f: Objective, method: Method, start: Vector, max_steps: int, seconds: float = math.inf) -> None:
         with np.errstate(all="ignore"):
             self.method = method.settled(f, start, max_steps)
         self.verdict: Verdict | None = None
+        self.plane = plane_for(f, start)
         self.points: list[Vector] = []
+        self.recent: deque[Vector] = deque(maxlen=3)
         self.last_step = Step(start)
-        self._numbers: list[tuple[float, float, int, int, int, int]] = []
+        self._numbers: list[tuple[float, float, int, int, int, int, int]] = []
         self._meter = Meter(f)
         self._judge = Judge(f, start, method.needs_gradient)
         self._steps = self._from(start)
         self._max_steps = max_steps
         self._seconds_left = seconds
+
+    @property
+    def row_count(self) -> int:
+        return len(self.points)
 
     def _from(self, start: Vector) -> Iterator[Step]:
         yield self.last_step
@@ -52,8 +64,9 @@ class Driver:
                     p, row = step.point, len(points)
                     value, g = meter.stand_at(p)
                     slope = norm(g)
-                    points.append(p)
-                    numbers.append((value, slope, *meter.counts()))
+                    points.append(p if self.plane is None else self.plane.project(p))
+                    self.recent.append(p)
+                    numbers.append((value, slope, *meter.counts(), step.inner_steps))
                     self.last_step = step
                     self.verdict = judge.observe(p, value, g, slope, step.idle)
                     if self.verdict is None and row >= self._max_steps:
@@ -70,13 +83,14 @@ class Driver:
 
     def rows(self, first: int = 0) -> Rows:
         points = np.array(self.points[first:]).reshape(-1, len(self.points[0]))
-        values, slopes, *counts = np.array(self._numbers[first:]).reshape(-1, 6).T.copy()
-        return Rows(self.method, points, values, slopes, Cost(*np.array(counts, dtype=np.int64)))
+        columns = np.array(self._numbers[first:]).reshape(-1, 7).T.copy()
+        counts = columns[2:].astype(np.int64)
+        return Rows(self.method, points, columns[0], columns[1], Cost(*counts[:4]), counts[4])
 
     def finish(self) -> Run:
         while self.verdict is None:
             self.advance()
-        return Run(**vars(self.rows()), verdict=self.verdict)
+        return Run(**vars(self.rows()), verdict=self.verdict, final=self.recent[-1].copy())
 
 
 def drive(scene: Scene, index: int, seconds: float = math.inf) -> Driver:
@@ -86,4 +100,5 @@ def drive(scene: Scene, index: int, seconds: float = math.inf) -> Driver:
 
 def run_scene(scene: Scene) -> Result:
     runs = [drive(scene, index).finish() for index in range(len(scene.methods))]
-    return Result(list(scene.objective.variables), runs)
+    plane = plane_for(scene.objective, scene.start_point)
+    return Result(list(scene.objective.variables), runs, list(plane.names) if plane else None)

@@ -35,26 +35,34 @@ class Cost:
 
 @dataclass(frozen=True)
 class Rows:
-    """Consecutive rows of a run, in columns. Row 0 is the start, and each further row is one outer step."""
+    """Consecutive rows of a run, in columns. Row 0 is the start, and each further row is one outer step.
+
+    Above 10 dimensions `points` has two columns: the projection on the scene's plane.
+    """
 
     method: AnyMethod
     points: Points
     values: Column
     gradient_norms: Column
     cost: Cost
+    inner_steps: Counts
 
 
 @dataclass(frozen=True)
 class Run(Rows):
+    """All rows of a run. `final` is its whole last point, in any dimension."""
+
     verdict: Verdict
+    final: Column
 
 
 @dataclass(frozen=True)
 class Result:
-    """One run for each method, in the scene's order."""
+    """One run for each method, in the scene's order. `axes` names the columns of `points` that are projected."""
 
     variables: list[str]
     runs: list[Run]
+    axes: list[str] | None = None
 
 
 def to_json(value: object) -> bytes:

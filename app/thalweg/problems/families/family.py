@@ -1,0 +1,86 @@
+"""What the families have in common."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar, overload
+
+import numpy as np
+
+from thalweg.core.objective import Objective
+from thalweg.core.vector import Array, Matrix, Vector
+
+# `values` takes so many points at a time that its temporary arrays have about this many entries.
+CHUNK_ENTRIES = 250_000
+
+
+class IndexedNames(Sequence[str]):
+    """x0, x1, …, each made when it is asked for."""
+
+    def __init__(self, count: int) -> None:
+        self._indices = range(count)
+
+    def __len__(self) -> int:
+        return len(self._indices)
+
+    @overload
+    def __getitem__(self, index: int) -> str: ...
+
+    @overload
+    def __getitem__(self, index: slice) -> list[str]: ...
+
+    def __getitem__(self, index: int | slice) -> str | list[str]:
+        chosen = self._indices[index]
+        return f"x{chosen}" if isinstance(chosen, int) else [f"x{i}" for i in chosen]
+
+
+@dataclass(eq=False)
+class Family(Objective):
+    """A subclass's further fields are its settings. Making one costs nothing: arrays wait until they are used."""
+
+    latex: ClassVar[str]
+
+    dimension: int
+    seed: int
+
+    def __post_init__(self) -> None:
+        self.variables = IndexedNames(self.dimension)
+
+    @abstractmethod
+    def start(self) -> Vector: ...
+
+    @abstractmethod
+    def cost(self, p: Array) -> Array:
+        """f at a point, or at each row."""
+
+    @property
+    def entries(self) -> int:
+        """How many numbers one evaluation works through."""
+        return self.dimension
+
+    def spectrum(self) -> Vector | None:
+        """H's eigenvalues at the minimum, in rising order, where they are known."""
+        return None
+
+    def value(self, p: Vector) -> float:
+        return float(self.cost(p))
+
+    def values(self, points: Matrix) -> Array:
+        chunks = np.array_split(points, 1 + len(points) * self.entries // CHUNK_ENTRIES)
+        return np.concatenate([self.cost(chunk) for chunk in chunks])
+
+
+class Separable(Family):
+    """A sum of one term for each coordinate, least at the origin. Its H is diagonal."""
+
+    @abstractmethod
+    def diagonal(self, p: Vector) -> Vector: ...
+
+    def hessian(self, p: Vector) -> Matrix:
+        return np.diag(self.diagonal(p))
+
+    def product(self, p: Vector, d: Vector) -> Vector:
+        return self.diagonal(p) * d
+
+    def spectrum(self) -> Vector:
+        return np.sort(self.diagonal(np.zeros(self.dimension)))

@@ -1,0 +1,62 @@
+import math
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from thalweg.core.vector import Array, Matrix, Vector
+from thalweg.problems.families.family import Family
+
+
+def _sigmoid(u: Array) -> Array:
+    return np.asarray(np.exp(-np.logaddexp(0, -u)))
+
+
+# Few are kept, since one can take 160 MB.
+@lru_cache(maxsize=2)
+def _signed_samples(samples: int, dimension: int, seed: int) -> Matrix:
+    """One row t·z for each sample, with the label t drawn from a model whose weights are drawn too."""
+    random = np.random.default_rng(seed)
+    weights = random.normal(0, 2 / math.sqrt(dimension), dimension)
+    Z = random.standard_normal((samples, dimension))
+    Z *= np.where(random.random(samples) < _sigmoid(Z @ weights), 1.0, -1.0)[:, None]
+    return Z
+
+
+@dataclass(eq=False)
+class Logistic(Family):
+    """Logistic regression on random data. It is convex, but without a ridge it may have no minimum."""
+
+    latex = r"\frac{1}{N} \sum_j \log\left(1 + e^{-t_j z_j^{\top} p}\right) + \frac{\mu}{2} \|p\|^{2}"
+
+    samples: int = 200
+    ridge: float = 0.01
+
+    @property
+    def entries(self) -> int:
+        return self.samples * self.dimension
+
+    @cached_property
+    def _Z(self) -> Matrix:
+        return _signed_samples(self.samples, self.dimension, self.seed)
+
+    def start(self) -> Vector:
+        return np.zeros(self.dimension)
+
+    def cost(self, p: Array) -> Array:
+        losses = np.logaddexp(0, -(p @ self._Z.T))
+        return np.asarray(losses.mean(axis=-1) + self.ridge / 2 * (p * p).sum(axis=-1))
+
+    def gradient(self, p: Vector) -> Vector:
+        return self.ridge * p - _sigmoid(-(self._Z @ p)) @ self._Z / self.samples
+
+    def hessian(self, p: Vector) -> Matrix:
+        return (self._Z.T * self._bends(p)) @ self._Z + self.ridge * np.eye(self.dimension)
+
+    def product(self, p: Vector, d: Vector) -> Vector:
+        return (self._bends(p) * (self._Z @ d)) @ self._Z + self.ridge * d
+
+    def _bends(self, p: Vector) -> Vector:
+        """The cost's second derivative in each sample's margin."""
+        margins = self._Z @ p
+        return _sigmoid(margins) * _sigmoid(-margins) / self.samples
