@@ -67,6 +67,8 @@ def test_everything_is_nan_outside_the_domain(text, x):
         ("-log(sigmoid(x))", -1000, (1000, -1, 0)),
         ("log(cosh(x))", -1000, (1000 - math.log(2), -1, 0)),
         ("log(cosh(x))", 0, (0, 0, 1)),
+        ("sinh(x)/cosh(x) + csch(x)", -1000, (-1, 0, 0)),
+        ("sinh(x)/2", 0, (0, 0.5, 0)),
         ("min(exp(x), 1)", 1000, (1, 0, 0)),
         ("x^2", 0, (0, 0, 2)),
         ("x^a where a = 2", 0, (0, 0, 2)),

@@ -31,6 +31,12 @@ def _min(*args: Term) -> Term:
     return -_max(*(-arg for arg in args))
 
 
+def _sinh(x: Term) -> Term:
+    sign = where(x > 0, 1, -1)
+    size = apply("times", sign, x)
+    return apply("sinh", x).scaled_as(apply("expm1", size * -2) * sign / -2, size)
+
+
 def _cosh(x: Term) -> Term:
     return apply("cosh", x).scaled_as(*((exp(x) + exp(-x)) / 2).parts())
 
@@ -84,11 +90,11 @@ FUNCTIONS = {
     "acos": Function(_primitive("acos", lambda x: apply("fabs", x) > 1), aliases="arccos"),
     "atan": Function(_primitive("atan"), aliases="arctan arctg"),
     "atan2": Function(_primitive("atan2", lambda y, x: equal(y, 0) & equal(x, 0)), 2, "arctan2"),
-    "sinh": Function(_primitive("sinh")),
+    "sinh": Function(_sinh),
     "cosh": Function(_cosh),
     "tanh": Function(_primitive("tanh")),
     "sech": Function(lambda x: ONE / _cosh(x)),
-    "csch": Function(lambda x: ONE / apply("sinh", x)),
+    "csch": Function(lambda x: ONE / _sinh(x)),
     "coth": Function(lambda x: ONE / apply("tanh", x)),
     "asinh": Function(_primitive("asinh"), aliases="arcsinh arsinh"),
     "acosh": Function(_primitive("acosh", lambda x: x < 1), aliases="arccosh arcosh"),
