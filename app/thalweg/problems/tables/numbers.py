@@ -1,0 +1,73 @@
+"""One cell as a number, with a point or a comma for its decimal mark."""
+
+import math
+import re
+import unicodedata
+from typing import Literal, TypeAlias
+
+Mark: TypeAlias = Literal[".", ","]
+MARKS: tuple[Mark, Mark] = (".", ",")
+
+CURRENCY = "[$€£¥₹₩₽]"
+# What spreadsheets and statistics packages write where a number is lacking.
+MISSING = re.compile(r"(?i)|[-–—?.]+|n/?a|nan|null|none|missing|[-+]?inf(?:inity)?|#[\w/]+[!?]?")
+
+
+def _pattern(decimal: str, thousands: str) -> re.Pattern[str]:
+    # Groups of two are Indian: 12,34,567.
+    grouped = rf"[1-9]\d{{0,2}}(?:[{thousands} '’]\d{{3}})+|[1-9]\d?(?:[{thousands}]\d\d)+[{thousands}]\d{{3}}"
+    return re.compile(
+        rf"(?P<sign>[-+]?)(?:{CURRENCY} ?)?(?P<late_sign>-?)(?=[{decimal}]?\d)(?P<whole>\d*|{grouped})"
+        rf"(?:[{decimal}](?P<fraction>\d*))?(?:[eEdD](?P<exponent>[-+]?\d+))? ?(?:(?P<percent>%)|{CURRENCY})?"
+    )
+
+
+PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
+
+
+def read_number(cell: str, mark: Mark) -> float:
+    """The cell's value if `mark` is the decimal mark, or NaN if it is then no finite number."""
+    if mark == "," and "." in cell:
+        return _formatted(cell, mark)
+    try:
+        value = float(cell if mark == "." else cell.replace(",", "."))
+    except ValueError:
+        return _formatted(cell, mark)
+    return value if math.isfinite(value) and "_" not in cell else math.nan
+
+
+def _formatted(cell: str, mark: Mark) -> float:
+    if not cell.isascii():
+        # NFKC would turn 10² into 102 and ½ into digits.
+        if any(unicodedata.category(character) == "No" for character in cell):
+            return math.nan
+        cell = unicodedata.normalize("NFKC", cell).replace("−", "-").replace("–", "-")
+    if cell.startswith("(") and cell.endswith(")"):
+        cell = f"-{cell[1:-1]}"
+    match = PATTERNS[mark].fullmatch(cell)
+    if not match or (match["sign"] and match["late_sign"]):
+        return math.nan
+    whole = match["whole"] if match["whole"].isdigit() else re.sub(r"\D", "", match["whole"])
+    value = float(f"{match['sign']}{match['late_sign']}{whole}.{match['fraction'] or 0}e{match['exponent'] or 0}")
+    if not math.isfinite(value):
+        return math.nan
+    return value / 100 if match["percent"] else value
+
+
+def is_number(cell: str) -> bool:
+    return any(not math.isnan(read_number(cell, mark)) for mark in MARKS)
+
+
+def is_word(cell: str) -> bool:
+    """Whether the cell says something that is neither a number nor the lack of one."""
+    return not (MISSING.fullmatch(cell) or is_number(cell))
+
+
+def is_ambiguous(cell: str) -> bool:
+    return abs(read_number(cell, ".") - read_number(cell, ",")) > 0
+
+
+def write_number(value: float, mark: Mark = ".") -> str:
+    """The shortest spelling that has only one reading: 1.234 becomes 1.2340."""
+    cell = repr(float(value)).removesuffix(".0").replace(".", mark)
+    return re.sub(r"(?<=[.,]\d{3})", "0", cell) if is_ambiguous(cell) else cell
