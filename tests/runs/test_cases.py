@@ -12,7 +12,7 @@ RUNS = [
     pytest.param(
         {**case["scene"], "methods": [method]}, case["expect"], id=f"{case['name']}-{index}-{method['method']}"
     )
-    for file in ("methods.json", "pitfalls.json")
+    for file in ("methods.json", "pitfalls.json", "fits.json")
     for case in json.loads((CASES / file).read_text(encoding="utf-8"))
     for index, method in enumerate(case["scene"]["methods"])
     if method["method"] in known_methods()

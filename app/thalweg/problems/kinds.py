@@ -6,11 +6,17 @@ from pydantic import BeforeValidator
 
 from thalweg.core.model import choose
 from thalweg.problems.families import FamilyProblem
+from thalweg.problems.fit import FitProblem
 from thalweg.problems.formula import FormulaProblem
 from thalweg.problems.problem import Problem
 from thalweg.problems.quadratic import QuadraticProblem
 
-KINDS: dict[str, type[Problem]] = {"formula": FormulaProblem, "quadratic": QuadraticProblem, "family": FamilyProblem}
+KINDS: dict[str, type[Problem]] = {
+    "formula": FormulaProblem,
+    "quadratic": QuadraticProblem,
+    "family": FamilyProblem,
+    "fit": FitProblem,
+}
 
 
 def _as_problem(given: object) -> object:
@@ -22,4 +28,4 @@ def _as_problem(given: object) -> object:
     return given if isinstance(given, Problem) else FormulaProblem.model_validate(given)
 
 
-AnyProblem = Annotated[FormulaProblem | QuadraticProblem | FamilyProblem, BeforeValidator(_as_problem)]
+AnyProblem = Annotated[FormulaProblem | QuadraticProblem | FamilyProblem | FitProblem, BeforeValidator(_as_problem)]
