@@ -21,6 +21,9 @@ from thalweg.runs.result import Cost, Result, Rows, Run
 from thalweg.runs.scene import Scene
 from thalweg.runs.verdict import Verdict
 
+# f, ‖g‖, the four counts and the inner steps.
+NUMBERS = 7
+
 
 class Driver:
     """One run, which can be advanced a little at a time.
@@ -37,7 +40,8 @@ class Driver:
         self.points: list[Vector] = []
         self.recent: deque[Vector] = deque(maxlen=3)
         self.last_step = Step(start)
-        self._numbers: list[tuple[float, float, int, int, int, int, int]] = []
+        # Flat, with `NUMBERS` to a row, since NumPy reads that fastest.
+        self._numbers: list[float] = []
         self._meter = Meter(f)
         self._judge = Judge(f, start, method.needs_gradient)
         self._steps = self._from(start)
@@ -66,7 +70,9 @@ class Driver:
                     slope = norm(g)
                     points.append(p if self.plane is None else self.plane.project(p))
                     self.recent.append(p)
-                    numbers.append((value, slope, *meter.counts(), step.inner_steps))
+                    numbers += value, slope
+                    numbers += meter.counts()
+                    numbers.append(step.inner_steps)
                     self.last_step = step
                     self.verdict = judge.observe(p, value, g, slope, step.idle)
                     if self.verdict is None and row >= self._max_steps:
@@ -82,8 +88,8 @@ class Driver:
                 self.verdict = judge.cut_short(verdict.out_of_time(len(points) - 1))
 
     def rows(self, first: int = 0) -> Rows:
-        points = np.array(self.points[first:]).reshape(-1, len(self.points[0]))
-        columns = np.array(self._numbers[first:]).reshape(-1, 7).T.copy()
+        points = np.concatenate(self.points[first:] or [np.empty(0)]).reshape(-1, len(self.points[0]))
+        columns = np.array(self._numbers[NUMBERS * first :], dtype=float).reshape(-1, NUMBERS).T.copy()
         counts = columns[2:].astype(np.int64)
         return Rows(self.method, points, columns[0], columns[1], Cost(*counts[:4]), counts[4])
 
@@ -99,6 +105,9 @@ def drive(scene: Scene, index: int, seconds: float = math.inf) -> Driver:
 
 
 def run_scene(scene: Scene) -> Result:
-    runs = [drive(scene, index).finish() for index in range(len(scene.methods))]
+    return result_of(scene, [drive(scene, index).finish() for index in range(len(scene.methods))])
+
+
+def result_of(scene: Scene, runs: list[Run]) -> Result:
     plane = plane_for(scene.objective, scene.start_point)
     return Result(list(scene.objective.variables), runs, list(plane.names) if plane else None)

@@ -11,156 +11,196 @@ from thalweg.core.objective import Objective
 from thalweg.core.text import Text
 from thalweg.core.vector import EPSILON, Vector, norm, same
 from thalweg.runs import verdict
-from thalweg.runs.stationary import Curvature, classify, on_kink
+from thalweg.runs.curvature import least_newton_step, shape_at
+from thalweg.runs.cycles import CycleWatch
+from thalweg.runs.stationary import examine
+from thalweg.runs.surroundings import at_edge, in_pit, on_kink
 from thalweg.runs.verdict import Verdict
 
 # A run has arrived when Newton's step is this small a share of each coordinate. A small gradient alone
 # would prove nothing. The looser share is accepted from a run that can get no further.
 ARRIVED = 1e-8
 NEARLY_ARRIVED = 1e-6
-# Multiples of 1 + ‖start‖. Good runs go far too, so distance counts only together with growing steps.
+# Multiples of 1 + ‖start‖. Good runs go far too, so distance counts only together with other signs.
 FAR = 1e6
 GONE = 1e12
+# Past this, squares are about to overflow.
+HUGE = 1e140
 MOST_REPEATS = 3
 MOST_IDLE_STEPS = 2000
 
+AT_REST = Stuck(Text("its steps no longer move the point"))
+LOST_IN_ROUNDING = Stuck(Text("its steps are lost in rounding"))
+
 
 class Judge:
+    _g: Vector
+
     def __init__(self, f: Objective, start: Vector, needs_gradient: bool) -> None:
-        self._f = f
-        self._needs_gradient = needs_gradient
+        self._f, self._start, self._needs_gradient = f, start, needs_gradient
         self._start_size = norm(start)
         self._gone = GONE * (1 + self._start_size)
         self._row = -1
-        self._recent: deque[Vector] = deque(maxlen=4)
+        # The last few points that differ.
+        self._trail: deque[Vector] = deque(maxlen=4)
         self._value = self._slope = self._first_value = math.nan
         self._repeats = self._idle_steps = 0
         # Looking at H is dear, so it waits for a small enough ‖g‖ or a certain row.
         self._look_below, self._look_at = math.inf, 0
-        self._cycles = _CycleWatch()
+        self._cycles = CycleWatch()
 
     def observe(self, p: Vector, value: float, g: Vector, slope: float, idle: bool) -> Verdict | None:
         """Take in the next row, with `slope` = ‖g‖. The answer is None while the run should go on."""
         row = self._row = self._row + 1
-        unmoved = value == self._value and same(p, self._recent[-1])
-        if unmoved:
+        trail = self._trail
+        if value == self._value and same(p, trail[-1]):
             return self._observe_rest(idle)
+        previous = trail[-1] if row else p
+        trail.append(p)
         self._repeats = self._idle_steps = 0
-        self._recent.append(p)
         self._value, self._g, self._slope = value, g, slope
         if row == 0:
             self._first_value = value
-        if not math.isfinite(value + slope) and (ending := self._without_value()):
+        if not (math.isfinite(value) and math.isfinite(slope)):
+            return self._without_value()
+        if (slope <= self._look_below or row >= self._look_at) and (ending := self._look()):
             return ending
-        if (slope <= self._look_below or row >= self._look_at) and self._distance() <= ARRIVED:
-            return self._arrival()
-        if norm(p) > self._gone and (norm(p) > 1e140 or self._speeding_up(3)):
+        if not (size := norm(p)) <= self._gone and (not size <= max(HUGE, self._gone) or self._running_away(3)):
             return self._runaway()
-        if period := self._cycles.period(row, p, value, slope):
-            lap = norm(p - self._recent[-2])
-            if lap <= 1e3 * EPSILON * norm(p):
-                return self.stuck(Stuck(Text("its steps are lost in rounding")))
-            return verdict.cycle(row, period)
+        # A step that may idle depends on more than the point, as on a mini-batch, so a return proves nothing.
+        if not idle and (period := self._cycles.period(row, p, previous, slope)):
+            return self.stuck(LOST_IN_ROUNDING) if self._barely_moves(self._sizes()) else verdict.cycle(row, period)
         return None
 
     def stuck(self, cause: Stuck) -> Verdict:
         """The verdict on a run that can get no further."""
-        if self._running_away():
+        f, p, row, sizes = self._f, self._trail[-1], self._row, self._sizes()
+        if ending := self._arrival(sizes, NEARLY_ARRIVED) or self._escape():
+            return ending
+        if norm(p) > self._gone and not self._sees_bottom():
             return self._runaway()
-        if self._distance() <= NEARLY_ARRIVED:
-            return self._arrival()
-        if self._row > 0 and on_kink(self._f, self._recent[-1], self._unit):
-            return verdict.kink(self._row)
-        if isinstance(cause, NoDerivative):
-            return verdict.undefined(self._row, cause.reason)
-        return verdict.stalled(self._row, cause.reason)
+        lacks_derivative = isinstance(cause, NoDerivative)
+        if not (row == 0 and lacks_derivative) and on_kink(f, p, sizes):
+            return verdict.kink(row)
+        if lacks_derivative:
+            return verdict.undefined(row, cause.reason)
+        return verdict.edge(row) if at_edge(f, p, sizes) else verdict.stalled(row, cause.reason)
 
     def cut_short(self, ending: Verdict) -> Verdict:
         """The verdict on a run that has used up its steps or its time."""
-        if self._distance() <= ARRIVED:
-            return self._arrival()
-        return self._runaway() if self._running_away() else ending
+        sizes = self._sizes()
+        if self._may_have_arrived(sizes) and (arrival := self._arrival(sizes, ARRIVED)):
+            return arrival
+        return self._escape() or self._trapped(sizes) or ending
 
     def _observe_rest(self, idle: bool) -> Verdict | None:
         self._idle_steps += 1
         self._repeats += not idle
         if self._repeats >= MOST_REPEATS or self._idle_steps >= MOST_IDLE_STEPS:
-            return self.stuck(Stuck(Text("its steps no longer move the point")))
+            return self.stuck(AT_REST)
         return None
 
     def _without_value(self) -> Verdict | None:
-        overflowed = math.isinf(self._value) or (math.isinf(self._slope) and abs(self._value) > 1e100)
-        if self._row > 0 and (overflowed or self._running_away()):
+        value, row = self._value, self._row
+        if not norm(self._trail[-1]) <= self._gone or self._running_away(2):
             return self._runaway()
-        if math.isinf(self._value):
-            return verdict.undefined(self._row, Text("the function is too large to hold in a number"))
-        if math.isnan(self._value):
-            return verdict.undefined(self._row, Text("the function has no value"))
+        # A gradient overflows a little before the value does.
+        if row > 0 and abs(value) > max(1e100, abs(self._first_value)):
+            return verdict.bottomless(row) if value < 0 else self._runaway()
+        if math.isinf(value):
+            return verdict.undefined(row, Text("the function is too large to hold in a number"))
+        if math.isnan(value):
+            return verdict.undefined(row, Text("the function has no value"))
         return self.stuck(NoDerivative(Text("the gradient has no value"))) if self._needs_gradient else None
 
     @property
     def _unit(self) -> float:
         """The length that counts as 1 near the origin. It shrinks for a problem that lives on a small scale."""
-        return min(1.0, max(self._start_size, norm(self._recent[-1]), 1e-6))
+        return min(1.0, max(self._start_size or 1e-6, norm(self._trail[-1]), 1e-100))
 
-    def _distance(self) -> float:
-        """Newton's step from here, as the largest share of a coordinate's size."""
-        p, slope = self._recent[-1], self._slope
-        if slope == 0:
-            return 0.0
+    def _sizes(self) -> Vector:
+        """What an error in each coordinate is measured against."""
+        return self._unit + np.abs(self._trail[-1])
+
+    def _strict_sizes(self, sizes: Vector) -> Vector:
+        """While a run can go on, a coordinate counts for no more than the run has shown of it.
+
+        Else a start within 10⁻⁸ of a saddle, or 3 away from a minimum at 10⁹, would be taken for the end.
+        """
+        p, start = self._trail[-1], self._start
+        shown = np.minimum(np.abs(start), 1) + np.abs(p - start) + 1e-6 * np.abs(p)
+        return np.where(start == 0, sizes, np.minimum(sizes, shown))
+
+    def _look(self) -> Verdict | None:
+        sizes = self._sizes()
+        if self._may_have_arrived(sizes) and (ending := self._arrival(self._strict_sizes(sizes), ARRIVED)):
+            return ending
+        if self._slope == 0 and self._row == 0 and self._needs_gradient:
+            return self.stuck(AT_REST)
+        if self._row < self._look_at:
+            return None
         self._look_at = self._row + max(32, self._row // 8)
-        curvature = Curvature(self._f.hessian(p))
-        if not (curvature.known and math.isfinite(slope)):
-            self._look_below = slope / 2
-            return math.inf
-        sizes = self._unit + np.abs(p)
-        distance = float((np.abs(curvature.newton_step(self._g)) / sizes).max())
-        # While H holds, no gradient above this bound can belong to a point that has arrived.
-        bound = 10 * ARRIVED * norm(np.abs(curvature.H).dot(sizes))
-        self._look_below = max(min(bound, 0.9 * slope), 1e-3 * slope)
-        return distance if distance == distance else math.inf
+        return self._trapped(sizes)
 
-    def _arrival(self) -> Verdict:
-        p, unit = self._recent[-1], self._unit
-        if on_kink(self._f, p, unit):
-            return verdict.kink(self._row)
-        return verdict.stationary(classify(self._f, p, unit), p, unit, self._row)
+    def _trapped(self, sizes: Vector) -> Verdict | None:
+        """Beside 0 there are so many numbers that a run can close in on a kink or a pole almost for ever."""
+        f, p = self._f, self._trail[-1]
+        if self._row >= 3 and self._barely_moves(sizes) and (on_kink(f, p, sizes) or in_pit(f, p, sizes)):
+            return self.stuck(LOST_IN_ROUNDING)
+        return None
 
-    def _speeding_up(self, steps: int) -> bool:
-        """Whether each of the last `steps` steps was no shorter than the one before."""
-        points = list(self._recent)[-steps - 1 :]
-        lengths = [norm(b - a) for a, b in pairwise(points)]
-        return len(lengths) == steps and all(a <= b for a, b in pairwise(lengths))
+    def _barely_moves(self, sizes: Vector) -> bool:
+        p = self._trail[-1]
+        return all(norm((q - p) / sizes) <= 1e3 * EPSILON * math.sqrt(len(p)) for q in self._trail)
 
-    def _running_away(self) -> bool:
-        size = norm(self._recent[-1])
-        if not math.isfinite(size):
+    def _may_have_arrived(self, sizes: Vector) -> bool:
+        """A cheap test that rules out most points."""
+        if self._slope == 0:
             return True
-        return size > FAR * (1 + self._start_size) and self._speeding_up(min(2, len(self._recent) - 1))
+        distance = least_newton_step(self._f, self._trail[-1], self._g) / norm(sizes)
+        self._plan_look(distance)
+        return not distance > ARRIVED
+
+    def _plan_look(self, distance: float) -> None:
+        """Look again when ‖g‖ has fallen about as far as the distance must, and before H can change too much."""
+        share = ARRIVED / distance if distance > ARRIVED else 1.0
+        self._look_below = self._slope * min(max(share, 1e-4), 0.5)
+
+    def _arrival(self, sizes: Vector, tolerance: float) -> Verdict | None:
+        if not math.isfinite(self._slope):
+            return None
+        p = self._trail[-1]
+        shape = shape_at(self._f, p, self._g, tolerance * norm(sizes))
+        distance = float(np.abs(shape.step / sizes).max())
+        self._plan_look(distance)
+        if not distance <= tolerance or (kind := examine(shape, self._sizes())) is None:
+            return None
+        if kind == "flat" and norm(p) > self._gone:
+            return self._runaway()  # So far out, it is rounding that has flattened f.
+        return verdict.stationary(kind, p, sizes, self._row)
+
+    def _escape(self) -> Verdict | None:
+        """The verdict on a run that has ended on its way to infinity, outwards or downwards."""
+        if self._running_away(2):
+            return self._runaway()
+        if self._value < self._first_value and in_pit(self._f, self._trail[-1], self._sizes()):
+            return verdict.bottomless(self._row)
+        return None
+
+    def _running_away(self, steps: int) -> bool:
+        """Whether the run is far out, with none of its last `steps` steps shorter than the one before."""
+        if not norm(self._trail[-1]) > FAR * (1 + self._start_size):
+            return False
+        lengths = [norm(b - a) for a, b in pairwise(self._trail)][-steps:]
+        enough = len(lengths) == steps or steps < 3
+        return enough and all(a <= b for a, b in pairwise(lengths)) and not self._sees_bottom()
+
+    def _sees_bottom(self) -> bool:
+        """Whether the run is going down into a real bowl, however far off that is."""
+        if not (self._value < self._first_value and math.isfinite(self._slope)):
+            return False
+        shape = shape_at(self._f, self._trail[-1], self._g)
+        return shape.kind == "minimum" and shape.holds_at(shape.p + shape.step)
 
     def _runaway(self) -> Verdict:
         return verdict.diverged(self._row, self._value < self._first_value)
-
-
-class _CycleWatch:
-    """Brent's idea: remember a point now and then, and see whether the run comes back to it."""
-
-    def __init__(self) -> None:
-        self._next = 0
-        self._value = self._slope = math.nan
-        self._since = self._first_return = 0
-
-    def period(self, row: int, p: Vector, value: float, slope: float) -> int | None:
-        """The cycle's length, once the run has gone round it twice. Once could be chance."""
-        if abs(slope - self._slope) <= 1e-9 * slope and abs(value - self._value) <= 1e-9 * abs(value):
-            stride = norm(p - self._previous)
-            if norm(p - self._point) <= 1e-12 * stride + 4 * EPSILON * norm(p):
-                if row - self._since == 2 * self._first_return:
-                    return self._first_return
-                self._first_return = self._first_return or row - self._since
-        if row >= self._next:
-            self._point: Vector = p
-            self._value, self._slope = value, slope
-            self._since, self._first_return, self._next = row, 0, row + max(8, row // 4)
-        self._previous: Vector = p
-        return None

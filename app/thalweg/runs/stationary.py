@@ -1,80 +1,78 @@
 """Whether a point is stationary, and of which kind, in ways that do not depend on f's scale."""
 
-import math
-from typing import Literal
-
 import numpy as np
 
 from thalweg.core.objective import Objective
-from thalweg.core.vector import Matrix, Vector, norm
+from thalweg.core.vector import Vector, dot, norm
+from thalweg.runs.curvature import STEADY, Curvature, Kind, Shape, shape_at
+from thalweg.runs.surroundings import on_kink
 
-Kind = Literal["minimum", "saddle", "maximum", "flat"]
+__all__ = ["Curvature", "Kind", "classify", "examine"]
 
-# Scaled eigenvalues below this are rounding.
-SINGULAR = 1e-13
-# A curvature that changes by more than this share across Newton's step cannot name the point.
-STEADY = 0.1
 POLISHING_STEPS = 4
-
-
-class Curvature:
-    """H with its diagonal scaled to ±1, so that a badly scaled minimum does not look flat."""
-
-    def __init__(self, H: Matrix) -> None:
-        self.known = bool(np.isfinite(H).all())
-        self.H = H if self.known else np.zeros_like(H)
-        sizes = np.abs(self.H)
-        diagonal = sizes.diagonal()
-        # An entry that is negligible beside its row, as in xy + 10⁻³⁰x², must not set the scale.
-        rows = sizes.max(axis=1)
-        usable = diagonal > 1e-30 * rows
-        self.scale = 1 / np.sqrt(np.where(usable, diagonal, sizes.max() or 1.0))
-        self.eigenvalues, self.axes = np.linalg.eigh(self.scale[:, None] * self.H * self.scale)
-        magnitudes = np.abs(self.eigenvalues)
-        self.floor = SINGULAR * float(magnitudes.max())
-        # Along a direction with no curvature any real slope puts the stationary point very far away.
-        bounded = np.where(magnitudes > self.floor, self.eigenvalues, self.floor or 1e-300)
-        self._frame = self.scale[:, None] * self.axes
-        self._bounded = bounded
-
-    def newton_step(self, g: Vector) -> Vector:
-        return self._frame @ (g.dot(self._frame) / -self._bounded)
-
-    def resembles(self, H: Matrix) -> bool:
-        """Whether another H is within `STEADY` of this one in every direction that has curvature."""
-        curved = np.abs(self.eigenvalues) > self.floor
-        frame = self._frame[:, curved] / np.sqrt(np.abs(self.eigenvalues[curved]))
-        return bool(np.abs(frame.T @ (H - self.H) @ frame).sum(axis=1).max(initial=0.0) <= STEADY)
+# The rest are shares of each coordinate's size. Polishing that strays further has found some other point.
+FARTHEST_POLISH = 1e-5
+# Too near, f shows only rounding; too far, it leaves its model. Where that is depends on f, so several are tried.
+MODEL_REACHES = (1e-6, 1e-5, 1e-8, 1e-10, 1e-12, 1e-14)
+TROUGH_REACHES = (1e-5, 1e-3, 1e-7, 1e-9, 1e-11)
 
 
 def classify(f: Objective, p: Vector, unit: float) -> Kind:
     """The kind of the stationary point beside p. `unit` is the length that counts as 1 near the origin."""
+    with np.errstate(all="ignore"):
+        return examine(shape_at(f, p, f.gradient(p)), unit + np.abs(p)) or "flat"
+
+
+def examine(shape: Shape, sizes: Vector) -> Kind | None:
+    """The kind of a point whose Newton step is tiny, or None where it is no stationary point after all.
+
+    The step is also tiny beside a pole or a barrier, and a derivative's formula gives 0 on a kink.
+    """
+    settled = _polish(shape, sizes)
+    kind = settled.kind if settled is not None and _follows_model(settled, sizes) else "flat"
+    if kind not in ("minimum", "maximum") and on_kink(shape.f, shape.p, sizes):
+        return None
+    return kind if (settled is shape and kind != "flat") or _in_trough(shape, sizes) else None
+
+
+def _polish(shape: Shape, sizes: Vector) -> Shape | None:
+    """Beside a regular point Newton's steps vanish and H settles. Beside a degenerate one it never does."""
+    f, origin = shape.f, shape.p
     for _ in range(POLISHING_STEPS):
-        # Beside a regular point Newton's steps vanish and H settles. Beside a degenerate one it never does.
-        curvature = Curvature(f.hessian(p))
-        if not curvature.known:
-            return "flat"
-        p = p + curvature.newton_step(f.gradient(p))
-        if curvature.resembles(f.hessian(p)):
-            break
-    else:
-        return "flat"
-    # H can also jump at the point itself, as that of x|x| does.
-    nudges = np.diag(4e-15 * (unit + np.abs(p)))
-    if not all(curvature.resembles(f.hessian(p + nudge)) for nudge in (*nudges, *-nudges)):
-        return "flat"
-    rising, falling = curvature.eigenvalues > curvature.floor, curvature.eigenvalues < -curvature.floor
-    if rising.any() and falling.any():
-        return "saddle"
-    return "minimum" if rising.all() else "maximum" if falling.all() else "flat"
+        point = shape.p + shape.step
+        if not norm((point - origin) / sizes) <= FARTHEST_POLISH * len(point):
+            return None
+        if shape.holds_at(point):
+            return shape
+        shape = shape_at(f, point, f.gradient(point))
+    return None
 
 
-def on_kink(f: Objective, p: Vector, unit: float) -> bool:
-    """Whether the gradient jumps at p. Across a smooth point its change shrinks with the distance."""
-    H = np.nan_to_num(f.hessian(p), nan=0.0, posinf=0.0, neginf=0.0)
-    for axis, column in zip(np.diag(unit + np.abs(p)), H, strict=True):
-        wide, narrow = (norm(f.gradient(p + h * axis) - f.gradient(p - h * axis)) for h in (1e-4, 1e-5))
-        smooth = 2e-5 * norm(axis) * norm(column)
-        if math.isfinite(narrow) and narrow > wide / 2 and narrow > 4 * smooth:
-            return True
-    return False
+def _follows_model(shape: Shape, sizes: Vector) -> bool:
+    """Whether f's slope really turns round the model's stationary point as H says, with no jump in f."""
+    f, centre = shape.f, shape.p + shape.step
+    probes = []
+    for d, bend in shape.probes():
+        length = norm(d / sizes)
+        probes.append((d / length, bend / length / length))
+    level = f.value(centre)
+    slack = 1e-12 * abs(level) + 1e-6 * max((abs(bend) for _, bend in probes), default=0.0)
+
+    def agrees(d: Vector, bend: float, t: float) -> bool:
+        value, g = f.value_and_gradient(centre + t * d)
+        return abs(dot(g, d) - t * bend) < STEADY * abs(t * bend) and abs(value - level) <= slack
+
+    return all(any(agrees(d, bend, t) and agrees(d, bend, -t) for t in MODEL_REACHES) for d, bend in probes)
+
+
+def _in_trough(shape: Shape, sizes: Vector) -> bool:
+    """Whether in every curved direction the slope at p is far below the slope on both sides."""
+    f, p = shape.f, shape.p
+
+    def dips(d: Vector, t: float) -> bool:
+        steep = 10 * abs(dot(shape.g, d))
+        sides = abs(dot(f.gradient(p + t * d), d)), abs(dot(f.gradient(p - t * d), d))
+        # One side may be a plateau, or lie outside the domain.
+        return not steep or (any(side >= steep for side in sides) and not any(0 < side < steep for side in sides))
+
+    return all(any(dips(d / norm(d / sizes), t) for t in TROUGH_REACHES) for d, _ in shape.probes())

@@ -5,7 +5,14 @@ from typing import Literal
 
 from thalweg.core.text import Text, number, step_count
 from thalweg.core.vector import Vector
-from thalweg.runs.stationary import Kind
+from thalweg.runs.curvature import Kind
+
+_POINTS = {
+    "minimum": Text("a minimum"),
+    "saddle": Text("a saddle point"),
+    "maximum": Text("a maximum"),
+    "flat": Text("a flat point"),
+}
 
 
 @dataclass(frozen=True)
@@ -18,22 +25,17 @@ def _when(steps: int) -> Text:
     return Text("after {steps}", steps=step_count(steps)) if steps else Text("at the start")
 
 
-def _place(p: Vector, unit: float) -> Text:
+def _place(p: Vector, sizes: Vector) -> Text:
     if len(p) > 4:
         return Text("")
     # Digits below the stopping tolerance are noise.
-    coordinates = ", ".join(number(0.0 if abs(x) < 1e-6 * unit else x, 5) for x in p.tolist())
+    pairs = zip(p.tolist(), sizes.tolist(), strict=True)
+    coordinates = ", ".join(number(0.0 if abs(x) < 1e-6 * size else x, 5) for x, size in pairs)
     return Text(" at {point}", point=coordinates if len(p) == 1 else f"({coordinates})")
 
 
-def stationary(kind: Kind, p: Vector, unit: float, steps: int) -> Verdict:
-    point = {
-        "minimum": Text("a minimum"),
-        "saddle": Text("a saddle point"),
-        "maximum": Text("a maximum"),
-        "flat": Text("a flat point"),
-    }[kind]
-    parts = {"point": point, "place": _place(p, unit)}
+def stationary(kind: Kind, p: Vector, sizes: Vector, steps: int) -> Verdict:
+    parts = {"point": _POINTS[kind], "place": _place(p, sizes)}
     if steps == 0:
         message = Text("Started on {point}{place}.", **parts)
     elif kind == "minimum":
@@ -51,6 +53,10 @@ def diverged(steps: int, falling: bool) -> Verdict:
     return Verdict("diverged", Text("Ran away {when}.", when=_when(steps)))
 
 
+def bottomless(steps: int) -> Verdict:
+    return Verdict("diverged", Text("Stopped {when}, where f falls without bound.", when=_when(steps)))
+
+
 def undefined(steps: int, reason: Text) -> Verdict:
     return Verdict("undefined", Text("Stopped {when}, where {reason}.", when=_when(steps), reason=reason))
 
@@ -61,6 +67,10 @@ def stalled(steps: int, reason: Text) -> Verdict:
 
 def kink(steps: int) -> Verdict:
     return stalled(steps, Text("it stands on a kink, where there is no gradient to judge by"))
+
+
+def edge(steps: int) -> Verdict:
+    return stalled(steps, Text("it stands at the edge of the region where f has a value"))
 
 
 def cycle(steps: int, period: int) -> Verdict:

@@ -60,7 +60,8 @@ class Network(Family):
         doutputs = slopes * (dw[:, None] * x + dc[:, None])
         dr = dv @ outputs + v @ doutputs + dline @ powers
         dpulls = slopes * (dv[:, None] * r + v[:, None] * dr) - 2 * v[:, None] * r * outputs * doutputs
-        return np.concatenate([doutputs @ r + outputs @ dr, dpulls @ x, dpulls.sum(axis=1), powers @ dr]) / self.samples
+        parts = [doutputs @ r + outputs @ dr, dpulls @ x, dpulls.sum(axis=1), powers @ dr]
+        return np.asarray(np.concatenate(parts) / self.samples)
 
     def hessian(self, p: Vector) -> Matrix:
         outputs, r = self._forward(p)

@@ -1,0 +1,206 @@
+"""What the quadratic model at a point says: how far its stationary point is, and of which kind."""
+
+import math
+from abc import ABC, abstractmethod
+from functools import cached_property, reduce
+from typing import Literal
+
+import numpy as np
+
+from thalweg.core.objective import Objective
+from thalweg.core.vector import EPSILON, Matrix, Vector, dot, norm
+from thalweg.numerics.inner_cg import inner_cg
+from thalweg.numerics.lanczos import ritz_values
+from thalweg.runs.directions import generic_direction
+
+Kind = Literal["minimum", "saddle", "maximum", "flat"]
+
+# Above this H is met only in products.
+FORMED_DIMENSIONS = 200
+MOST_PRODUCTS = 10_000
+LANCZOS_STEPS = 300
+BALANCING_PRODUCTS = 6
+# The share of ‖g‖ that CG may leave unsolved.
+SOLVED = 1e-7
+# Eigenvalues below this share of the largest are rounding.
+SINGULAR = 1e-13
+# A curvature that changes by more than this share close to a point cannot name it.
+STEADY = 0.1
+
+
+def _kind(eigenvalues: Vector, floor: float) -> Kind:
+    """The kind for eigenvalues in rising order."""
+    lowest, highest = eigenvalues[0], eigenvalues[-1]
+    if lowest < -floor and highest > floor:
+        return "saddle"
+    return "minimum" if lowest > floor else "maximum" if highest < -floor else "flat"
+
+
+class Curvature:
+    """H with its diagonal scaled to ±1, so that a badly scaled minimum does not look flat."""
+
+    def __init__(self, H: Matrix) -> None:
+        sizes = np.abs(H)
+        largest = float(sizes.max())
+        self.known = math.isfinite(largest)
+        if not self.known:
+            H, sizes, largest = np.zeros_like(H), np.zeros_like(H), 0.0
+        self.H, self._sizes = H, sizes
+        units = sizes.diagonal()
+        if not units.min() > 1e-30 * largest:
+            # An entry that is negligible beside its row, as in xy + 10⁻³⁰x², must not set the scale. Along a
+            # coordinate with an empty row f is straight, and no slope there is negligible.
+            rows = sizes.max(axis=1)
+            stand_ins = np.where(rows > 0, largest, 1e-100 * largest or 1.0)
+            units = np.where(units > 1e-30 * rows, units, stand_ins)
+        self.scale = 1 / np.sqrt(units)
+        self.eigenvalues, self.axes = np.linalg.eigh(self.scale[:, None] * H * self.scale)
+        magnitudes = np.abs(self.eigenvalues)
+        self.floor = SINGULAR * float(max(magnitudes[0], magnitudes[-1]))
+        self._curved = magnitudes > self.floor
+        self._frame = self.scale[:, None] * self.axes
+        # Along a direction with no curvature any real slope puts the stationary point very far away.
+        self._bounded = np.where(self._curved, self.eigenvalues, self.floor or 1e-300)
+
+    @property
+    def kind(self) -> Kind:
+        return _kind(self.eigenvalues, self.floor)
+
+    def newton_step(self, g: Vector, p: Vector | None = None) -> Vector:
+        """−H⁻¹g. Given the point, it ignores a slope along a straight direction that rounding could have made."""
+        slopes = g.dot(self._frame)
+        if p is not None and self.kind not in ("minimum", "maximum"):
+            noise = 4 * EPSILON * (self._sizes.dot(np.abs(p)) + np.abs(g)).dot(np.abs(self._frame))
+            slopes = np.where(self._curved | (np.abs(slopes) > noise), slopes, 0.0)
+        return np.asarray(self._frame.dot(slopes / -self._bounded))
+
+    @cached_property
+    def unit_axes(self) -> Matrix:
+        """A column for each direction that has curvature. They are conjugate, and each has dᵀHd = ±1."""
+        return np.asarray((self._frame / np.sqrt(np.abs(self._bounded)))[:, self._curved])
+
+    def resembles(self, H: Matrix) -> bool:
+        """Whether another H is within `STEADY` of this one in every direction that has curvature."""
+        change = self.unit_axes.T.dot(H - self.H).dot(self.unit_axes)
+        return bool(np.abs(change).sum(axis=1).max(initial=0.0) <= STEADY)
+
+
+class Shape(ABC):
+    """The quadratic model of f at p. `step` is Newton's, and is not finite where there is none."""
+
+    step: Vector
+
+    def __init__(self, f: Objective, p: Vector, g: Vector) -> None:
+        self.f, self.p, self.g = f, p, g
+
+    @property
+    @abstractmethod
+    def kind(self) -> Kind: ...
+
+    @abstractmethod
+    def holds_at(self, point: Vector) -> bool:
+        """Whether H is much the same there."""
+
+    @abstractmethod
+    def probes(self) -> list[tuple[Vector, float]]:
+        """Directions d, each with its dᵀHd, along which f would show it if the model were wrong."""
+
+
+class FormedShape(Shape):
+    def __init__(self, f: Objective, p: Vector, g: Vector) -> None:
+        super().__init__(f, p, g)
+        self._curvature = Curvature(f.hessian(p))
+        if not self._curvature.known:
+            # H may lack a value at this one point only, as that of |x|^1.5 does at 0.
+            self._curvature = Curvature(f.hessian(p + 1e-14 * (norm(p) or 1.0) * generic_direction(len(p))))
+        self.step = self._curvature.newton_step(g, p)
+
+    @property
+    def kind(self) -> Kind:
+        return self._curvature.kind
+
+    def holds_at(self, point: Vector) -> bool:
+        return self._curvature.resembles(self.f.hessian(point))
+
+    def probes(self) -> list[tuple[Vector, float]]:
+        axes, H = self._curvature.unit_axes, self._curvature.H
+        directions = list(axes.T)
+        if len(directions) > 1 and self.kind != "saddle":
+            # Between the axes, where x² + y² − 3|xy| falls.
+            directions.append(axes.dot(generic_direction(len(directions))))
+        return [(d, dot(d, H.dot(d))) for d in directions]
+
+
+class ProductShape(Shape):
+    """The model from a capped number of products, in memory linear in n."""
+
+    def __init__(self, f: Objective, p: Vector, g: Vector, reach: float) -> None:
+        super().__init__(f, p, g)
+        self._scale = _balancing_scale(f, p)
+        self._most_products = min(20 * len(p), MOST_PRODUCTS)
+        self.step = self._newton_step(reach)
+
+    def _multiply(self, d: Vector) -> Vector:
+        return self._scale * self.f.product(self.p, self._scale * d)
+
+    def _newton_step(self, reach: float) -> Vector:
+        g = self._scale * self.g
+        # CG's steps lengthen as it goes, so a few are enough to show that the whole one is out of reach.
+        for count in (10, 100, self._most_products):
+            descent = inner_cg(self._multiply, g, count, SOLVED, climb=True)
+            step = self._scale * descent.s
+            if norm(descent.r) <= SOLVED * norm(g) or norm(step) > reach:
+                return step
+        return np.full_like(g, math.inf)
+
+    @cached_property
+    def _reading(self) -> tuple[Kind, list[Vector]]:
+        """The kind, and the directions that it rests on."""
+        b = generic_direction(len(self.p))
+        sign = math.copysign(1, dot(b, self._multiply(b)))
+        # While it meets only positive curvature, CG cannot shrink b's part along an eigenvector whose eigenvalue
+        # is not positive. For a generic b that part is about ‖b‖/√n, so a far smaller residual shows there is none.
+        tolerance = 1e-4 / math.sqrt(len(b))
+        descent = inner_cg(lambda d: sign * self._multiply(d), b, self._most_products, tolerance)
+        if norm(descent.r) <= tolerance * norm(b):
+            # H⁻¹b leans towards the softest directions, which are the first to be misjudged.
+            return "minimum" if sign > 0 else "maximum", [self._scale * descent.s, b]
+        # Lanczos's estimates lie within the spectrum, so they can prove a saddle but never a minimum.
+        estimates = ritz_values(self._multiply, b, LANCZOS_STEPS)
+        mixed = len(estimates) and _kind(estimates, 1e3 * SINGULAR * np.abs(estimates).max()) == "saddle"
+        return "saddle" if mixed else "flat", []
+
+    @property
+    def kind(self) -> Kind:
+        return self._reading[0]
+
+    def holds_at(self, point: Vector) -> bool:
+        return all(abs(dot(d, self.f.product(point, d)) - bend) <= STEADY * abs(bend) for d, bend in self.probes())
+
+    def probes(self) -> list[tuple[Vector, float]]:
+        directions = [d / norm(d) for d in (self.step, *self._reading[1]) if d.any()]
+        return [(d, dot(d, self.f.product(self.p, d))) for d in directions]
+
+
+def _balancing_scale(f: Objective, p: Vector) -> Vector:
+    """Scales for the coordinates that even out H's rows, whose sizes a few products estimate."""
+    directions = (np.roll(generic_direction(len(p)), shift) for shift in range(BALANCING_PRODUCTS))
+    rows = reduce(np.maximum, (np.abs(f.product(p, d) / d) for d in directions))
+    largest = float(rows.max()) or 1.0
+    # The estimates are rough. Scaling rows that are alike would only scatter the eigenvalues and slow CG.
+    if rows.min() > 1e-3 * largest:
+        return np.full_like(p, 1 / math.sqrt(largest))
+    return 1 / np.sqrt(np.where(rows > 0, rows, largest))
+
+
+def shape_at(f: Objective, p: Vector, g: Vector, reach: float = math.inf) -> Shape:
+    """The model at p, where the gradient is g. A step longer than `reach` need not be worked out in full."""
+    return FormedShape(f, p, g) if len(p) <= FORMED_DIMENSIONS else ProductShape(f, p, g, reach)
+
+
+def least_newton_step(f: Objective, p: Vector, g: Vector) -> float:
+    """A length that Newton's step cannot be below, from one product: ‖g‖² ≤ ‖H⁻¹g‖·‖Hg‖."""
+    slope = norm(g)
+    # With so few coordinates a formula is spared compiling its product.
+    bend = norm(f.hessian(p).dot(g / slope) if len(p) <= 2 else f.product(p, g / slope))
+    return slope / bend if bend else math.inf

@@ -1,0 +1,149 @@
+"""Kinds of input on which a judge is tempted to lie, each tried with every method."""
+
+import numpy as np
+import pytest
+
+import thalweg
+from thalweg.methods.parts.method import known_methods
+
+EVERY = [name for name, method in known_methods().items() if not method.fits_only]
+# With a line search these two fall back on a step of −g, whose length depends on f's scale.
+DAMPED = [{"method": name, "safeguard": "damping"} for name in ("newton_cg", "hessian_free")]
+SCALE_FREE = ["steepest", "cg", "newton", "bfgs", "lbfgs", "trust_region", "nelder_mead", *DAMPED]
+STATIONARY = {"minimum", "saddle", "maximum", "flat"}
+
+
+def run(formula, start, method, steps=200):
+    return thalweg.run(formula, start, [method], max_steps=steps).runs[0]
+
+
+def kinds(formula, start, methods=EVERY, steps=60):
+    return {method: run(formula, start, method, steps).verdict.kind for method in methods}
+
+
+@pytest.mark.parametrize(
+    ("formula", "start"),
+    [
+        ("x + y", (1, 1)),
+        ("x^2 + 1e-30y", (1, 1)),
+        ("1/x^2 + (y-1)^2", (1e-9, 1)),
+        ("log(x^2 + y^2)", (1, 2)),
+        ("sqrt(x) + y^2", (1, 1)),
+        ("sqrt(x^2 + y^2)", (1, 2)),
+        ("abs(x) + y^2", (0, 0)),
+        ("x^2 + floor(x) + y^2", (0.7, 1)),
+        ("1/(1 + x^2 + y^2)", (1, 1)),
+        ("abs(x)", (1.3,)),
+    ],
+)
+def test_no_stationary_point_is_found_where_there_is_none(formula, start):
+    assert {method: kind for method, kind in kinds(formula, start).items() if kind in STATIONARY} == {}
+
+
+@pytest.mark.parametrize(
+    ("formula", "start"),
+    [
+        ("log(1 + exp(x)) - x + y^2", (40, 1)),
+        ("sqrt(1 + x^2) - x + y^2", (1e7, 1)),
+        ("1e-20 exp(-x^2) + y^2", (26.5, 1)),
+        ("x^2 + y^2 - 3abs(x*y)", (0, 0)),
+        ("x*abs(x) + y^2", (1, 1)),
+        ("(x+y-1)^3 + (x-y)^2", (2, 1)),
+        ("(y - x^2)(y - 2x^2)", (1, 0.5)),
+        ("x^3 - 3x^2 + 3x", (2,)),
+    ],
+)
+def test_no_minimum_is_found_where_there_is_none(formula, start):
+    assert [method for method, kind in kinds(formula, start).items() if kind == "minimum"] == []
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "(x^2 + y^2 - 1)^2",
+        "x^4 + 2x^2y^2 + y^4 - 2x^2 - 2y^2",
+        "x^2 + 4x*y + 4y^2 - 6x - 12y",
+        "(x*y - 1)^2",
+        "max(0, x)^2 + y^2",
+        "abs(x)^2.5 + y^2",
+        "x^10 + y^2",
+    ],
+)
+def test_lowest_points_without_curvature_are_flat(formula):
+    assert set(kinds(formula, (2.1, 0.7), ["newton_cg", "bfgs", "trust_region"], 500).values()) == {"flat"}
+
+
+@pytest.mark.parametrize(
+    ("formula", "start", "end"),
+    [
+        ("1e-200((x-1)^2 + 10(y+2)^2)", (4, 3), (1, -2)),
+        ("1e200((x-1)^2 + 10(y+2)^2)", (4, 3), (1, -2)),
+        ("(1e9x - 1)^2 + 10(1e9y + 2)^2", (4e-9, 3e-9), (1e-9, -2e-9)),
+        ("(1e9x - 5)^2 + (y-1)^2", (1e-9, 1), (5e-9, 1)),
+        ("(x/1e9 - 1)^2 + 10(y/1e9 + 2)^2", (4e9, 3e9), (1e9, -2e9)),
+        ("(x - 1e9)^2 + (y-1)^2", (1e9 + 3, 1), (1e9, 1)),
+        ("(x - 1e15)^2 + (y - 1e15)^2", (1, 2), (1e15, 1e15)),
+        ("x - log(x) + (y-1)^2", (1e-10, 1), (1, 1)),
+    ],
+)
+@pytest.mark.parametrize("method", ["cg", "newton", "bfgs", "trust_region"])
+def test_a_minimum_is_reached_at_any_scale(formula, start, end, method):
+    result = run(formula, start, method)
+    assert result.verdict.kind == "minimum"
+    assert (np.abs(result.final - end) <= 1e-5 * np.abs(np.subtract(start, end)) + 1e-7 * np.abs(end)).all()
+
+
+@pytest.mark.parametrize(
+    ("formula", "start", "method", "kind", "words"),
+    [
+        ("x^2 + y^2 - abs(x)", (0, 0), "gd", "stalled", "kink"),
+        ("sqrt((x-1)^2 + y^2)", (4, 2), "cg", "stalled", "kink"),
+        ("(x+1)^2 + y^2 + x^2.5", (1, 1), "cg", "stalled", "edge"),
+        ("log((x-1)^2 + y^2)", (2, 2), "cg", "diverged", "without bound"),
+        ("-1/((x-1)^2 + y^2)", (2, 2), "steepest", "diverged", "without bound"),
+        ("log(x) + y^2", (1, 1), "bfgs", "diverged", "without bound"),
+        ("-log(x) + y^2", (1, 1), "newton", "diverged", "still falling"),
+        ("x^2 - y^2", (1, 1e-12), {"method": "gd", "rate": 0.4}, "diverged", "still falling"),
+        ("x^4", (3,), {"method": "gd", "rate": 1}, "diverged", "Ran away"),
+        ("x + y^2", (1, 1), {"method": "gd", "rate": 0.1}, "limit", "still moving"),
+        ("x log(x)", (3,), "newton", "undefined", "no value"),
+        ("(1e9x - 5)^2 + y^2", (1e-9, 1), "newton", "minimum", "(5e−9, 0)"),
+    ],
+)
+def test_the_verdict_says_what_happened(formula, start, method, kind, words):
+    verdict = run(formula, start, method).verdict
+    assert verdict.kind == kind
+    assert words in verdict.message
+
+
+@pytest.mark.parametrize("period", [2, 7, 60])
+def test_a_cycle_is_measured(period):
+    # Down a slope of 1, until a wall throws it back to the top.
+    result = run(f"max(x, -{period - 1}x)", (0.5,), {"method": "gd", "rate": 1}, 500)
+    assert result.verdict.kind == "cycle"
+    assert f"same {period} points" in result.verdict.message
+
+
+def test_a_bounce_that_dies_slowly_is_no_cycle():
+    assert run("x^2", (1,), {"method": "gd", "rate": 1 - 1e-9}).verdict.kind == "limit"
+
+
+def test_a_bounce_in_the_last_digits_is_no_cycle():
+    assert "kink" in run("abs(x - 1)", (1 + 3e-15,), {"method": "gd", "rate": 1e-14}).verdict.message
+
+
+@pytest.mark.parametrize("method", SCALE_FREE)
+@pytest.mark.parametrize(
+    ("formula", "start"),
+    [
+        ("(1-x)^2 + 100(y - x^2)^2", (-1.2, 1)),
+        ("(x^2+y-11)^2 + (x+y^2-7)^2", (0.1, -0.7)),
+        ("exp(x+3y) + exp(x-3y) + exp(-x)", (-1, 0.7)),
+        ("x^2 - y^2", (1, 0.5)),
+        ("(x^2 + y^2 - 1)^2", (2, 0.7)),
+    ],
+)
+def test_scaling_or_raising_f_changes_no_verdict(formula, start, method):
+    forms = ["{}", "1e-30({})", "3e-7({})", "7e8({})", "1e30({})", "{} + 100", "{} - 17"]
+    found = {form: run(form.format(formula), start, method, 500).verdict.kind for form in forms}
+    assert set(found.values()) == {found["{}"]}
