@@ -41,16 +41,16 @@ class FullEstimate(Estimate):
             return np.full_like(self.W, np.nan)
 
     def solve(self, g: Vector) -> Vector:
-        return self.W @ g
+        return np.asarray(self.W.dot(g))
 
     def multiply(self, d: Vector) -> Vector:
         return self.B @ d
 
     def updated(self, s: Vector, y: Vector) -> Estimate:
         """(I − ρsyᵀ)W(I − ρysᵀ) + ρssᵀ with ρ = 1/sᵀy, multiplied out as W + suᵀ + usᵀ to take n² work."""
-        rho_y = y / dot(s, y)
-        w = self.W.dot(rho_y)
-        u = (1 / dot(s, y) + dot(rho_y, w)) / 2 * s - w
+        rho = 1 / dot(s, y)
+        w = rho * self.W.dot(y)
+        u = rho * (1 + dot(y, w)) / 2 * s - w
         half = s[:, None] * u
         return FullEstimate(self.W + (half + half.T))
 

@@ -10,7 +10,7 @@ from thalweg.core.objective import Objective
 from thalweg.core.step import Explanation, Step
 from thalweg.core.term import Equation, Term
 from thalweg.core.text import Text
-from thalweg.core.vector import Vector, dot
+from thalweg.core.vector import Vector, dot, norm
 from thalweg.methods.parts.conjugacy import conjugacy
 from thalweg.methods.parts.method import Method
 from thalweg.numerics.line import Line, Trial
@@ -46,14 +46,19 @@ class ConjugateGradient(Method):
         while True:
             p, last, old_g = found.point, line, g
             g = f.gradient(p)
-            d = self._beta(f, p, old_g, g, last.d) * last.d - g
-            restart = not -math.inf < dot(g, d) < 0
+            beta = self._beta(f, p, old_g, g, last.d)
+            d = beta * last.d - g
+            restart = not -math.inf < dot(g, d / (norm(d) or 1.0)) < 0
             line = Line(f, p, -g if restart else d)
             guess = guess_from(line, found.t * last.start.slope)
             found = search(self.line_search, line, guess, WOLFE_FLATNESS)
-            yield Step(found.point, partial(self._explain, last, line, found, old_g, g, restart))
+            yield Step(found.point, partial(self._explain, last, line, found, old_g, g, None if restart else beta))
 
     def _beta(self, f: Objective, p: Vector, old_g: Vector, g: Vector, d: Vector) -> float:
+        size = norm(old_g)
+        if 1e-300 < size < 1e-60 or 1e60 < size < math.inf:
+            # β is the same at any scale, but its parts overflow long before f does.
+            old_g, g, d = old_g / size, g / size, d / size
         match self.beta:
             case "polak_ribiere":
                 over, under = max(0.0, dot(g, g - old_g)), dot(old_g, old_g)
@@ -88,16 +93,20 @@ class ConjugateGradient(Method):
             line.explain_trials(found.t),
         )
 
-    def _explain(self, last: Line, line: Line, found: Trial, old_g: Vector, g: Vector, restart: bool) -> Explanation:
+    def _explain(
+        self, last: Line, line: Line, found: Trial, old_g: Vector, g: Vector, kept: float | None
+    ) -> Explanation:
         f, p = line.f, line.p
         Hd = f.product(p, last.d)
         gradient, d = Term.of("g", g), Term.of("d", last.d)
         rule = self._worked_beta(Term.of("g_-", old_g), gradient, d, Term.of(r"H \, d", Hd))
+        if kept is not None and not math.isclose(rule[-1].term.value, kept):
+            rule = [Equation.given(r"\beta", kept)]  # Its parts overflow, so only β itself can be shown.
         beta = rule[-1].result
         # All three arrows are scaled by α, so that they meet at the next point.
         bend = p - found.t * g
         marks: list[Mark] = [line.probe(found.t), Arrow(last.p, p, "d", "memory")]
-        if restart:
+        if kept is None:
             summary = Text("The bent direction would climb, so start again straight downhill.")
             direction = Equation("d_+", -gradient)
             marks += [Arrow(p, found.point, "d₊ = −g")]

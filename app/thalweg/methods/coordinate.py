@@ -12,7 +12,7 @@ from thalweg.core.objective import Objective
 from thalweg.core.step import Explanation, Step
 from thalweg.core.term import Equation, Term
 from thalweg.core.text import Text
-from thalweg.core.vector import EPSILON, Vector
+from thalweg.core.vector import Vector
 from thalweg.methods.parts.method import Method
 from thalweg.numerics.line import Line, Trial, rounding
 from thalweg.numerics.line_search import guess_from, search, worked_move
@@ -51,10 +51,7 @@ class CoordinateDescent(Method):
 def _search_axis(f: Objective, p: Vector, axis: int) -> tuple[Line, Trial] | None:
     for line in _ways_down(f, p, axis):
         with suppress(Stuck):
-            found = search("exact", line, guess_from(line, None))
-            # In a crease the axes could otherwise take turns to creep by one last digit.
-            if abs(found.point[axis] - p[axis]) > 16 * EPSILON * abs(p[axis]):
-                return line, found
+            return line, search("exact", line, guess_from(line, None))
     return None
 
 

@@ -1,5 +1,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from itertools import islice
 from typing import Literal, Self
 
@@ -7,13 +9,14 @@ from pydantic import Field, model_validator
 
 from thalweg.core import limits
 from thalweg.core.errors import Stuck, TooLargeError
+from thalweg.core.marks import Dot
 from thalweg.core.objective import Objective
-from thalweg.core.step import Step
+from thalweg.core.step import Explanation, Step
 from thalweg.core.text import Text
 from thalweg.core.vector import Vector
 from thalweg.methods.gd import GradientDescent
 from thalweg.methods.hessian_free import HessianFree
-from thalweg.methods.parts.method import AnyMethod, Method
+from thalweg.methods.parts.method import AnyMethod, Method, explanation_of
 from thalweg.methods.parts.options import slider
 
 
@@ -45,7 +48,10 @@ class Hybrid(Method):
             for step in islice(self.first.steps(f, p), self.switch_after):
                 yield step
                 p = step.point
-        yield from self.then.steps(f, p)
+        later = self.then.steps(f, p)
+        for step in islice(later, 1):
+            yield replace(step, explain=partial(_explain_switch, p, self.then.title, step))
+        yield from later
 
     def check(self, f: Objective) -> None:
         self.first.check(f)
@@ -59,6 +65,12 @@ class Hybrid(Method):
                 for step in islice(first.steps(f, p), before):
                     p = step.point
         return self.model_copy(update={"first": first, "then": self.then.settled(f, p, steps - before)})
+
+
+def _explain_switch(p: Vector, title: str, step: Step) -> Explanation:
+    explanation = explanation_of(step)
+    summary = Text("{method} takes over. {step}", method=title, step=explanation.summary)
+    return replace(explanation, summary=summary, marks=[*explanation.marks, Dot(p, Text("switch"))])
 
 
 def _depth(method: Method) -> int:

@@ -14,7 +14,7 @@ from thalweg.core.objective import Objective
 from thalweg.core.step import Explanation, Step
 from thalweg.core.term import Equation, Term
 from thalweg.core.text import Text
-from thalweg.core.vector import EPSILON, Vector
+from thalweg.core.vector import EPSILON, Vector, norm
 from thalweg.methods.parts.method import Method
 from thalweg.methods.parts.options import slider
 
@@ -62,16 +62,25 @@ class NelderMead(Method):
     def steps(self, f: Objective, p: Vector) -> Iterator[Step]:
         edges = 0.1 * (1 + np.abs(p)) if self.size is None else np.full_like(p, self.size)
         simplex = sorted((_corner(f, point) for point in (p, *(p + np.diag(edges)))), key=_by_value)
-        while True:
+        first_size = norm(edges)
+        while not _collapsed(simplex, first_size):
             move, trials = _choose(f, simplex)
             if move == "shrink":
-                moved = _shrunk(f, simplex, edges)
+                moved = _shrunk(f, simplex)
             else:
                 moved = simplex[:-1]
                 insort(moved, trials[move], key=_by_value)
             best = moved[0].point
             yield Step(best, partial(_explain, simplex, move, trials, moved), idle=best is p)
             p, simplex = best, moved
+        raise Stuck(Text("the simplex has shrunk to a point"))
+
+
+def _collapsed(simplex: Simplex, first_size: float) -> bool:
+    """Whether only rounding parts the corners. The first size sets a floor, as digits never run out at the origin."""
+    best = simplex[0].point
+    least = 2 * EPSILON * (norm(best) + first_size)
+    return all(norm(corner.point - best) <= least for corner in simplex[:0:-1])
 
 
 def _corner(f: Objective, point: Vector) -> Corner:
@@ -107,11 +116,9 @@ def _choose(f: Objective, simplex: Simplex) -> tuple[Move, Trials]:
     return "contract inside" if value_after("contract inside") < worst else "shrink", trials
 
 
-def _shrunk(f: Objective, simplex: Simplex, first_edges: Vector) -> Simplex:
+def _shrunk(f: Objective, simplex: Simplex) -> Simplex:
     best = simplex[0]
-    edges = np.array([corner.point for corner in simplex[1:]]) - best.point
-    if not (np.abs(edges) > 4 * EPSILON * (np.abs(best.point) + first_edges)).any():
-        raise Stuck(Text("the simplex has shrunk to a point"))
+    edges = (corner.point - best.point for corner in simplex[1:])
     return sorted((best, *(_corner(f, best.point + SHRINKAGE * edge) for edge in edges)), key=_by_value)
 
 

@@ -20,8 +20,8 @@ from thalweg.numerics.agreement import actual_fall, agreement, worked_agreement
 
 # Nocedal and Wright allow any η in [0, ¼). This is SciPy's.
 LEAST_AGREEMENT = 0.15
-# Beside the origin ever shorter steps still move the point, so give up at this share of the first trial there.
-SHORTEST_TRIAL = 1e-20
+# Beside the origin ever shorter steps still move the point, so give up once one this share of the longest has failed.
+SHORTEST_TRIAL = 1e-30
 
 
 class TrustRegion(Method):
@@ -50,18 +50,17 @@ class TrustRegion(Method):
         return self.solver != "steihaug"
 
     def steps(self, f: Objective, p: Vector) -> Iterator[Step]:
-        radius, first_slope = self.radius, norm(f.gradient(p))
+        radius, first_slope, longest = self.radius, norm(f.gradient(p)), 0.0
         while True:
             here = p
             value, g = f.value_and_gradient(p)
-            propose, shortest = self._solver_at(f, p, g, first_slope), 0.0
+            propose = self._solver_at(f, p, g, first_slope)
             while p is here:
                 solution, curvature, at_boundary = propose(radius)
                 s, length = solution.s, norm(solution.s)
                 trial = p + s
-                if not length > shortest or same(trial, p):
+                if not length > 0 or same(trial, p):
                     raise Stuck(Text("no region was small enough for the model to hold"))
-                shortest = shortest or SHORTEST_TRIAL * length
                 predicted, fall = -dot(g, s) - curvature / 2, actual_fall(f, value, g, s, trial)
                 rho = agreement(fall, predicted)
                 growth = 1 / 4 if rho < 1 / 4 else 2 if rho > 3 / 4 and at_boundary else 1
@@ -70,6 +69,9 @@ class TrustRegion(Method):
                 explain = partial(_explain, here, solution, radius, fall, predicted, growth, p is here)
                 yield Step(p, explain, p is here, solution.inner_steps)
                 radius = min(max(growth * radius, 1e-300), 1e300)
+                longest = max(longest, min(length, 1 + norm(p)))
+                if p is here and length < SHORTEST_TRIAL * longest:
+                    raise Stuck(Text("no region was small enough for the model to hold"))
 
     def _solver_at(self, f: Objective, p: Vector, g: Vector, first_slope: float) -> Callable[[float], Proposal]:
         if self.solver == "steihaug":

@@ -7,12 +7,18 @@ import numpy as np
 from thalweg.core.vector import EPSILON, norm
 from thalweg.numerics.line import Line, Trial, rounding
 
-MOST_TRIALS = 300
+# A steep exponential takes about one trial for each factor of e that it falls by.
+MOST_TRIALS = 1000
 # Small strides, so that the first dip is not stepped over.
 FIRST_STRIDE = 0.01
 GROWTH = 3.0
+# Where f has not been a parabola so far, it may ripple. Far from p the strides grow fast again.
+WARY_GROWTH = 1.3
+WARY_WITHIN = 10
 # A line that still falls this many times ‖p‖ away is taken to fall for ever.
 HORIZON = 1e20
+# A jump in f is taken for rounding only if it is less than f falls over this share of ‖p‖.
+LONGEST_NOISE = 1e-5
 
 
 def exact(line: Line, guess: float) -> Trial:
@@ -25,9 +31,12 @@ def exact(line: Line, guess: float) -> Trial:
     latest = line.trial(min(guess, FIRST_STRIDE * reach))
     ahead = [latest]
     strides = (math.inf, math.inf)
+    seen_noise, most_noise = 0.0, -LONGEST_NOISE * reach * line.start.slope
     for _ in range(MOST_TRIALS):
         # Where f is a difference of large terms, its rounding is far above its own last digit.
-        noise = rounding(near.value) + 1e-9 * abs(line.start.value - near.value)
+        if ahead and seen_noise < (unexplained := _unexplained(near, ahead[-1])) < most_noise:
+            seen_noise = unexplained
+        noise = rounding(near.value) + 1e-9 * abs(line.start.value - near.value) + 4 * seen_noise
         while ahead and _falls_throughout(near, ahead[-1], noise):
             near = ahead.pop()
         tolerance = 4 * EPSILON * (near.t + resolution)
@@ -45,8 +54,11 @@ def exact(line: Line, guess: float) -> Trial:
             strides = (strides[1], abs(t - latest.t))
         elif near.t > HORIZON * reach:
             break
-        elif not near.t + tolerance < t < GROWTH * near.t:
-            t = GROWTH * near.t
+        else:
+            bold = near.t > WARY_WITHIN * reach or _like_a_parabola(line.start, near, noise, 0.01)
+            farthest = near.t * (GROWTH if bold else WARY_GROWTH)
+            if not near.t + tolerance < t < farthest:
+                t = farthest
         earlier, latest = latest, line.trial(t)
         ahead.append(latest)
     return near
@@ -66,4 +78,20 @@ def _falls_throughout(a: Trial, b: Trial, noise: float) -> bool:
         return False
     # The cubic through both has this slope half way. Were it much flatter than the ends, a dip could hide.
     mean = (b.value - a.value - noise) / (b.t - a.t)
-    return 1.5 * mean - (a.slope + b.slope) / 4 <= max(a.slope, b.slope) / 2
+    middle = 1.5 * mean - (a.slope + b.slope) / 4
+    return middle <= max(a.slope, b.slope) / 2 and _like_a_parabola(a, b, noise, 0.05)
+
+
+def _unexplained(a: Trial, b: Trial) -> float:
+    """The change in f that two nearly equal slopes cannot account for. It is rounding, or else a jump."""
+    if not abs(a.slope - b.slope) <= -0.1 * a.slope:
+        return 0.0
+    foretold = (b.t - a.t) * (a.slope + b.slope) / 2
+    miss = abs(b.value - a.value - foretold)
+    return miss if miss > -0.05 * foretold else 0.0
+
+
+def _like_a_parabola(a: Trial, b: Trial, noise: float, within: float) -> bool:
+    """Whether the slopes at two trials foretell the fall between them, to `within` this share of it."""
+    rise = b.value - a.value
+    return abs(rise - (b.t - a.t) * (a.slope + b.slope) / 2) <= within * abs(rise) + noise

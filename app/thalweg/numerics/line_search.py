@@ -3,10 +3,12 @@
 import math
 from typing import Literal
 
+import numpy as np
+
 from thalweg.core.errors import Stuck
 from thalweg.core.term import Equation, Term
 from thalweg.core.text import Text
-from thalweg.core.vector import Vector, norm, same
+from thalweg.core.vector import EPSILON, Vector, norm, same
 from thalweg.numerics.exact_search import exact
 from thalweg.numerics.line import Line, Trial, rounding
 
@@ -27,9 +29,16 @@ def search(kind: Search, line: Line, guess: float = 1.0, flatness: float = 0.9) 
         found = wolfe(line, guess, flatness)
     else:
         found = backtrack(line)
-    if same(found.point, line.p):
+    if _goes_nowhere(line.start, found):
         raise Stuck(Text("the line search found no lower point"))
     return found
+
+
+def _goes_nowhere(start: Trial, found: Trial) -> bool:
+    """In a crease a search could otherwise creep by one last digit for ever."""
+    if found.value < start.value - rounding(start.value):
+        return False
+    return not (np.abs(found.point - start.point) > 16 * EPSILON * np.abs(start.point)).any()
 
 
 def _far_from_unit(d: Vector) -> bool:

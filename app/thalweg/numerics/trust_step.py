@@ -32,9 +32,11 @@ def bottom(g: Vector, H: Matrix) -> Vector | None:
     """The minimum of the model, where Cholesky finds that to be a bowl."""
     try:
         np.linalg.cholesky(H)
-        return -np.linalg.solve(H, g)
+        s = -np.linalg.solve(H, g)
     except np.linalg.LinAlgError:
         return None
+    # Rounding can let a singular H through, and then s may point anywhere.
+    return None if dot(g, s) > 0 else s
 
 
 def to_boundary(s: Vector, d: Vector, radius: float) -> float:

@@ -10,7 +10,7 @@ from thalweg.core import limits
 from thalweg.core.errors import InputError, TooLargeError
 from thalweg.core.model import Model, choose
 from thalweg.core.objective import Objective
-from thalweg.core.step import Step
+from thalweg.core.step import Explanation, Step
 from thalweg.core.text import Text
 from thalweg.core.vector import Vector
 
@@ -67,6 +67,11 @@ class Method(Model):
     def settled(self, f: Objective, p: Vector, steps: int) -> Self:
         """This method with the options filled in that are chosen from the problem. It costs the run nothing."""
         return self
+
+
+def explanation_of(step: Step) -> Explanation:
+    """For those that add to a step's explanation, which a user's own method may lack."""
+    return step.explain() if step.explain else Explanation(Text(""))
 
 
 def known_methods() -> dict[str, type[Method]]:

@@ -17,7 +17,7 @@ from thalweg.core.objective import Batch, Objective
 from thalweg.core.step import Explanation, Step
 from thalweg.core.text import Text
 from thalweg.core.vector import Vector, norm
-from thalweg.methods.parts.method import Method
+from thalweg.methods.parts.method import Method, explanation_of
 from thalweg.methods.parts.options import ADVANCED, slider, when
 from thalweg.methods.parts.rehearsal import descends
 from thalweg.methods.parts.schedule import USUAL_DROP, USUAL_PERIOD, Schedule, Shape
@@ -129,13 +129,9 @@ class Rated(Method):
         return self
 
 
-def _explanation(step: Step) -> Explanation:
-    return step.explain() if step.explain else Explanation(Text(""))
-
-
 def _with_batch(step: Step, batch: Batch) -> Step:
     def explain() -> Explanation:
-        explanation = _explanation(step)
+        explanation = explanation_of(step)
         return replace(explanation, marks=[batch, *explanation.marks])
 
     # A batch that happens to ask for no move is no stall: the next one will.
@@ -144,7 +140,7 @@ def _with_batch(step: Step, batch: Batch) -> Step:
 
 def _with_schedule(schedule: Schedule, index: int, step: Step) -> Step:
     def explain() -> Explanation:
-        explanation, rate = _explanation(step), schedule.worked(index)
+        explanation, rate = explanation_of(step), schedule.worked(index)
         return replace(explanation, marks=[*explanation.marks, Readout(rate.result)], rule=[rate, *explanation.rule])
 
     # A rate that will grow again may be too small to move the point now.

@@ -13,6 +13,8 @@ Descend = Callable[[Vector, Iterator[tuple[float, Objective]]], Iterator[Step]]
 # A rehearsal ends early once a step is this share of the first: the run has as good as arrived.
 SETTLED = 1e-9
 STEPS_BETWEEN_LOOKS = 16
+# Fewer steps than this cannot tell a swing that lasts from one that dies away.
+LONG_ENOUGH = 200
 
 
 class _Watched(Objective):
@@ -35,7 +37,7 @@ class _Watched(Objective):
 
 
 def descends(f: Objective, p: Vector, descend: Descend, rate: float, steps: int, monotone: bool) -> bool:
-    """Whether f never rises in so many steps or, if they need not be `monotone`, never rises above its start."""
+    """Whether f never rises or, if it need not be `monotone`, stays below its start and calms down."""
     watched = _Watched(f)
     run = descend(p, repeat((rate, watched), steps + 1))
     point = next(run).point
@@ -43,16 +45,28 @@ def descends(f: Objective, p: Vector, descend: Descend, rate: float, steps: int,
     stride = norm(point - p)
     if not math.isfinite(first + stride):
         return True  # No rate can help, and the driver will say why.
+    values, before, last = [], p, p
     # A step asks about the point that it leaves, so each shows how the one before it ended.
     for index, step in enumerate(run):
-        value = watched.latest
+        values.append(value := watched.latest)
         if not value <= ceiling + 1e-14 * (abs(first) + abs(ceiling)):
             return False
         if monotone:
             ceiling = value
         if index % STEPS_BETWEEN_LOOKS == 0 and norm(step.point - point) <= SETTLED * stride:
-            break
+            return True
         if value < -1e100 * (1 + abs(first)):
-            break  # f falls without bound, and would only overflow.
-        point = step.point
-    return True
+            return True  # f falls without bound, and would only overflow.
+        before, last, point = last, point, step.point
+    # Hopping to and fro across a soft valley need not raise f at all.
+    hops = norm(point - before) < 0.02 * norm(point - last)
+    return steps < LONG_ENOUGH or (not hops and (monotone or _calms_down(first, values)))
+
+
+def _calms_down(first: float, values: list[float]) -> bool:
+    """Whether the swings of f in the last quarter of a run are absent, negligible, or smaller than before."""
+    quarter = len(values) // 4
+    before, last, lowest = values[-2 * quarter : -quarter], values[-quarter:], min(values)
+    if last == sorted(last, reverse=True):
+        return True
+    return max(last) - lowest <= max(0.75 * (max(before) - lowest), 1e-4 * (first - lowest))

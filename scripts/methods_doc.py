@@ -1,0 +1,81 @@
+"""Write docs/methods.md from the method classes: python scripts/methods_doc.py"""
+
+import inspect
+from collections.abc import Container, Iterable
+from pathlib import Path
+from typing import Any
+
+from thalweg.core import limits
+from thalweg.methods.gd import GradientDescent
+from thalweg.methods.parts.method import Method, known_methods
+from thalweg.methods.parts.rated import Rated
+
+PAGE = Path(__file__).parent.parent / "docs" / "methods.md"
+
+OPENING = f"""# Methods
+
+`python scripts/methods_doc.py` writes this page from the classes in `app/thalweg/methods/`.
+
+p is the point, g the gradient, H the Hessian and n the dimension. A scene names a method as
+`{{"method": "gd", "rate": 0.05}}`, and the command line as `-m gd:rate=0.05`. A method that forms an n × n matrix
+runs in up to {limits.MATRIX_DIMENSIONS:,} dimensions."""
+
+RATES = """## Rates and schedules
+
+Every method with a rate takes these options. A missing rate is guessed from the start: from the curvature where α
+multiplies g, and from the size of p where α is a length (AdaGrad, RMSProp, Adam). The guess is halved until a
+rehearsal descends, and the result reports it. For `gd` that means f never rises; for the others, that it stays
+below its start. The cosine schedule rises again after its period, as PyTorch's `CosineAnnealingLR` does."""
+
+SEARCHES = """## Line searches
+
+| Search | Finds |
+| --- | --- |
+| `exact` | The first local minimum that its trials reveal, as a root of the slope. A very narrow dip can be missed. |
+| `wolfe` | A point that meets the strong Wolfe conditions, with c₁ = 10⁻⁴ and c₂ = 0.9, or 0.1 for `cg`. |
+| `backtracking` | The first of t = 1, ½, ¼, … at which f falls by 10⁻⁴ of what the slope promises. |
+
+Each treats a point where f has no value as too far, and keeps its best trial if it fails."""
+
+
+def table(header: list[str], rows: Iterable[list[str]]) -> str:
+    lines = [header, ["---"] * len(header), *rows]
+    return "\n".join("| " + " | ".join(cell.replace("|", r"\|") for cell in line) + " |" for line in lines)
+
+
+def option_row(name: str, schema: dict[str, Any], default: object) -> list[str]:
+    choices = [f"`{choice}`" for shape in schema.get("anyOf", [schema]) for choice in shape.get("enum", [])]
+    shown = "" if default is None else f"`{default.method if isinstance(default, Method) else default}`"
+    return [f"`{name}`", shown, schema["description"] + (f" One of {', '.join(choices)}." if choices else "")]
+
+
+def options(kind: type[Method], inherited: Container[str]) -> list[str]:
+    schemas = kind.model_json_schema()["properties"]
+    own = {name: field for name, field in kind.model_fields.items() if name not in inherited}
+    rows = [option_row(name, schemas[name], field.default) for name, field in own.items()]
+    return [table(["Option", "Default", "Meaning"], rows)] if rows else []
+
+
+def section(name: str, kind: type[Method]) -> list[str]:
+    parts = [f"## {kind.title}: `{name}`", inspect.getdoc(kind) or ""]
+    if issubclass(kind, Rated):
+        return [*parts, "It takes a [rate and a schedule](#rates-and-schedules).", *options(kind, Rated.model_fields)]
+    return [*parts, *options(kind, Method.model_fields)]
+
+
+def overview_row(name: str, kind: type[Method]) -> list[str]:
+    needs = {"gradients": kind.needs_gradient, "an n × n matrix": kind.needs_matrix, "a fit": kind.fits_only}
+    return [f"`{name}`", kind.title, ", ".join(need for need, needed in needs.items() if needed)]
+
+
+def page() -> str:
+    # Methods that a user or a test has registered are not ours to describe.
+    kinds = {name: kind for name, kind in known_methods().items() if kind.__module__.startswith("thalweg.methods.")}
+    rate_options = options(GradientDescent, Method.model_fields)
+    overview = table(["Name", "Method", "Needs"], (overview_row(*item) for item in kinds.items()))
+    sections = [part for item in kinds.items() for part in section(*item)]
+    return "\n\n".join([OPENING, overview, *sections, RATES, *rate_options, SEARCHES]) + "\n"
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page(), encoding="utf-8")
