@@ -60,7 +60,10 @@ def assign(reading: Reading, table: Table, choices: Choices) -> Roles:
         message = Text("The model has no parameter to fit: each name in it is a column. Try y = a*x + b.")
         raise InputError(message, "problem.model", reading.tree.position)
     if not inputs and len(names) > 1:
-        message = Text("The model uses no column. Call its input x, or use one of {columns}.", columns=_listed(table))
+        message = Text(
+            "The model uses no column. Call its input x, or by a column's header. The columns are: {columns}.",
+            columns=_listed(table),
+        )
         raise InputError(message, "problem.model", reading.tree.position)
     observed = matcher.taken.get(subject) or _observed(subject, matcher.free(subject), [*inputs.values()], table)
     return Roles(inputs, subject, observed, parameters)
@@ -116,12 +119,18 @@ class _Matcher:
     def _unused(self) -> list[Column]:
         return [column for column in self._table.columns if column not in self.taken.values()]
 
+    def _spare(self) -> list[Column]:
+        first, *others = self._table.columns
+        # pandas and R number the rows in a first column that has no header.
+        is_index = not first.header and sum(column.numeric for column in others if column.header) >= 2
+        return [column for column in self._unused() if column.numeric and not (is_index and column is first)]
+
     def can_spare(self, subject: str) -> bool:
-        return sum(column.numeric for column in self._unused()) > (subject not in self.taken)
+        return len(self._spare()) > (subject not in self.taken)
 
     def free(self, name: str) -> list[Column]:
         """The numeric columns that are left for `name`."""
-        if free := [column for column in self._unused() if column.numeric]:
+        if free := self._spare():
             return free
         message = Text(
             "No column of numbers is left for {name}. The table has only: {columns}.",

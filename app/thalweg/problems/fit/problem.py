@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from thalweg.core.errors import InputError, TooLargeError
+from thalweg.core.term import latex_value
 from thalweg.core.text import Text, number
 from thalweg.core.vector import Matrix, Vector
 from thalweg.problems.fit.cost import FitCost
@@ -107,7 +108,8 @@ class FitProblem(Problem):
         subject, body = name_latex(fit.roles.subject), latex(fit.reading.tree)
         if fit.model.gives_log_odds:
             subject = rf"\operatorname{{logit}} P\left({subject} = 1\right)"
-        return f"{subject} = {body}"
+        fixed = [f"{name_latex(name)} = {latex_value(value)}" for name, value in fit.reading.defaults.items()]
+        return r", \quad ".join([f"{subject} = {body}", *fixed])
 
     def usual_start(self, seed: int = 0) -> Vector:
         return np.ones(len(self._understood().roles.parameters))

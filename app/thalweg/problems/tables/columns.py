@@ -1,6 +1,6 @@
 """Reads a column's cells together, since only its neighbours can say what 1,234 means."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -11,6 +11,13 @@ from thalweg.problems.tables.table import Column, Fault
 
 SHOWN_CHARACTERS = 40
 SHOWN_LINES = 5
+# What spreadsheets write, or copy, in places that group thousands with points.
+LOCAL_SEPARATORS = ";\t"
+
+
+def may_be_ambiguous(rows: Iterable[Sequence[str]], separator: str) -> bool:
+    """Whether there is any reason to doubt that a point is the decimal mark."""
+    return separator in LOCAL_SEPARATORS or any("," in "".join(cells) for cells in rows)
 
 
 class Cells:
@@ -41,10 +48,9 @@ class Cells:
             return next(iter(evidence)) if len(evidence) == 1 else None
         if any("," in self._cells[row] for row in np.flatnonzero(self._ambiguous).tolist()):
             return None
-        # Semicolons come from places that group with points, so 1.050 beside 950 may be a thousand.
+        # 1.050 beside 950 may well be a thousand.
         has_hundreds = (np.abs(self._by_point[~self._ambiguous]) >= 100).any()
-        is_small = (np.abs(self._by_point[self._ambiguous]) < 10).any()
-        return None if separator == ";" and has_hundreds and is_small else "."
+        return None if separator in LOCAL_SEPARATORS and has_hundreds else "."
 
     def column(self, number: int, header: str, mark: Mark | None, lines: Sequence[int]) -> Column:
         first, second = (self._by_comma, self._by_point) if mark == "," else (self._by_point, self._by_comma)

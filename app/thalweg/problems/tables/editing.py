@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from thalweg.core.errors import InputError
 from thalweg.core.text import Text
+from thalweg.problems.tables.columns import may_be_ambiguous
 from thalweg.problems.tables.numbers import Mark, is_ambiguous, write_number
 from thalweg.problems.tables.reading import read_table
 from thalweg.problems.tables.records import Record, records, split_lines, write_record
@@ -43,7 +44,7 @@ class _Draft:
         self._lines = split_lines(text)
         self._line_end = "\r\n" if "\r\n" in text else "\n"
         self.body = [row for row in records(self._lines, self.table.separator) if row.line >= self.table.lines[0]]
-        if self.table.separator == ";" or any("," in cell for row in self.body for cell in row.cells):
+        if may_be_ambiguous((row.cells for row in self.body), self.table.separator):
             self._spell_out()
 
     def _spell_out(self) -> None:

@@ -8,6 +8,7 @@ from typing import Literal, TypeAlias
 Mark: TypeAlias = Literal[".", ","]
 MARKS: tuple[Mark, Mark] = (".", ",")
 
+LONGEST_NUMBER = 100
 CURRENCY = "[$€£¥₹₩₽]"
 # What spreadsheets and statistics packages write where a number is lacking.
 MISSING = re.compile(r"(?i)|[-–—?.]+|n/?a|nan|null|none|missing|[-+]?inf(?:inity)?|#[\w/]+[!?]?")
@@ -37,6 +38,8 @@ def read_number(cell: str, mark: Mark) -> float:
 
 
 def _formatted(cell: str, mark: Mark) -> float:
+    if len(cell) > LONGEST_NUMBER:
+        return math.nan
     if not cell.isascii():
         # NFKC would turn 10² into 102 and ½ into digits.
         if any(unicodedata.category(character) == "No" for character in cell):

@@ -9,13 +9,15 @@ import numpy as np
 from thalweg.core import limits
 from thalweg.core.errors import InputError
 from thalweg.core.text import Text
-from thalweg.problems.tables.columns import Cells
+from thalweg.problems.tables.columns import Cells, may_be_ambiguous
 from thalweg.problems.tables.layout import Layout, find_layout
 from thalweg.problems.tables.numbers import Mark
 from thalweg.problems.tables.records import Record, find_separator, position_of, records, split_lines
 from thalweg.problems.tables.sizes import FIELD, HEAD_ROWS, cached_by_text, check_columns, check_length, check_rows
 from thalweg.problems.tables.table import Table
 
+# Leaves room for blank rows and for cells of several lines.
+LINES_A_ROW = 4
 TOTAL = re.compile(r"(?i)(?:(?:grand |sub)?totals?|sum|summe|gesamt|mean|average|合计|总计|平均值?)\s*[:：]?")
 
 
@@ -26,7 +28,9 @@ def read_table(text: str, decimal: Mark | None = None) -> Table:
     `decimal` settles numbers such as 1,234, which can be read with either mark.
     """
     check_length(len(text))
-    lines = split_lines(text)
+    # Copying whole columns brings a million empty rows along.
+    lines = split_lines(text.rstrip())
+    check_rows(len(lines) // LINES_A_ROW)
     separator = find_separator(lines)
     rows = list(islice(records(lines, separator), limits.ROWS + HEAD_ROWS + 1))
     if not rows:
@@ -40,7 +44,7 @@ def read_table(text: str, decimal: Mark | None = None) -> Table:
     grid = list(zip_longest(*(row.cells for row in layout.body), fillvalue=""))
     headers = layout.headers or [""] * len(grid)
     grid += [("",) * len(layout.body)] * (len(headers) - len(grid))
-    points_only = decimal != "," and separator != ";" and not any("," in "".join(cells) for cells in grid)
+    points_only = decimal != "," and not may_be_ambiguous(grid, separator)
     read = {
         place: Cells(grid[place], points_only) for place, header in enumerate(headers) if header or any(grid[place])
     }

@@ -1,0 +1,101 @@
+from itertools import islice
+
+import numpy as np
+import pytest
+from latex2mathml.converter import convert
+from numpy.testing import assert_allclose
+from scipy.optimize import least_squares
+
+import thalweg
+from thalweg.core.marks import Quadratic
+from thalweg.methods.gauss_newton import GaussNewton
+from thalweg.problems.fit import FitProblem
+
+SAFEGUARDS = ["none", "line_search", "damping"]
+
+
+def fit(model, x, y, **fields):
+    return FitProblem(model=model, data="\n".join(map("{},{}".format, x, y)), **fields)
+
+
+def run(problem, start, safeguard="damping"):
+    return thalweg.run({"problem": problem}, start, GaussNewton(safeguard=safeguard), max_steps=1000).runs[0]
+
+
+X = np.arange(5.0)
+DECAY = fit("y = a*exp(b*x)", X, [2, 1.2, 0.7, 0.5, 0.3]), (1, -1.5)
+
+
+def test_why_a_curve_fit_is_damped():
+    leap, damped = run(*DECAY, "none"), run(*DECAY)
+    assert_allclose(leap.points[1], [1.9807, 2.5695], atol=5e-5)
+    assert leap.values[1] == pytest.approx(3.3e8, rel=0.02)
+    assert (np.diff(damped.values) <= 1e-17).all() and damped.verdict.kind == "minimum"
+    assert_allclose(damped.points[-1], [1.9870, -0.4911], atol=5e-5)
+    assert damped.values[-1] == pytest.approx(4.817e-4, rel=2e-4)
+
+
+def test_one_step_solves_a_linear_fit_whose_normal_equations_are_singular():
+    x = np.linspace(10, 11, 12)
+    problem = fit("y = a + bx + cx^2 + dx^3 + fx^4", x, 1 + x + x**2 + x**3 + x**4)
+    step = next(GaussNewton(safeguard="none").steps(problem.objective(), np.zeros(5)))
+    assert_allclose(step.point, np.ones(5), rtol=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("model", "curve", "x", "truth", "start"),
+    [
+        (
+            "a*exp(b/(x+c))",
+            lambda x, a, b, c: a * np.exp(b / (x + c)),
+            (50, 125),
+            (0.0056, 6181, 345),
+            (0.02, 4e3, 250),
+        ),
+        ("a*(1-exp(-b*x))", lambda x, a, b: a * (1 - np.exp(-b * x)), (1, 10), (213, 0.55), (1, 1)),
+        ("a/(1+exp(b-c*x))", lambda x, a, b, c: a / (1 + np.exp(b - c * x)), (9, 79), (72, 2.6, 0.067), (100, 1, 0.1)),
+        ("a*exp(-x/b)", lambda x, a, b: a * np.exp(-x / b), (0, 4e-9), (2e-6, 1e-9), (1e-6, 2e-9)),
+    ],
+)
+def test_badly_scaled_fits_agree_with_scipy(model, curve, x, truth, start):
+    x = np.linspace(*x, 16)
+    y = curve(x, *truth) * np.random.default_rng(0).normal(1, 0.002, 16)
+    best = least_squares(lambda share: (curve(x, *share * truth) - y) / y.max(), np.ones(len(truth)), gtol=1e-15)
+    result = run(fit(model, x, y), start)
+    assert result.verdict.kind == "minimum"
+    assert_allclose(result.points[-1], best.x * truth, rtol=1e-4)
+
+
+def test_reweighting_finds_hubers_minimum():
+    y = np.array([0, 1.2, 1.9, -9, 4.1])
+    best = least_squares(lambda p: p[0] * X + p[1] - y, [1, 1], loss="huber", f_scale=0.5, ftol=1e-15)
+    assert_allclose(run(fit("y = ax + b", X, y, loss="huber", threshold=0.5), (0, 0)).points[-1], best.x, atol=1e-6)
+
+
+@pytest.mark.parametrize("safeguard", SAFEGUARDS)
+def test_parameters_that_cannot_be_told_apart_end_flat(safeguard):
+    result = run(fit("y = (a + b)*x", X, 3 * X + 1), (1, 5), safeguard)
+    assert result.verdict.kind == "flat"
+    assert result.points[-1].sum() == pytest.approx(10 / 3)
+
+
+@pytest.mark.parametrize("safeguard", SAFEGUARDS)
+def test_the_worked_rule_and_the_drawn_model_give_the_step(safeguard):
+    f, p = DECAY[0].objective(), np.array([1.5, -0.6])
+    for step in islice(GaussNewton(safeguard=safeguard).steps(f, p), 3):
+        explanation = step.explain()
+        worked = {line.name: line.term.value for line in explanation.rule}
+        (model,) = (mark for mark in explanation.marks if isinstance(mark, Quadratic))
+        assert_allclose(worked["p_+"], step.point)
+        assert_allclose(model.curvature(step.point - p), -f.gradient(p))
+        assert all("<math" in convert(line.term.numbers.latex) for line in explanation.rule)
+        p = step.point
+
+
+def test_a_jacobian_without_a_value_is_undefined():
+    assert run(fit("y = a*sqrt(x - b)", X, X), (1, 0)).verdict.kind == "undefined"
+
+
+def test_it_needs_a_fit():
+    with pytest.raises(thalweg.InputError, match="needs a fit"):
+        thalweg.run("x^2+y^2", (1, 1), "gauss_newton")
