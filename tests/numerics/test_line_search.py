@@ -64,6 +64,14 @@ def test_the_exact_search_does_not_climb_a_step():
     assert search("exact", downhill("x^2-5floor(x)", (1.5,))).point[0] == pytest.approx(1)
 
 
+@pytest.mark.parametrize("kind", ["exact", "wolfe"])
+@pytest.mark.parametrize("start", -np.geomspace(1e-30, 1e-3, 10))
+def test_a_search_does_not_cross_a_pole(kind, start):
+    line = downhill("1/x", (start,))
+    with np.errstate(all="ignore"):
+        assert search(kind, line, guess_from(line, None)).value < line.start.value
+
+
 def test_on_a_quadratic_the_exact_search_matches_the_formula():
     for seed in range(20):
         f, p = random_quadratic(5, seed)

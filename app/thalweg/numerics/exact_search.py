@@ -17,8 +17,6 @@ WARY_GROWTH = 1.3
 WARY_WITHIN = 10
 # A line that still falls this many times ‖p‖ away is taken to fall for ever.
 HORIZON = 1e20
-# A jump in f is taken for rounding only if it is less than f falls over this share of ‖p‖.
-LONGEST_NOISE = 1e-5
 
 
 def exact(line: Line, guess: float) -> Trial:
@@ -31,12 +29,14 @@ def exact(line: Line, guess: float) -> Trial:
     latest = line.trial(min(guess, FIRST_STRIDE * reach))
     ahead = [latest]
     strides = (math.inf, math.inf)
-    seen_noise, most_noise = 0.0, -LONGEST_NOISE * reach * line.start.slope
+    seen_noise, most_noise = 0.0, None
     for _ in range(MOST_TRIALS):
         # Where f is a difference of large terms, its rounding is far above its own last digit.
-        if ahead and seen_noise < (unexplained := _unexplained(near, ahead[-1])) < most_noise:
-            seen_noise = unexplained
-        noise = rounding(near.value) + 1e-9 * abs(line.start.value - near.value) + 4 * seen_noise
+        noise = rounding(near.value) + 1e-9 * abs(line.start.value - near.value)
+        if ahead and (unexplained := _unexplained(near, ahead[-1])) > max(noise, seen_noise):
+            most_noise = _most_noise(line, reach) if most_noise is None else most_noise
+            seen_noise = unexplained if unexplained < most_noise else seen_noise
+        noise += 4 * seen_noise
         while ahead and _falls_throughout(near, ahead[-1], noise):
             near = ahead.pop()
         tolerance = 4 * EPSILON * (near.t + resolution)
@@ -89,6 +89,12 @@ def _unexplained(a: Trial, b: Trial) -> float:
     foretold = (b.t - a.t) * (a.slope + b.slope) / 2
     miss = abs(b.value - a.value - foretold)
     return miss if miss > -0.05 * foretold else 0.0
+
+
+def _most_noise(line: Line, reach: float) -> float:
+    """Rounding is tiny beside the change in f over a whole stride. A step or a pole is not."""
+    change = abs(line.f.value(line.p - FIRST_STRIDE * reach * line.d) - line.start.value)
+    return 1e-7 * change if math.isfinite(change) else 0.0
 
 
 def _like_a_parabola(a: Trial, b: Trial, noise: float, within: float) -> bool:
