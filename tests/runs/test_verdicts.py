@@ -104,6 +104,7 @@ def test_a_minimum_is_reached_at_any_scale(formula, start, end, method):
         ("log(x) + y^2", (1, 1), "bfgs", "diverged", "without bound"),
         ("-log(x) + y^2", (1, 1), "newton", "diverged", "still falling"),
         ("x^2 - y^2", (1, 1e-12), {"method": "gd", "rate": 0.4}, "diverged", "still falling"),
+        ("(2x - 3y)^2 + log(1 + x^2)", (3, 2), "newton", "diverged", "Ran away"),
         ("x^4", (3,), {"method": "gd", "rate": 1}, "diverged", "Ran away"),
         ("x + y^2", (1, 1), {"method": "gd", "rate": 0.1}, "limit", "still moving"),
         ("x log(x)", (3,), "newton", "undefined", "no value"),
@@ -122,6 +123,11 @@ def test_a_cycle_is_measured(period):
     result = run(f"max(x, -{period - 1}x)", (0.5,), {"method": "gd", "rate": 1}, 500)
     assert result.verdict.kind == "cycle"
     assert f"same {period} points" in result.verdict.message
+
+
+def test_the_floor_of_a_valley_too_narrow_for_h_is_not_flat():
+    result = run("1e16(x-y)^2 + (x+y-1)^2", (3, 2), "cg")
+    assert result.verdict.kind not in STATIONARY or result.final == pytest.approx([0.5, 0.5])
 
 
 def test_a_bounce_that_dies_slowly_is_no_cycle():

@@ -66,13 +66,15 @@ class Curvature:
     def kind(self) -> Kind:
         return _kind(self.eigenvalues, self.floor)
 
-    def newton_step(self, g: Vector, p: Vector | None = None) -> Vector:
-        """−H⁻¹g. Given the point, it ignores a slope along a straight direction that rounding could have made."""
+    def newton_step(self, g: Vector) -> Vector:
+        return np.asarray(self._frame.dot(g.dot(self._frame) / -self._bounded))
+
+    def split_newton_step(self, g: Vector, p: Vector) -> tuple[Vector, Vector]:
+        """The step at p in two parts. The second comes from slopes without curvature that may be only rounding."""
         slopes = g.dot(self._frame)
-        if p is not None and self.kind not in ("minimum", "maximum"):
-            noise = 4 * EPSILON * (self._sizes.dot(np.abs(p)) + np.abs(g)).dot(np.abs(self._frame))
-            slopes = np.where(self._curved | (np.abs(slopes) > noise), slopes, 0.0)
-        return np.asarray(self._frame.dot(slopes / -self._bounded))
+        noise = 4 * EPSILON * (self._sizes.dot(np.abs(p)) + np.abs(g)).dot(np.abs(self._frame))
+        sure, lengths = self._curved | (np.abs(slopes) > noise), slopes / -self._bounded
+        return self._frame[:, sure].dot(lengths[sure]), self._frame[:, ~sure].dot(lengths[~sure])
 
     @cached_property
     def unit_axes(self) -> Matrix:
@@ -113,7 +115,19 @@ class FormedShape(Shape):
         if not self._curvature.known:
             # H may lack a value at this one point only, as that of |x|^1.5 does at 0.
             self._curvature = Curvature(f.hessian(p + 1e-14 * (norm(p) or 1.0) * generic_direction(len(p))))
-        self.step = self._curvature.newton_step(g, p)
+        if self.kind in ("minimum", "maximum"):
+            self.step = self._curvature.newton_step(g)
+        else:
+            sure, doubtful = self._curvature.split_newton_step(g, p)
+            self.step = sure + doubtful if doubtful.any() and self._really_slopes(doubtful) else sure
+
+    def _really_slopes(self, direction: Vector) -> bool:
+        """Whether f changes along a direction as g says. On a line of minima, g is rounding and it does not."""
+        level, d = self.f.value(self.p), direction / norm(direction) * norm(self.p)
+        slope = dot(self.g, d)
+        return all(
+            abs(self.f.value(self.p + t * d) - level - t * slope) < STEADY * abs(t * slope) for t in (1e-3, 1e-2)
+        )
 
     @property
     def kind(self) -> Kind:

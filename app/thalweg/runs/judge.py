@@ -175,7 +175,7 @@ class Judge:
         self._plan_look(distance)
         if not distance <= tolerance or (kind := examine(shape, self._sizes())) is None:
             return None
-        if kind == "flat" and norm(p) > self._gone:
+        if kind == "flat" and (norm(p) > self._gone or (self._is_far() and self._value >= self._first_value)):
             return self._runaway()  # So far out, it is rounding that has flattened f.
         return verdict.stationary(kind, p, sizes, self._row)
 
@@ -187,9 +187,12 @@ class Judge:
             return verdict.bottomless(self._row)
         return None
 
+    def _is_far(self) -> bool:
+        return norm(self._trail[-1]) > FAR * (1 + self._start_size)
+
     def _running_away(self, steps: int) -> bool:
         """Whether the run is far out, with none of its last `steps` steps shorter than the one before."""
-        if not norm(self._trail[-1]) > FAR * (1 + self._start_size):
+        if not self._is_far():
             return False
         lengths = [norm(b - a) for a, b in pairwise(self._trail)][-steps:]
         enough = len(lengths) == steps or steps < 3
