@@ -77,7 +77,7 @@ class Judge:
         f, p, row, sizes = self._f, self._trail[-1], self._row, self._sizes()
         if ending := self._arrival(sizes, NEARLY_ARRIVED) or self._escape():
             return ending
-        if norm(p) > self._gone and not self._sees_bottom():
+        if self._has_strayed() and not self._sees_bottom():
             return self._runaway()
         lacks_derivative = isinstance(cause, NoDerivative)
         if not (row == 0 and lacks_derivative) and on_kink(f, p, sizes):
@@ -175,7 +175,7 @@ class Judge:
         self._plan_look(distance)
         if not distance <= tolerance or (kind := examine(shape, self._sizes())) is None:
             return None
-        if kind == "flat" and (norm(p) > self._gone or (self._is_far() and self._value >= self._first_value)):
+        if kind == "flat" and self._has_strayed():
             return self._runaway()  # So far out, it is rounding that has flattened f.
         return verdict.stationary(kind, p, sizes, self._row)
 
@@ -189,6 +189,10 @@ class Judge:
 
     def _is_far(self) -> bool:
         return norm(self._trail[-1]) > FAR * (1 + self._start_size)
+
+    def _has_strayed(self) -> bool:
+        """Whether the run is absurdly far out, or far out with nothing gained."""
+        return norm(self._trail[-1]) > self._gone or (self._is_far() and self._value >= self._first_value)
 
     def _running_away(self, steps: int) -> bool:
         """Whether the run is far out, with none of its last `steps` steps shorter than the one before."""
