@@ -2,12 +2,13 @@
 
 from typing import Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from thalweg.core.errors import InputError, TooLargeError, nearest
 from thalweg.core.text import Text
 
 T = TypeVar("T")
+M = TypeVar("M", bound=BaseModel)
 
 
 class Model(BaseModel):
@@ -27,10 +28,10 @@ class Model(BaseModel):
         return given
 
 
-def validate(shape: TypeAdapter[T], given: object) -> T:
-    """`given` as a T, or an `InputError` for its first fault."""
+def validate(model: type[M], given: object) -> M:
+    """`given` as that model, or an `InputError` for its first fault."""
     try:
-        return shape.validate_python(given)
+        return model.model_validate(given)
     except ValidationError as faults:
         fault = faults.errors()[0]
     path = [str(part) for part in fault["loc"]]

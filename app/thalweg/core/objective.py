@@ -41,6 +41,10 @@ class Objective(ABC):
         """f at each row of `points`, for pictures."""
         return np.array([self.value(p) for p in points])
 
+    def sketch(self) -> "Objective":
+        """A cheap likeness of f for a first picture, where f itself is dear."""
+        return self
+
     def residuals(self, p: Vector) -> tuple[Vector, Matrix]:
         """r and J, weighted so that the gradient is Jᵀr and JᵀJ is Gauss and Newton's stand-in for H."""
         raise NotImplementedError

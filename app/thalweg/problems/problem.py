@@ -8,7 +8,9 @@ from thalweg.core.vector import Vector
 
 
 class Problem(Model):
-    """A description of an objective, as a scene stores it. Subclasses add a `kind` and their fields."""
+    """A description of an objective, as a scene stores it. Subclasses name their `kind` and add their fields."""
+
+    kind: str
 
     @abstractmethod
     def objective(self, seed: int = 0) -> Objective:

@@ -1,10 +1,11 @@
 """Everything that a user has set up. A scene always gives the same result."""
 
-from functools import cache, cached_property
+from collections.abc import Mapping
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
-from pydantic import Field, TypeAdapter
+from pydantic import Field
 
 from thalweg.core import limits
 from thalweg.core.errors import InputError
@@ -49,14 +50,9 @@ class Scene(Model):
         return np.array(self.start, dtype=float)
 
 
-@cache
-def _shape() -> TypeAdapter[Scene]:
-    return TypeAdapter(Scene)
-
-
 def read_scene(given: object) -> Scene:
     """A scene that is known to run, from a dict or a model. Raises `InputError`."""
-    scene = validate(_shape(), given)
+    scene = validate(Scene, given)
     _ = scene.start_point
     for index, method in enumerate(scene.methods):
         try:
@@ -65,3 +61,22 @@ def read_scene(given: object) -> Scene:
             error.field = f"methods.{index}.{error.field or 'method'}"
             raise
     return scene
+
+
+def amend_scene(
+    given: object, *, start: object, methods: object, parameters: Mapping[str, object] | None, max_steps: object
+) -> Scene:
+    """`read_scene`, after replacing those parts that are not None."""
+    if not isinstance(given, Scene | Mapping):
+        return read_scene(given)
+    scene = {name: getattr(given, name) for name in Scene.model_fields} if isinstance(given, Scene) else dict(given)
+    if start is not None:
+        scene["start"] = start
+    if methods is not None:
+        scene["methods"] = methods
+    if max_steps is not None:
+        scene["stop"] = {"max_steps": max_steps}
+    if parameters:
+        problem = validate(Scene, {"problem": scene.get("problem"), "methods": ()}).problem.model_dump()
+        scene["problem"] = problem | {"parameters": {**problem.get("parameters", {}), **parameters}}
+    return read_scene(scene)

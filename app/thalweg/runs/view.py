@@ -8,7 +8,20 @@ from thalweg.core.errors import InputError
 from thalweg.core.model import Model
 from thalweg.core.text import Text
 
-Panel = Literal["map", "stretched", "inspector", "slice", "convergence", "surface", "product"]
+Panel = Literal[
+    "map",
+    "stretched",
+    "inspector",
+    "slice",
+    "convergence",
+    "surface",
+    "product",
+    "basins",
+    "sweep",
+    "data",
+    "spectrum",
+    "scaling",
+]
 Layer = Literal["marks", "model", "field", "eigenvectors", "stationary"]
 Window = tuple[float, float, float, float]
 
@@ -22,11 +35,18 @@ class View(Model):
         None, description="Left, right, bottom and top of what the map must show. Left out, it is chosen."
     )
     layers: tuple[Layer, ...] = Field(("marks", "model"), description="What the map draws over the paths.")
+    plane: tuple[str, ...] = Field(
+        (), max_length=2, description="With over two coordinates: the two on the map, or `path` for the best fit."
+    )
     morph: float = Field(1, ge=0, le=1, description="How far the stretched view has gone, from 0 to 1.")
     measure: Literal["gap", "value", "gradient", "distance"] = Field(
         "gap", description="What the convergence panel plots: f − f*, f, ‖g‖ or the distance to the minimum."
     )
     against: Literal["steps", "cost"] = Field("steps", description="What it is plotted against.")
+    sweep: str | None = Field(None, description="The option that the sweep varies. Left out, it is the first.")
+    question: Literal["steps", "dimension", "condition"] = Field(
+        "steps", description="The scaling experiment: CG's steps against n, or cost against n or the condition number."
+    )
     theme: Literal["auto", "light", "dark"] = "auto"
     embed: bool = Field(False, description="Show only the panels and the player.")
 

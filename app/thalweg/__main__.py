@@ -1,0 +1,5 @@
+import sys
+
+from thalweg.cli import main
+
+sys.exit(main())

@@ -1,0 +1,125 @@
+"""The `thalweg` command."""
+
+import argparse
+import os
+import re
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NoReturn
+
+import orjson
+
+from thalweg.core.errors import InputError
+from thalweg.core.text import Text
+from thalweg.runs.driver import run_scene
+from thalweg.runs.link import read_link, read_method, write_link
+from thalweg.runs.result import to_json
+from thalweg.runs.scene import Scene, amend_scene
+from thalweg.views.tables import as_csv, as_text
+
+ROAD = ["gd", "newton", "cg", "hessian_free"]
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"thalweg: {message}\n")
+
+
+def _parser() -> Parser:
+    parser = Parser(prog="thalweg", description="Watch optimisation methods at work. With no command, serve the page.")
+    commands = parser.add_subparsers(dest="command", required=True)
+
+    serve = commands.add_parser("serve", help="serve the page and open the browser")
+    serve.add_argument("--host", default="127.0.0.1", help="0.0.0.0 serves the whole network (default: %(default)s)")
+    serve.add_argument("--port", type=int, default=os.environ.get("PORT") or None, help="default: $PORT, else 8000")
+    serve.add_argument("--no-open", action="store_true", help="do not open the browser")
+    serve.set_defaults(act=_serve)
+
+    scene = Parser(add_help=False)
+    scene.add_argument("source", help="a formula, a scene file (.json) or a link")
+    scene.add_argument("--start", metavar="X,Y")
+    scene.add_argument("-m", "--method", action="append", metavar="NAME:OPTION=VALUE,…", help="may be repeated")
+    scene.add_argument("-p", "--parameter", action="append", metavar="NAME=VALUE", help="may be repeated")
+    scene.add_argument("--max-steps", metavar="N")
+
+    run = commands.add_parser("run", parents=[scene], help="print the iterates and the verdicts")
+    form = run.add_mutually_exclusive_group()
+    form.add_argument("--json", action="store_true", help="print the whole result as JSON")
+    form.add_argument("--csv", action="store_true", help="print one row a step")
+    run.set_defaults(act=_run)
+
+    link = commands.add_parser("link", parents=[scene], help="print the URL that opens a scene")
+    link.add_argument("--base", default="http://127.0.0.1:8000/", help="where the page is served")
+    link.set_defaults(act=_link)
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if arguments is None else arguments)
+    if not words or (words[0].startswith("--") and words[0] != "--help"):
+        words.insert(0, "serve")
+    # argparse takes "-1.2,1" and "-x^2" for options unless they hold a space.
+    words = [f"{word} " if re.match(r"-(?![hmp]$|[mp]\w+([:=]|$))[^-]", word) else word for word in words]
+    options = _parser().parse_args(words)
+    try:
+        options.act(options)
+    except InputError as error:
+        print(f"thalweg: {_describe(error, options)}", file=sys.stderr)
+        return 2
+    except BrokenPipeError:
+        sys.stdout = None  # The reader has had enough, as `head` does. Python must not flush on exit.
+    return 0
+
+
+def _describe(error: InputError, options: argparse.Namespace) -> str:
+    if error.position is None:
+        return error.message if not error.field or error.field in error.message else f"{error.field}: {error.message}"
+    message = f"{error.field}, character {error.position + 1}: {error.message}"
+    if _is_formula(options.source) and len(options.source) < 200:
+        message += f"\n  {options.source}\n  {' ' * error.position}^"
+    return message
+
+
+def _is_formula(source: str) -> bool:
+    return not (source.lower().endswith(".json") or re.match(r"https?://|#", source) or os.path.isfile(source))  # noqa: PTH113
+
+
+def _scene(options: argparse.Namespace) -> Scene:
+    source: str = options.source
+    given: Any
+    if _is_formula(source):
+        given = {"problem": {"formula": source}, "methods": ROAD}
+    elif re.match(r"https?://|#", source):
+        given = read_link(source)
+    else:
+        try:
+            given = orjson.loads(Path(source).read_text(encoding="utf-8-sig"))
+        except (OSError, ValueError) as error:
+            reason = getattr(error, "strerror", None) or error
+            raise InputError(Text("Cannot read the scene {file}: {reason}.", file=source, reason=reason)) from None
+    pairs = [pair.partition("=") for text in options.parameter or () for pair in text.split(",")]
+    return amend_scene(
+        given,
+        start=options.start and re.findall(r"[^\s,;()\[\]]+", options.start.replace("−", "-")),
+        methods=options.method and [read_method(text) for text in options.method],
+        parameters={name.strip(): value for name, _, value in pairs},
+        max_steps=options.max_steps,
+    )
+
+
+def _run(options: argparse.Namespace) -> None:
+    result = run_scene(_scene(options))
+    text = to_json(result).decode() + "\n" if options.json else as_csv(result) if options.csv else as_text(result)
+    sys.stdout.buffer.write(text.encode())
+    sys.stdout.flush()
+
+
+def _link(options: argparse.Namespace) -> None:
+    print(f"{options.base.partition('#')[0]}#{write_link(_scene(options))}")
+
+
+def _serve(options: argparse.Namespace) -> None:
+    from thalweg.server.launch import serve  # Only this command pays for loading the web libraries.
+
+    serve(options.host, options.port, open_browser=not options.no_open)

@@ -1,0 +1,136 @@
+"""A scene as the fragment of a URL, readable enough to edit by hand.
+
+    v=1&formula=(a-x)^2+b(y-x^2)^2&parameters=a:1,b:100&start=-1.2,1&m=gd:rate=0.001&m=newton&step=3
+
+Each field of the problem, the stop and the view stands under its own name, and is left out at its default.
+"""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, get_args, get_origin
+from urllib.parse import quote, unquote
+
+from pydantic import BaseModel
+
+from thalweg.core import limits
+from thalweg.core.errors import InputError, TooLargeError
+from thalweg.core.text import Text
+from thalweg.methods.parts.method import Method
+from thalweg.problems.kinds import KINDS
+from thalweg.runs.scene import Scene, Stop, read_scene
+from thalweg.runs.view import View
+
+# What may stay as it is in a whole value. A plus sign stays a plus sign: this is no HTML form.
+READABLE = "+*/^()=,:;"
+
+
+def write_link(scene: Scene) -> str:
+    """The fragment, without its #."""
+    pairs = [("v", str(scene.v))]
+    if scene.problem.kind != "formula":
+        pairs.append(("kind", scene.problem.kind))
+    pairs += _written(scene.problem)
+    if scene.start is not None:
+        pairs.append(("start", _write(scene.start)))
+    pairs += [("m", write_method(method)) for method in scene.methods]
+    if scene.seed:
+        pairs.append(("seed", str(scene.seed)))
+    pairs += [*_written(scene.stop), *_written(scene.view)]
+    return "&".join(f"{name}={value}" for name, value in pairs)
+
+
+def read_link(link: str) -> Scene:
+    """The scene of a fragment or of a whole URL."""
+    if len(link) > limits.MESSAGE_BYTES:
+        raise TooLargeError(Text("The link is over {limit} characters long.", limit=f"{limits.MESSAGE_BYTES:,}"))
+    fragment = link.partition("#")[2] if "#" in link else link
+    pairs = [pair.partition("=")[::2] for pair in fragment.strip().split("&") if pair]
+    methods = [read_method(unquote(value)) for name, value in pairs if name == "m"]
+    given = {name: value for name, value in pairs if name != "m"}
+    version = given.pop("v", "1")
+    if version != "1":
+        raise InputError(Text("The link has format {version}, and this Thalweg reads format 1.", version=version), "v")
+    kind = given.get("kind", "formula")
+    scene: dict[str, object] = {
+        name: _read(Scene, name, given.pop(name)) for name in ("start", "seed") if name in given
+    }
+    for part, model in (("stop", Stop), ("view", View)):
+        scene[part] = {name: _read(model, name, given.pop(name)) for name in model.model_fields if name in given}
+    problem = {name: _read(KINDS.get(kind, Stop), name, value) for name, value in given.items()}
+    return read_scene({**scene, "problem": problem, "methods": methods})
+
+
+def write_method(method: Method) -> str:
+    """`gd:rate=0.05`. A method inside another has dotted options: `hybrid:then=gd,then.rate=0.1`."""
+    options = ",".join(f"{name}={value}" for name, value in _options(method, ""))
+    return f"{method.method}:{options}" if options else method.method
+
+
+def read_method(text: str) -> dict[str, Any]:
+    name, _, options = text.partition(":")
+    method: dict[str, Any] = {"method": name.strip().lower().replace("-", "_")}
+    for option in filter(str.strip, options.split(",")):
+        path, equals, value = option.partition("=")
+        if not equals:
+            message = Text("In “{text}”, write “{option}” as name=value, such as rate=0.05.", text=text, option=option)
+            raise InputError(message, "methods")
+        *outer, last = path.strip().split(".")
+        owner = method
+        for part in outer[: limits.METHOD_NESTING + 1]:
+            inner = owner.get(part, {})
+            owner[part] = owner = inner if isinstance(inner, dict) else {"method": inner}
+        if isinstance(owner.get(last), dict):
+            owner[last]["method"] = value.strip()
+        else:
+            owner[last] = value.strip()
+    return method
+
+
+def _options(method: Method, prefix: str) -> Iterator[tuple[str, str]]:
+    for name, value in _changed(method):
+        if isinstance(value, Method):
+            yield prefix + name, value.method
+            yield from _options(value, f"{prefix}{name}.")
+        else:
+            yield prefix + name, _write(value)
+
+
+def _changed(model: BaseModel) -> Iterator[tuple[str, object]]:
+    for name, field in type(model).model_fields.items():
+        if (value := getattr(model, name)) != field.get_default(call_default_factory=True):
+            yield name, value
+
+
+def _written(model: BaseModel) -> list[tuple[str, str]]:
+    return [(name, _write(value, READABLE)) for name, value in _changed(model)]
+
+
+def _write(value: object, safe: str = "+") -> str:
+    match value:
+        case bool():
+            return str(value).lower()
+        case float():
+            return repr(value).removesuffix(".0")
+        case Mapping():
+            return ",".join(f"{_write(key)}:{_write(item)}" for key, item in value.items())
+        case tuple() | list():
+            rows = any(isinstance(item, tuple | list) for item in value)
+            return (";" if rows else ",").join(map(_write, value))
+        case _:
+            return quote(str(value), safe=safe)
+
+
+def _read(model: type[BaseModel], name: str, text: str) -> object:
+    """Split a value as its field's type asks. Pydantic then turns the pieces into numbers."""
+    field = model.model_fields.get(name)
+    options = (field.annotation, *get_args(field.annotation)) if field else ()
+    shape = next((origin for origin in map(get_origin, options) if origin in (tuple, dict)), None)
+    if shape is dict:
+        return {unquote(key): unquote(item) for key, _, item in (part.partition(":") for part in _items(text))}
+    if shape is tuple:
+        rows = [[unquote(item) for item in _items(row)] for row in text.split(";")]
+        return rows if len(rows) > 1 else rows[0]
+    return unquote(text)
+
+
+def _items(text: str) -> list[str]:
+    return [item for item in text.split(",") if item]

@@ -1,0 +1,41 @@
+"""Puts the web application together."""
+
+from importlib.metadata import version
+from typing import Any
+
+from fastapi import FastAPI
+from fastapi.middleware.cors import CORSMiddleware
+from fastapi_offline import FastAPIOffline
+
+from thalweg.core.errors import InputError
+from thalweg.runs.scene import Scene
+from thalweg.server import api, page
+from thalweg.server.socket import converse
+from thalweg.views.assets import STATIC
+
+
+def create_app() -> FastAPI:
+    app = FastAPIOffline(
+        title="Thalweg",
+        version=version("thalweg"),
+        summary="Runs optimisation methods on a scene. The websocket at /ws streams the same rows.",
+        redoc_url=None,
+        swagger_ui_parameters={"validatorUrl": None},
+    )
+    app.include_router(api.router)
+    app.include_router(page.router)
+    app.add_api_websocket_route("/ws", converse)
+    app.mount("/static", page.PageFiles(directory=STATIC))
+    app.add_exception_handler(InputError, api.refuse)
+    # A sandboxed frame has no origin of its own. The server holds no secrets and takes no credentials.
+    app.add_middleware(CORSMiddleware, allow_origins=["*"], allow_methods=["GET", "POST"], allow_headers=["*"])
+    routes_only = app.openapi
+
+    def openapi() -> dict[str, Any]:
+        document = routes_only()
+        scene = Scene.model_json_schema(ref_template="#/components/schemas/{model}")
+        document["components"]["schemas"] |= {**scene.pop("$defs"), "Scene": scene}
+        return document
+
+    app.openapi = openapi  # type: ignore[method-assign]  # FastAPI's documented way to extend the document.
+    return app

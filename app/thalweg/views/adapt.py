@@ -1,0 +1,79 @@
+"""Carries a scene over to another problem."""
+
+from typing import Any, Literal
+
+import numpy as np
+
+from thalweg.methods.parts.method import Method
+from thalweg.problems.formula import FormulaProblem
+from thalweg.problems.kinds import AnyProblem
+from thalweg.problems.problem import Problem
+from thalweg.runs.scene import Scene, read_scene
+from thalweg.runs.view import Window
+from thalweg.views.framing import natural_window, shows, telling_start
+from thalweg.views.request import Job, Request, RunnableScene
+from thalweg.views.setup import set_up
+
+
+class AdaptRequest(Request):
+    """A scene with another problem. Whatever still makes sense is kept.
+
+    `rate` replaces the rates of the scene's methods; with `retune` and no `rate` they are chosen afresh.
+    """
+
+    type: Literal["adapt"] = "adapt"
+    scene: RunnableScene
+    problem: AnyProblem
+    start: tuple[float, ...] | None = None
+    window: Window | None = None
+    retune: bool = False
+    rate: float | None = None
+
+    def answer(self) -> Job:
+        old, problem = self.scene, _with_parameters(self.problem, self.scene.problem)
+        start, window = self.start, self.window
+        if start is None:
+            start, window = _placed(old, problem)
+        f = problem.objective(old.seed)
+        methods = []
+        for method in old.methods:
+            options = _retuned(method, self.rate if method.method == "gd" else None, self.retune, f.fits_data)
+            methods += [options] if f.fits_data or not method.fits_only else []
+        same_names = len(old.view.plane) and list(f.variables) == list(old.objective.variables)
+        view = old.view.model_dump() | {"window": window, "plane": old.view.plane if same_names else ()}
+        scene = {"problem": problem, "start": start, "methods": methods, "view": view}
+        yield [(yield from set_up(read_scene({"stop": old.stop, "seed": old.seed, **scene})))]
+
+
+def _with_parameters(new: Problem, old: Problem) -> Problem:
+    """A formula keeps the sliders' values under the names that it still has."""
+    if not isinstance(new, FormulaProblem) or new.parameters or not isinstance(old, FormulaProblem):
+        return new
+    kept = {name: value for name, value in old.parameters.items() if name in new.parameter_values()}
+    return new.model_copy(update={"parameters": kept})
+
+
+def _retuned(method: Method, rate: float | None, retune: bool, fits_data: bool) -> dict[str, Any]:
+    options = {
+        name: _retuned(value, None, retune, fits_data) if isinstance(value, Method) else value for name, value in method
+    }
+    if retune and "rate" in options:
+        options["rate"] = rate
+    if not fits_data:
+        options.pop("batch_size", None)
+    return options
+
+
+def _placed(old: Scene, problem: Problem) -> tuple[tuple[float, ...] | None, Window | None]:
+    """The start and window for a new problem: the old ones, unless what there is to see has moved."""
+    f, p = problem.objective(old.seed), old.start_point
+    alike = problem.kind == old.problem.kind and len(f.variables) == len(p)
+    if problem.usual_start(old.seed) is not None:
+        return (old.start if alike and list(f.variables[:60]) == list(old.objective.variables[:60]) else None), None
+    window = natural_window(f)
+    usable = len(f.variables) == len(p) and bool(np.isfinite(f.value(p)))
+    if usable and len(p) == 2 and not old.objective.fits_data and old.problem.kind != "family":
+        before = natural_window(old.objective)
+        if np.abs(np.subtract(window, before)).max() <= 0.08 * (before[1] - before[0]):
+            return old.start, old.view.window
+    return tuple((p if usable and shows(window, p) else telling_start(f, window)).tolist()), window

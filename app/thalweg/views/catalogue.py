@@ -1,0 +1,76 @@
+"""What the page has to offer: methods with their forms, the road, and the gallery."""
+
+from dataclasses import dataclass
+from inspect import cleandoc
+from typing import Any, Literal
+
+from thalweg.core import limits
+from thalweg.methods.parts.method import known_methods
+from thalweg.problems.formula import FormulaProblem
+from thalweg.problems.gallery import Entry, gallery
+from thalweg.problems.kinds import KINDS
+from thalweg.runs.scene import Scene
+from thalweg.views.landscape import Curve, Landscape, LandscapeRequest
+from thalweg.views.request import Job, Request, replies
+from thalweg.views.road import Stage, road
+
+THUMBNAIL = (66, 48)
+
+
+@dataclass(frozen=True)
+class Offer:
+    """A method or a kind of problem. `options` is the `properties` of its JSON schema."""
+
+    name: str
+    title: str
+    idea: str
+    fits_only: bool
+    options: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    methods: list[Offer]
+    problems: dict[str, dict[str, Any]]
+    road: tuple[Stage, ...]
+    most_methods: int = limits.METHODS
+    most_steps: int = limits.STEPS
+    type: Literal["catalogue"] = "catalogue"
+
+
+def catalogue() -> Catalogue:
+    methods = []
+    for name, method in known_methods().items():
+        options = method.model_json_schema()["properties"]
+        del options["method"]
+        idea = cleandoc(method.__doc__ or "").partition("\n\n")[0].replace("\n", " ")
+        methods.append(Offer(name, method.title, idea, method.fits_only, options))
+    problems = {kind: problem.model_json_schema()["properties"] for kind, problem in KINDS.items()}
+    return Catalogue(methods, problems, road().stages)
+
+
+class CatalogueRequest(Request):
+    type: Literal["catalogue"] = "catalogue"
+
+    def answer(self) -> Job:
+        yield [catalogue()]
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    entry: Entry
+    thumbnail: Landscape | Curve
+    type: Literal["exhibit"] = "exhibit"
+
+
+class GalleryRequest(Request):
+    """Answered with one exhibit after another."""
+
+    type: Literal["gallery"] = "gallery"
+
+    def answer(self) -> Job:
+        for entry in gallery():
+            problem = FormulaProblem(formula=entry.formula, parameters=entry.parameters)
+            scene = Scene(problem=problem, start=entry.start, methods=())
+            request = LandscapeRequest(scene=scene, window=entry.window, columns=THUMBNAIL[0], rows=THUMBNAIL[1])
+            yield [Exhibit(entry, each) for each in replies(request)[-1:] if isinstance(each, Landscape | Curve)]

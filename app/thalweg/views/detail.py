@@ -1,0 +1,124 @@
+"""Everything that the open panels show about the current step."""
+
+from collections.abc import Generator
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+
+from thalweg.core.marks import Readout
+from thalweg.core.term import Term, latex_value
+from thalweg.core.text import Text
+from thalweg.core.vector import Matrix, Vector
+from thalweg.runs.result import Points
+from thalweg.runs.view import Window
+from thalweg.views.inspector import Worked, worked_step
+from thalweg.views.moment import Moment
+from thalweg.views.overlay import eigenvector_shapes, mark_shapes, model_shapes
+from thalweg.views.paths import advanced
+from thalweg.views.plane import Cut, plane_of
+from thalweg.views.product import ProductView, product_view
+from thalweg.views.request import Job, Request, RunnableScene
+from thalweg.views.shapes import Chart, Shape
+from thalweg.views.slice import slice_chart
+from thalweg.views.stretched import Stretched, corner_of, stretched
+from thalweg.views.surface import bowl
+from thalweg.views.typeset import mathml
+
+# Other runs are compared only this early, since each must be run again to get there.
+COMPARED_ROWS = 50
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A number beside the picture: `name = value` in MathML, and perhaps a word on it."""
+
+    mathml: str
+    note: str | None
+
+
+@dataclass(frozen=True)
+class Detail:
+    """`row` and `inner` are those asked for, or the last that the run has. A closed panel's part is None."""
+
+    run: int
+    row: int
+    inner: int
+    inner_count: int
+    summary: str
+    readings: list[Reading]
+    marks: list[Shape]
+    model: list[Shape]
+    eigenvectors: list[Shape]
+    worked: Worked | None = None
+    stretched: Stretched | None = None
+    slice: Chart | None = None
+    product: ProductView | None = None
+    bowl: list[Points] | None = None
+    type: Literal["detail"] = "detail"
+
+
+class DetailRequest(Request):
+    """The scene's view says which run, step and panels. `window` and `levels` are what the map now shows."""
+
+    type: Literal["detail"] = "detail"
+    scene: RunnableScene
+    cut: Cut | None = None
+    window: Window
+    levels: tuple[float, ...] = Field((), max_length=100)
+
+    def answer(self) -> Job:
+        view = self.scene.view
+        if not self.scene.methods:
+            return
+        run = min(view.run, len(self.scene.methods) - 1)
+        moment = yield from self._moment(run, view.step)
+        readouts = list(moment.marks(Readout))
+        eigenvectors = eigenvector_shapes(moment, moment.span / 6) if "eigenvectors" in view.layers else []
+        if eigenvectors and moment.model and moment.model.definite:
+            low, high = moment.model.eigenvalues
+            readouts.append(Readout(Term.of(r"\kappa", high / low), Text("condition number")))
+        detail = Detail(
+            run,
+            moment.row,
+            moment.inner,
+            len(moment.whole.inner),
+            moment.shown.summary,
+            [
+                Reading(mathml(f"{each.term.symbols.latex} = {latex_value(each.term.value)}"), each.note)
+                for each in readouts
+            ],
+            mark_shapes(moment),
+            model_shapes(moment, self.levels),
+            eigenvectors,
+            worked=worked_step(moment) if "inspector" in view.panels else None,
+            bowl=bowl(moment) if "surface" in view.panels else None,
+        )
+        if "slice" in view.panels:
+            detail = replace(detail, slice=(yield from slice_chart(moment)))
+        if "product" in view.panels:
+            detail = replace(detail, product=(yield from product_view(moment)))
+        if "stretched" in view.panels:
+            corners = yield from self._corners(run, moment)
+            detail = replace(detail, stretched=(yield from stretched(moment, corners, view.morph)))
+        yield [detail]
+
+    def _moment(self, run: int, row: int) -> Generator[tuple[()], None, Moment]:
+        scene = self.scene
+        driver = yield from advanced(scene, run, row + 1)
+        return Moment.of(scene.objective, plane_of(scene, self.cut), self.window, driver, row, scene.view.inner)
+
+    def _corners(self, run: int, moment: Moment) -> Generator[tuple[()], None, list[tuple[int, list[Vector]]]]:
+        """This run's turn, and those of other runs that stand where H is the same."""
+        corners = [(run, corner_of(moment))]
+        for other in range(len(self.scene.methods)):
+            if other != run and 0 < moment.row <= COMPARED_ROWS:
+                there = yield from self._moment(other, moment.row)
+                if there.row == moment.row and there.model and moment.model and _alike(there.model.H, moment.model.H):
+                    corners.append((other, corner_of(there)))
+        return [(index, points) for index, points in corners if points]
+
+
+def _alike(a: Matrix, b: Matrix) -> bool:
+    return bool(np.abs(a - b).max() <= 1e-9 * np.abs(a).max())

@@ -1,0 +1,101 @@
+"""Hessian-free's trick: Hd from two gradients, and how its error depends on ε."""
+
+import math
+from collections.abc import Generator
+from dataclasses import dataclass
+from time import perf_counter
+
+import numpy as np
+
+from thalweg.core.marks import Product, Scheme
+from thalweg.core.text import Text
+from thalweg.core.vector import Vector, norm
+from thalweg.numerics.products import default_epsilon, product
+from thalweg.views.moment import Moment
+from thalweg.views.request import SLICE_SECONDS
+from thalweg.views.shapes import Chart, shape
+
+# Errors are drawn no lower than this, since an exact answer has no place on a log axis.
+SMALLEST_ERROR = 1e-17
+
+
+@dataclass(frozen=True)
+class ProductView:
+    """`errors` is in powers of ten on both axes. `used` is whether the run's method takes such products."""
+
+    vectors: Chart
+    errors: Chart
+    epsilon: float
+    error: float
+    used: bool
+
+
+def _product_of(moment: Moment) -> Product | None:
+    parts = moment.shown.marks if moment.inner or not moment.whole.inner else moment.whole.inner[0]().marks
+    found = next((mark for mark in parts if isinstance(mark, Product)), None)
+    if found is None and moment.inner > 1:
+        return next((mark for mark in moment.whole.inner[0]().marks if isinstance(mark, Product)), None)
+    return found
+
+
+def product_view(moment: Moment) -> Generator[tuple[()], None, ProductView | None]:
+    mark = _product_of(moment)
+    f, p, g = moment.f, moment.p, moment.g
+    d = mark.direction if mark else -g
+    exact = moment.multiply(d)
+    if not (0 < norm(d) < 1e100 and 0 < norm(exact) < 1e200):
+        return None
+    scheme: Scheme = "central" if mark and mark.scheme == "central" else "forward"
+    epsilon = (mark and mark.epsilon) or default_epsilon(scheme, p, d)
+
+    def error(scheme: Scheme, epsilon: float) -> float:
+        return norm(product(f, p, g, scheme, epsilon, d) - exact) / norm(exact)
+
+    def place(scheme: Scheme, power: float) -> tuple[float, float]:
+        return power, float(np.log10(np.maximum(error(scheme, 10.0**power), SMALLEST_ERROR)))
+
+    # The axis ends where the probe lands about ‖p‖ away, whatever the length of d.
+    last = math.ceil(math.log10((1 + norm(p)) / norm(d)))
+    shapes = []
+    began = perf_counter()
+    curves: tuple[tuple[Scheme, Text], ...] = (("forward", Text("forward")), ("central", Text("central")))
+    for each, name in curves:
+        curve = []
+        for power in np.linspace(last - 19, last, 58):
+            curve.append(place(each, power))
+            if perf_counter() - began > SLICE_SECONDS:
+                yield ()
+                began = perf_counter()
+        shapes.append(shape("line", "step" if each == scheme else "aside", curve, name))
+    shapes.append(shape("target", "step", place(scheme, math.log10(epsilon))))
+    errors = Chart(shapes, (last - 19, last, math.log10(SMALLEST_ERROR) - 0.5, 2))
+    used = mark is not None and mark.scheme != "exact"
+    return ProductView(_vectors(moment, scheme, epsilon, d), errors, epsilon, error(scheme, epsilon), used)
+
+
+def _vectors(moment: Moment, scheme: Scheme, epsilon: float, d: Vector) -> Chart:
+    """The two gradients from one tail, and from the first one's tip their difference over ε beside Hd."""
+    f, p, axes = moment.f, moment.p, moment.plane.basis
+    behind = axes @ (f.gradient(p - epsilon * d) if scheme == "central" else moment.g)
+    ahead = axes @ f.gradient(p + epsilon * d)
+    exact, estimate = axes @ moment.multiply(d), axes @ product(f, p, moment.g, scheme, epsilon, d)
+    size, length = max(norm(behind), norm(np.nan_to_num(ahead))) or 1.0, norm(exact) or 1.0
+    tail, tip = np.zeros(2), behind / size
+    # Hd often runs back along g, so it is drawn beside the gradients and not over them.
+    side = 0.55 * np.array([-tip[1], tip[0]]) / (norm(tip) or 1.0)
+    foot = tip / 2 + side - exact / length / 2
+    shapes = [
+        shape("arrow", "gradient", [tail, tip], "∇f(p − εd)" if scheme == "central" else "∇f(p)"),
+        shape("arrow", "memory", [tail, ahead / size], "∇f(p + εd)"),
+        shape("line", "step", [tip, ahead / size], Text("difference") if norm(ahead - behind) > size / 20 else ""),
+        shape("arrow", "truth", [foot, foot + exact / length], Text("exact Hd")),
+        shape(
+            "arrow",
+            "step",
+            [foot, foot + estimate / length],
+            Text("difference / {width}", width="2ε" if scheme == "central" else "ε"),
+        ),
+    ]
+    kept = np.nan_to_num([tail, tip, ahead / size, foot, foot + exact / length])
+    low, high = kept.min(axis=0) - 0.2, kept.max(axis=0) + 0.2
+    return Chart(shapes, (low[0], high[0], low[1], high[1]))

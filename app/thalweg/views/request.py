@@ -1,0 +1,32 @@
+"""What the page can ask for. Every answer follows from the request alone."""
+
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
+from typing import Annotated, ClassVar, TypeAlias
+
+import numpy as np
+from pydantic import AfterValidator
+
+from thalweg.core.model import Model
+from thalweg.runs.scene import Scene, read_scene
+
+# Work is done a few milliseconds at a time, so that a server can share itself out and drop what is stale.
+SLICE_SECONDS = 0.004
+
+# Each item is the replies, perhaps none, that one slice of work gave.
+Job: TypeAlias = Iterator[Sequence[object]]
+RunnableScene = Annotated[Scene, AfterValidator(read_scene)]
+
+
+class Request(Model):
+    # Work that may take seconds, and waits for everything else that the same page has asked.
+    background: ClassVar[bool] = False
+
+    @abstractmethod
+    def answer(self) -> Job: ...
+
+
+def replies(request: Request) -> list[object]:
+    """The whole answer at once."""
+    with np.errstate(all="ignore"):
+        return [reply for batch in request.answer() for reply in batch]

@@ -1,0 +1,58 @@
+"""A short look at where a scene's runs go, to frame a scene that has no window."""
+
+from collections.abc import Generator
+
+import numpy as np
+
+from thalweg.core.vector import Matrix, norm
+from thalweg.methods.gauss_newton import GaussNewton
+from thalweg.methods.hessian_free import HessianFree
+from thalweg.runs.driver import Driver
+from thalweg.runs.scene import Scene
+from thalweg.runs.view import Window
+from thalweg.views.framing import UNEQUAL_BEYOND, natural_window, shows, window_around, window_on
+from thalweg.views.paths import advanced
+
+SCOUTED_STEPS = 200
+SCOUTING_SECONDS = 0.3
+
+
+def scouted(scene: Scene) -> Generator[tuple[()], None, Matrix]:
+    """Rows that are worth showing: the start first, and last the lowest place that a run settled on."""
+    f = scene.objective
+    finder = GaussNewton() if f.fits_data else HessianFree(product="exact")
+    drivers = [Driver(f, finder, scene.start_point, SCOUTED_STEPS, SCOUTING_SECONDS)]
+    drivers[0].finish()
+    for index in range(len(scene.methods)):
+        drivers.append((yield from advanced(scene, index, SCOUTED_STEPS, SCOUTING_SECONDS)))
+    first = drivers[0].points[0]
+    runs = [
+        driver.rows() for driver in drivers if not (driver.verdict and driver.verdict.kind in ("diverged", "undefined"))
+    ]
+    runs = [
+        run for run in runs if run.values[-1] <= run.values[0] or norm(run.points[-1] - first) < 10 * (1 + norm(first))
+    ]
+    if not runs:
+        return first[None]
+    settled = [
+        d.points[-1] for d in drivers if d.verdict and d.verdict.kind in ("minimum", "flat", "saddle", "maximum")
+    ]
+    ends = sorted(runs, key=lambda run: -run.values[-1])
+    last = settled[0] if settled else ends[-1].points[-1]
+    points = np.vstack([first, *(run.points for run in runs[1:] or runs)])
+    # A leap far away, as Newton makes, is left to an arrow at the edge.
+    reach = max(norm(end - first) for end in settled or [last])
+    return np.vstack([points[np.linalg.norm(points - (first + last) / 2, axis=1) <= 1.1 * reach], last])
+
+
+def window_for(scene: Scene, places: Matrix) -> Window:
+    f = scene.objective
+    spread = np.ptp(places, axis=0)
+    # A fit's parameters have units of their own, so their axes need not be equal.
+    equal = not (f.fits_data and spread.max() > UNEQUAL_BEYOND * spread.min())
+    if window := window_around(f, places, equal):
+        return window
+    if len(f.variables) <= 2 and not f.fits_data and shows(natural := natural_window(f), places[0]):
+        return natural
+    radius = max(norm(places[0]) / 2, 2.0)
+    return window_on(f, places[0] - radius, places[0] + radius)

@@ -1,0 +1,36 @@
+// The problem typeset, so that the user sees what was understood.
+
+import { fill, h, maths } from "../dom.js";
+import { changeDetector } from "../memo.js";
+import { state } from "../state/store.js";
+import { t } from "../text.js";
+
+/** @import { Control } from "./control.js" */
+
+const MATHML = "http://www.w3.org/1998/Math/MathML";
+
+/** Browsers do not break MathML into lines, so it is cut before each outermost +, − and =. @param {string} mathml */
+function breakable(mathml) {
+  const whole = maths(mathml);
+  const parts = [...(whole.querySelector("math > mrow")?.children ?? [])];
+  /** @type {Element[]} */
+  const lines = [];
+  let depth = 0;
+  for (const part of parts) {
+    const sign = part.localName === "mo" ? (part.textContent ?? "") : "";
+    depth += Number(sign === "(") - Number(sign === ")");
+    const breaks = depth === 0 && /^[+−=]$/.test(sign) && lines.at(-1)?.lastElementChild?.textContent !== "=";
+    if (breaks) part.setAttribute("form", "infix");
+    if (breaks || lines.length === 0) lines.push(document.createElementNS(MATHML, "math"));
+    lines.at(-1)?.append(part);
+  }
+  fill(whole, ...lines);
+  return whole;
+}
+
+/** @returns {Control} */
+export function echo() {
+  const element = h("div", { class: "echo", role: "group", "aria-label": t("What was understood") });
+  const changed = changeDetector();
+  return { element, refresh: () => changed(state.setup.mathml) && fill(element, breakable(state.setup.mathml)) };
+}

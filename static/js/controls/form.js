@@ -1,0 +1,135 @@
+// A form built from a JSON schema, so that no method or option is ever named here.
+
+import { h } from "../dom.js";
+import { offerOf } from "../state/runs.js";
+import { state } from "../state/store.js";
+import { spoken, t } from "../text.js";
+import { group, rebuilt } from "./control.js";
+import { numberBox, numberSlider } from "./number.js";
+
+/** @import { Control } from "./control.js" */
+/** @typedef {Record<string, any>} Values */
+/** @typedef {{get: () => Values, set: (values: Values) => void, chosen?: () => Values | undefined}} Binding */
+
+/** An option's schema with "or null" unwrapped. @param {any} schema */
+function unwrap(schema) {
+  const { anyOf = [], ...rest } = schema;
+  return { ...anyOf.find((/** @type {any} */ each) => each.type !== "null"), ...rest, optional: anyOf.length > 1 };
+}
+
+/** Whether an option means anything, given the others. @param {any} schema @param {Values} values @param {Values} options */
+function applies({ when = {}, fits_only: fitsOnly }, values, options) {
+  const holds = (/** @type {[string, any]} */ [name, allowed]) =>
+    allowed.includes(values[name] ?? options[name].default);
+  return Object.entries(when).every(holds) && (!fitsOnly || state.scene.problem.kind === "fit");
+}
+
+/** @param {any} schema @param {number} value */
+function objection({ minimum, maximum, exclusiveMinimum: above, exclusiveMaximum: below }, value) {
+  if (value < minimum) return t("It must be at least {limit}.", { limit: minimum });
+  if (value > maximum) return t("It can be at most {limit}.", { limit: maximum });
+  if (value <= above) return t("It must be above {limit}.", { limit: above });
+  return value >= below ? t("It must be below {limit}.", { limit: below }) : null;
+}
+
+/** The methods that can run on this problem, as the options of a list. */
+export function methodOptions() {
+  const offers = state.catalogue.methods.filter((offer) => !offer.fits_only || state.scene.problem.kind === "fit");
+  return offers.map((offer) => h("option", { value: offer.name, title: offer.idea }, offer.title));
+}
+
+/** @param {string} label @param {any} schema @param {HTMLOptionElement[]} choices @param {() => string} get @param {(value: string) => void} set @returns {Control} */
+function choice(label, schema, choices, get, set) {
+  const select = h("select", { onchange: () => set(select.value) }, ...choices);
+  const element = h("label", { class: "field", title: schema.description }, h("span", {}, label), select);
+  return { element, refresh: () => (select.value = get()) };
+}
+
+/** @param {string} name @param {Values} options @param {Binding} binding @returns {Control} */
+function field(name, options, binding) {
+  const schema = unwrap(options[name]);
+  const label = spoken(name);
+  const get = () => binding.get()[name] ?? schema.default ?? null;
+  const set = (/** @type {unknown} */ value) => {
+    const values = { ...binding.get(), [name]: value };
+    const kept = (/** @type {[string, unknown]} */ [option, given]) =>
+      given !== null && applies(options[option] ?? {}, values, options);
+    binding.set(Object.fromEntries(Object.entries(values).filter(kept)));
+  };
+  if (schema.format === "method") {
+    const picker = choice(
+      label,
+      schema,
+      methodOptions(),
+      () => get().method,
+      (method) => set({ method }),
+    );
+    const inner = methodForm({ get, set, chosen: () => binding.chosen?.()?.[name] });
+    return group(h("div", { class: "nested" }), [picker, inner]);
+  }
+  if (schema.enum || schema.type === "boolean") {
+    /** @type {unknown[]} */
+    const values = [...(schema.optional ? [null] : []), ...(schema.enum ?? [false, true])];
+    const choices = values.map((value) =>
+      h("option", { value: String(value) }, value === null ? t("default") : spoken(String(value))),
+    );
+    return choice(
+      label,
+      schema,
+      choices,
+      () => String(get()),
+      (text) => set(values.find((value) => String(value) === text)),
+    );
+  }
+  const spec = {
+    label,
+    get,
+    set,
+    description: schema.description,
+    whole: schema.type === "integer",
+    optional: schema.optional,
+    chosen: () => binding.chosen?.()?.[name] ?? schema.defaults?.[binding.get().name] ?? null,
+    objection: (/** @type {number} */ value) => objection(schema, value),
+  };
+  if (!schema.slider)
+    return group(h("label", { class: "field", title: schema.description }, h("span", {}, label)), [numberBox(spec)]);
+  const { low, high, log } = schema.slider;
+  return numberSlider(spec, (value) => ({
+    low: Math.min(low, log ? value / 10 : value),
+    high: Math.max(high, value > high ? 2 * value : high),
+    log,
+  }));
+}
+
+/** @param {() => Values} optionsOf the `properties` of the schema @param {Binding} binding @param {() => string} [identity] of the schema */
+export function form(optionsOf, binding, identity = () => "") {
+  const shown = () => Object.keys(optionsOf()).filter((name) => applies(optionsOf()[name], binding.get(), optionsOf()));
+  let unfolded = false;
+  return rebuilt(
+    h("div", { class: "form" }),
+    () => [identity(), state.scene.problem.kind, ...shown()].join(),
+    () => {
+      const fields = (/** @type {boolean} */ advanced) =>
+        shown()
+          .filter((name) => Boolean(optionsOf()[name].advanced) === advanced)
+          .map((name) => field(name, optionsOf(), binding));
+      const [usual, rare] = [fields(false), fields(true)];
+      const inUse = shown().some((name) => optionsOf()[name].advanced && binding.get()[name] != null);
+      const fold = h(
+        "details",
+        { class: "more", open: unfolded || inUse, ontoggle: () => (unfolded = fold.open) },
+        h("summary", {}, t("More options")),
+      );
+      return rare.length ? [...usual, group(fold, rare)] : usual;
+    },
+  );
+}
+
+/** @param {Binding} binding @returns {Control} */
+export function methodForm(binding) {
+  return form(
+    () => offerOf({ method: binding.get().method }).options,
+    binding,
+    () => binding.get().method,
+  );
+}

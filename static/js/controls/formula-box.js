@@ -1,0 +1,88 @@
+// A box for typed mathematics. A fault is shown beside it with its place marked, and changes nothing else.
+
+import { fill, h } from "../dom.js";
+import { adapt } from "../state/scenes.js";
+import { essence, on, state } from "../state/store.js";
+
+/** @import { AdaptRequest, Fault, Scene } from "../protocol" */
+/** @import { Control } from "./control.js" */
+
+// Half-typed text is nearly always wrong, so the message waits for a pause.
+const PATIENCE_MS = 350;
+const CONTEXT = 16;
+
+/** The text around a fault, with the offending character marked. @param {string} text @param {number} position */
+function excerpt(text, position) {
+  // Python counts code points, where a JavaScript string counts UTF-16 units.
+  const letters = [...text];
+  const before = (position > CONTEXT ? "…" : "") + letters.slice(Math.max(0, position - CONTEXT), position).join("");
+  const after =
+    letters.slice(position + 1, position + CONTEXT).join("") + (letters.length > position + CONTEXT ? "…" : "");
+  return h("code", {}, before, h("mark", {}, letters[position] ?? " "), after);
+}
+
+/**
+ * @param {{label: string, testid: string, field: string, get: () => string, problemWith: (text: string) => Partial<AdaptRequest["problem"]>}} spec
+ * @returns {Control}
+ */
+export function formulaBox({ label, testid, field, get, problemWith }) {
+  const message = h("div", { class: "fault", id: `${testid}-fault`, role: "alert", hidden: true });
+  const attributes = { "data-testid": testid, "aria-label": label, "aria-describedby": message.id };
+  const input = h("input", {
+    type: "text",
+    class: "formula",
+    spellcheck: "false",
+    autocapitalize: "off",
+    autocomplete: "off",
+    ...attributes,
+  });
+  let timer = 0;
+  /** The scene from before the typing began, so that what is passed through on the way costs no settings. @type {Scene | null} */
+  let base = null;
+  /** What the scene consisted of after this box last changed it. @type {unknown[]} */
+  let left = [];
+  let shown = "";
+
+  /** @param {Fault | null} fault @param {string} text */
+  function report(fault, text) {
+    message.hidden = !fault;
+    input.setAttribute("aria-invalid", String(Boolean(fault)));
+    if (fault)
+      fill(
+        message,
+        h("p", {}, fault.message),
+        fault.field === field && fault.position !== null && text.trim() && excerpt(text, fault.position),
+      );
+  }
+
+  input.addEventListener("input", () => {
+    const text = input.value;
+    if (!base || essence().some((part, i) => part !== left[i])) base = state.scene;
+    left = essence();
+    clearTimeout(timer);
+    const outcome = (/** @type {Fault | null} */ fault) => {
+      if (!fault) {
+        left = essence();
+        shown = get();
+        report(null, text);
+      } else if (text === input.value) timer = setTimeout(() => report(fault, text), PATIENCE_MS);
+    };
+    const { window, plane } = base.view;
+    adapt(problemWith(text), outcome, { scene: { ...base, view: { ...state.scene.view, window, plane } } });
+  });
+
+  // A scene from elsewhere also ends a half-typed formula, even if its own is the last good one.
+  on(["open"], () => {
+    if (essence().some((part, i) => part !== left[i])) shown = "";
+  });
+
+  /** Show text that came some other way than through this box, as from the gallery or the back button. */
+  function refresh() {
+    if (get() === shown) return;
+    clearTimeout(timer);
+    input.value = shown = get();
+    report(null, shown);
+  }
+
+  return { element: h("div", {}, input, message), refresh };
+}

@@ -1,0 +1,68 @@
+// The gallery of classic functions, grouped by what they teach.
+
+import { dialog, h } from "../dom.js";
+import { fitting, flat } from "../draw/geometry.js";
+import { paintGround } from "../draw/ground.js";
+import { paint } from "../draw/painter.js";
+import { palette } from "../draw/palette.js";
+import { Sheet } from "../draw/sheet.js";
+import { Lane } from "../state/lane.js";
+import { adapt } from "../state/scenes.js";
+import { state } from "../state/store.js";
+import { t } from "../text.js";
+import { notify } from "./notices.js";
+
+/** @import { Entry, Exhibit } from "../protocol" */
+
+const BOX = { left: 0, top: 0, right: 176, bottom: 112 };
+
+/** @param {Exhibit} exhibit */
+function thumbnail({ entry, thumbnail }) {
+  const sheet = new Sheet();
+  const [pen, map] = [sheet.blank(BOX.right, BOX.bottom), fitting(entry.window, BOX)];
+  if (thumbnail.type === "landscape") paintGround(pen, thumbnail, map, BOX);
+  else paint(pen, [{ xy: flat(thumbnail.points), colour: palette().contour, width: 2 }], map, BOX);
+  return sheet.element;
+}
+
+/** @param {Entry} entry */
+function choose({ formula, parameters, start, window, rate }) {
+  state.presetRates = true;
+  adapt({ kind: "formula", formula, parameters }, (fault) => fault && notify(fault.message), { start, window, rate });
+}
+
+export function openGallery() {
+  const body = h("div", { class: "gallery" });
+  const element = dialog(t("Gallery"), body);
+  const closer = new AbortController();
+  /** @type {Map<string, HTMLElement>} */
+  const groups = new Map();
+  const add = (/** @type {Exhibit} */ exhibit) => {
+    const { name, group, note, formula } = exhibit.entry;
+    if (!groups.has(group)) {
+      groups.set(group, h("div"));
+      body.append(h("h3", {}, t(group)), groups.get(group) ?? "");
+    }
+    const onclick = () => {
+      choose(exhibit.entry);
+      element.close();
+    };
+    groups
+      .get(group)
+      ?.append(
+        h(
+          "button",
+          { type: "button", title: formula, onclick },
+          thumbnail(exhibit),
+          h("b", {}, t(name)),
+          h("span", {}, t(note)),
+        ),
+      );
+  };
+  new Lane("gallery", (reply) => reply.type === "exhibit" && add(reply), closer.signal).ask({});
+  element.addEventListener("close", () => {
+    closer.abort();
+    element.remove();
+  });
+  element.showModal();
+}

@@ -1,0 +1,102 @@
+// The scene's methods: a card each, with its verdict and its options.
+
+import { h, iconButton, setText } from "../dom.js";
+import { offerOf } from "../state/runs.js";
+import { edit, focus, look, state } from "../state/store.js";
+import { t } from "../text.js";
+import { group, rebuilt } from "./control.js";
+import { methodForm, methodOptions } from "./form.js";
+import { numberBox } from "./number.js";
+import { runColour, swatch } from "./swatch.js";
+
+/** @import { Method } from "../state/runs.js" */
+/** @import { Control } from "./control.js" */
+
+/** @param {Method[]} methods @param {number} run */
+function setMethods(methods, run) {
+  edit({ methods, view: { ...state.scene.view, run, inner: run === focus() ? state.scene.view.inner : 0 } });
+}
+
+/** @param {number} index @returns {Control} */
+function card(index) {
+  const offer = offerOf(state.scene.methods[index]);
+  const ran = () => (state.runs[index]?.method.method === offer.name ? state.runs[index] : undefined);
+  const form = methodForm({
+    get: () => state.scene.methods[index],
+    set(values) {
+      if (values.rate !== state.scene.methods[index].rate) state.presetRates = false;
+      setMethods(state.scene.methods.with(index, /** @type {Method} */ (values)), state.scene.view.run);
+    },
+    chosen: () => ran()?.method,
+  });
+  const explain = () => look({ run: index, inner: 0 });
+  const name = h(
+    "button",
+    { type: "button", class: "name", title: offer.idea, onclick: explain },
+    swatch(index),
+    offer.title,
+  );
+  const remove = iconButton("close", t("Remove {name}", { name: offer.title }), () =>
+    setMethods(state.scene.methods.toSpliced(index, 1), Math.max(0, focus() - Number(index <= focus()))),
+  );
+  const verdict = h("p", { class: "verdict" });
+  const element = h(
+    "li",
+    { class: "card", style: `--run: ${runColour(index)}` },
+    h("header", {}, name, remove),
+    verdict,
+    form.element,
+  );
+
+  function refresh() {
+    const ending = ran()?.verdict;
+    // While a run is still coming in, the last verdict would be a claim about another scene.
+    setText(verdict, ending?.message ?? t("Running…"));
+    verdict.dataset.kind = ending?.kind ?? "";
+    name.setAttribute("aria-pressed", String(index === focus()));
+    element.classList.toggle("focused", index === focus());
+    form.refresh();
+  }
+  return { element, refresh };
+}
+
+/** @returns {Control} */
+function adder() {
+  const select = h(
+    "select",
+    { class: "adder", "aria-label": t("Add a method") },
+    h("option", { value: "" }, t("+ Add a method")),
+    ...methodOptions(),
+  );
+  select.addEventListener("change", () => {
+    const { methods } = state.scene;
+    setMethods([...methods, { method: select.value }], methods.length);
+    select.value = "";
+  });
+  return {
+    element: select,
+    refresh: () => (select.disabled = state.scene.methods.length >= state.catalogue.most_methods),
+  };
+}
+
+export function methodsSection() {
+  const names = () => state.scene.methods.map((method) => method.method).join();
+  const cards = rebuilt(h("ul", { class: "cards" }), names, () => state.scene.methods.map((_, index) => card(index)));
+  const most = state.catalogue.most_steps;
+  const steps = numberBox({
+    label: t("most steps"),
+    whole: true,
+    get: () => state.scene.stop.max_steps,
+    set: (value) => edit({ stop: { max_steps: value ?? 0 } }),
+    objection: (value) => (value < 0 || value > most ? t("It must be from 0 to {limit}.", { limit: most }) : null),
+  });
+  return group(h("section", {}, h("h2", {}, t("Methods"))), [
+    cards,
+    rebuilt(
+      h("div"),
+      () => state.scene.problem.kind,
+      () => [adder()],
+    ),
+    group(h("label", { class: "field" }, h("span", {}, t("most steps"))), [steps]),
+  ]);
+}

@@ -1,0 +1,103 @@
+// The player: what the current step does, and the way to every other.
+
+import { fill, h, icon, iconButton, maths, setText } from "../dom.js";
+import { changeDetector } from "../memo.js";
+import { currentDetail } from "../panels/panel.js";
+import { currentRow, goTo, stepInside, togglePlay } from "../state/playback.js";
+import { lastRow, runNames } from "../state/runs.js";
+import { focus, look, state } from "../state/store.js";
+import { t } from "../text.js";
+import { group, rebuilt } from "./control.js";
+import { runColour, swatch } from "./swatch.js";
+
+/** @import { Control } from "./control.js" */
+
+/** Which run the panels explain. @returns {Control[]} */
+function runPicker() {
+  const options = runNames().map((name, index) => h("option", { value: index }, name));
+  const select = h(
+    "select",
+    { "aria-label": t("Method to explain"), onchange: () => look({ run: select.selectedIndex, inner: 0 }) },
+    ...options,
+  );
+  const mark = h("span");
+  const changed = changeDetector();
+  function refresh() {
+    runNames().forEach((name, index) => setText(options[index], name));
+    if (!changed(focus())) return;
+    select.selectedIndex = focus();
+    select.style.color = runColour(focus());
+    fill(mark, swatch(focus()));
+  }
+  return options.length ? [{ element: h("label", { class: "picker" }, mark, select), refresh }] : [];
+}
+
+/** @returns {Control} */
+function caption() {
+  const [summary, readings] = [h("p", { class: "summary" }), h("div", { class: "readings" })];
+  const changed = changeDetector();
+  function refresh() {
+    const detail = currentDetail();
+    // Read out when the user steps, and not sixty times a second.
+    summary.setAttribute("aria-live", state.playing ? "off" : "polite");
+    setText(summary, detail?.summary ?? "");
+    if (!changed(JSON.stringify(detail?.readings))) return;
+    fill(
+      readings,
+      ...(detail?.readings ?? []).map(({ mathml, note }) => h("span", {}, maths(mathml), note && h("em", {}, note))),
+    );
+  }
+  return { element: h("div", { class: "caption" }, summary, readings), refresh };
+}
+
+/** @returns {Control} */
+function transport() {
+  const play = h("button", { type: "button", class: "tool play", onclick: togglePlay });
+  const scrubber = h("input", {
+    type: "range",
+    min: 0,
+    "aria-label": t("Step"),
+    oninput: () => goTo(scrubber.valueAsNumber),
+  });
+  const [counter, innerCounter] = [h("span", { class: "counter" }), h("span", { class: "counter" })];
+  const inner = h(
+    "div",
+    { class: "inner", role: "group", "aria-label": t("Inside this step") },
+    iconButton("back", t("Back inside this step (↑)"), () => stepInside(-1)),
+    innerCounter,
+    iconButton("forward", t("Forward inside this step (↓)"), () => stepInside(1)),
+  );
+  const element = h(
+    "div",
+    { class: "transport" },
+    iconButton("first", t("To the start (Home)"), () => goTo(0)),
+    iconButton("back", t("Step back (←)"), () => goTo(currentRow() - 1)),
+    play,
+    iconButton("forward", t("Step forward (→)"), () => goTo(currentRow() + 1)),
+    scrubber,
+    counter,
+    inner,
+  );
+  const playingChanged = changeDetector();
+  function refresh() {
+    if (playingChanged(state.playing)) {
+      fill(play, icon(state.playing ? "pause" : "play"));
+      play.title = play.ariaLabel = state.playing ? t("Pause (Space)") : t("Play (Space)");
+    }
+    scrubber.max = String(lastRow());
+    scrubber.value = String(currentRow());
+    setText(counter, t("step {row} of {last}", { row: currentRow(), last: lastRow() }));
+    const { inner: part = 0, inner_count: count = 0 } = currentDetail() ?? {};
+    inner.classList.toggle("absent", count === 0);
+    inner.classList.toggle("active", part > 0);
+    setText(innerCounter, part ? t("inside: {part} of {count}", { part, count }) : t("step inside"));
+  }
+  return { element, refresh };
+}
+
+/** @param {HTMLElement} element */
+export function player(element) {
+  element.setAttribute("aria-label", t("Player"));
+  const picker = rebuilt(h("div"), () => String(state.runs.length), runPicker);
+  return group(element, [group(h("div", { class: "now" }), [picker, caption()]), transport()]);
+}

@@ -1,0 +1,75 @@
+// What is minimised and from where: an editor for each kind of problem, and the start.
+
+import { h, icon } from "../dom.js";
+import { startPoint } from "../panels/start-handle.js";
+import { adapt } from "../state/scenes.js";
+import { edit, state } from "../state/store.js";
+import { t } from "../text.js";
+import { group, rebuilt } from "./control.js";
+import { family } from "./family.js";
+import { fit } from "./fit.js";
+import { formula } from "./formula.js";
+import { openGallery } from "./gallery.js";
+import { notify } from "./notices.js";
+import { numberBox } from "./number.js";
+import { quadratic } from "./quadratic.js";
+
+/** @import { AdaptRequest, Scene } from "../protocol" */
+/** @import { Control } from "./control.js" */
+/** @typedef {Scene["problem"]["kind"]} Kind */
+/**
+ * @typedef {object} Editor
+ * @property {() => string} tab
+ * @property {() => Omit<Partial<AdaptRequest>, "problem"> & {problem: Partial<Scene["problem"]>}} first what its tab opens on
+ * @property {() => Control} create
+ */
+
+/** @type {Record<Kind, Editor>} */
+const EDITORS = { formula, quadratic, fit, family };
+
+/** What each tab last held, so that a look at another loses nothing. @type {Map<Kind, ReturnType<Editor["first"]>>} */
+const remembered = new Map();
+
+/** @param {Kind} kind @param {Editor} editor @returns {Control} */
+function tab(kind, editor) {
+  function choose() {
+    const { problem: left, start, view } = state.scene;
+    if (left.kind === kind) return;
+    remembered.set(left.kind, { problem: left, start, window: view.window });
+    const { problem, ...more } = remembered.get(kind) ?? editor.first();
+    adapt(problem, (fault) => fault && notify(fault.message), more);
+  }
+  const element = h("button", { type: "button", onclick: choose }, editor.tab());
+  return { element, refresh: () => element.setAttribute("aria-pressed", String(state.scene.problem.kind === kind)) };
+}
+
+/** @returns {Control[]} */
+function startBoxes() {
+  const { variables } = state.setup;
+  const boxes = variables.map((name, i) => {
+    const set = (/** @type {number | null} */ value) => edit({ start: startPoint().with(i, value ?? 0) });
+    const box = numberBox({ label: t("Start, {name}", { name }), get: () => startPoint()[i], set });
+    return group(h("label", {}, h("i", {}, name)), [box]);
+  });
+  return boxes.length
+    ? [
+        group(h("div", { class: "field" }, h("span", {}, t("start"))), [
+          group(h("div", { class: "coordinates" }), boxes),
+        ]),
+      ]
+    : [];
+}
+
+export function problemSection() {
+  const gallery = h("button", { type: "button", class: "quiet", onclick: openGallery }, icon("grid"), t("Gallery"));
+  const tabs = Object.entries(EDITORS).map(([kind, editor]) => tab(/** @type {Kind} */ (kind), editor));
+  return group(h("section", {}, h("header", {}, h("h2", {}, t("Function")), gallery)), [
+    group(h("div", { class: "segments", role: "group", "aria-label": t("Kind of function") }), tabs),
+    rebuilt(
+      h("div"),
+      () => state.scene.problem.kind,
+      () => [EDITORS[state.scene.problem.kind].create()],
+    ),
+    rebuilt(h("div"), () => state.setup.variables.join(), startBoxes),
+  ]);
+}

@@ -1,0 +1,28 @@
+// Light or dark, whole page or embedded.
+
+import { changeDetector } from "../memo.js";
+import { emit, on, state } from "../state/store.js";
+
+const prefersDark = matchMedia("(prefers-color-scheme: dark)");
+
+export function isDark() {
+  const { theme } = state.scene.view;
+  return theme === "auto" ? prefersDark.matches : theme === "dark";
+}
+
+export function followTheme() {
+  const changed = changeDetector();
+  const apply = () => {
+    const { embed } = state.scene.view;
+    // Text in plots grows with the window.
+    if (!changed(isDark(), embed, innerWidth, innerHeight)) return;
+    document.documentElement.style.colorScheme = isDark() ? "dark" : "light";
+    document.documentElement.classList.toggle("embed", embed);
+    emit("theme");
+  };
+  on(["scene"], apply);
+  prefersDark.addEventListener("change", apply);
+  addEventListener("resize", apply);
+  document.fonts.addEventListener("loadingdone", () => emit("theme"));
+  apply();
+}

@@ -1,0 +1,44 @@
+// The bar at the top: the road's four scenes, sharing and the theme.
+
+import { h, iconButton } from "../dom.js";
+import { open } from "../state/scenes.js";
+import { look, state } from "../state/store.js";
+import { t } from "../text.js";
+import { group } from "./control.js";
+import { shareButtons } from "./share.js";
+import { isDark } from "./theme.js";
+
+/** @import { Stage } from "../protocol" */
+/** @import { Control } from "./control.js" */
+
+/** @param {Stage} stage @param {number} index @returns {Control} */
+function stageButton({ title, scene }, index) {
+  function go() {
+    state.presetRates = true;
+    open({ scene: { ...scene, view: { ...scene.view, theme: state.scene.view.theme } } });
+  }
+  const element = h(
+    "button",
+    { type: "button", onclick: go },
+    h("b", { "aria-hidden": "true" }, String(index + 1)),
+    t(title),
+  );
+  const formulaOf = (/** @type {Stage["scene"]} */ { problem }) => problem.kind === "formula" && problem.formula;
+  return {
+    element,
+    refresh: () => element.setAttribute("aria-pressed", String(formulaOf(scene) === formulaOf(state.scene))),
+  };
+}
+
+/** @param {HTMLElement} element @returns {Control} */
+export function topBar(element) {
+  const road = group(
+    h("nav", { class: "road", "aria-label": t("Four scenes") }),
+    state.catalogue.road.map(stageButton),
+  );
+  const side = iconButton("side", t("Show or hide the settings"), () => document.body.classList.toggle("no-side"));
+  const theme = iconButton("theme", t("Light or dark"), () => look({ theme: isDark() ? "light" : "dark" }));
+  side.classList.add("side-toggle");
+  element.append(side, h("h1", {}, "Thalweg"), road.element, h("div", { class: "actions" }, ...shareButtons(), theme));
+  return { element, refresh: road.refresh };
+}

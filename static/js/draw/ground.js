@@ -1,0 +1,77 @@
+// Draws a landscape: shading, contours, and hatching where the function has no value.
+
+import { compose, grown, pieces } from "./geometry.js";
+import { stroke } from "./painter.js";
+import { channels, palette } from "./palette.js";
+
+/** @import { Landscape } from "../protocol" */
+/** @import { Affine, Box } from "./geometry.js" */
+
+const BREAK = 65535;
+const HATCH_GAP = 9;
+
+/** @param {string} base64 */
+export function unpack(base64) {
+  const text = atob(base64);
+  const bytes = new Uint8Array(text.length);
+  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
+  return bytes;
+}
+
+/** @param {Landscape} landscape */
+function decode({ shade, contours, columns, rows }) {
+  const [low, high] = [channels(palette().low), channels(palette().high)];
+  const colours = new Uint8ClampedArray(4 * 256);
+  for (let level = 1; level < 256; level++) {
+    colours.set([...low.map((start, channel) => start + ((high[channel] - start) * level) / 255), 255], 4 * level);
+  }
+  const [levels, table] = [unpack(shade), new Uint32Array(colours.buffer)];
+  const pixels = new ImageData(columns, rows);
+  const words = new Uint32Array(pixels.data.buffer);
+  for (let i = 0; i < levels.length; i++) words[i] = table[levels[i]];
+  const image = Object.assign(document.createElement("canvas"), { width: columns, height: rows });
+  image.getContext("2d")?.putImageData(pixels, 0, 0);
+  const shares = new Uint16Array(unpack(contours).buffer);
+  const xy = new Float64Array(shares.length);
+  for (let i = 0; i < xy.length; i++) xy[i] = shares[i] === BREAK ? NaN : shares[i] / (BREAK - 1);
+  return { image, xy, hasBlanks: levels.includes(0), colours: palette() };
+}
+
+/** @type {WeakMap<Landscape, ReturnType<typeof decode>>} */
+const decoded = new WeakMap();
+
+/** The map from the unit square to a picture's parallelogram. @param {number[][]} corners @returns {Affine} */
+export function spanning([[x, y], [rowX, rowY], [columnX, columnY]]) {
+  return [rowX - x, rowY - y, columnX - x, columnY - y, x, y];
+}
+
+/** @param {CanvasRenderingContext2D} pen @param {Landscape} landscape @param {Affine} map @param {Box} box */
+export function paintGround(pen, landscape, map, box) {
+  let ground = decoded.get(landscape);
+  if (ground?.colours !== palette()) decoded.set(landscape, (ground = decode(landscape)));
+  const { contour, rule, scale } = palette();
+  const square = compose(map, spanning(landscape.corners));
+  pen.save();
+  pen.beginPath();
+  pen.rect(box.left, box.top, box.right - box.left, box.bottom - box.top);
+  pen.clip();
+  if (ground.hasBlanks) stroke(pen, hatching(box), rule, 1, []);
+  pen.save();
+  // A pixel's middle is a node of the grid.
+  const [across, up] = [1 / (landscape.columns - 1), 1 / (landscape.rows - 1)];
+  const [a, b, c, d, e, f] = compose(square, [across, 0, 0, up, -across / 2, -up / 2]);
+  pen.transform(a, b, c, d, e, f);
+  pen.drawImage(ground.image, 0, 0);
+  pen.restore();
+  stroke(pen, pieces(ground.xy, square, grown(box, 2)), contour, Math.min(1, 0.9 * scale), []);
+  pen.restore();
+}
+
+/** @param {Box} box */
+function hatching({ left, top, right, bottom }) {
+  const height = bottom - top;
+  return Array.from({ length: (right - left + height) / HATCH_GAP }, (_, index) => {
+    const x = left + index * HATCH_GAP;
+    return [x, top, x - height, bottom];
+  });
+}

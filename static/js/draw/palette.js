@@ -1,0 +1,88 @@
+// The colours and sizes of the current theme, read from the style sheet.
+
+import { on } from "../state/store.js";
+
+/** Each run has a shape as well as a colour. */
+export const MARKERS = /** @type {const} */ (["circle", "square", "triangle", "diamond", "wedge", "cross"]);
+/** @typedef {typeof MARKERS[number] | "target" | "plus"} Marker */
+
+export const RUN_COLOURS = 8;
+
+function read() {
+  const probe = document.body.appendChild(document.createElement("span"));
+  const colour = (/** @type {string} */ name) => {
+    probe.style.color = `var(--${name})`;
+    return getComputedStyle(probe).color;
+  };
+  probe.style.fontSize = "var(--plot-text)";
+  const { fontFamily, fontSize } = getComputedStyle(probe);
+  const palette = {
+    paper: colour("paper"),
+    ink: colour("ink"),
+    muted: colour("muted"),
+    rule: colour("rule"),
+    model: colour("model"),
+    deep: colour("ground-deep"),
+    low: colour("ground-low"),
+    high: colour("ground-high"),
+    contour: colour("contour"),
+    runs: Array.from({ length: RUN_COLOURS }, (_, index) => colour(`run-${index}`)),
+    font: fontFamily,
+    textSize: parseFloat(fontSize),
+    /** What lines and markers are multiplied by, so that they grow with the text. */
+    scale: parseFloat(fontSize) / 13,
+  };
+  probe.remove();
+  return palette;
+}
+
+/** @type {ReturnType<typeof read> | null} */
+let current = null;
+on(["theme"], () => (current = null));
+
+export function palette() {
+  return (current ??= read());
+}
+
+/** @param {number} index */
+export function runStyle(index) {
+  return { colour: palette().runs[index % RUN_COLOURS], marker: MARKERS[index % MARKERS.length] };
+}
+
+/** The red, green and blue of a colour from the palette. @param {string} colour */
+export function channels(colour) {
+  return (colour.match(/[\d.]+/g) ?? []).slice(0, 3).map(Number);
+}
+
+/** @param {number} sides @param {number} radius @param {number} turn */
+function regular(sides, radius, turn) {
+  return Array.from({ length: sides }, (_, corner) => {
+    const angle = turn + (2 * Math.PI * corner) / sides;
+    return [radius * Math.sin(angle), -radius * Math.cos(angle)];
+  });
+}
+
+/** @param {number} turn */
+function plus(turn) {
+  const arm = [
+    [-0.36, -0.36],
+    [-0.36, -1.2],
+    [0.36, -1.2],
+  ];
+  return [0, 1, 2, 3].flatMap((quarter) => {
+    const [cos, sin] = [Math.cos(turn + (quarter * Math.PI) / 2), Math.sin(turn + (quarter * Math.PI) / 2)];
+    return arm.map(([x, y]) => [x * cos - y * sin, x * sin + y * cos]);
+  });
+}
+
+/** The corners of each marker, for a radius of about 1. @type {Record<Marker, number[][]>} */
+export const OUTLINES = {
+  circle: regular(20, 1, 0),
+  target: regular(20, 1, 0),
+  square: regular(4, 1.25, Math.PI / 4),
+  triangle: regular(3, 1.35, 0),
+  diamond: regular(4, 1.3, 0),
+  wedge: regular(3, 1.35, Math.PI),
+  cross: plus(Math.PI / 4),
+  plus: plus(0),
+};

@@ -1,0 +1,140 @@
+// A plot in three layers: the ground, Plotly's axes, and what moves. Redrawing a Plotly figure takes
+// longer than a frame, so whatever follows the hand goes on a canvas.
+
+import { h, setText } from "../dom.js";
+import { changeDetector } from "../memo.js";
+import { emit, state } from "../state/store.js";
+import { Axes } from "./axes.js";
+import { apply, compose, fitting, invert, squared } from "./geometry.js";
+import { paintGround } from "./ground.js";
+import { paint } from "./painter.js";
+import { palette } from "./palette.js";
+import { Sheet } from "./sheet.js";
+
+/** @import { Landscape } from "../protocol" */
+/** @import { AxesStyle } from "./axes.js" */
+/** @import { Affine, Box, Window } from "./geometry.js" */
+/** @import { Figure } from "./painter.js" */
+/**
+ * @typedef {object} Picture
+ * @property {Figure[]} figures
+ * @property {Landscape | null} [ground]
+ * @property {Affine} [transform] applied to both before the window
+ * @property {Box[]} [taken] areas that labels keep out of
+ */
+
+// How often axes that follow their data may move while the hand is busy.
+const FOLLOW_MS = 250;
+
+export class Plot {
+  width = 0;
+  height = 0;
+  /** What is in view. It is replaced only when its numbers change. @type {Window} */
+  window = [0, 1, 0, 1];
+  /** @type {Box} */
+  box = { left: 0, top: 0, right: 1, bottom: 1 };
+  /** @type {Picture} */
+  picture = { figures: [] };
+  /** @type {AxesStyle | null} */
+  #style = null;
+  #ground = new Sheet();
+  #figures = new Sheet();
+  #titles = [h("span", { class: "axis-title x" }), h("span", { class: "axis-title y" })];
+  #message = h("p", { class: "plot-message", hidden: true });
+  #groundChanged = changeDetector();
+  #followedAt = 0;
+
+  /**
+   * @param {string} description for screen readers
+   * @param {AbortSignal} signal
+   * @param {(window: Window, finished: boolean) => void} [onMove] hears the user pan and zoom
+   */
+  constructor(description, signal, onMove) {
+    const moved = (/** @type {Window} */ window, /** @type {boolean} */ finished) => {
+      this.window = window;
+      onMove?.(window, finished);
+      this.draw(this.picture);
+    };
+    this.axes = new Axes(() => emit("picture"), moved, signal);
+    const layers = [this.#ground.element, this.axes.graph, this.#figures.element, ...this.#titles];
+    this.element = h(
+      "div",
+      { class: "plot" },
+      h("div", { role: "img", "aria-label": description }, ...layers),
+      this.#message,
+    );
+    const observer = new ResizeObserver(([{ contentRect }]) => {
+      this.width = Math.floor(contentRect.width);
+      this.height = Math.floor(contentRect.height);
+      emit("resize");
+    });
+    observer.observe(this.element);
+    signal.addEventListener("abort", () => observer.disconnect());
+  }
+
+  /** A hidden slide lays its frames out at 0 × 0. */
+  get visible() {
+    return this.width > 70 && this.height > 50;
+  }
+
+  /** From the window's coordinates to pixels. */
+  get map() {
+    return fitting(this.window, this.box);
+  }
+
+  /** Where a pointer is, in the window's coordinates. @param {{clientX: number, clientY: number}} pointer */
+  locate({ clientX, clientY }) {
+    const { left, top } = this.element.getBoundingClientRect();
+    return apply(invert(this.map), clientX - left, clientY - top);
+  }
+
+  /**
+   * Say what to show. `equal` widens the window to equal axes. A window that `follows` its data changes
+   * only now and then during a drag, so that the axes stay true and the frames quick.
+   * @param {Window} window @param {AxesStyle | null} style @param {{equal?: boolean, follows?: boolean}} [how]
+   */
+  frame(window, style, { equal = false, follows = false } = {}) {
+    const text = palette().textSize;
+    const sizeChanged = this.box.bottom > this.height || this.box.right > this.width;
+    this.#style = style;
+    this.box = style
+      ? {
+          left: Math.round(text * (style.grid ? 3.9 : 3)),
+          top: 4,
+          right: this.width - 8,
+          bottom: this.height - Math.round(text * (style.grid ? 2.9 : 1.7)),
+        }
+      : { left: 0, top: 0, right: this.width, bottom: this.height };
+    if (this.axes.moving || !this.visible) return;
+    const wanted = equal ? squared(window, this.box) : window;
+    const slack = (/** @type {number} */ i) => Math.abs(wanted[i] - this.window[i]) / (wanted[i | 1] - wanted[i & 2]);
+    const drift = Math.max(...[0, 1, 2, 3].map(slack));
+    if (drift < 1e-9) return;
+    if (follows && state.busy && !sizeChanged && (drift < 0.12 || performance.now() < this.#followedAt + FOLLOW_MS))
+      return;
+    this.#followedAt = performance.now();
+    this.window = wanted;
+  }
+
+  /** @param {Picture} picture @param {string | null} [message] words in place of, or over, the picture */
+  draw(picture, message = this.#message.hidden ? null : this.#message.textContent) {
+    this.picture = picture;
+    this.#message.hidden = !message;
+    setText(this.#message, message ?? "");
+    if (!this.visible) return;
+    const { width, height, box } = this;
+    const map = picture.transform ? compose(this.map, picture.transform) : this.map;
+    if (this.#groundChanged(picture.ground, ...map, width, height, palette(), devicePixelRatio)) {
+      const pen = this.#ground.blank(width, height);
+      if (picture.ground) paintGround(pen, picture.ground, map, box);
+    }
+    paint(this.#figures.blank(width, height), picture.figures, map, box, picture.taken);
+    const style = this.#style;
+    this.element.classList.toggle("chart", Boolean(style?.grid));
+    setText(this.#titles[0], style?.x.title ?? "");
+    setText(this.#titles[1], style?.y.title ?? "");
+    if (!style) return;
+    if (!state.busy) this.axes.setHover(picture.figures, style);
+    this.axes.show(style, this.window, box, width, height);
+  }
+}

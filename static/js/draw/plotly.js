@@ -1,0 +1,61 @@
+// Loads plotly.js, and is the one place that reads its insides.
+
+/** @import { Box, Window } from "./geometry.js" */
+/** The element that Plotly has drawn in. Plotly ships no types. @typedef {HTMLElement & Record<string, any>} Graph */
+
+export const CONFIG = {
+  displayModeBar: false,
+  showSendToCloud: false,
+  showTips: false,
+  showAxisDragHandles: false,
+  doubleClick: false,
+};
+
+/** @type {(plotly: any) => void} */
+let arrive = () => {};
+
+/** Settles once `loadPlotly` has been called and the script has run. @type {Promise<any>} */
+export const plotlyReady = new Promise((resolve) => (arrive = resolve));
+
+/** It takes most of a second, during which nothing else can be drawn, so the first picture goes first. */
+export function loadPlotly() {
+  const script = document.createElement("script");
+  script.src = document.querySelector('meta[name="plotly"]')?.getAttribute("content") ?? "";
+  script.onload = () => arrive(/** @type {any} */ (window).Plotly);
+  script.onerror = () => setTimeout(loadPlotly, 2000);
+  document.head.append(script);
+}
+
+/** What the axes show and where, also in the middle of a pan. @param {Graph} graph @returns {{window: Window, box: Box}} */
+export function axesOf(graph) {
+  const { xaxis: x, yaxis: y } = graph._fullLayout;
+  return {
+    window: [...x.range, ...y.range],
+    box: { left: x._offset, right: x._offset + x._length, top: y._offset, bottom: y._offset + y._length },
+  };
+}
+
+/**
+ * Where a 3D scene now draws a point, in pixels, or null while it has no camera.
+ * @param {Graph} graph
+ * @returns {((x: number, y: number, z: number) => number[]) | null}
+ */
+export function cameraOf(graph) {
+  const scene = graph._fullLayout?.scene?._scene;
+  if (!scene?.glplot?.cameraParams) return null;
+  const { model, view, projection } = scene.glplot.cameraParams;
+  const { w, h, l, t } = graph._fullLayout._size;
+  const m = new DOMMatrix([...projection]).multiply(new DOMMatrix([...view])).multiply(new DOMMatrix([...model]));
+  const [sx, sy, sz] = scene.dataScale;
+  const all = m.scale(sx, sy, sz).toFloat64Array();
+  return (x, y, z) => {
+    const row = (/** @type {number} */ i) => all[i] * x + all[4 + i] * y + all[8 + i] * z + all[12 + i];
+    const depth = row(3);
+    return depth > 0 ? [l + (w * (1 + row(0) / depth)) / 2, t + (h * (1 - row(1) / depth)) / 2] : [NaN, NaN];
+  };
+}
+
+/** Plotly reads markup in every label, so text from elsewhere is escaped first. @param {string} text */
+export function plain(text) {
+  return text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;").replaceAll("\n", "<br>");
+}

@@ -1,0 +1,18 @@
+// A canvas that fills its parent at the screen's own resolution.
+
+import { h } from "../dom.js";
+
+export class Sheet {
+  element = h("canvas", { class: "sheet", "aria-hidden": "true" });
+  #pen = /** @type {CanvasRenderingContext2D} */ (this.element.getContext("2d"));
+
+  /** The pen for an empty sheet of this size in CSS pixels. @param {number} width @param {number} height */
+  blank(width, height) {
+    const [across, down] = [width, height].map((length) => Math.round(length * devicePixelRatio));
+    if (this.element.width !== across || this.element.height !== down)
+      Object.assign(this.element, { width: across, height: down });
+    this.#pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+    this.#pen.clearRect(0, 0, width, height);
+    return this.#pen;
+  }
+}

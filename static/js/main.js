@@ -1,0 +1,63 @@
+// Starts the page.
+
+import { group } from "./controls/control.js";
+import { listenToKeys } from "./controls/keys.js";
+import { methodsSection } from "./controls/methods.js";
+import { notify, standingNotice } from "./controls/notices.js";
+import { player } from "./controls/player.js";
+import { problemSection } from "./controls/problem.js";
+import { followTheme } from "./controls/theme.js";
+import { topBar } from "./controls/top.js";
+import { byId } from "./dom.js";
+import { loadPlotly } from "./draw/plotly.js";
+import { startPanels } from "./panels/panels.js";
+import { Lane, watchConnection } from "./state/lane.js";
+import { open, openAddress } from "./state/scenes.js";
+import { emit, on, state } from "./state/store.js";
+import { t } from "./text.js";
+
+// Long enough for the first paths to be on screen before plotly.js takes the main thread.
+const PLOTLY_DELAY_MS = 60;
+
+const offline = standingNotice();
+watchConnection((online) =>
+  offline(online ? null : t("Offline. Your scene is safe, and the page will reconnect by itself.")),
+);
+
+/** A damaged link gets a message, over the scene that was there or else the opening one. @returns {Promise<void>} */
+function followAddress() {
+  return new Promise((resolve) =>
+    openAddress((fault) => {
+      if (fault) notify(t("This link cannot be opened. {reason}", { reason: fault.message }), { stays: true });
+      if (fault && !state.scene.view) open({ link: "" }, () => resolve());
+      else resolve();
+    }),
+  );
+}
+
+function build() {
+  followTheme();
+  const side = group(byId("side"), [problemSection(), methodsSection()]);
+  const controls = [topBar(byId("top")), side, player(byId("player"))];
+  const refusal = standingNotice();
+  let frame = 0;
+  const refresh = () => {
+    frame = 0;
+    for (const control of controls) control.refresh();
+    refusal(state.fault?.message ?? null);
+  };
+  on(["scene", "paths", "picture", "rest"], () => (frame ||= requestAnimationFrame(refresh)));
+  on(["open"], refresh);
+  refresh();
+  startPanels();
+  listenToKeys();
+  addEventListener("popstate", followAddress);
+  document.body.classList.remove("loading");
+  emit("scene");
+  setTimeout(loadPlotly, PLOTLY_DELAY_MS);
+}
+
+const offered = new Promise((resolve) => {
+  new Lane("catalogue", (reply) => reply.type === "catalogue" && resolve((state.catalogue = reply))).ask({});
+});
+Promise.all([offered, followAddress()]).then(build);

@@ -1,0 +1,64 @@
+// The table of a run's rows. Only those in view exist, since there may be a hundred thousand.
+
+import { fill, h } from "../dom.js";
+import { changeDetector } from "../memo.js";
+import { currentRow, goTo } from "../state/playback.js";
+import { focus, state } from "../state/store.js";
+import { show, t } from "../text.js";
+
+const ROW_HEIGHT = 24;
+const ROWS_DRAWN = 24;
+
+export function iterateTable() {
+  const [head, body] = [h("thead"), h("tbody")];
+  const table = h("table", { "aria-label": t("Iterates. The arrow keys step through them.") }, head, body);
+  const element = h("div", { class: "iterates", tabindex: 0, onscroll: draw }, table);
+  const [changed, rowChanged, columnsChanged] = [changeDetector(), changeDetector(), changeDetector()];
+  body.addEventListener("click", (event) => {
+    const row = /** @type {HTMLElement} */ (event.target).closest("tr")?.dataset.row;
+    if (row) goTo(Number(row));
+  });
+
+  /** @param {number} rows */
+  const gap = (rows) => h("tr", { "aria-hidden": "true", style: `height: ${rows * ROW_HEIGHT}px` });
+
+  function draw() {
+    const run = state.runs[focus()];
+    const { variables } = state.setup;
+    const count = run?.values.length ?? 0;
+    const current = Math.min(currentRow(), count - 1);
+    if (columnsChanged(variables.join())) {
+      fill(
+        head,
+        h(
+          "tr",
+          {},
+          ...[t("step"), ...variables, "f", "‖g‖", t("gradients")].map((name) => h("th", { scope: "col" }, name)),
+        ),
+      );
+    }
+    const moved = rowChanged(current);
+    let top = element.scrollTop;
+    if (moved)
+      top = Math.max(
+        0,
+        Math.min(Math.max(top, (current + 3) * ROW_HEIGHT - element.clientHeight), current * ROW_HEIGHT),
+      );
+    const first = Math.max(0, Math.min(Math.floor(top / ROW_HEIGHT) - 2, count - ROWS_DRAWN));
+    if (!changed(run, first, current)) return;
+    const rows = Array.from({ length: Math.min(ROWS_DRAWN, count - first) }, (_, offset) => {
+      const row = first + offset;
+      const numbers = [...variables.map((_, i) => run.points[row][i]), run.values[row]].map((value) => show(value, 7));
+      const cells = [String(row), ...numbers, show(run.slopes[row]), String(run.cost.gradients[row])];
+      return h(
+        "tr",
+        { "data-row": row, "aria-current": row === current && "step" },
+        ...cells.map((cell) => h("td", {}, cell)),
+      );
+    });
+    fill(body, gap(first), ...rows, gap(count - first - rows.length));
+    if (moved) element.scrollTop = top;
+  }
+
+  return { element, draw };
+}

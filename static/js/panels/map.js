@@ -1,0 +1,141 @@
+// The landscape from above, with the paths, the current step's marks and the local model.
+
+import { h, setText } from "../dom.js";
+import { flat } from "../draw/geometry.js";
+import { palette } from "../draw/palette.js";
+import { layout, onPlane, pathFigures } from "../draw/paths.js";
+import { Plot } from "../draw/plot.js";
+import { figuresOf } from "../draw/shapes.js";
+import { changeDetector, memo } from "../memo.js";
+import { Lane } from "../state/lane.js";
+import { refresh } from "../state/session.js";
+import { emit, look, state, stir } from "../state/store.js";
+import { t } from "../text.js";
+import { landmarks } from "./landmarks.js";
+import { mapTools, tidy } from "./map-tools.js";
+import { currentDetail, detailColour } from "./panel.js";
+import { startHandle } from "./start-handle.js";
+
+/** @import { Curve, Cut, Landscape } from "../protocol" */
+/** @import { Figure } from "../draw/painter.js" */
+/** @import { PanelKind } from "./panel.js" */
+
+// Pixels between the grid's nodes, while the hand moves and at rest.
+const [DRAFT, FINE] = [5, 2];
+// As in views/framing.py.
+const UNEQUAL_BEYOND = 12;
+
+/** Where a run's rows lie on the map. With one variable they lie on the curve. */
+export const mapLayout = memo((/** @type {Cut | null} */ _cut, /** @type {number} */ dimension) =>
+  layout((run, row) => (dimension === 1 ? [run.points[row][0], run.values[row]] : onPlane(run.points[row]))),
+);
+
+/** The scene's window, and whether it can have equal axes. A fit's parameters may differ by orders. */
+export function mapWindow() {
+  const window = state.scene.view.window ?? [-1, 1, -1, 1];
+  const lopsided = Math.abs(Math.log((window[1] - window[0]) / (window[3] - window[2]))) > Math.log(UNEQUAL_BEYOND);
+  return { window, equal: state.setup.dimension > 1 && !(lopsided && state.scene.problem.kind === "fit") };
+}
+
+/** @type {PanelKind} */
+export const map = {
+  tab: () => t("Map"),
+  title: () => t("Landscape and paths"),
+  create(signal) {
+    /** @type {Landscape | Curve | null} */
+    let ground = null;
+    /** @type {number[]} */
+    let levels = [];
+    const plot = new Plot(t("Contour map of the function, with each method's path"), signal, (window, finished) => {
+      if (finished) look({ window: tidy(window) });
+      else stir();
+      ask();
+    });
+    const lane = new Lane(
+      "landscape",
+      (reply) => {
+        if (reply.type !== "landscape" && reply.type !== "curve") return;
+        ground = reply;
+        levels = reply.type === "landscape" ? reply.levels : [];
+        shareSight();
+        emit("picture");
+      },
+      signal,
+    );
+    const extras = landmarks(plot, signal);
+    const handle = startHandle(plot);
+    const note = h("p", { class: "plot-note" });
+    const tools = mapTools(plot);
+    const curveOf = memo((/** @type {Curve} */ curve) => flat(curve.points));
+    const groundChanged = changeDetector();
+    plot.element.append(handle.element, note);
+    signal.addEventListener("abort", () => (state.sight = null));
+
+    function shareSight() {
+      state.sight = { window: plot.window, levels };
+      refresh();
+    }
+
+    function frame() {
+      const { window, equal } = mapWindow();
+      const [x, y] = state.setup.axes;
+      // In a slide the wheel belongs to the host page.
+      plot.frame(
+        window,
+        { x: { title: x }, y: { title: y }, zoom: state.scene.view.embed ? "drag" : "wheel" },
+        { equal },
+      );
+    }
+
+    let draft = false;
+
+    function ask() {
+      frame();
+      if (!plot.visible) return;
+      const { scene, setup } = state;
+      const causes = [scene.problem, scene.seed, setup.cut, plot.window];
+      draft = groundChanged(...causes) ? state.busy : draft && state.busy;
+      const nodes = (/** @type {number} */ pixels) =>
+        Math.max(24, Math.min(Math.round(pixels / (draft ? DRAFT : FINE)), draft ? 200 : 520));
+      lane.want([...causes, draft], {
+        scene,
+        cut: setup.cut,
+        window: plot.window,
+        columns: nodes(plot.width),
+        rows: nodes(plot.height),
+      });
+      extras.ask();
+      if (state.sight?.window !== plot.window) shareSight();
+    }
+
+    function draw() {
+      frame();
+      const { layers } = state.scene.view;
+      const { cut, dimension } = state.setup;
+      const detail = currentDetail();
+      const shown = (/** @type {typeof layers[number]} */ layer) =>
+        detail && layers.includes(layer)
+          ? figuresOf(detail[/** @type {"marks" | "model" | "eigenvectors"} */ (layer)], detailColour())
+          : [];
+      const { lines, heads } = pathFigures(mapLayout(cut, dimension), { faint: Boolean(detail?.inner) });
+      /** @type {Figure[]} */
+      const curve = ground?.type === "curve" ? [{ xy: curveOf(ground), colour: palette().ink, width: 2.4 }] : [];
+      const figures = [
+        ...extras.field(),
+        ...curve,
+        ...shown("model"),
+        ...lines,
+        ...extras.points(),
+        ...shown("eigenvectors"),
+        ...shown("marks"),
+        ...heads,
+      ];
+      plot.draw({ figures, ground: ground?.type === "landscape" ? ground : null, taken: handle.place() });
+      const unequal = dimension > 1 && !mapWindow().equal && t("Axes not to scale");
+      setText(note, [state.setup.note, unequal].filter(Boolean).join(". "));
+      tools.refresh();
+    }
+
+    return { body: [plot.element], tools: tools.elements, ask, draw };
+  },
+};

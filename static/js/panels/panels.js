@@ -1,0 +1,131 @@
+// Opens, closes and redraws the panels that the scene's view names.
+
+import { byId, fill, h } from "../dom.js";
+import { changeDetector } from "../memo.js";
+import { look, on, state } from "../state/store.js";
+import { t } from "../text.js";
+import { basins } from "./basins.js";
+import { convergence } from "./convergence.js";
+import { data } from "./data.js";
+import { inspector } from "./inspector.js";
+import { map } from "./map.js";
+import { product } from "./product.js";
+import { scaling } from "./scaling.js";
+import { slice } from "./slice.js";
+import { spectrum } from "./spectrum.js";
+import { stretched } from "./stretched.js";
+import { surface } from "./surface.js";
+import { sweep } from "./sweep.js";
+
+/** @import { View } from "../protocol" */
+/** @import { Panel, PanelKind } from "./panel.js" */
+/** @typedef {View["panels"][number]} Name */
+
+/** @type {Record<Name, PanelKind>} */
+export const KINDS = {
+  map,
+  data,
+  spectrum,
+  stretched,
+  inspector,
+  slice,
+  product,
+  convergence,
+  surface,
+  basins,
+  sweep,
+  scaling,
+};
+
+/** @type {Map<Name, {element: HTMLElement, panel: Panel, closer: AbortController}>} */
+const opened = new Map();
+const arrangementChanged = changeDetector();
+
+/** @param {Name} name */
+function open(name) {
+  const closer = new AbortController();
+  const panel = KINDS[name].create(closer.signal);
+  const title = KINDS[name].title();
+  const header = h("header", {}, h("h2", {}, title), ...(panel.tools ?? []));
+  const element = h(
+    "section",
+    { class: `panel ${name}`, "data-testid": name, "aria-label": title },
+    header,
+    ...panel.body,
+  );
+  opened.set(name, { element, panel, closer });
+  return element;
+}
+
+/** A click swaps the map's companion, so that the page stays calm. With Shift it adds one. @param {Name} name @param {boolean} add */
+function toggle(name, add) {
+  const { panels } = state.scene.view;
+  if (panels.includes(name)) look({ panels: panels.length > 1 ? panels.filter((each) => each !== name) : ["map"] });
+  else if (name === "map") look({ panels: [name, ...panels] });
+  else look({ panels: [...(add || panels.length < 2 ? panels : panels.slice(0, -1)), name] });
+}
+
+function arrange() {
+  const names = [...new Set(state.scene.view.panels)];
+  const offered = /** @type {Name[]} */ (Object.keys(KINDS)).filter(
+    (name) => names.includes(name) || (KINDS[name].applies?.() ?? true),
+  );
+  if (!arrangementChanged(names.join(), offered.join())) return;
+  for (const [name, { element, closer }] of opened) {
+    if (names.includes(name)) continue;
+    closer.abort();
+    element.remove();
+    opened.delete(name);
+  }
+  const host = byId("panels");
+  names.forEach((name, index) => {
+    const element = opened.get(name)?.element ?? open(name);
+    if (host.children[index] !== element) host.insertBefore(element, host.children[index] ?? null);
+  });
+  host.dataset.count = String(Math.min(names.length, 5));
+  const focused = document.activeElement instanceof HTMLElement && document.activeElement.dataset.panel;
+  const tabs = offered.map((name) => {
+    const title = t("{title}. Shift-click adds it beside the others.", { title: KINDS[name].title() });
+    const onclick = (/** @type {MouseEvent} */ event) => toggle(name, event.shiftKey);
+    return h(
+      "button",
+      { type: "button", "data-panel": name, "aria-pressed": String(names.includes(name)), title, onclick },
+      KINDS[name].tab(),
+    );
+  });
+  fill(byId("tabs"), ...tabs);
+  tabs.find((tab) => tab.dataset.panel === focused)?.focus();
+}
+
+function ask() {
+  for (const { panel } of opened.values()) panel.ask?.();
+}
+
+let frame = 0;
+let unmarkedPaths = false;
+
+function draw() {
+  cancelAnimationFrame(frame);
+  frame = 0;
+  for (const { panel } of opened.values()) panel.draw();
+  if (
+    !unmarkedPaths ||
+    [...byId("panels").querySelectorAll("canvas.sheet:last-of-type")].some((sheet) => !sheet.hasAttribute("width"))
+  )
+    return;
+  unmarkedPaths = false;
+  performance.mark("thalweg:paths");
+}
+
+export function startPanels() {
+  byId("tabs").setAttribute("aria-label", t("Panels"));
+  on(["scene"], arrange);
+  on(["scene", "rest", "resize", "theme"], ask);
+  on(["paths"], () => (unmarkedPaths = true));
+  // New paths are drawn as they come: waiting for the next frame would add up to a frame's delay.
+  on(["paths", "frame", "resize"], draw);
+  on(["scene", "picture", "rest", "theme"], () => {
+    if (!state.playing) frame ||= requestAnimationFrame(draw);
+  });
+  arrange();
+}

@@ -1,0 +1,90 @@
+// Hessian-free's trick: Hd from two gradients, and the error of that against ε.
+
+import { h, setText } from "../dom.js";
+import { Plot } from "../draw/plot.js";
+import { figuresOf } from "../draw/shapes.js";
+import { offerOf } from "../state/runs.js";
+import { edit, focus, state } from "../state/store.js";
+import { show, t } from "../text.js";
+import { detailColour, whyEmpty } from "./panel.js";
+
+/** @import { Method } from "../state/runs.js" */
+/** @import { PanelKind } from "./panel.js" */
+
+/** The method with ε set wherever it, or a method inside it, has that option. @param {Method} method @param {number | null} epsilon @returns {Method} */
+function withEpsilon(method, epsilon) {
+  const options = Object.entries(offerOf(method).options).flatMap(
+    /** @returns {[string, unknown][]} */ ([name, schema]) => {
+      if (name === "epsilon") return [[name, epsilon]];
+      const { format, default: usual } = /** @type {any} */ (schema);
+      return format === "method" ? [[name, withEpsilon(method[name] ?? usual, epsilon)]] : [];
+    },
+  );
+  return { ...method, ...Object.fromEntries(options) };
+}
+
+/** @param {number | null} power of ten, or null for the default */
+function setEpsilon(power) {
+  const epsilon = power === null ? null : Number((10 ** power).toPrecision(2));
+  edit({
+    methods: state.scene.methods.map((method, index) => (index === focus() ? withEpsilon(method, epsilon) : method)),
+  });
+}
+
+/** @type {PanelKind} */
+export const product = {
+  tab: () => t("Product"),
+  title: () => t("Hd from two gradients"),
+  create(signal) {
+    const vectors = new Plot(t("The two gradients, and their scaled difference beside the exact product"), signal);
+    const errors = new Plot(t("The product's relative error against epsilon, on logarithmic axes"), signal);
+    const axes = { x: { title: "ε", log: true }, y: { title: t("relative error"), log: true }, grid: true };
+    const caption = h("p", { class: "lesson" });
+    const slider = h("input", { type: "range", step: 0.1, "aria-label": t("Epsilon, as a power of ten") });
+    slider.addEventListener("input", () => setEpsilon(slider.valueAsNumber));
+    const reset = h("button", { type: "button", class: "quiet", onclick: () => setEpsilon(null) }, t("Default ε"));
+    const control = h("div", { class: "morph" }, h("span", {}, "ε"), slider, reset);
+
+    let dragging = false;
+    const drag = (/** @type {PointerEvent} */ event) => {
+      if (dragging) setEpsilon(Math.max(errors.window[0], Math.min(errors.locate(event)[0], errors.window[1])));
+    };
+    errors.element.addEventListener("pointerdown", (event) => {
+      dragging = Boolean(state.detail?.product?.used);
+      if (dragging) errors.element.setPointerCapture(event.pointerId);
+      drag(event);
+    });
+    errors.element.addEventListener("pointermove", drag);
+    errors.element.addEventListener("lostpointercapture", () => (dragging = false));
+
+    function draw() {
+      const view = state.detail?.product;
+      const colour = detailColour();
+      vectors.frame(view?.vectors.window ?? vectors.window, null, { equal: true });
+      vectors.draw(
+        { figures: figuresOf(view?.vectors.shapes ?? [], colour) },
+        view ? null : whyEmpty(t("There is no product to take here.")),
+      );
+      // The axis must hold still under the pointer that drags along it.
+      errors.frame(view && !dragging ? view.errors.window : errors.window, axes, { follows: true });
+      const power = Math.log10(view?.epsilon ?? NaN);
+      const cursor = { xy: [power, errors.window[2], power, errors.window[3]], colour, width: 1.2, dash: [3, 3] };
+      errors.draw({ figures: [cursor, ...figuresOf(view?.errors.shapes ?? [], colour)] });
+      errors.element.classList.toggle("draggable", Boolean(view?.used));
+      slider.disabled = reset.disabled = !view?.used;
+      if (!view) return setText(caption, "");
+      if (!slider.matches(":active"))
+        Object.assign(slider, { min: errors.window[0], max: errors.window[1], value: power });
+      const numbers = { epsilon: show(view.epsilon, 3), error: show(view.error, 2) };
+      const advice = view.used
+        ? t("Rounding spoils a smaller ε, curvature a larger.")
+        : t("This step takes no such product; Hessian-free would.");
+      setText(caption, `${t("At ε = {epsilon} the error is {error}.", numbers)} ${advice}`);
+    }
+
+    return {
+      body: [h("div", { class: "pair" }, h("div", {}, vectors.element, errors.element)), caption, control],
+      draw,
+    };
+  },
+};

@@ -1,0 +1,7 @@
+/** @type {import("./panel.js").PanelKind} */
+export const spectrum = {
+  tab: () => "",
+  title: () => "",
+  applies: () => false,
+  create: () => ({ body: [], draw() {} }),
+};

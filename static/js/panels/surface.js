@@ -1,0 +1,242 @@
+// The landscape in three dimensions. Plotly draws the surface, which is slow to change; the paths and the
+// model's bowl go on a canvas through the same camera, so they follow the hand and never hide in a valley.
+
+import { h, setText } from "../dom.js";
+import { flat } from "../draw/geometry.js";
+import { paint } from "../draw/painter.js";
+import { palette } from "../draw/palette.js";
+import { layout, onPlane, pathFigures } from "../draw/paths.js";
+import { CONFIG, cameraOf, plain, plotlyReady } from "../draw/plotly.js";
+import { Sheet } from "../draw/sheet.js";
+import { changeDetector, memo } from "../memo.js";
+import { Lane } from "../state/lane.js";
+import { emit, state } from "../state/store.js";
+import { t } from "../text.js";
+import { mapWindow } from "./map.js";
+import { currentDetail } from "./panel.js";
+
+/** @import { Surface } from "../protocol" */
+/** @import { Figure } from "../draw/painter.js" */
+/** @import { Graph } from "../draw/plotly.js" */
+/** @import { PanelKind } from "./panel.js" */
+
+// From well above and from the map's own side, so that the valley floor is in view and left is still left.
+const CAMERA = { eye: { x: 0.55, y: -1.55, z: 1.05 }, center: { x: 0, y: 0, z: -0.16 } };
+
+/** @param {Surface} surface @param {number} width @param {number} height */
+function figure({ window: [left, right, bottom, top], heights, floor, ceiling, levels }, width, height) {
+  const colours = palette();
+  const spaced = (/** @type {number} */ from, /** @type {number} */ to, /** @type {number} */ count) =>
+    Array.from({ length: count }, (_, i) => from + ((to - from) * i) / (count - 1));
+  const axis = (/** @type {string} */ title, /** @type {number[]} */ range) => ({
+    title: { text: plain(title) },
+    range,
+    nticks: 5,
+    gridcolor: colours.rule,
+    zeroline: false,
+    showspikes: false,
+    showbackground: false,
+  });
+  const middle = Math.max(0.02, Math.min(((levels[levels.length >> 1] ?? floor) - floor) / (ceiling - floor), 0.5));
+  const trace = {
+    type: "surface",
+    x: spaced(left, right, heights[0].length),
+    y: spaced(bottom, top, heights.length),
+    z: heights.map((row) =>
+      row.map((z) => (z === null ? null : Math.max(2 * floor - ceiling, Math.min(z, 4 * ceiling - 3 * floor)))),
+    ),
+    cmin: floor,
+    cmax: ceiling,
+    colorscale: [
+      [0, colours.deep],
+      [middle, colours.low],
+      [1, colours.high],
+    ],
+    showscale: false,
+    hoverinfo: "skip",
+    lighting: { ambient: 0.78, diffuse: 0.3, specular: 0.03, fresnel: 0 },
+    contours: {
+      x: { highlight: false },
+      y: { highlight: false },
+      z: {
+        show: true,
+        highlight: false,
+        color: colours.contour,
+        start: floor,
+        end: ceiling,
+        size: (ceiling - floor) / 12,
+      },
+    },
+  };
+  const shape = mapWindow().equal ? Math.sqrt((right - left) / (top - bottom)) : 1;
+  const size = (Math.min(1.25, (0.92 * width) / height) * 1.1) / Math.max(shape, 1 / shape) ** 0.6;
+  const scene = {
+    xaxis: axis(state.setup.axes[0], [left, right]),
+    yaxis: axis(state.setup.axes[1], [bottom, top]),
+    zaxis: axis("f", [floor - 0.04 * (ceiling - floor), ceiling]),
+    aspectmode: "manual",
+    aspectratio: { x: size * shape, y: size / shape, z: 0.65 * size },
+    camera: CAMERA,
+    dragmode: "turntable",
+    hovermode: false,
+  };
+  const font = { family: colours.font, size: 0.85 * colours.textSize, color: colours.muted };
+  return {
+    data: [trace],
+    layout: {
+      width,
+      height,
+      font,
+      scene,
+      margin: { l: 0, r: 0, t: 0, b: 0 },
+      paper_bgcolor: colours.paper,
+      uirevision: "kept",
+    },
+  };
+}
+
+/** Rings and spokes. @param {number[][][]} rings in pixels @returns {Figure[]} */
+function bowlFigures(rings) {
+  const colour = palette().model;
+  const spokes = (rings[0] ?? []).flatMap((_, i) => (i % 2 ? [] : [...rings.map((ring) => ring[i]), [NaN, NaN]]));
+  return [
+    ...rings
+      .slice(1)
+      .map((ring, i) => ({
+        xy: flat(ring),
+        colour,
+        width: 1,
+        alpha: 0.55,
+        fill: 0.05,
+        ...(i === rings.length - 2 && { width: 2, alpha: 1, label: t("model") }),
+      })),
+    { xy: flat(spokes), colour, width: 0.8, alpha: 0.45 },
+  ];
+}
+
+/** @type {PanelKind} */
+export const surface = {
+  tab: () => t("Surface"),
+  title: () => t("The surface and the model's bowl"),
+  applies: () => state.setup.dimension > 1,
+  create(signal) {
+    const graph = /** @type {Graph} */ (h("div", { class: "graph" }));
+    const sheet = new Sheet();
+    const message = h("p", { class: "plot-message", hidden: true });
+    const description = t("The function as a surface, with the paths on it. The arrow keys turn it.");
+    const element = h(
+      "div",
+      { class: "plot", tabindex: 0, role: "img", "aria-label": description, onkeydown: turn },
+      graph,
+      sheet.element,
+      message,
+    );
+    /** @type {{plotly: any, ground: Surface | null, width: number, height: number}} */
+    const now = { plotly: null, ground: null, width: 0, height: 0 };
+    const lane = new Lane("surface", (reply) => reply.type === "surface" && take({ ground: reply }), signal);
+    const observer = new ResizeObserver(([{ contentRect }]) =>
+      take({ width: contentRect.width, height: contentRect.height }),
+    );
+    const changed = changeDetector();
+    observer.observe(element);
+    plotlyReady.then((plotly) => take({ plotly }));
+    signal.addEventListener("abort", () => {
+      observer.disconnect();
+      now.plotly?.purge(graph);
+    });
+
+    /** @param {Partial<typeof now>} news */
+    function take(news) {
+      Object.assign(now, news);
+      emit("picture");
+    }
+
+    /** @param {KeyboardEvent} event */
+    function turn(event) {
+      const [around, up] =
+        { ArrowLeft: [-0.2, 0], ArrowRight: [0.2, 0], ArrowUp: [0, 0.2], ArrowDown: [0, -0.2] }[event.key] ?? [];
+      if (around === undefined || !graph.layout) return;
+      event.preventDefault();
+      const { x, y, z } = graph.layout.scene.camera.eye;
+      const eye = {
+        x: x * Math.cos(around) - y * Math.sin(around),
+        y: x * Math.sin(around) + y * Math.cos(around),
+        z: z + (up ?? 0),
+      };
+      now.plotly.relayout(graph, { "scene.camera.eye": eye });
+    }
+
+    function ask() {
+      const { scene, setup } = state;
+      const { window } = mapWindow();
+      if (!state.busy || !now.ground)
+        lane.want([scene.problem, scene.seed, setup.cut, window], { scene, cut: setup.cut, window });
+    }
+
+    const placed = memo((/** @type {string} */ _camera, /** @type {Surface} */ { window, floor, ceiling }) => {
+      const project = cameraOf(graph) ?? (() => [NaN, NaN]);
+      const [width, depth] = [window[1] - window[0], ceiling - floor];
+      /** Far outside the box a point may pass behind the camera. @type {(x: number, y: number, z: number) => number[]} */
+      const near = (x, y, z) =>
+        Math.abs(x - window[0]) < 3 * width
+          ? project(x, y, Math.max(floor - depth, Math.min(z, ceiling + depth / 2)))
+          : [NaN, NaN];
+      const place = layout((run, row) => {
+        const [x, y] = onPlane(run.points[row]);
+        return near(x, y, run.values[row]);
+      });
+      return { project, place };
+    });
+
+    function overlay() {
+      const { ground, width, height } = now;
+      const pen = sheet.blank(width, height);
+      const camera = cameraOf(graph);
+      if (!ground || !camera) return;
+      const { project, place } = placed(JSON.stringify([camera(0, 0, 0), camera(1, 1, 1)]), ground);
+      const rings = (currentDetail()?.bowl ?? []).map((ring) =>
+        ring.map(([x, y, z]) => project(x ?? NaN, y ?? NaN, z ?? NaN)),
+      );
+      const { lines, heads } = pathFigures(place);
+      paint(pen, [...bowlFigures(rings), ...lines, ...heads], [1, 0, 0, 1, 0, 0], {
+        left: 0,
+        top: 0,
+        right: width,
+        bottom: height,
+      });
+    }
+
+    function draw() {
+      const { plotly, ground, width, height } = now;
+      const single = state.setup.dimension === 1;
+      message.hidden = !single;
+      graph.hidden = single;
+      setText(message, t("A function of one variable has no surface."));
+      if (single) return void sheet.blank(width, height);
+      if (plotly && ground && width > 50 && height > 50 && changed(ground, width, height, palette())) {
+        const first = !graph.on;
+        const config = { ...CONFIG, scrollZoom: !state.scene.view.embed };
+        plotly
+          .react(graph, { ...figure(ground, width, height), config })
+          .then(() => !signal.aborted && requestAnimationFrame(overlay));
+        if (first) for (const type of ["plotly_relayouting", "plotly_relayout"]) graph.on(type, follow);
+      }
+      overlay();
+    }
+
+    // The camera eases towards where it was sent, so the canvas follows it for a while.
+    let followUntil = 0;
+    function follow() {
+      const idle = performance.now() > followUntil;
+      followUntil = performance.now() + 500;
+      const tick = () => {
+        overlay();
+        if (performance.now() <= followUntil && !signal.aborted) requestAnimationFrame(tick);
+        else followUntil = 0;
+      };
+      if (idle) requestAnimationFrame(tick);
+    }
+
+    return { body: [element], ask, draw };
+  },
+};

@@ -1,0 +1,2 @@
+/** @type {import("./panel.js").PanelKind} */
+export const sweep = { tab: () => "", title: () => "", applies: () => false, create: () => ({ body: [], draw() {} }) };

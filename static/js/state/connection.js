@@ -1,0 +1,104 @@
+// Carries messages to the server and back: by websocket, or by HTTP where a network blocks those.
+
+/** @import { Reply } from "../protocol" */
+/** @typedef {Reply & {id: number}} Numbered */
+/** @typedef {{id: number, type: string}} Outgoing */
+
+const FIRST_RETRY_MS = 200;
+const LAST_RETRY_MS = 3000;
+// A proxy may swallow the handshake without ever refusing it.
+const HANDSHAKE_MS = 2000;
+
+export class Connection {
+  /** @type {"socket" | "http" | null} */
+  #route = null;
+  /** @type {WebSocket | null} */
+  #socket = null;
+  #retry = FIRST_RETRY_MS;
+  /** @type {Map<string, AbortController[]>} */
+  #fetches = new Map();
+
+  /** @param {(reply: Numbered) => void} onReply @param {(online: boolean) => void} onStatus */
+  constructor(onReply, onStatus) {
+    this.onReply = onReply;
+    this.onStatus = onStatus;
+    this.#connect();
+  }
+
+  get online() {
+    return this.#route !== null;
+  }
+
+  /** @param {Outgoing} message */
+  send(message) {
+    if (this.#route === "socket") this.#socket?.send(JSON.stringify(message));
+    else if (this.#route === "http") this.#post(message);
+  }
+
+  #connect() {
+    const address = new URL("ws", location.href);
+    address.protocol = address.protocol.replace("http", "ws");
+    const socket = (this.#socket = new WebSocket(address));
+    const timer = setTimeout(() => socket.close(), HANDSHAKE_MS);
+    socket.onopen = () => {
+      clearTimeout(timer);
+      this.#use("socket");
+    };
+    socket.onmessage = (event) => this.onReply(JSON.parse(event.data));
+    socket.onclose = async () => {
+      clearTimeout(timer);
+      // Only a socket that fails twice around a server that answers is taken to be blocked.
+      const blocked = this.#route === null && (await this.#healthy());
+      if (blocked && this.#serverAnswered) return this.#use("http");
+      this.#serverAnswered = blocked;
+      if (blocked) this.#connect();
+      else this.#lose();
+    };
+  }
+
+  #serverAnswered = false;
+
+  async #healthy() {
+    const response = await fetch("health", { cache: "no-store" }).catch(() => null);
+    return Boolean(response?.ok);
+  }
+
+  /** @param {"socket" | "http"} route */
+  #use(route) {
+    this.#route = route;
+    this.#retry = FIRST_RETRY_MS;
+    this.#serverAnswered = false;
+    this.onStatus(true);
+  }
+
+  #lose() {
+    this.#route = null;
+    this.onStatus(false);
+    // At random, so that a whole class does not come back in the same instant.
+    setTimeout(() => this.#connect(), this.#retry * (0.5 + Math.random()));
+    this.#retry = Math.min(2 * this.#retry, LAST_RETRY_MS);
+  }
+
+  /** @param {Outgoing} message */
+  async #post(message) {
+    const own = new AbortController();
+    const older = this.#fetches.get(message.type) ?? [];
+    this.#fetches.set(message.type, [...older.filter((each) => !each.signal.aborted), own]);
+    try {
+      const response = await fetch("api/ask", { method: "POST", body: JSON.stringify(message), signal: own.signal });
+      if (response.status === 413) return this.onReply({ id: message.id, type: "error", ...(await response.json()) });
+      if (!response.ok || !response.body) throw new Error(response.statusText);
+      const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+      let rest = "";
+      for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
+        // Only now, so that a steady drag cannot cancel every answer before it comes.
+        for (const each of older) each.abort();
+        const lines = (rest + chunk.value).split("\n");
+        rest = lines.pop() ?? "";
+        for (const line of lines) this.onReply(JSON.parse(line));
+      }
+    } catch {
+      if (!own.signal.aborted && this.#route === "http") this.#lose();
+    }
+  }
+}

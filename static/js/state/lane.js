@@ -1,0 +1,104 @@
+// Requests of one type, of which only the newest matters.
+
+import { changeDetector } from "../memo.js";
+import { Connection } from "./connection.js";
+
+/** @import { Reply, Request } from "../protocol" */
+/** @import { Numbered } from "./connection.js" */
+
+// With only one on its way, a 50 ms link would allow just 20 redraws a second.
+const MOST_IN_FLIGHT = 4;
+
+/** @type {Set<Lane<any>>} */
+const lanes = new Set();
+/** @type {((online: boolean) => void)[]} */
+const watchers = [];
+let lastId = 0;
+
+const connection = new Connection(
+  (reply) => lanes.forEach((lane) => lane.receive(reply)),
+  (online) => {
+    if (online) lanes.forEach((lane) => lane.resume());
+    for (const watcher of watchers) watcher(online);
+  },
+);
+
+/** @param {(online: boolean) => void} watcher */
+export function watchConnection(watcher) {
+  watchers.push(watcher);
+}
+
+/**
+ * @template {Request["type"]} Type
+ * @typedef {Partial<Omit<Extract<Request, {type: Type}>, "type">>} Body
+ */
+
+/** @template {Request["type"]} Type */
+export class Lane {
+  /** Those sent and not yet superseded, oldest first. @type {{id: number, body: Body<Type>, heard: boolean}[]} */
+  #sent = [];
+  /** @type {Body<Type> | null} */
+  #waiting = null;
+  #changed = changeDetector();
+
+  /**
+   * @param {Type} type
+   * @param {(reply: Reply, asked: Body<Type>) => void} onReply never hears from a request older than the last it heard from
+   * @param {AbortSignal} [signal] ends the lane
+   */
+  constructor(type, onReply, signal) {
+    this.type = type;
+    this.onReply = onReply;
+    lanes.add(this);
+    signal?.addEventListener("abort", () => lanes.delete(this));
+  }
+
+  /** Whether an answer is still to come. */
+  get pending() {
+    return this.#waiting !== null || this.#sent.length > 0;
+  }
+
+  /** @param {Body<Type>} body */
+  ask(body) {
+    this.#waiting = body;
+    this.#flush();
+  }
+
+  /** Ask only if one of `causes` has changed since the last time. @param {unknown[]} causes @param {Body<Type>} body */
+  want(causes, body) {
+    if (this.#changed(...causes)) this.ask(body);
+  }
+
+  /** Ignore whatever is still to come. */
+  forget() {
+    this.#sent = [];
+    this.#waiting = null;
+    this.#changed();
+  }
+
+  /** @param {Numbered} reply */
+  receive(reply) {
+    const index = this.#sent.findIndex((each) => each.id === reply.id);
+    if (index < 0) return;
+    const request = this.#sent[index];
+    request.heard = true;
+    this.#sent = this.#sent.slice(reply.type === "done" || reply.type === "error" ? index + 1 : index);
+    this.#flush();
+    this.onReply(reply, request.body);
+  }
+
+  /** After a reconnection, ask again for what was left unanswered. */
+  resume() {
+    this.#waiting ??= this.#sent.at(-1)?.body ?? null;
+    this.#sent = [];
+    this.#flush();
+  }
+
+  #flush() {
+    const body = this.#waiting;
+    if (!body || !connection.online || this.#sent.filter((each) => !each.heard).length >= MOST_IN_FLIGHT) return;
+    this.#waiting = null;
+    this.#sent.push({ id: ++lastId, body, heard: false });
+    connection.send({ ...body, type: this.type, id: lastId });
+  }
+}

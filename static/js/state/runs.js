@@ -1,0 +1,82 @@
+// The rows of each run, gathered from the messages that stream them.
+
+import { show, spoken } from "../text.js";
+import { state } from "./store.js";
+
+/** @import { Cost, Scene, Steps, Verdict } from "../protocol" */
+/** @typedef {Scene["methods"][number]} Method */
+/**
+ * A number that has no value is NaN. The columns grow in place; a run that has grown is a new object.
+ * @typedef {object} Run
+ * @property {Method} method with the options that were chosen for it
+ * @property {number[][]} points
+ * @property {number[]} values
+ * @property {number[]} slopes
+ * @property {Cost} cost
+ * @property {number[]} innerSteps
+ * @property {Verdict | null} verdict
+ */
+
+/** @param {number | null} value */
+export const orNaN = (value) => value ?? NaN;
+
+/** @param {Run | undefined} run @param {Steps} steps @returns {Run} */
+export function extended(run, steps) {
+  const empty = { values: [], gradients: [], hessians: [], products: [] };
+  const { points, values, slopes, cost, innerSteps } =
+    run && steps.first > 0 ? run : { points: [], values: [], slopes: [], cost: empty, innerSteps: [] };
+  append(
+    points,
+    steps.points.map((point) => point.map(orNaN)),
+  );
+  append(values, steps.values.map(orNaN));
+  append(slopes, steps.gradient_norms.map(orNaN));
+  append(innerSteps, steps.inner_steps);
+  for (const name of /** @type {(keyof Cost)[]} */ (Object.keys(cost))) append(cost[name], steps.cost[name]);
+  return { method: steps.method, points, values, slopes, cost, innerSteps, verdict: steps.verdict };
+}
+
+/** @template T @param {T[]} column @param {T[]} more */
+function append(column, more) {
+  for (const each of more) column.push(each);
+}
+
+/** The last row of the longest run. */
+export function lastRow() {
+  return Math.max(0, ...state.runs.map((run) => run.values.length - 1));
+}
+
+/** @param {Method} method */
+export function offerOf(method) {
+  const offer = state.catalogue.methods.find((each) => each.name === method.method);
+  return offer ?? { name: method.method, title: method.method, idea: "", fits_only: false, options: {} };
+}
+
+/** Each method's title, and for one that is there twice the options that tell the two apart. @param {Method[]} methods */
+export function namesOf(methods) {
+  return methods.map((method) => {
+    const twins = methods.filter((other) => other.method === method.method);
+    const { title, options } = offerOf(method);
+    const written = (/** @type {Method} */ each, /** @type {string} */ option) => {
+      const value = /** @type {any} */ (each[option] ?? /** @type {any} */ (options[option]).default);
+      if (typeof value === "number") return `${spoken(option)} ${show(value, 3)}`;
+      if (value?.method) return `${spoken(option)} ${offerOf(value).title}`;
+      return typeof value === "string" ? spoken(value) : "";
+    };
+    const differing = Object.keys(options).filter((option) =>
+      twins.some((twin) => written(twin, option) !== written(method, option)),
+    );
+    return [
+      title,
+      ...differing
+        .map((option) => written(method, option))
+        .filter(Boolean)
+        .slice(0, 2),
+    ].join(", ");
+  });
+}
+
+/** The names of the runs that are on screen. */
+export function runNames() {
+  return namesOf(state.runs.map((run) => run.method));
+}

@@ -1,0 +1,101 @@
+// Loading whole scenes, and mirroring the current one in the address. Python reads and writes the links.
+
+import { changeDetector } from "../memo.js";
+import { Lane } from "./lane.js";
+import { edit, emit, essence, on, state } from "./store.js";
+
+/** @import { AdaptRequest, Fault, Reply, Scene, Setup } from "../protocol" */
+/** @typedef {(fault: Fault | null) => void} Outcome */
+
+/** @type {WeakMap<object, Outcome>} */
+const outcomes = new WeakMap();
+const essenceChanged = changeDetector();
+/** Whether the scene came from the address, so that writing it back must not add to the history. */
+let fromAddress = true;
+
+/** @param {Reply} reply @param {object} asked */
+function take(reply, asked) {
+  if (reply.type === "setup" && reply.scene) {
+    describer.forget();
+    state.setup = reply;
+    state.scene = reply.scene;
+    state.sight = null;
+    outcomes.get(asked)?.(null);
+    emit("open");
+    edit({});
+  }
+  if (reply.type === "error") outcomes.get(asked)?.(reply.error);
+}
+
+const opener = new Lane("open", take);
+const adapter = new Lane("adapt", take);
+
+const describer = new Lane("describe", (reply, { scene }) => {
+  if (reply.type !== "setup" || !scene || scene !== state.scene) return;
+  const sameCut = JSON.stringify(reply.cut) === JSON.stringify(state.setup.cut);
+  state.setup = { ...reply, cut: sameCut ? state.setup.cut : reply.cut };
+  remember(reply, scene);
+  emit("scene");
+});
+
+/** @param {Setup} setup @param {Scene} scene */
+function remember({ link }, scene) {
+  const isNew = essenceChanged(...essence()) && !fromAddress;
+  fromAddress = false;
+  // A scene too large for a link still survives a reload, in the history's own state.
+  const kept = link === null ? { scene } : null;
+  try {
+    history[isNew ? "pushState" : "replaceState"](kept, "", `#${link ?? ""}`);
+  } catch {
+    // A sandboxed frame may not change its address, and has no use for it.
+  }
+}
+
+/** @param {{link?: string, scene?: Scene}} source @param {Outcome} [outcome] */
+export function open(source, outcome) {
+  if (outcome) outcomes.set(source, outcome);
+  adapter.forget();
+  opener.ask(source);
+}
+
+/** Open the scene in the address. @param {Outcome} outcome */
+export function openAddress(outcome) {
+  fromAddress = true;
+  state.presetRates = location.hash.length <= 1;
+  open(history.state?.scene ? { scene: history.state.scene } : { link: location.hash }, (fault) => {
+    fromAddress = !fault;
+    outcome(fault);
+  });
+}
+
+/**
+ * Change the problem, and keep whatever of the scene still makes sense. On a fault nothing changes.
+ * @param {Partial<AdaptRequest["problem"]>} problem
+ * @param {Outcome} [outcome]
+ * @param {Partial<AdaptRequest>} [more]
+ */
+export function adapt(problem, outcome, more = {}) {
+  const whole = /** @type {AdaptRequest["problem"]} */ (problem);
+  const body = { scene: state.scene, problem: whole, retune: state.presetRates, ...more };
+  if (outcome) outcomes.set(body, outcome);
+  adapter.ask(body);
+}
+
+on(["rest"], () => {
+  if (!state.playing) describer.want([state.scene], { scene: state.scene });
+});
+
+/** @type {WeakMap<object, (link: string | null) => void>} */
+const linkTakers = new WeakMap();
+const linker = new Lane("link", (reply, asked) => {
+  if (reply.type !== "done") linkTakers.get(asked)?.(reply.type === "link" ? reply.link : null);
+});
+
+/** The address that opens a scene, or null where it is too large for one. @param {Scene} scene @returns {Promise<string | null>} */
+export function addressOf(scene) {
+  return new Promise((resolve) => {
+    const body = { scene };
+    linkTakers.set(body, (link) => resolve(link && new URL(`#${link}`, location.href).href));
+    linker.ask(body);
+  });
+}

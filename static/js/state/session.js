@@ -1,0 +1,76 @@
+// Keeps the runs and the current step's details in step with the scene.
+
+import { Lane } from "./lane.js";
+import { extended, lastRow } from "./runs.js";
+import { emit, essence, on, state } from "./store.js";
+
+/** @import { Detail, Scene } from "../protocol" */
+/** @import { Run } from "./runs.js" */
+
+/** The runs of the newest answer. They replace those on screen once each has its first rows. @type {Run[]} */
+let arriving = [];
+/** @type {Scene | undefined} */
+let arrivingScene;
+/** @type {Scene | undefined} */
+let drawnScene;
+/** Details that came ahead of their paths. Drawn now, they would float beside the old ones. @type {{detail: Detail, scene: Scene} | null} */
+let early = null;
+
+/** @param {Scene | undefined} a @param {Scene | undefined} b */
+function sameRuns(a, b) {
+  return a?.problem === b?.problem && a?.start === b?.start && a?.methods === b?.methods && a?.stop === b?.stop;
+}
+
+const paths = new Lane("run", (reply, { scene }) => {
+  if (reply.type === "error") state.fault = reply.error;
+  if (reply.type === "done") state.comparison = reply.comparison;
+  if (scene !== arrivingScene) arriving = [];
+  arrivingScene = scene;
+  if (reply.type === "steps") arriving[reply.run] = extended(arriving[reply.run], reply);
+  if (reply.type === "error" || arriving.length !== scene?.methods.length) return emit("picture");
+  const fresh = scene !== drawnScene;
+  drawnScene = scene;
+  state.runs = [...arriving];
+  state.fault = null;
+  if (early && sameRuns(early.scene, scene)) state.detail = early.detail;
+  else if (scene.methods.length === 0) state.detail = null;
+  emit(fresh ? "paths" : "picture");
+});
+
+const details = new Lane("detail", (reply, { scene }) => {
+  if (reply.type !== "detail" || !scene) return;
+  early = { detail: reply, scene };
+  if (paths.pending && !sameRuns(scene, drawnScene)) return;
+  state.detail = reply;
+  emit("picture");
+});
+
+/** Ask for whatever the scene as it stands still lacks. */
+export function refresh() {
+  const { scene, setup, sight } = state;
+  const { panels, run, step, inner, layers, morph } = scene.view;
+  const window = sight?.window ?? scene.view.window ?? undefined;
+  const levels = layers.includes("model") ? sight?.levels : undefined;
+  // First, so that they are there when the paths are drawn.
+  if (!hurrying()) {
+    const causes = [...essence(), panels, run, step, inner, layers, morph, setup.cut, window, levels];
+    details.want(causes, { scene, cut: setup.cut, window, levels });
+  }
+  const compare = panels.includes("convergence");
+  paths.want([...essence(), compare], { scene, compare });
+}
+
+/** Whether playback is passing rows too fast for their details to be read. */
+export function hurrying() {
+  return state.playing && state.scene.view.step > 40 && lastRow() > 60;
+}
+
+on(["scene", "rest"], refresh);
+on(["open"], () => {
+  // What is on screen may be of another problem, even of another dimension.
+  if (state.runs[0]?.points[0].length === state.setup.start.length) return;
+  paths.forget();
+  details.forget();
+  state.runs = [];
+  state.detail = state.comparison = null;
+});

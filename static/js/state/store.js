@@ -1,0 +1,91 @@
+// The page's one state object. Only the scene is the user's; the rest is what the server said about it.
+
+/** @import { Catalogue, Comparison, Detail, Fault, Scene, Setup, View } from "../protocol" */
+/** @import { Run } from "./runs.js" */
+
+export const state = {
+  // These three are set before any panel or control is built.
+  scene: /** @type {Scene} */ ({}),
+  setup: /** @type {Setup} */ ({}),
+  catalogue: /** @type {Catalogue} */ ({}),
+  runs: /** @type {Run[]} */ ([]),
+  comparison: /** @type {Comparison | null} */ (null),
+  detail: /** @type {Detail | null} */ (null),
+  /** Why the scene as it stands cannot be run. */
+  fault: /** @type {Fault | null} */ (null),
+  /** What the map now shows, if it is open. */
+  sight: /** @type {{window: number[], levels: number[]} | null} */ (null),
+  playing: false,
+  /** How far playback is from the current row to the next, from 0 to 1. */
+  phase: 0,
+  /** Whether edits are still coming in, as during a drag. Slow refinements wait for this to end. */
+  busy: false,
+  /** Whether the rates are a preset's, and so may be chosen afresh for another function. */
+  presetRates: false,
+};
+
+/**
+ * scene: it was edited. paths: the first rows of a new scene came. picture: something else to draw came.
+ * frame: playback moved on. rest: the edits have stopped. open: a whole scene was loaded.
+ * theme: the colours changed. resize: a plot has a new size.
+ * @typedef {"scene" | "paths" | "picture" | "frame" | "rest" | "open" | "theme" | "resize"} Topic
+ */
+const events = new EventTarget();
+
+/** @param {Topic[]} topics @param {() => void} listener @param {AbortSignal} [signal] */
+export function on(topics, listener, signal) {
+  for (const topic of topics) events.addEventListener(topic, listener, { signal });
+}
+
+/** @param {Topic} topic */
+export function emit(topic) {
+  events.dispatchEvent(new Event(topic));
+}
+
+const REST_MS = 160;
+let restTimer = 0;
+let pointerDown = false;
+
+/** Note that the user is still at it. */
+export function stir() {
+  state.busy = true;
+  clearTimeout(restTimer);
+  restTimer = setTimeout(() => {
+    if (pointerDown) return;
+    state.busy = false;
+    emit("rest");
+  }, REST_MS);
+}
+
+// A pause in the middle of a drag is no rest: the work done at rest would stall the next move.
+for (const type of ["pointerdown", "pointerup", "pointercancel", "blur"]) {
+  const note = (/** @type {Event} */ event) => {
+    if (type === "blur" && event.target !== window) return;
+    pointerDown = type === "pointerdown" && !(event.target instanceof HTMLSelectElement);
+    if (!pointerDown && state.busy) stir();
+  };
+  addEventListener(type, note, { capture: true });
+}
+
+/** Replace parts of the scene. @param {Partial<Scene>} parts */
+export function edit(parts) {
+  state.scene = { ...state.scene, ...parts };
+  stir();
+  emit("scene");
+}
+
+/** Replace parts of the scene's view. @param {Partial<View>} parts */
+export function look(parts) {
+  edit({ view: { ...state.scene.view, ...parts } });
+}
+
+/** The parts of the scene that decide its runs. */
+export function essence() {
+  const { problem, start, methods, stop, seed } = state.scene;
+  return [problem, start, methods, stop, seed];
+}
+
+/** The index of the run that the panels explain. */
+export function focus() {
+  return Math.max(0, Math.min(state.scene.view.run, state.scene.methods.length - 1));
+}

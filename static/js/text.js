@@ -1,0 +1,40 @@
+// Words and numbers for people.
+
+/**
+ * Every sentence that the page writes passes through here, with the English template as its code.
+ * @param {string} template
+ * @param {Record<string, string | number>} [values]
+ */
+export function t(template, values = {}) {
+  return template.replace(/\{(\w+)\}/g, (_, name) => String(values[name]));
+}
+
+/** @param {number} value @param {number} [digits] significant */
+export function show(value, digits = 4) {
+  if (!Number.isFinite(value)) return "–";
+  const rounded = Number(value.toPrecision(digits));
+  const size = Math.abs(rounded);
+  const plain = size === 0 || (size >= 1e-4 && size < 10 ** Math.max(digits, 6));
+  return (plain ? String(rounded) : rounded.toExponential().replace("e+", "e")).replaceAll("-", "−");
+}
+
+/** A number as people type it, or NaN. @param {string} text */
+export function readNumber(text) {
+  const plain = text.normalize("NFKC").trim().replaceAll("−", "-").replace("。", ".");
+  // 1,000 may be one or a thousand, so it is not guessed at.
+  if (plain === "" || /^[+-]?[1-9]\d{0,2},\d{3}$/.test(plain)) return NaN;
+  const [over, under = "1", ...rest] = plain.replace(",", ".").split("/");
+  const value = Number(over) / Number(under);
+  return rest.length === 0 && over !== "" && Number.isFinite(value) ? value : NaN;
+}
+
+/** `line_search` as "line search". @param {string} name */
+export function spoken(name) {
+  return t(name.replaceAll("_", " "));
+}
+
+/** The shortest decimal within `precision` of a value, which keeps links readable. @param {number} value @param {number} precision */
+export function rounded(value, precision) {
+  const digits = Math.floor(Math.log10(Math.abs(value))) - Math.floor(Math.log10(precision)) + 1;
+  return digits >= 1 ? Number(value.toPrecision(Math.min(digits, 17))) : 0;
+}

@@ -1,0 +1,79 @@
+"""A browser tab on the page, with the few things that most tests do to it."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from playwright.sync_api import Error
+
+QUIET = ["--disable-background-networking", "--disable-component-update", "--enable-unsafe-swiftshader"]
+INKED = """(sheet) => new Uint32Array(sheet.getContext("2d").getImageData(0, 0, sheet.width, sheet.height).data.buffer)
+    .reduce((count, pixel) => count + (pixel !== 0), 0)"""
+
+
+def launch(playwright):
+    """The browser that $BROWSER_PATH names, or one that is installed, or else Playwright's own."""
+    names = ("chromium", "chromium-browser", "google-chrome")
+    if path := os.environ.get("BROWSER_PATH") or next(filter(None, map(shutil.which, names)), None):
+        return playwright.chromium.launch(executable_path=path, args=QUIET)
+    for channel in ("chrome", "msedge"):
+        try:
+            return playwright.chromium.launch(channel=channel, args=QUIET)
+        except Error:
+            continue
+    if not Path(playwright.chromium.executable_path).exists():
+        subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"], check=True)
+    return playwright.chromium.launch(args=QUIET)
+
+
+class Tab:
+    def __init__(self, context):
+        self.page = context.new_page()
+        self.errors = []
+        self.page.on("pageerror", lambda error: self.errors.append(error.stack))
+        self.page.on("console", lambda message: message.type == "error" and self.errors.append(message.text))
+
+    def visit(self, url):
+        self.page.goto(url)
+        self.until("performance.getEntriesByName('thalweg:paths').length > 0")
+        return self
+
+    def read(self, expression):
+        """A JavaScript expression's value, with the page's `state` in scope."""
+        return self.page.evaluate(f"import('./static/js/state/store.js').then(({{ state }}) => ({expression}))")
+
+    def until(self, condition, seconds=30):
+        """Wait for a JavaScript condition, with the page's `state` in scope."""
+        self.read(f"""new Promise((resolve, reject) => {{
+            const deadline = Date.now() + {1000 * seconds};
+            const look = () => {{
+                if ({condition}) resolve();
+                else if (Date.now() > deadline) reject(new Error("never came true: " + {condition!r}));
+                else setTimeout(look, 15);
+            }};
+            look();
+        }})""")
+
+    def settle(self):
+        """Wait until the edits have stopped and every run has its verdict."""
+        self.until(
+            "!state.busy && state.runs.length === state.scene.methods.length && state.runs.every(r => r.verdict)"
+        )
+        self.page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+
+    def __getitem__(self, testid):
+        return self.page.get_by_test_id(testid)
+
+    def ink(self, panel):
+        """How many pixels the panel's figures cover."""
+        return self[panel].locator("canvas.sheet").last.evaluate(INKED)
+
+    def drag(self, locator, dx, dy, steps=8):
+        box = locator.bounding_box()
+        x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+        self.page.mouse.move(x, y)
+        self.page.mouse.down()
+        self.page.mouse.move(x + dx, y + dy, steps=steps)
+        self.page.mouse.up()
