@@ -49,6 +49,17 @@ class View(Model):
     )
     theme: Literal["auto", "light", "dark"] = "auto"
     embed: bool = Field(False, description="Show only the panels and the player.")
+    controls: tuple[Literal["player", "caption", "titles", "tabs", "settings"], ...] = Field(
+        ("player", "caption", "titles"), description="What an embed shows beside its panels."
+    )
+    autoplay: bool = Field(False, description="Start playing as soon as the scene is on screen.")
+    language: Literal["auto", "en", "zh"] = Field("auto", description="`auto` follows the browser.")
+    lesson: str | None = Field(None, max_length=100, description="The lesson that is open.")
+    beat: int = Field(0, ge=0, description="The place in that lesson, counted from 0.")
+    budget: int | None = Field(None, ge=1, description="A challenge: reach a minimum within this many gradients.")
+    locked: tuple[Literal["problem", "start", "methods", "options", "stop"], ...] = Field(
+        (), description="What the student may not change."
+    )
 
     @model_validator(mode="after")
     def _check_window(self) -> Self:

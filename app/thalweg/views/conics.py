@@ -13,7 +13,7 @@ from thalweg.views.shapes import Shape, Tone, shape
 # From −1 to 1, closest together in the middle, where a curve passes the current point.
 SPREAD = np.linspace(-1, 1, 97) * (0.15 + 0.85 * np.abs(np.linspace(-1, 1, 97)))
 GAP = np.full((1, 2), np.nan)
-LEVELS_BELOW, LEVELS_ABOVE = 3, 2
+LEVELS_BELOW, LEVELS_ABOVE = 3, 1
 
 
 class Conic:

@@ -4,13 +4,12 @@ from collections.abc import Generator
 from dataclasses import dataclass, replace
 from typing import Literal
 
-import numpy as np
 from pydantic import Field
 
 from thalweg.core.marks import Readout
 from thalweg.core.term import Term, latex_value
 from thalweg.core.text import Text
-from thalweg.core.vector import Matrix, Vector
+from thalweg.core.vector import Vector, norm
 from thalweg.runs.result import Points
 from thalweg.runs.view import Window
 from thalweg.views.inspector import Worked, worked_step
@@ -25,9 +24,6 @@ from thalweg.views.slice import slice_chart
 from thalweg.views.stretched import Stretched, corner_of, stretched
 from thalweg.views.surface import bowl
 from thalweg.views.typeset import mathml
-
-# Other runs are compared only this early, since each must be run again to get there.
-COMPARED_ROWS = 50
 
 
 @dataclass(frozen=True)
@@ -85,10 +81,7 @@ class DetailRequest(Request):
             moment.inner,
             len(moment.whole.inner),
             moment.shown.summary,
-            [
-                Reading(mathml(f"{each.term.symbols.latex} = {latex_value(each.term.value)}"), each.note)
-                for each in readouts
-            ],
+            [_reading(each) for each in readouts],
             mark_shapes(moment),
             model_shapes(moment, self.levels),
             eigenvectors,
@@ -110,15 +103,18 @@ class DetailRequest(Request):
         return Moment.of(scene.objective, plane_of(scene, self.cut), self.window, driver, row, scene.view.inner)
 
     def _corners(self, run: int, moment: Moment) -> Generator[tuple[()], None, list[tuple[int, list[Vector]]]]:
-        """This run's turn, and those of other runs that stand where H is the same."""
+        """This run's turn, and those that other runs make at the same point after the same first step."""
         corners = [(run, corner_of(moment))]
         for other in range(len(self.scene.methods)):
-            if other != run and 0 < moment.row <= COMPARED_ROWS:
+            if other != run and moment.row == 1:
                 there = yield from self._moment(other, moment.row)
-                if there.row == moment.row and there.model and moment.model and _alike(there.model.H, moment.model.H):
+                if there.row == moment.row and norm(there.p - moment.p) <= 1e-6 * moment.span:
                     corners.append((other, corner_of(there)))
         return [(index, points) for index, points in corners if points]
 
 
-def _alike(a: Matrix, b: Matrix) -> bool:
-    return bool(np.abs(a - b).max() <= 1e-9 * np.abs(a).max())
+def _reading(readout: Readout) -> Reading:
+    value = float(readout.term.value)
+    # Of a number that is mere rounding, only the size matters.
+    brief = float(f"{value:.{4 if abs(value) > 1e-9 else 2}g}")
+    return Reading(mathml(f"{readout.term.symbols.latex} = {latex_value(brief)}"), readout.note)

@@ -16,7 +16,8 @@ from thalweg.views.request import SLICE_SECONDS
 from thalweg.views.shapes import Chart, shape
 
 # Errors are drawn no lower than this, since an exact answer has no place on a log axis.
-SMALLEST_ERROR = 1e-17
+SMALLEST_ERROR = 1e-14
+APART = 1.7
 
 
 @dataclass(frozen=True)
@@ -74,28 +75,22 @@ def product_view(moment: Moment) -> Generator[tuple[()], None, ProductView | Non
 
 
 def _vectors(moment: Moment, scheme: Scheme, epsilon: float, d: Vector) -> Chart:
-    """The two gradients from one tail, and from the first one's tip their difference over ε beside Hd."""
+    """The two gradients from one tail, and their difference over ε laid on the exact Hd."""
     f, p, axes = moment.f, moment.p, moment.plane.basis
     behind = axes @ (f.gradient(p - epsilon * d) if scheme == "central" else moment.g)
     ahead = axes @ f.gradient(p + epsilon * d)
     exact, estimate = axes @ moment.multiply(d), axes @ product(f, p, moment.g, scheme, epsilon, d)
     size, length = max(norm(behind), norm(np.nan_to_num(ahead))) or 1.0, norm(exact) or 1.0
-    tail, tip = np.zeros(2), behind / size
-    # Hd often runs back along g, so it is drawn beside the gradients and not over them.
-    side = 0.55 * np.array([-tip[1], tip[0]]) / (norm(tip) or 1.0)
-    foot = tip / 2 + side - exact / length / 2
+    # Side by side, each pair at its own scale.
+    tail, foot = -behind / size / 2, np.array([APART, 0]) - exact / length / 2
+    first, second = tail + behind / size, tail + ahead / size
+    width = "2ε" if scheme == "central" else "ε"
     shapes = [
-        shape("arrow", "gradient", [tail, tip], "∇f(p − εd)" if scheme == "central" else "∇f(p)"),
-        shape("arrow", "memory", [tail, ahead / size], "∇f(p + εd)"),
-        shape("line", "step", [tip, ahead / size], Text("difference") if norm(ahead - behind) > size / 20 else ""),
+        shape("arrow", "gradient", [tail, first], "∇f(p − εd)" if scheme == "central" else "∇f(p)"),
+        shape("arrow", "memory", [tail, second], "∇f(p + εd)"),
+        shape("arrow", "step", [first, second], Text("change")),
         shape("arrow", "truth", [foot, foot + exact / length], Text("exact Hd")),
-        shape(
-            "arrow",
-            "step",
-            [foot, foot + estimate / length],
-            Text("difference / {width}", width="2ε" if scheme == "central" else "ε"),
-        ),
+        shape("arrow", "step", [foot, foot + estimate / length], Text("change / {width}", width=width)),
     ]
-    kept = np.nan_to_num([tail, tip, ahead / size, foot, foot + exact / length])
-    low, high = kept.min(axis=0) - 0.2, kept.max(axis=0) + 0.2
-    return Chart(shapes, (low[0], high[0], low[1], high[1]))
+    height = 0.2 + float(np.nanmax(np.abs([tail[1], second[1], foot[1]])))
+    return Chart(shapes, (-0.85, APART + 0.85, -height, height))

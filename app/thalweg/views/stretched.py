@@ -18,7 +18,7 @@ from thalweg.views.overlay import eigenvector_shapes
 from thalweg.views.shapes import Finite, FiniteRows, Shape, shape
 
 MORPHS = np.linspace(0, 1, 101)
-RINGS = 4
+RINGS = 3
 # The ground reaches this far, in a picture whose shorter side runs from −1 to 1.
 GROUND = 2.3
 GRID = 150
@@ -38,7 +38,7 @@ class Corner:
 class Stretched:
     """For each morph from 0 to 1, `maps` has a row a, b, c, d, e, f: (x, y) goes to (ax + cy + e, bx + dy + f).
 
-    What matters then lies between −1 and 1. Where nothing can be stretched, `obstacle` says why.
+    What matters then lies between −1 and 1. Where nothing can be stretched, `obstacle` says so and `reason` why.
     """
 
     maps: FiniteRows
@@ -46,6 +46,7 @@ class Stretched:
     shapes: list[Shape]
     ground: Landscape | None
     obstacle: str | None
+    reason: str | None = None
 
 
 def corner_of(moment: Moment) -> list[Vector] | None:
@@ -72,14 +73,16 @@ def stretched(
     if not model.definite or len(places) == 0:
         return (yield from _unstretched(moment, model))
     depth = float(model.height(model.centre))
-    # The widest ring passes through the highest of the points. At the minimum any size will do.
-    radius = float(np.sqrt(2 * max(model.height(places).max() - depth, 0)))
+    # The bold ring passes through the corner: a leg that ends at its lowest point is a tangent there, and a
+    # tangent is square to the radius. At the minimum any ring will do.
+    turn = places[1] if len(places) == 3 else model.place
+    radius = float(np.sqrt(2 * max(float(model.height(turn)) - depth, 0)))
     if not radius > 1e-9 * np.sqrt(model.eigenvalues[0]) * moment.span:
         radius = float(np.sqrt(model.eigenvalues[0])) * moment.span / 4
     powers = (model.eigenvalues / model.eigenvalues[0]) ** (MORPHS[:, None] / 2)
     matrices = np.einsum("ik,tk,jk->tij", model.axes, powers, model.axes)
     maps = _framed(matrices, model, np.vstack([places, model.centre]), radius)
-    heights = depth + (radius * np.arange(1, 4 * RINGS) / RINGS) ** 2 / 2
+    heights = depth + (radius * np.arange(1, 6 * RINGS) / RINGS) ** 2 / 2
     rings = [model.contour(height, 0) for height in heights[:RINGS]]
     shapes = [shape("outline" if ring is rings[-1] else "contour", "model", ring) for ring in rings if ring is not None]
     shapes.append(shape("target", "model", model.centre))
@@ -89,13 +92,14 @@ def stretched(
 
 
 def _framed(matrices: Array, model: Conic, places: Array, radius: float) -> Array:
-    """Each matrix with the shift and scale that show the widest ring, or its part around the places."""
+    """Each matrix with the shift and scale that show the places, and the bold ring or its part near them."""
     mapped = np.einsum("tij,pj->tpi", matrices, places - model.place)
     ring = radius * np.linalg.norm(matrices @ (model.axes / np.sqrt(model.eigenvalues)), axis=2)
     low, high = mapped.min(axis=1), mapped.max(axis=1)
-    margin = 1.1 * (high - low).max(axis=1, keepdims=True)
+    margin = 0.9 * (high - low).max(axis=1, keepdims=True)
     margin = np.where(margin > 1e-6 * ring.min(axis=1, keepdims=True), margin, np.inf)
-    low, high = np.maximum(low - margin, mapped[:, -1] - ring), np.minimum(high + margin, mapped[:, -1] + ring)
+    low = np.clip(mapped[:, -1] - 1.1 * ring, low - margin, low)
+    high = np.clip(mapped[:, -1] + 1.1 * ring, high, high + margin)
     half = (high - low).max(axis=1, keepdims=True) / 2
     shifts = -(matrices @ model.place) - (low + high) / 2
     return np.asarray(np.column_stack([matrices.reshape(-1, 4), shifts]) / half)
@@ -134,12 +138,13 @@ def _unstretched(moment: Moment, model: Conic) -> Generator[tuple[()], None, Str
     ground = yield from _ground(moment, affine, None)
     shapes = model.shapes("model", (ground.levels - moment.value).tolist(), 8 * half, "")
     if model.singular:
-        obstacle = Text("H is singular here: along one direction the model does not curve, so it has no rings.")
+        obstacle = Text("H is singular here")
+        reason = Text("Along one direction the model does not curve, so it has no rings to make round.")
     else:
-        obstacle = Text(
-            "H is not positive definite here. The model curves down along λ₁ = {value}, which has no real "
-            "square root, so no stretch makes circles.",
+        obstacle = Text("H is not positive definite here")
+        reason = Text(
+            "The model curves down along λ₁ = {value}, so no stretch can make its contours circles.",
             value=number(model.eigenvalues[0], 3),
         )
-    shapes += eigenvector_shapes(moment, 0.6 * half)
-    return Stretched(np.tile(affine, (len(MORPHS), 1)), [], shapes, ground, obstacle)
+    shapes += eigenvector_shapes(moment, 0.7 * half)
+    return Stretched(np.tile(affine, (len(MORPHS), 1)), [], shapes, ground, obstacle, reason)

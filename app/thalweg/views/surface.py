@@ -60,7 +60,7 @@ def bowl(moment: Moment) -> list[Points]:
     ring = np.column_stack([np.cos(turn), np.sin(turn)])
     centre, rim = model.place, ring * moment.span / 4
     if model.definite:
-        rise = max(-1.5 * float(model.height(model.centre)), model.eigenvalues[0] * moment.span**2 / 50)
+        rise = max(-1.2 * float(model.height(model.centre)), model.eigenvalues[0] * moment.span**2 / 80)
         radii = np.sqrt(2 * rise / model.eigenvalues)
         if norm(radii) < 1.5 * moment.span:
             centre, rim = model.centre, (ring * radii) @ model.axes.T

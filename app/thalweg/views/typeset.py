@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 from html import unescape
+from itertools import pairwise
 from xml.etree.ElementTree import tostring
 
 from latex2mathml.converter import convert_to_element
@@ -28,6 +29,10 @@ def _converted(latex: str) -> str:
         element.text = element.text and unescape(element.text)
         if element.tag == "mo" and element.text in ("(", ")") and "stretchy" not in element.attrib:
             element.set("stretchy", "false")
+        # MathML spaces a sign as a subtraction unless it opens its row.
+        for before, each in pairwise(element):
+            if each.text == "&#x02212;" and before.tag == "mo" and unescape(before.text or "") in "(=,⋅+−":
+                each.set("form", "prefix")
     return tostring(math, encoding="unicode")
 
 

@@ -1,6 +1,8 @@
 // The bar at the top: the road's four scenes, sharing and the theme.
 
+import { courseButtons } from "../course/course.js";
 import { h, iconButton } from "../dom.js";
+import { exportButtons } from "../exports/exports.js";
 import { open } from "../state/scenes.js";
 import { look, state } from "../state/store.js";
 import { t } from "../text.js";
@@ -39,6 +41,11 @@ export function topBar(element) {
   const side = iconButton("side", t("Show or hide the settings"), () => document.body.classList.toggle("no-side"));
   const theme = iconButton("theme", t("Light or dark"), () => look({ theme: isDark() ? "light" : "dark" }));
   side.classList.add("side-toggle");
-  element.append(side, h("h1", {}, "Thalweg"), road.element, h("div", { class: "actions" }, ...shareButtons(), theme));
+  element.append(
+    side,
+    h("h1", {}, "Thalweg"),
+    road.element,
+    h("div", { class: "actions" }, ...courseButtons(), ...shareButtons(), ...exportButtons(), theme),
+  );
   return { element, refresh: road.refresh };
 }

@@ -1,10 +1,11 @@
 // Puts each label beside its figure, where it covers the least.
 
-import { palette } from "./palette.js";
+import { OUTLINES, palette } from "./palette.js";
 
 /** @import { Box } from "./geometry.js" */
+/** @import { Marker } from "./palette.js" */
 /** A place on a figure, with the direction in which its label should lie. @typedef {[number, number, number, number]} Anchor */
-/** @typedef {{text: string, colour: string, anchors: Anchor[], bold?: boolean, large?: boolean, gap: number}} Label */
+/** @typedef {{text: string, colour: string, anchors: Anchor[], bold?: boolean, large?: boolean, marker?: Marker, gap: number}} Label */
 
 const CELL = 6;
 const LABEL_INK = 12;
@@ -60,7 +61,8 @@ export class Labeller {
     for (const label of this.#labels.toSorted((a, b) => a.anchors.length - b.anchors.length)) {
       const size = label.large ? 1.35 * textSize : textSize;
       pen.font = `${label.bold ? 650 : 500} ${size}px ${font}`;
-      const [halfWidth, halfHeight] = [pen.measureText(label.text).width / 2 + 1, size * 0.58];
+      const indent = label.marker ? 0.45 * size : 0;
+      const [halfWidth, halfHeight] = [pen.measureText(label.text).width / 2 + 1 + indent, size * 0.58];
       const options = label.anchors.map(([x, y, dx, dy], index) => {
         const reach = label.gap + Math.abs(dx) * halfWidth + Math.abs(dy) * halfHeight;
         const [wantX, wantY] = [x + dx * reach, y + dy * reach];
@@ -75,10 +77,16 @@ export class Labeller {
       now.set(label.text, best.index);
       this.reserve(best.area);
       pen.globalAlpha = 0.8;
-      pen.strokeText(label.text, best.atX, best.atY);
+      pen.strokeText(label.text, best.atX + indent, best.atY);
       pen.globalAlpha = 1;
       pen.fillStyle = label.colour;
-      pen.fillText(label.text, best.atX, best.atY);
+      pen.fillText(label.text, best.atX + indent, best.atY);
+      if (!label.marker) continue;
+      // A path's name carries its marker, so that the two can be matched without colour.
+      pen.beginPath();
+      for (const [x, y] of OUTLINES[label.marker])
+        pen.lineTo(best.area.left + size * (0.35 + 0.26 * x), best.atY + 0.26 * size * y);
+      pen.fill();
     }
   }
 

@@ -68,7 +68,8 @@ export function paint(pen, figures, map, box, taken = []) {
         ? around(x, y, figure.towards)
         : [];
     const { label: text, colour, bold, large } = figure;
-    labeller.add({ text, colour, bold, large, anchors, gap: long ? 6 : radius + 6 });
+    const marker = long && bold && !figure.hollow ? figure.marker : undefined;
+    labeller.add({ text, colour, bold, large, marker, anchors, gap: long ? 6 : radius + 6 });
   }
   labeller.draw(pen);
   pen.restore();

@@ -23,6 +23,7 @@ function read() {
     rule: colour("rule"),
     model: colour("model"),
     deep: colour("ground-deep"),
+    middle: colour("ground-middle"),
     low: colour("ground-low"),
     high: colour("ground-high"),
     contour: colour("contour"),

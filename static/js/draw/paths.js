@@ -48,10 +48,10 @@ function describe(run, name, row) {
 
 /**
  * @param {(run: Run, index: number) => Float64Array} place
- * @param {{labels?: boolean, faint?: boolean}} [how] `faint` leaves the stage to what is drawn on top
+ * @param {{named?: (run: number) => boolean, faint?: boolean}} [how] `faint` leaves the stage to what is drawn on top
  * @returns {{lines: Figure[], heads: Figure[]}} the paths, and a marker on each at the player's row
  */
-export function pathFigures(place, { labels = true, faint = false } = {}) {
+export function pathFigures(place, { named = () => true, faint = false } = {}) {
   const names = runNames();
   const order = [...state.runs.keys()].sort((a, b) => Number(a === focus()) - Number(b === focus()));
   const parts = order.map((index) => {
@@ -67,7 +67,7 @@ export function pathFigures(place, { labels = true, faint = false } = {}) {
     const width = last > 1500 ? 1 : 2;
     const alpha = state.playing ? 0.22 : faint ? 0.4 : 0.72;
     const hover = (/** @type {number} */ at) => describe(run, names[index], at);
-    const label = labels ? names[index] : "";
+    const label = named(index) ? names[index] : "";
     return {
       lines: [
         { xy, ...style, width, size: 2.7, alpha, exit: true, label, bold: true, hover },

@@ -26,6 +26,13 @@ import { Sheet } from "./sheet.js";
 // How often axes that follow their data may move while the hand is busy.
 const FOLLOW_MS = 250;
 
+/** About how many characters the labels up the side will have. @param {Window} window */
+function tickLength([, , bottom, top]) {
+  const digits = Math.max(1, Math.floor(Math.log10(Math.max(-bottom, top))) + 1);
+  const decimals = Math.max(0, -Math.floor(Math.log10((top - bottom) / 6)));
+  return Math.min(1 + digits + (decimals && decimals + 0.5), 9);
+}
+
 export class Plot {
   width = 0;
   height = 0;
@@ -97,15 +104,11 @@ export class Plot {
     const text = palette().textSize;
     const sizeChanged = this.box.bottom > this.height || this.box.right > this.width;
     this.#style = style;
-    this.box = style
-      ? {
-          left: Math.round(text * (style.grid ? 3.9 : 3)),
-          top: 4,
-          right: this.width - 8,
-          bottom: this.height - Math.round(text * (style.grid ? 2.9 : 1.7)),
-        }
-      : { left: 0, top: 0, right: this.width, bottom: this.height };
     if (this.axes.moving || !this.visible) return;
+    const [left, below] = style?.grid ? [4.6, 2.9] : [0.7 + 0.55 * tickLength(window), 1.7];
+    this.box = style
+      ? { left: Math.round(text * left), top: 4, right: this.width - 8, bottom: this.height - Math.round(text * below) }
+      : { left: 0, top: 0, right: this.width, bottom: this.height };
     const wanted = equal ? squared(window, this.box) : window;
     const slack = (/** @type {number} */ i) => Math.abs(wanted[i] - this.window[i]) / (wanted[i | 1] - wanted[i & 2]);
     const drift = Math.max(...[0, 1, 2, 3].map(slack));
@@ -130,6 +133,7 @@ export class Plot {
     }
     paint(this.#figures.blank(width, height), picture.figures, map, box, picture.taken);
     const style = this.#style;
+    this.element.style.setProperty("--axis-room", `${box.left}px`);
     this.element.classList.toggle("chart", Boolean(style?.grid));
     setText(this.#titles[0], style?.x.title ?? "");
     setText(this.#titles[1], style?.y.title ?? "");

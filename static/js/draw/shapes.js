@@ -10,8 +10,8 @@ import { palette } from "./palette.js";
 const FORMS = {
   arrow: { width: 2.2, head: 12, halo: true },
   line: { width: 2 },
-  contour: { width: 1.1, alpha: 0.75 },
-  trail: { width: 2.2, dash: [1, 5], marker: "circle", size: 4, hollow: true },
+  contour: { width: 1.1, alpha: 0.6 },
+  trail: { width: 2.6, dash: [1, 5], marker: "circle", size: 4, hollow: true },
   outline: { width: 2, fill: 0.07 },
   dots: { marker: "circle", size: 4, halo: true },
   target: { marker: "target", size: 6 },
@@ -24,7 +24,7 @@ export function figuresOf(shapes, colour) {
   const tones = {
     step: { colour },
     gradient: { colour: ink },
-    memory: { colour, dash: [6, 5] },
+    memory: { colour, dash: [6, 5], halo: false },
     aside: { colour: muted, dash: [2, 4], hollow: true },
     model: { colour: model },
     truth: { colour: ink },

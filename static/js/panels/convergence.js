@@ -13,7 +13,7 @@ import { chooser } from "./panel.js";
 /** @import { PanelKind } from "./panel.js" */
 
 // A run that lands exactly has no logarithm. It is drawn this many powers of ten below the start.
-const FLOOR = 17;
+const FLOOR = 20;
 // A run that explodes must not flatten the others.
 const CEILING = 6;
 

@@ -89,7 +89,15 @@ export function startHandle(plot) {
       .map((value) => show(value))
       .join(", ");
     element.setAttribute("aria-label", t("Start at {point}. Drag it, or use the arrow keys.", { point }));
-    return [grown({ left: x, right: x, top: y, bottom: y }, 12)];
+    const hint = element.classList.contains("used") || state.scene.view.embed ? 0 : 36;
+    const high = element.classList.contains("high");
+    const around = {
+      left: x - hint / 2,
+      right: x + hint / 2,
+      top: y - (high ? 0 : hint / 1.5),
+      bottom: y + (high ? hint / 1.5 : 0),
+    };
+    return [grown(around, 12)];
   }
 
   return { element, place };

@@ -6,6 +6,7 @@ import { palette, runStyle } from "../draw/palette.js";
 import { pathFigures } from "../draw/paths.js";
 import { Plot } from "../draw/plot.js";
 import { figuresOf } from "../draw/shapes.js";
+import { runNames } from "../state/runs.js";
 import { look, state } from "../state/store.js";
 import { t } from "../text.js";
 import { mapLayout } from "./map.js";
@@ -36,7 +37,7 @@ function cornerFigures({ run, points, angles, right }, frame, map, rank) {
   const [[fromX, fromY], [x, y], [toX, toY]] = points.map(([u, v]) => apply(map, u, v));
   const first = Math.atan2(y - fromY, x - fromX);
   const turn = ((Math.atan2(toY - y, toX - x) - first + 3 * Math.PI) % (2 * Math.PI)) - Math.PI;
-  const radius = (rank ? 26 + 16 * rank : 24) * palette().scale;
+  const radius = (rank ? 34 + 22 * rank : 24) * palette().scale;
   const out = (/** @type {number} */ share, length = radius) => [
     x + length * Math.cos(first + share * turn),
     y + length * Math.sin(first + share * turn),
@@ -51,11 +52,11 @@ function cornerFigures({ run, points, angles, right }, frame, map, rank) {
     { ...pixels, xy: [x, y, ...out(0, radius + 26)], width: 1.3, dash: [3, 4] },
     { ...pixels, xy: flat(rim), width: 2 },
     { ...leg, xy: flat(points.slice(0, 2)), label: rank ? "" : "d" },
-    { ...leg, xy: flat(points.slice(1)), label: rank ? "" : "d₊" },
+    { ...leg, xy: flat(points.slice(1)), label: rank ? runNames()[run] : "d₊" },
     {
       ...pixels,
-      xy: out(0.5, right[frame] ? radius * Math.SQRT2 : radius),
-      towards: first + turn / 2,
+      xy: rank ? out(0.2) : out(0.5, right[frame] ? radius * Math.SQRT2 : radius),
+      towards: first + turn * (rank ? 0.2 : 0.5),
       label: degrees(angles[frame], right[frame]),
       bold: true,
       large: true,
@@ -138,6 +139,7 @@ export const stretched = {
       const shown = currentDetail() ? view.corners : [];
       const { lines, heads } = pathFigures(mapLayout(state.setup.cut, state.setup.dimension), {
         faint: shown.length > 0,
+        named: (run) => !shown.some((corner) => corner.run === run),
       });
       const corners = shown
         .map((corner, rank) => cornerFigures(corner, frame, compose(plot.map, transform), rank))
@@ -150,7 +152,7 @@ export const stretched = {
         ...heads,
       ];
       plot.draw({ figures, ground: view.ground, transform }, view.obstacle);
-      setText(caption, view.obstacle ? "" : lesson(view, frame));
+      setText(caption, view.reason ?? lesson(view, frame));
     }
 
     return { body: [plot.element, caption, morph], draw };

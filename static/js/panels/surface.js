@@ -21,7 +21,7 @@ import { currentDetail } from "./panel.js";
 /** @import { PanelKind } from "./panel.js" */
 
 // From well above and from the map's own side, so that the valley floor is in view and left is still left.
-const CAMERA = { eye: { x: 0.55, y: -1.55, z: 1.05 }, center: { x: 0, y: 0, z: -0.16 } };
+const CAMERA = { eye: { x: 0.5, y: -1.4, z: 1.3 }, center: { x: 0, y: 0, z: -0.12 } };
 
 /** @param {Surface} surface @param {number} width @param {number} height */
 function figure({ window: [left, right, bottom, top], heights, floor, ceiling, levels }, width, height) {
@@ -49,12 +49,12 @@ function figure({ window: [left, right, bottom, top], heights, floor, ceiling, l
     cmax: ceiling,
     colorscale: [
       [0, colours.deep],
-      [middle, colours.low],
-      [1, colours.high],
+      [middle, colours.middle],
+      [1, colours.low],
     ],
     showscale: false,
     hoverinfo: "skip",
-    lighting: { ambient: 0.78, diffuse: 0.3, specular: 0.03, fresnel: 0 },
+    lighting: { ambient: 0.93, diffuse: 0.1, specular: 0, fresnel: 0 },
     contours: {
       x: { highlight: false },
       y: { highlight: false },
@@ -100,16 +100,14 @@ function bowlFigures(rings) {
   const colour = palette().model;
   const spokes = (rings[0] ?? []).flatMap((_, i) => (i % 2 ? [] : [...rings.map((ring) => ring[i]), [NaN, NaN]]));
   return [
-    ...rings
-      .slice(1)
-      .map((ring, i) => ({
-        xy: flat(ring),
-        colour,
-        width: 1,
-        alpha: 0.55,
-        fill: 0.05,
-        ...(i === rings.length - 2 && { width: 2, alpha: 1, label: t("model") }),
-      })),
+    ...rings.slice(1).map((ring, i) => ({
+      xy: flat(ring),
+      colour,
+      width: 1,
+      alpha: 0.55,
+      fill: 0.05,
+      ...(i === rings.length - 2 && { width: 2, alpha: 1, label: t("model") }),
+    })),
     { xy: flat(spokes), colour, width: 0.8, alpha: 0.45 },
   ];
 }

@@ -1,0 +1,3 @@
+/** @returns {HTMLElement[]} */
+export const courseButtons = () => [];
+export function startCourse() {}

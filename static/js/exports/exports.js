@@ -1,0 +1,2 @@
+/** @returns {HTMLElement[]} */
+export const exportButtons = () => [];
