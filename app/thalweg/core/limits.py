@@ -7,6 +7,12 @@ METHOD_NESTING = 4
 STEPS = 100_000
 INNER_STEPS = 100_000
 ROWS = 50_000
+COLUMNS = 200
+# Of a fitted model.
+PARAMETERS = 50
+# Of a workbook. Empty rows and cells count too: a tiny sheet can hold one cell very far from the others.
+UNPACKED_BYTES = 40_000_000
+SHEET_CELLS = 2_000_000
 DIMENSIONS = 100_000
 # For a method that forms an n × n matrix.
 MATRIX_DIMENSIONS = 1_000

@@ -7,12 +7,12 @@ from pydantic import Field
 
 from thalweg.core.marks import Arrow
 from thalweg.core.objective import Objective
+from thalweg.core.options import slider
 from thalweg.core.step import Explanation, Step
 from thalweg.core.term import ONE, Equation, Term
 from thalweg.core.text import Text
 from thalweg.core.vector import Vector
 from thalweg.methods.parts.adaptive import Adaptive, worked_scaling
-from thalweg.methods.parts.options import slider
 
 # PyTorch's ε.
 FLOOR = 1e-8

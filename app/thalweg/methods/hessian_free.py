@@ -5,11 +5,11 @@ from pydantic import Field
 
 from thalweg.core.marks import Mark, Product, Scheme
 from thalweg.core.objective import Objective
+from thalweg.core.options import slider
 from thalweg.core.term import Equation, Term
 from thalweg.core.vector import Vector
 from thalweg.methods.parts.cg_model import CGModel, InnerCGFamily
 from thalweg.methods.parts.newton_family import LocalModel
-from thalweg.methods.parts.options import slider
 from thalweg.numerics.products import default_epsilon, product
 
 

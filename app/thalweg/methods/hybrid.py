@@ -11,13 +11,13 @@ from thalweg.core import limits
 from thalweg.core.errors import Stuck, TooLargeError
 from thalweg.core.marks import Dot
 from thalweg.core.objective import Objective
+from thalweg.core.options import slider
 from thalweg.core.step import Explanation, Step
 from thalweg.core.text import Text
 from thalweg.core.vector import Vector
 from thalweg.methods.gd import GradientDescent
 from thalweg.methods.hessian_free import HessianFree
 from thalweg.methods.parts.method import AnyMethod, Method, explanation_of
-from thalweg.methods.parts.options import slider
 
 
 class Hybrid(Method):

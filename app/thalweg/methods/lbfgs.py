@@ -4,9 +4,9 @@ from typing import Literal, NamedTuple
 import numpy as np
 from pydantic import Field
 
+from thalweg.core.options import slider
 from thalweg.core.term import Equation, Term
 from thalweg.core.vector import Vector, dot, norm
-from thalweg.methods.parts.options import slider
 from thalweg.methods.parts.quasi_newton import Estimate, QuasiNewton
 
 MOST_MEMORY = 100

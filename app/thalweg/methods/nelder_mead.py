@@ -11,12 +11,12 @@ from pydantic import Field
 from thalweg.core.errors import Stuck
 from thalweg.core.marks import Arrow, Dot, Mark, Polygon
 from thalweg.core.objective import Objective
+from thalweg.core.options import slider
 from thalweg.core.step import Explanation, Step
 from thalweg.core.term import Equation, Term
 from thalweg.core.text import Text
 from thalweg.core.vector import EPSILON, Vector, norm
 from thalweg.methods.parts.method import Method
-from thalweg.methods.parts.options import slider
 
 Move = Literal["reflect", "expand", "contract outside", "contract inside", "shrink"]
 

@@ -7,6 +7,7 @@ from pydantic import Field
 from thalweg.core.errors import Stuck
 from thalweg.core.marks import Arrow, Ball, Dot, Mark, Readout
 from thalweg.core.objective import Objective
+from thalweg.core.options import slider
 from thalweg.core.step import Explanation, Step
 from thalweg.core.term import Equation, Term
 from thalweg.core.text import Text
@@ -14,7 +15,6 @@ from thalweg.core.vector import Vector, dot, norm, same
 from thalweg.methods.parts.cg_model import CGModel, inner_limits
 from thalweg.methods.parts.method import Method
 from thalweg.methods.parts.newton_family import Solution, hessian_at
-from thalweg.methods.parts.options import slider
 from thalweg.methods.parts.trust_models import Proposal, by_dogleg, exactly
 from thalweg.numerics.agreement import actual_fall, agreement, worked_agreement
 

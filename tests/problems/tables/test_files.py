@@ -5,8 +5,8 @@ import openpyxl
 import pytest
 
 from thalweg.core.errors import InputError, TooLargeError
+from thalweg.core.limits import UNPACKED_BYTES
 from thalweg.problems.tables import table_text
-from thalweg.problems.tables.files import UNPACKED_BYTES
 
 
 def saved(book):

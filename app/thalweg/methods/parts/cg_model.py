@@ -9,13 +9,13 @@ from pydantic import Field
 from thalweg.core import limits
 from thalweg.core.errors import NoDerivative, Stuck
 from thalweg.core.marks import Arrow, Mark, Readout, Trail
+from thalweg.core.options import slider
 from thalweg.core.step import Explanation
 from thalweg.core.term import Equation, Term
 from thalweg.core.text import Text
 from thalweg.core.vector import Vector, dot, norm
 from thalweg.methods.parts.conjugacy import conjugacy
 from thalweg.methods.parts.newton_family import SAFEGUARD, LocalModel, NewtonFamily, Safeguard, Solution
-from thalweg.methods.parts.options import slider
 from thalweg.numerics.inner_cg import Descent, Leg, inner_cg
 from thalweg.numerics.lanczos import largest_curvature
 

@@ -3,9 +3,9 @@
 from pydantic import Field
 
 from thalweg.core.objective import Objective
+from thalweg.core.options import slider
 from thalweg.core.term import Equation, Term
 from thalweg.core.vector import Vector
-from thalweg.methods.parts.options import slider
 from thalweg.methods.parts.rated import Rated
 
 

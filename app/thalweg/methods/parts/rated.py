@@ -14,11 +14,11 @@ from thalweg.core import limits
 from thalweg.core.errors import InputError
 from thalweg.core.marks import Readout
 from thalweg.core.objective import Batch, Objective
+from thalweg.core.options import ADVANCED, slider, when
 from thalweg.core.step import Explanation, Step
 from thalweg.core.text import Text
 from thalweg.core.vector import Vector, norm
 from thalweg.methods.parts.method import Method, explanation_of
-from thalweg.methods.parts.options import ADVANCED, slider, when
 from thalweg.methods.parts.rehearsal import descends
 from thalweg.methods.parts.schedule import USUAL_DROP, USUAL_PERIOD, Schedule, Shape
 from thalweg.numerics.lanczos import largest_curvature

@@ -8,6 +8,7 @@ from pydantic import Field, field_validator, model_validator
 from thalweg.core import limits
 from thalweg.core.errors import InputError, TooLargeError
 from thalweg.core.model import choose
+from thalweg.core.options import slider, when
 from thalweg.core.text import Text
 from thalweg.core.vector import Vector
 from thalweg.problems.families.family import Family
@@ -35,14 +36,10 @@ SETTINGS = {
 }
 
 
-def _slider(low: float, high: float, log: bool) -> dict[str, Any]:
-    return {"slider": {"low": low, "high": high, "log": log}}
-
-
 def _hints(setting: str, low: float, high: float, *, log: bool = False) -> dict[str, Any]:
     """For the form: the slider's range, the families that have this setting, and its default in each."""
     defaults = {name: settings[setting] for name, settings in SETTINGS.items() if setting in settings}
-    return _slider(low, high, log) | {"when": {"name": list(defaults)}, "defaults": defaults}
+    return slider(low, high, log=log) | when("name", *defaults) | {"defaults": defaults}
 
 
 class FamilyProblem(Problem):
@@ -54,7 +51,7 @@ class FamilyProblem(Problem):
         ge=2,
         le=limits.DIMENSIONS,
         description="The number n of coordinates.",
-        json_schema_extra=_slider(2, limits.DIMENSIONS, log=True),
+        json_schema_extra=slider(2, limits.DIMENSIONS, log=True),
     )
     condition: float | None = Field(
         None,

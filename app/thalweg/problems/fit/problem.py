@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
+from thalweg.core import limits
 from thalweg.core.errors import InputError, TooLargeError
 from thalweg.core.term import latex_value
 from thalweg.core.text import Text, number
@@ -21,9 +22,8 @@ from thalweg.problems.formula.reading import errors_in
 from thalweg.problems.problem import Problem
 from thalweg.problems.tables import Mark, read_table
 from thalweg.problems.tables.records import position_of
-from thalweg.problems.tables.sizes import COLUMNS, FIELD, cached_by_text
+from thalweg.problems.tables.sizes import FIELD, cached_by_text
 
-PARAMETERS = 50
 # Up to here, going through the rows is as fast as using their reduction.
 FEW_ROWS = 100
 
@@ -43,8 +43,8 @@ class Fit:
             self.reading = read_model(model, known)
         self.roles = assign(self.reading, self.table, dict(choices))
         with errors_in("problem.model"):
-            if len(self.roles.parameters) > PARAMETERS:
-                raise TooLargeError(Text("A model can have at most {limit} parameters.", limit=PARAMETERS))
+            if len(self.roles.parameters) > limits.PARAMETERS:
+                raise TooLargeError(Text("A model can have at most {limit} parameters.", limit=limits.PARAMETERS))
             self.model = fit_model(model, known, tuple(self.roles.inputs), self.roles.parameters, loss)
 
     @cached_property
@@ -92,7 +92,7 @@ class FitProblem(Problem):
     threshold: float = Field(1.0, gt=0, description="The miss at which Huber's loss turns from squared to absolute.")
     columns: dict[str, int | str | None] = Field(
         {},
-        max_length=COLUMNS,
+        max_length=limits.COLUMNS,
         description="For a name in the model, its column's header or number from 1, or null to make it a parameter.",
     )
     decimal: Mark | None = Field(None, description="The decimal mark, for a table in which 1,234 could mean either.")

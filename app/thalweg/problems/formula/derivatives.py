@@ -1,4 +1,4 @@
-"""Exact derivatives. This is the only module that knows CasADi."""
+"""Exact derivatives at one point, by CasADi. `fit.kernels` builds on this for whole columns of data."""
 
 import math
 from collections.abc import Callable, Sequence

@@ -6,15 +6,12 @@ from collections.abc import Iterable, Sequence
 from contextlib import closing
 from zipfile import ZipFile
 
+from thalweg.core import limits
 from thalweg.core.errors import InputError, TooLargeError
 from thalweg.core.text import Text
 from thalweg.problems.tables.numbers import is_number
 from thalweg.problems.tables.records import write_record
 from thalweg.problems.tables.sizes import FIELD, HEAD_ROWS, check_columns, check_length, check_rows
-
-UNPACKED_BYTES = 40_000_000
-# Empty rows and cells count too: a tiny sheet can hold one cell very far from the others.
-SHEET_CELLS = 2_000_000
 
 
 def table_text(file: bytes, name: str) -> str:
@@ -57,8 +54,8 @@ def _workbook_text(file: bytes, name: str) -> str:
 def _check_unpacked_size(file: bytes) -> None:
     # zipfile never unpacks more than an entry declares, so the declared sizes can be trusted.
     with ZipFile(io.BytesIO(file)) as archive:
-        if sum(entry.file_size for entry in archive.infolist()) > UNPACKED_BYTES:
-            message = Text("A workbook can unpack to at most {limit} MB.", limit=UNPACKED_BYTES // 10**6)
+        if sum(entry.file_size for entry in archive.infolist()) > limits.UNPACKED_BYTES:
+            message = Text("A workbook can unpack to at most {limit} MB.", limit=limits.UNPACKED_BYTES // 10**6)
             raise TooLargeError(message, FIELD)
 
 
@@ -67,8 +64,8 @@ def _cells(sheet: Iterable[Sequence[object]]) -> list[list[str]]:
     rows: list[list[str]] = []
     seen = filled = characters = 0
     for values in sheet:
-        if (seen := seen + max(len(values), 10)) > SHEET_CELLS:
-            raise TooLargeError(Text("A sheet can span at most {limit} cells.", limit=f"{SHEET_CELLS:,}"), FIELD)
+        if (seen := seen + max(len(values), 10)) > limits.SHEET_CELLS:
+            raise TooLargeError(Text("A sheet can span at most {limit} cells.", limit=f"{limits.SHEET_CELLS:,}"), FIELD)
         cells = ["" if value is None else str(int(value) if isinstance(value, bool) else value) for value in values]
         while cells and not cells[-1]:
             cells.pop()

@@ -9,10 +9,11 @@ from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
+from thalweg.core import limits
 from thalweg.core.errors import InputError
 from thalweg.core.text import Text
 from thalweg.problems.tables.numbers import is_number
-from thalweg.problems.tables.sizes import COLUMNS, FIELD, HEAD_ROWS
+from thalweg.problems.tables.sizes import FIELD, HEAD_ROWS
 
 # The earlier one wins a tie. The full-width ones come from Chinese keyboards.
 SEPARATORS = "\t;,|，； "
@@ -69,7 +70,7 @@ def _merit(lines: Sequence[str], separator: str) -> tuple[int, int, int]:
     rows: list[list[str]] = []
     with suppress(InputError):
         for record in islice(records(lines, separator), SAMPLED_ROWS):
-            rows.append(record.cells[:COLUMNS])
+            rows.append(record.cells[: limits.COLUMNS])
     rows = [row for row in rows if len(row) > 1]
     numbers = [sum(map(is_number, row)) for row in rows]
     equally_long = max(Counter(map(len, rows)).values(), default=0)

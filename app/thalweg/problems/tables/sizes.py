@@ -9,7 +9,6 @@ from thalweg.core.errors import TooLargeError
 from thalweg.core.text import Text
 
 FIELD = "problem.data"
-COLUMNS = 200
 # Rows that may stand above the data: titles, export details, the header and its units.
 HEAD_ROWS = 100
 SHORT_TEXT = 10_000
@@ -23,8 +22,8 @@ def check_rows(count: int) -> None:
 
 
 def check_columns(count: int) -> None:
-    if count > COLUMNS:
-        raise TooLargeError(Text("A table can have at most {limit} columns.", limit=COLUMNS), FIELD)
+    if count > limits.COLUMNS:
+        raise TooLargeError(Text("A table can have at most {limit} columns.", limit=limits.COLUMNS), FIELD)
 
 
 def check_length(count: int) -> None:
