@@ -58,7 +58,7 @@ def install_browser() -> None:
 def become(*arguments: str) -> int:
     """Hand over to the Python in .venv, so that Ctrl+C and SIGTERM reach it."""
     if os.name != "nt":
-        os.execv(PYTHON, [PYTHON, *arguments])
+        os.execv(PYTHON, [str(PYTHON), *arguments])
     signal.signal(signal.SIGINT, lambda *_: None)
     return subprocess.call([PYTHON, *arguments])
 

@@ -33,7 +33,7 @@ def run(
         methods = [methods]
     scene = amend_scene(
         {"problem": problem} if isinstance(problem, str) else problem,
-        start=None if start is None else np.ravel(start).tolist(),
+        start=None if start is None else np.asarray(start, dtype=object).ravel().tolist(),
         methods=methods,
         parameters=parameters,
         max_steps=max_steps,

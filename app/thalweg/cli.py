@@ -3,6 +3,7 @@
 import argparse
 import os
 import re
+import signal
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -37,9 +38,9 @@ def _parser() -> Parser:
     serve.set_defaults(act=_serve)
 
     scene = Parser(add_help=False)
-    scene.add_argument("source", help="a formula, a scene file (.json) or a link")
+    scene.add_argument("source", type=str.strip, help="a formula, a scene file (.json) or a link")
     scene.add_argument("--start", metavar="X,Y")
-    scene.add_argument("-m", "--method", action="append", metavar="NAME:OPTION=VALUE,…", help="may be repeated")
+    scene.add_argument("-m", "--method", action="append", metavar="NAME:OPTION=VALUE,...", help="may be repeated")
     scene.add_argument("-p", "--parameter", action="append", metavar="NAME=VALUE", help="may be repeated")
     scene.add_argument("--max-steps", metavar="N")
 
@@ -59,8 +60,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if arguments is None else arguments)
     if not words or (words[0].startswith("--") and words[0] != "--help"):
         words.insert(0, "serve")
-    # argparse takes "-1.2,1" and "-x^2" for options unless they hold a space.
-    words = [f"{word} " if re.match(r"-(?![hmp]$|[mp]\w+([:=]|$))[^-]", word) else word for word in words]
+    # argparse takes "-1.2,1" and "-x^2" for options unless something stands before the minus.
+    words = [f" {word}" if re.match(r"-(?![hmp]$)[^-]", word) else word for word in words]
     options = _parser().parse_args(words)
     try:
         options.act(options)
@@ -69,6 +70,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 2
     except BrokenPipeError:
         sys.stdout = None  # The reader has had enough, as `head` does. Python must not flush on exit.
+    except KeyboardInterrupt:
+        return 130
     return 0
 
 
@@ -110,8 +113,14 @@ def _scene(options: argparse.Namespace) -> Scene:
 
 def _run(options: argparse.Namespace) -> None:
     result = run_scene(_scene(options))
-    text = to_json(result).decode() + "\n" if options.json else as_csv(result) if options.csv else as_text(result)
-    sys.stdout.buffer.write(text.encode())
+    if options.json:
+        sys.stdout.buffer.write(to_json(result) + b"\n")
+    elif options.csv:
+        sys.stdout.buffer.write(as_csv(result).encode())
+    else:
+        # Files are always UTF-8, but a table is for the console, which may know no Greek and no minus sign.
+        encoding = sys.stdout.encoding
+        sys.stdout.write(as_text(result).replace("−", "-").encode(encoding, "backslashreplace").decode(encoding))
     sys.stdout.flush()
 
 
@@ -120,6 +129,8 @@ def _link(options: argparse.Namespace) -> None:
 
 
 def _serve(options: argparse.Namespace) -> None:
+    # A container's first process ignores SIGTERM unless it has a handler, and uvicorn's comes only after start-up.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     from thalweg.server.launch import serve  # Only this command pays for loading the web libraries.
 
     serve(options.host, options.port, open_browser=not options.no_open)

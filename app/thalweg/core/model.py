@@ -1,5 +1,6 @@
 """The base of everything that a user sets up, and the one place where its faults become messages."""
 
+import reprlib
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
@@ -10,6 +11,9 @@ from thalweg.core.text import Text
 T = TypeVar("T")
 M = TypeVar("M", bound=BaseModel)
 
+# A tuple this short is a pair or a window. An item too many is then a wrong shape, and no limit was passed.
+LONGEST_SHAPE = 4
+
 
 class Model(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
@@ -19,7 +23,7 @@ class Model(BaseModel):
     def _refuse_unknown_options(cls, given: Any) -> Any:
         known = cls.__pydantic_fields__
         if isinstance(given, dict) and not given.keys() <= known.keys():
-            name = next(str(key) for key in given if key not in known)
+            name = next(shortened(key) for key in given if key not in known)
             guess = nearest(name, known.keys() - {"method", "kind"})
             if guess is None:
                 raise InputError(Text("There is no option “{name}”, nor any other.", name=name), name)
@@ -28,12 +32,19 @@ class Model(BaseModel):
         return given
 
 
+def shortened(name: object) -> str:
+    """What was given as a name, cut to a length that can be compared and quoted."""
+    return name[:60] if isinstance(name, str) else reprlib.repr(name)
+
+
 def validate(model: type[M], given: object) -> M:
     """`given` as that model, or an `InputError` for its first fault."""
     try:
         return model.model_validate(given)
     except ValidationError as faults:
         fault = faults.errors()[0]
+    except RecursionError:
+        raise TooLargeError(Text("That is nested too deeply.")) from None
     path = [str(part) for part in fault["loc"]]
     cause = fault.get("ctx", {}).get("error")
     if isinstance(cause, InputError):
@@ -45,8 +56,8 @@ def validate(model: type[M], given: object) -> M:
     if fault["type"] in ("model_type", "dict_type"):
         reason = "should be an object with named fields"
     else:
-        reason = fault["msg"].split(" ", 1)[1]
-    kind = TooLargeError if fault["type"] == "too_long" else InputError
+        reason = fault["msg"].split(" ", 1)[1].replace(" after validation", "")
+    kind = TooLargeError if fault["type"] == "too_long" and fault["ctx"]["max_length"] > LONGEST_SHAPE else InputError
     raise kind(Text("“{field}” {reason}.", field=field or "scene", reason=reason), field or None)
 
 
@@ -59,8 +70,8 @@ def choose(kinds: dict[str, type[T]], name: object, field: str) -> type[T]:
     message = Text(
         "There is no {field} “{name}”. Did you mean “{guess}”? The choices are {choices}.",
         field=field,
-        name=name,
-        guess=nearest(str(name), kinds),
+        name=shortened(name),
+        guess=nearest(shortened(name), kinds),
         choices=", ".join(kinds),
     )
     raise InputError(message, field)

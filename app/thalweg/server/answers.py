@@ -30,13 +30,19 @@ def parse(text: str | bytes) -> Any:
         raise InputError(Text("That is not valid JSON: {reason}.", reason=error.msg), position=error.pos) from None
 
 
+def identity_of(message: object) -> object:
+    """The `id` that the replies repeat: a number or a text."""
+    identity = message.get("id") if isinstance(message, dict) else None
+    return None if isinstance(identity, list | dict) else identity
+
+
 def encode(identity: object, reply: object) -> bytes:
     return to_json({"id": identity, **vars(reply)})
 
 
 def answer(message: Any) -> Iterator[tuple[list[bytes], bool]]:
     """Each slice's replies, and whether it is the last. The last reply of all is `done` or `error`."""
-    identity = message.get("id") if isinstance(message, dict) else None
+    identity = identity_of(message)
     try:
         job = read_request(message).answer()
         while True:

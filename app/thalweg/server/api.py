@@ -7,6 +7,7 @@ from typing import Any
 
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import StreamingResponse
+from starlette.requests import ClientDisconnect
 
 from thalweg.core import limits
 from thalweg.core.errors import InputError, TooLargeError
@@ -47,6 +48,11 @@ async def refuse(_: Request, error: Exception) -> Response:
     return json_response(Refused(Fault.of(error)), 413 if isinstance(error, TooLargeError) else 422)
 
 
+async def gone(_: Request, __: Exception) -> Response:
+    """A client that left halfway through its request is not worth a traceback."""
+    return Response(status_code=499)
+
+
 async def read_body(request: Request) -> Any:
     body = bytearray()
     async for chunk in request.stream():
@@ -71,7 +77,7 @@ async def run(request: Request) -> Response:
         driver.advance(SLICE_SECONDS)
         while driver.verdict is None:
             if await request.is_disconnected():
-                return Response(status_code=499)
+                raise ClientDisconnect
             await asyncio.sleep(0)
             driver.advance(SLICE_SECONDS)
         runs.append(driver.finish())

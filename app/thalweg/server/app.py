@@ -6,6 +6,7 @@ from typing import Any
 from fastapi import FastAPI
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi_offline import FastAPIOffline
+from starlette.requests import ClientDisconnect
 
 from thalweg.core.errors import InputError
 from thalweg.runs.scene import Scene
@@ -27,6 +28,7 @@ def create_app() -> FastAPI:
     app.add_api_websocket_route("/ws", converse)
     app.mount("/static", page.PageFiles(directory=STATIC))
     app.add_exception_handler(InputError, api.refuse)
+    app.add_exception_handler(ClientDisconnect, api.gone)
     # A sandboxed frame has no origin of its own. The server holds no secrets and takes no credentials.
     app.add_middleware(CORSMiddleware, allow_origins=["*"], allow_methods=["GET", "POST"], allow_headers=["*"])
     routes_only = app.openapi

@@ -8,7 +8,7 @@ from typing import Any
 from fastapi import WebSocket, WebSocketDisconnect
 
 from thalweg.core.errors import InputError
-from thalweg.server.answers import answer, encode, parse
+from thalweg.server.answers import answer, encode, identity_of, parse
 from thalweg.views.protocol import Fault, Refusal, kind_of
 
 # An answer that is under way gets this long to show something, so that a steady drag is never left blank.
@@ -51,8 +51,7 @@ class Conversation:
                 message = parse(event.get("text") or event.get("bytes") or "")
                 kind = kind_of(message)
             except InputError as error:
-                identity = message.get("id") if isinstance(message, dict) else None
-                await self._socket.send_text(encode(identity, Refusal(Fault.of(error))).decode())
+                await self._socket.send_text(encode(identity_of(message), Refusal(Fault.of(error))).decode())
                 continue
             self._lanes.setdefault(kind, Lane(kind.background)).waiting = message
             self._has_work.set()

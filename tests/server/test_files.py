@@ -1,0 +1,39 @@
+import re
+from urllib.parse import urljoin
+
+import pytest
+
+
+@pytest.mark.parametrize("path", ["", "docs"])
+def test_a_page_loads_everything_from_its_own_server(http, server, path):
+    addresses = re.findall(r'(?:href|src)="([^"]+)"', http.get(path).text)
+    assert len(addresses) >= 3
+    for address in (urljoin(server.url, each) for each in addresses):
+        assert address.startswith(server.url)
+        assert http.get(address).status_code == 200, address
+
+
+def test_the_fonts_are_served(http):
+    fonts = re.findall(r'url\("\.\./(fonts/[^"]+)"', http.get("static/css/theme.css").text)
+    assert {http.get(f"static/{font}").content[:4] for font in fonts} == {b"wOF2"}
+
+
+def test_plotly_is_compressed_and_cached_for_good(http):
+    (name,) = re.findall(r"plotly-[\w.]+\.js", http.get("").text)
+    packed, plain = http.get(name), http.get(name, headers={"Accept-Encoding": "identity"})
+    assert packed.headers["Content-Encoding"] == "gzip"
+    assert "immutable" in packed.headers["Cache-Control"]
+    assert "Content-Encoding" not in plain.headers
+    assert packed.content == plain.content
+
+
+def test_a_sandboxed_frame_may_load_the_modules(http):
+    headers = http.get("static/js/main.js", headers={"Origin": "null"}).headers
+    assert headers["Access-Control-Allow-Origin"] == "*"
+    assert headers["Content-Type"].startswith("text/javascript")
+
+
+def test_the_policy_keeps_to_this_host_and_allows_framing(http):
+    policy = http.get("").headers["Content-Security-Policy"]
+    assert "default-src 'self'" in policy
+    assert "frame-ancestors" not in policy

@@ -1,0 +1,170 @@
+import csv
+import io
+import json
+import os
+import re
+import socket
+import subprocess
+import sys
+
+import httpx
+import pytest
+
+from serving import Server
+from thalweg.cli import main
+
+SCENE = {
+    "problem": {"kind": "formula", "formula": "(a-x)^2 + b(y-x^2)^2", "parameters": {"a": 1, "b": 100}},
+    "start": [-1.2, 1],
+    "methods": [{"method": "gd", "rate": 0.001}, {"method": "newton"}],
+    "stop": {"max_steps": 20},
+}
+COMMAND = [sys.executable, "-m", "thalweg"]
+
+
+@pytest.fixture
+def thalweg(capsys, tmp_path, monkeypatch):
+    """Runs a command line in a folder that holds scene.json, and gives what it printed."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("signal.signal", lambda *_: None)
+    (tmp_path / "scene.json").write_text(json.dumps(SCENE))
+    (tmp_path / "broken.json").write_text('{"problem": ')
+    (tmp_path / "list.json").write_text("[]")
+
+    def call(line, status=0):
+        try:
+            ended = main(line.split())
+        except SystemExit as stop:
+            ended = stop.code
+        out, err = capsys.readouterr()
+        assert ended == status, err
+        assert (out if status else err) == ""
+        return err if status else out
+
+    return call
+
+
+def test_run_prints_a_table_and_a_verdict_for_each_method(thalweg):
+    descent, newton = thalweg("run x^2+10y^2 --start 3,1 -m gd:rate=0.05 -m newton").split("\n\n")
+    assert "gd:rate=0.05" in descent
+    assert descent.splitlines()[3].split()[:4] == ["1", "2.7", "0", "7.29"]
+    assert newton.splitlines()[-1].startswith("minimum: ")
+
+
+@pytest.mark.parametrize("start", ["--start -1.2,1", "--start=-1.2,1", "--start (-1.2,1)", "--start −1.2;1"])
+def test_a_negative_start_works_as_typed(thalweg, start):
+    assert json.loads(thalweg(f"run x^2+y^2 {start} -m newton --json"))["runs"][0]["points"][0] == [-1.2, 1]
+
+
+@pytest.mark.parametrize(
+    ("formula", "value"),
+    [("-x^2+y^2", 5), ("-p*x^2+y", -1), ("-m*x*y", -6), ("-h*x-y", -5), ("-max(x,y)", -3), ("-mxy", -6), ("-2xy", -12)],
+)
+def test_a_formula_may_start_with_a_minus(thalweg, formula, value):
+    for line in (f"run {formula} --start 2,3", f"run --start 2,3 {formula}"):
+        assert json.loads(thalweg(f"{line} -m gd --max-steps 0 --json"))["runs"][0]["values"] == [value]
+
+
+def test_json_is_what_the_server_answers(thalweg, server):
+    assert json.loads(thalweg("run scene.json --json")) == httpx.post(f"{server.url}api/run", json=SCENE).json()
+
+
+def test_csv_has_one_row_a_step_with_every_digit(thalweg):
+    rows = list(csv.DictReader(io.StringIO(thalweg("run scene.json --csv"))))
+    runs = json.loads(thalweg("run scene.json --json"))["runs"]
+    assert [[float(row["x"]), float(row["y"])] for row in rows] == runs[0]["points"] + runs[1]["points"]
+
+
+def test_options_replace_parts_of_a_scene(thalweg):
+    (run,) = json.loads(thalweg("run scene.json -p a=3 --start 0,1 -m cg --max-steps 0 --json"))["runs"]
+    assert (run["method"]["method"], run["values"]) == ("cg", [109])
+
+
+def test_a_scene_saved_with_a_byte_order_mark_opens(thalweg, tmp_path):
+    (tmp_path / "notepad.json").write_text(json.dumps(SCENE), encoding="utf-8-sig")
+    assert thalweg("run notepad.json") == thalweg("run scene.json")
+
+
+def test_link_prints_a_url_that_holds_the_scene(thalweg):
+    url = thalweg("link scene.json --base http://host:8000/").strip()
+    assert url.startswith("http://host:8000/#v=1&formula=")
+    assert thalweg(f"run {url} --json") == thalweg("run scene.json --json")
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("run x^2 --start 1 -m gd:rat=1", "“rate”"),
+        ("run x^2 --start 1 -m gd:rate=-1", "greater than 0"),
+        ("run x^2 --start 1 -m gd:0.1", "name=value"),
+        ("run x^2 --start 1 -m newtn", "“newton”"),
+        ("run x^2 --start 1 -p b=1", "no parameter “b”"),
+        ("run x^2 --start 1 --max-steps -1", "max_steps"),
+        ("run x^2 --start one", "start"),
+        ("run x^2 --start nan", "finite"),
+        ("run x^2+y^2 --start 1", "x, y"),
+        ("run x^2 --json --csv", "--csv"),
+        ("run missing.json", "missing.json"),
+        ("run broken.json", "broken.json"),
+        ("run list.json", "object"),
+        ("run http://host:8000/", "no scene"),
+        ("run", "source"),
+        ("walk", "walk"),
+        ("serve --port 99999", "99999"),
+    ],
+)
+def test_bad_input_exits_2_with_one_message(thalweg, line, cause):
+    (message,) = thalweg(line, status=2).splitlines()
+    assert cause in message
+
+
+def test_a_fault_in_a_formula_is_pointed_at(thalweg):
+    _, formula, pointer = thalweg("run -x^2+)y --start 1,1", status=2).splitlines()
+    assert formula[pointer.index("^")] == ")"
+
+
+@pytest.mark.parametrize(
+    ("line", "status", "shown"),
+    [("run (θ+1)^2 --start 3 -m newton", 0, "minimum"), ("run x^2+ --start 1", 2, "operator"), ("run -h", 0, "--csv")],
+)
+def test_a_console_that_knows_only_ascii(line, status, shown):
+    done = subprocess.run(
+        [*COMMAND, *line.split()], capture_output=True, env=os.environ | {"PYTHONIOENCODING": "ascii"}
+    )
+    text = (done.stdout + done.stderr).decode("ascii")
+    assert done.returncode == status
+    assert shown in text
+    assert "Traceback" not in text
+
+
+def test_a_port_in_use_is_named(thalweg, monkeypatch):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = str(taken.getsockname()[1])
+        monkeypatch.setenv("PORT", port)
+        assert re.search(rf"127\.0\.0\.1, port {port}\b", thalweg("serve --no-open", status=2))
+
+
+@pytest.mark.parametrize(
+    ("line", "port", "expected"),
+    [
+        ("", "", ("127.0.0.1", None, True)),
+        ("", "8123", ("127.0.0.1", 8123, True)),
+        ("serve --host localhost --port 9000 --no-open", "8123", ("localhost", 9000, False)),
+    ],
+)
+def test_where_it_serves(thalweg, monkeypatch, line, port, expected):
+    served = []
+    monkeypatch.setenv("PORT", port)
+    monkeypatch.setattr(
+        "thalweg.server.launch.serve", lambda *where, open_browser: served.append((*where, open_browser))
+    )
+    thalweg(line)
+    assert served == [expected]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no SIGTERM to handle")
+def test_sigterm_ends_the_server_cleanly():
+    with Server() as own:
+        assert httpx.get(f"{own.url}health").status_code == 200
+        own.process.terminate()
+        assert own.process.wait(30) == 0

@@ -1,0 +1,70 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import thalweg
+from thalweg.methods.newton import Newton
+
+SCENE = {"problem": {"formula": "x^2+a*y^2", "parameters": {"a": 10}}, "start": [3, 1], "methods": ["newton"]}
+
+
+def test_the_columns_are_arrays():
+    result = thalweg.run("x^2+10y^2", start=(3, 1), methods=[{"method": "gd", "rate": 0.05}, "newton"])
+    descent, newton = result.runs
+    assert result.variables == ["x", "y"]
+    assert descent.points[:2] == pytest.approx(np.array([[3, 1], [2.7, 0]]))
+    for column in (descent.values, descent.gradient_norms, descent.cost.gradients):
+        assert column.shape == (len(descent.points),)
+    assert newton.verdict.kind == "minimum"
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        (SCENE,),
+        (thalweg.Scene.model_validate(SCENE),),
+        ("x^2+10y^2", np.array([3, 1]), "newton"),
+        ("x^2+10y^2", [3, 1], Newton()),
+        ("x^2+10y^2", np.array([[3], [1]], dtype=np.float32), [Newton()]),
+        ("x^2+10y^2", (np.int64(3), 1), {"method": "newton"}),
+    ],
+)
+def test_every_form_gives_the_same_run(arguments):
+    (run,) = thalweg.run(*arguments).runs
+    assert run.values.tolist() == pytest.approx([19, 0])
+
+
+def test_one_coordinate_takes_a_bare_number():
+    assert thalweg.run("(x-2)^2", 5, "newton").runs[0].points.tolist() == [[5], [2]]
+
+
+@pytest.mark.parametrize("scene", [SCENE, thalweg.Scene.model_validate(SCENE)])
+def test_arguments_replace_parts_of_a_scene_and_leave_it_alone(scene):
+    (run,) = thalweg.run(scene, (1, 2), "cg", parameters={"a": 3}, max_steps=np.int64(0)).runs
+    assert (run.method.method, run.values.tolist()) == ("cg", [13])
+    assert thalweg.run(scene).runs[0].values[0] == 19
+
+
+@pytest.mark.parametrize(
+    ("arguments", "field"),
+    [
+        (("x^2+", 1, "gd"), "problem.formula"),
+        (("x^2+y^2", (1, 2, 3), "gd"), "start"),
+        (("x^2+y^2", (1, (2, 3)), "gd"), "start.1"),
+        (("x^2", np.nan, "gd"), "start.0"),
+        (("x^2", 1), "methods"),
+        (("x^2", 1, "gauss_newton"), "methods.0.method"),
+        (("x^2", 1, [3]), "methods.0"),
+    ],
+)
+def test_bad_input_raises_an_error_that_names_the_field(arguments, field):
+    with pytest.raises(thalweg.InputError) as caught:
+        thalweg.run(*arguments)
+    assert caught.value.field == field
+
+
+def test_a_run_loads_no_web_library():
+    code = "import sys, thalweg; thalweg.run('x^2', 1, 'gd'); print({'starlette', 'uvicorn'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
