@@ -72,6 +72,13 @@ REST = {
         "question": "steps",
         "theme": "auto",
         "embed": False,
+        "controls": ("player", "caption", "titles"),
+        "autoplay": False,
+        "language": "auto",
+        "lesson": None,
+        "beat": 0,
+        "budget": None,
+        "locked": (),
     },
 }
 FAMILIES = {
