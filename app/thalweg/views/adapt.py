@@ -3,13 +3,17 @@
 from typing import Any, Literal
 
 import numpy as np
+from pydantic import model_validator
 
+from thalweg.core.errors import InputError
+from thalweg.core.text import Text
 from thalweg.methods.parts.method import Method
+from thalweg.problems.fit import fit_examples
 from thalweg.problems.formula import FormulaProblem
 from thalweg.problems.kinds import AnyProblem
 from thalweg.problems.problem import Problem
 from thalweg.runs.scene import Scene, read_scene
-from thalweg.runs.view import Window
+from thalweg.runs.view import View, Window
 from thalweg.views.framing import natural_window, shows, telling_start
 from thalweg.views.request import Job, Request, RunnableScene
 from thalweg.views.setup import set_up
@@ -19,6 +23,7 @@ class AdaptRequest(Request):
     """A scene with another problem. Whatever still makes sense is kept.
 
     `rate` replaces the rates of the scene's methods; with `retune` and no `rate` they are chosen afresh.
+    `example` names a built-in table, which brings its own problem, start and rate.
     """
 
     type: Literal["adapt"] = "adapt"
@@ -28,6 +33,17 @@ class AdaptRequest(Request):
     window: Window | None = None
     retune: bool = False
     rate: float | None = None
+    example: str | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _fill_from_example(cls, given: Any) -> Any:
+        if not isinstance(given, dict) or given.get("example") is None:
+            return given
+        for example in fit_examples():
+            if example.name == given["example"]:
+                return given | {"problem": example.problem, "start": example.start, "rate": example.rate}
+        raise InputError(Text("There is no built-in table “{name}”.", name=given["example"]), "example")
 
     def answer(self) -> Job:
         old, problem = self.scene, _with_parameters(self.problem, self.scene.problem)
@@ -41,8 +57,20 @@ class AdaptRequest(Request):
             methods += [options] if f.fits_data or not method.fits_only else []
         same_names = len(old.view.plane) and list(f.variables) == list(old.objective.variables)
         view = old.view.model_dump() | {"window": window, "plane": old.view.plane if same_names else ()}
+        if f.fits_data != old.objective.fits_data:
+            view |= _view_of_data(old) if f.fits_data else _view_without_data(old.view)
         scene = {"problem": problem, "start": start, "methods": methods, "view": view}
         yield [(yield from set_up(read_scene({"stop": old.stop, "seed": old.seed, **scene})))]
+
+
+def _view_of_data(old: Scene) -> dict[str, object]:
+    """A fit opens at its start, with the data beside the map, on gradient descent if that is there."""
+    run = next((index for index, method in enumerate(old.methods) if method.method == "gd"), old.view.run)
+    return {"panels": ("map", "data"), "run": run, "step": 0, "inner": 0}
+
+
+def _view_without_data(view: View) -> dict[str, object]:
+    return {"panels": tuple(panel for panel in view.panels if panel != "data") or ("map",)}
 
 
 def _with_parameters(new: Problem, old: Problem) -> Problem:

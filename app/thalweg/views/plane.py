@@ -49,8 +49,15 @@ def along_coordinates(variables: Sequence[str], chosen: Sequence[str], through: 
 
 def fitted(points: Matrix, through: Vector) -> tuple[Plane, Text]:
     """The plane through a point that lies closest to the paths."""
-    _, spreads, directions = np.linalg.svd(np.vstack([points - through, np.zeros((2, len(through)))]), False)
+    offsets = np.vstack([points - through, np.zeros((2, len(through)))])
+    directions = np.linalg.svd(offsets, False)[2]
     basis = directions[:2] * np.sign(directions[[0, 1], np.abs(directions[:2]).argmax(axis=1)])[:, None]
-    share = (spreads[:2] ** 2).sum() / (spreads**2).sum() if spreads.any() else 1.0
-    note = Text("The plane that best fits the paths holds {share}% of their spread", share=number(100 * share, 3))
-    return Plane(through, basis, (Text("first principal direction"), Text("second principal direction"))), note
+    note = Text("Holds {share}% of the paths' spread", share=number(100 * _share_held(offsets, basis), 3))
+    return Plane(through, basis, (Text("along the paths"), Text("across"))), note
+
+
+def _share_held(offsets: Matrix, basis: Matrix) -> float:
+    """Each coordinate that moves counts alike, or one with large units would make any plane seem perfect."""
+    spreads, missed = (offsets**2).sum(axis=0), ((offsets - offsets @ basis.T @ basis) ** 2).sum(axis=0)
+    moving = spreads > 1e-20 * spreads.max()
+    return 1 - float(np.minimum(missed[moving] / spreads[moving], 1).mean()) if moving.any() else 1.0

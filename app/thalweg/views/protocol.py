@@ -9,6 +9,7 @@ from thalweg import views
 from thalweg.core.errors import InputError
 from thalweg.core.model import choose, validate
 from thalweg.core.text import Text
+from thalweg.views.kept_tables import with_tables
 from thalweg.views.request import Request
 
 _MODULES = [import_module(module.name) for module in walk_packages(views.__path__, f"{views.__name__}.")]
@@ -44,7 +45,7 @@ def _typed() -> list[Any]:
 REQUESTS: dict[str, type[Request]] = {
     each.model_fields["type"].default: each for each in _typed() if issubclass(each, Request)
 }
-REPLIES: list[type] = [each for each in _typed() if is_dataclass(each)]
+REPLIES: list[type] = [each for each in _typed() if is_dataclass(each) and isinstance(each, type)]
 
 
 def kind_of(message: object) -> type[Request]:
@@ -54,4 +55,5 @@ def kind_of(message: object) -> type[Request]:
 
 
 def read_request(message: dict[str, object]) -> Request:
-    return validate(kind_of(message), {name: value for name, value in message.items() if name != "id"})
+    kind = kind_of(message)
+    return validate(kind, with_tables({name: value for name, value in message.items() if name != "id"}))

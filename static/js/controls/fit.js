@@ -1,6 +1,120 @@
-/** @type {import("./problem.js").Editor} */
+// The editor of a fit: the model, the table and the loss.
+
+import { fill, h, icon, setText } from "../dom.js";
+import { chooser } from "../panels/panel.js";
+import { Lane } from "../state/lane.js";
+import { adapt } from "../state/scenes.js";
+import { edit, emit, state } from "../state/store.js";
+import { t } from "../text.js";
+import { group, rebuilt } from "./control.js";
+import { echo } from "./echo.js";
+import { formulaBox } from "./formula-box.js";
+import { notify } from "./notices.js";
+import { numberSlider } from "./number.js";
+import { planeChooser } from "./plane.js";
+import { openTable } from "./table-dialog.js";
+import { acceptDroppedTables } from "./table-file.js";
+
+/** @import { BuiltInTable, Fault, FitProblem } from "../protocol" */
+/** @import { Control } from "./control.js" */
+/** @import { Editor } from "./problem.js" */
+
+const problem = () => /** @type {FitProblem} */ (state.scene.problem);
+const complain = (/** @type {Fault | null} */ fault) => fault && notify(fault.message);
+
+/** @type {BuiltInTable[]} */
+let builtIn = [];
+const tables = new Lane("tables", (reply) => {
+  if (reply.type !== "tables") return;
+  builtIn = reply.tables;
+  emit("picture");
+});
+
+/** @returns {Control} */
+function tableField() {
+  const select = chooser(t("Table"), [], (example) => {
+    state.presetRates = true;
+    adapt({ kind: "fit" }, complain, { example });
+  });
+  const own = h("option", { value: "", disabled: true }, t("Your own"));
+  fill(select, ...builtIn.map(({ name, title }) => h("option", { value: name }, t(title))), own);
+  const source = h("p", { class: "source" });
+  const button = h(
+    "button",
+    { type: "button", class: "framed", "data-testid": "edit-table", onclick: () => openTable() },
+    icon("grid"),
+    t("Paste, open or edit a table…"),
+  );
+  function refresh() {
+    const table = builtIn.find(({ data }) => data === problem().data);
+    select.value = table?.name ?? "";
+    own.hidden = Boolean(table);
+    setText(source, table ? t(table.source) : "");
+  }
+  const field = h("label", { class: "field" }, h("span", {}, t("table")), select);
+  return { element: h("div", { class: "form" }, field, source, button), refresh };
+}
+
+/** @returns {Control} */
+function lossField() {
+  /** @type {[FitProblem["loss"], string][]} */
+  const losses = [
+    ["squared", t("squared")],
+    ["absolute", t("absolute")],
+    ["huber", t("Huber")],
+    ["logistic", t("logistic")],
+  ];
+  const refresh = () => (select.value = problem().loss);
+  const select = chooser(t("Loss"), losses, (loss) =>
+    adapt({ ...problem(), loss }, (fault) => {
+      complain(fault);
+      refresh();
+    }),
+  );
+  return { element: h("label", { class: "field" }, h("span", {}, t("loss")), select), refresh };
+}
+
+function thresholdField() {
+  const spec = {
+    label: t("threshold"),
+    description: t("The miss at which Huber's loss turns from squared to absolute."),
+    get: () => problem().threshold,
+    set: (/** @type {number | null} */ value) => edit({ problem: { ...problem(), threshold: value ?? 1 } }),
+    objection: (/** @type {number} */ value) => (value > 0 ? null : t("It must be above {limit}.", { limit: 0 })),
+  };
+  return numberSlider(spec, (value) => ({ low: value / 30, high: value * 30, log: true }));
+}
+
+acceptDroppedTables(openTable);
+
+/** @type {Editor} */
 export const fit = {
-  tab: () => "",
-  first: () => ({ problem: {} }),
-  create: () => ({ element: document.createElement("div"), refresh() {} }),
+  tab: () => t("Data"),
+  first: () => ({ problem: { kind: "fit" }, example: "line" }),
+  create() {
+    tables.want([], {});
+    const model = formulaBox({
+      label: t("Model"),
+      testid: "model",
+      field: "problem.model",
+      get: () => problem().model,
+      problemWith: (text) => ({ ...problem(), model: text }),
+    });
+    return group(h("div"), [
+      model,
+      echo(),
+      rebuilt(
+        h("div"),
+        () => String(builtIn.length),
+        () => [tableField()],
+      ),
+      lossField(),
+      rebuilt(
+        h("div", { class: "form" }),
+        () => problem().loss,
+        () => (problem().loss === "huber" ? [thresholdField()] : []),
+      ),
+      planeChooser(),
+    ]);
+  },
 };

@@ -1,5 +1,7 @@
 // Carries messages to the server and back: by websocket, or by HTTP where a network blocks those.
 
+import { t } from "../text.js";
+
 /** @import { Reply } from "../protocol" */
 /** @typedef {Reply & {id: number}} Numbered */
 /** @typedef {{id: number, type: string}} Outgoing */
@@ -8,6 +10,8 @@ const FIRST_RETRY_MS = 200;
 const LAST_RETRY_MS = 3000;
 // A proxy may swallow the handshake without ever refusing it.
 const HANDSHAKE_MS = 2000;
+// As in core/limits.py. The server cannot say which message was too long, and closes the socket on a far longer one.
+export const MESSAGE_BYTES = 8_000_000;
 
 export class Connection {
   /** @type {"socket" | "http" | null} */
@@ -31,8 +35,13 @@ export class Connection {
 
   /** @param {Outgoing} message */
   send(message) {
-    if (this.#route === "socket") this.#socket?.send(JSON.stringify(message));
-    else if (this.#route === "http") this.#post(message);
+    const text = JSON.stringify(message);
+    if (text.length > MESSAGE_BYTES) {
+      const words = t("That is too large to send: the limit is {limit} MB.", { limit: MESSAGE_BYTES / 1e6 });
+      const error = { message: words, field: null, position: null };
+      queueMicrotask(() => this.onReply({ id: message.id, type: "error", error }));
+    } else if (this.#route === "socket") this.#socket?.send(text);
+    else if (this.#route === "http") this.#post(message, text);
   }
 
   #connect() {
@@ -79,13 +88,13 @@ export class Connection {
     this.#retry = Math.min(2 * this.#retry, LAST_RETRY_MS);
   }
 
-  /** @param {Outgoing} message */
-  async #post(message) {
+  /** @param {Outgoing} message @param {string} body */
+  async #post(message, body) {
     const own = new AbortController();
     const older = this.#fetches.get(message.type) ?? [];
     this.#fetches.set(message.type, [...older.filter((each) => !each.signal.aborted), own]);
     try {
-      const response = await fetch("api/ask", { method: "POST", body: JSON.stringify(message), signal: own.signal });
+      const response = await fetch("api/ask", { method: "POST", body, signal: own.signal });
       if (response.status === 413) return this.onReply({ id: message.id, type: "error", ...(await response.json()) });
       if (!response.ok || !response.body) throw new Error(response.statusText);
       const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();

@@ -2,12 +2,16 @@
 
 import { changeDetector } from "../memo.js";
 import { Connection } from "./connection.js";
+import { byName, forgetNames, learnName } from "./tables.js";
 
 /** @import { Reply, Request } from "../protocol" */
 /** @import { Numbered } from "./connection.js" */
+/** @import { Entry } from "./tables.js" */
 
 // With only one on its way, a 50 ms link would allow just 20 redraws a second.
 const MOST_IN_FLIGHT = 4;
+// A table that is lost twice running is going to another replica, so it then travels inside the request.
+const MOST_MISSES = 2;
 
 /** @type {Set<Lane<any>>} */
 const lanes = new Set();
@@ -35,11 +39,13 @@ export function watchConnection(watcher) {
 
 /** @template {Request["type"]} Type */
 export class Lane {
-  /** Those sent and not yet superseded, oldest first. @type {{id: number, body: Body<Type>, heard: boolean}[]} */
+  /** Those sent and not yet superseded, oldest first. @type {{id: number, body: Body<Type>, heard: boolean, tables: Entry[], misses: number}[]} */
   #sent = [];
   /** @type {Body<Type> | null} */
   #waiting = null;
   #changed = changeDetector();
+  /** How many times running the server has lacked a table. */
+  #misses = 0;
 
   /**
    * @param {Type} type
@@ -61,7 +67,7 @@ export class Lane {
   /** @param {Body<Type>} body */
   ask(body) {
     this.#waiting = body;
-    this.#flush();
+    this.flush();
   }
 
   /** Ask only if one of `causes` has changed since the last time. @param {unknown[]} causes @param {Body<Type>} body */
@@ -83,22 +89,38 @@ export class Lane {
     const request = this.#sent[index];
     request.heard = true;
     this.#sent = this.#sent.slice(reply.type === "done" || reply.type === "error" ? index + 1 : index);
-    this.#flush();
-    this.onReply(reply, request.body);
+    const missed = reply.type === "error" && reply.error.field === "table" && request.tables.length > 0;
+    this.#misses = missed ? request.misses + 1 : 0;
+    if (missed) {
+      if (this.#misses < MOST_MISSES) forgetNames(request.tables);
+      if (this.#sent.length === 0) this.#waiting ??= request.body;
+    }
+    this.flush();
+    if (!missed) this.onReply(reply, request.body);
   }
 
   /** After a reconnection, ask again for what was left unanswered. */
   resume() {
     this.#waiting ??= this.#sent.at(-1)?.body ?? null;
     this.#sent = [];
-    this.#flush();
+    this.flush();
   }
 
-  #flush() {
+  /** Send the request that waits, if it can go now. */
+  flush() {
     const body = this.#waiting;
     if (!body || !connection.online || this.#sent.filter((each) => !each.heard).length >= MOST_IN_FLIGHT) return;
+    const { body: outgoing, used } = this.#misses < MOST_MISSES ? byName(body) : { body, used: [] };
+    const unnamed = used.find((entry) => entry.name === null);
+    if (unnamed) return void (keeper.pending || keeper.ask({ text: unnamed.text }));
     this.#waiting = null;
-    this.#sent.push({ id: ++lastId, body, heard: false });
-    connection.send({ ...body, type: this.type, id: lastId });
+    this.#sent.push({ id: ++lastId, body, heard: false, tables: used, misses: this.#misses });
+    connection.send({ ...outgoing, type: this.type, id: lastId });
   }
 }
+
+/** Sends one table at a time, while the requests that need it wait. @type {Lane<"keep">} */
+const keeper = new Lane("keep", (reply, { text = "" }) => {
+  if (reply.type !== "done") learnName(text, reply.type === "kept" ? reply.name : "");
+  lanes.forEach((lane) => lane.flush());
+});

@@ -1,0 +1,170 @@
+"""A table on its way into a scene: what was read from it, and why the model cannot use it, if it cannot."""
+
+import math
+from base64 import b64decode
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import takewhile
+from typing import Any, Literal
+
+from thalweg.core.errors import InputError
+from thalweg.core.text import Text, number
+from thalweg.problems.fit import FitProblem, fit_examples
+from thalweg.problems.fit.losses import LossName
+from thalweg.problems.fit.summary import ColumnSummary
+from thalweg.problems.tables import Column, Table, read_table, table_text
+from thalweg.problems.tables.columns import may_be_ambiguous
+from thalweg.problems.tables.numbers import is_ambiguous
+from thalweg.problems.tables.records import records, split_lines
+from thalweg.problems.tables.sizes import FIELD
+from thalweg.views.request import Job, Request
+
+PREVIEW_ROWS = 6
+LINE, CONSTANT = "y = a*x + b", "y = a"
+
+
+@dataclass(frozen=True)
+class PreviewRow:
+    """A number is shown as it was understood. `unread` holds the places of cells that should be numbers."""
+
+    line: int
+    cells: list[str]
+    unread: list[int]
+
+
+@dataclass(frozen=True)
+class TableRead:
+    rows: int
+    columns: list[ColumnSummary]
+    skipped: tuple[str, ...]
+    preview: list[PreviewRow]
+    # Whether it has numbers such as 1,234, which depend on the decimal mark.
+    ambiguous: bool
+
+
+@dataclass(frozen=True)
+class WayOut:
+    """Settings with which the table can be fitted, once the choices of columns are dropped."""
+
+    model: str
+    loss: LossName
+
+
+@dataclass(frozen=True)
+class TableCheck:
+    """`roles` gives the column's number for each input, and last for the observed values. `line` is the fault's."""
+
+    table: TableRead | None
+    roles: list[tuple[str, int]]
+    parameters: tuple[str, ...]
+    fault: str | None
+    line: int | None
+    way_out: WayOut | None
+    type: Literal["checked"] = "checked"
+
+
+class CheckRequest(Request):
+    type: Literal["check"] = "check"
+    problem: FitProblem
+
+    def answer(self) -> Job:
+        problem = self.problem
+        table, summary, fault, line = None, None, None, None
+        try:
+            table = read_table(problem.data, problem.decimal)
+            summary = problem.summary()
+            problem.objective()
+        except InputError as error:
+            fault = error.message
+            if error.field == FIELD and error.position is not None and (table or error.position):
+                line = len(split_lines(problem.data[: error.position])) + 1
+        # A bad cell is for the user to mend: a model of other columns would hide it.
+        models = (problem.model,) if line else (problem.model, LINE, CONSTANT)
+        yield [
+            TableCheck(
+                _described(problem.data, table, line) if table else None,
+                list(summary.roles.items()) if summary else [],
+                summary.parameters if summary else (),
+                fault,
+                line,
+                next(_ways_out(problem, models), None) if table and fault else None,
+            )
+        ]
+
+
+def _ways_out(problem: FitProblem, models: tuple[str, ...]) -> Iterator[WayOut]:
+    """The least change first."""
+    for model in models:
+        for loss in dict.fromkeys([problem.loss, "squared"]):
+            settings: dict[str, Any] = {"model": model, "loss": loss}
+            with suppress(InputError):
+                problem.model_copy(update=settings | {"columns": {}}).objective()
+                yield WayOut(**settings)
+
+
+def _described(text: str, table: Table, faulty_line: int | None) -> TableRead:
+    lines = table.lines.tolist()
+    wanted = {line: row for row, line in enumerate(lines) if row < PREVIEW_ROWS or line == faulty_line}
+    opening = takewhile(lambda record: record.line <= max(wanted), records(split_lines(text), table.separator))
+    cells = {record.line: record.cells for record in opening if record.line in wanted}
+    unclear = any(is_ambiguous(cell) for row in cells.values() for cell in row)
+    return TableRead(
+        table.row_count,
+        [ColumnSummary(column.number, column.header, column.name, column.numeric) for column in table.columns],
+        table.skipped,
+        [_preview_row(table.columns, row, line, cells[line]) for line, row in wanted.items()],
+        unclear and may_be_ambiguous(cells.values(), table.separator),
+    )
+
+
+def _preview_row(columns: tuple[Column, ...], row: int, line: int, cells: list[str]) -> PreviewRow:
+    shown, unread = [], []
+    for place, column in enumerate(columns):
+        is_read = column.numeric and not math.isnan(column.values[row])
+        shown.append(number(column.values[row], 12) if is_read else "".join(cells[column.number - 1 : column.number]))
+        unread += [place] if column.numeric and not is_read else []
+    return PreviewRow(line, shown, unread)
+
+
+@dataclass(frozen=True)
+class FileText:
+    text: str
+    type: Literal["text"] = "text"
+
+
+class FileRequest(Request):
+    """`content` is the file in base 64."""
+
+    type: Literal["file"] = "file"
+    name: str
+    content: str
+
+    def answer(self) -> Job:
+        try:
+            file = b64decode(self.content, validate=True)
+        except ValueError:
+            raise InputError(Text("The file did not arrive whole."), "content") from None
+        yield [FileText(table_text(file, self.name))]
+
+
+@dataclass(frozen=True)
+class BuiltInTable:
+    name: str
+    title: str
+    source: str
+    data: str
+
+
+@dataclass(frozen=True)
+class BuiltInTables:
+    tables: list[BuiltInTable]
+    type: Literal["tables"] = "tables"
+
+
+class TablesRequest(Request):
+    type: Literal["tables"] = "tables"
+
+    def answer(self) -> Job:
+        tables = [BuiltInTable(each.name, each.title, each.source, each.problem.data) for each in fit_examples()]
+        yield [BuiltInTables(tables)]

@@ -1,0 +1,179 @@
+// The dialog in which a table is pasted, opened or edited. Its draft enters the scene whenever it can be fitted.
+
+import { dialog, fill, h } from "../dom.js";
+import { Lane } from "../state/lane.js";
+import { adapt } from "../state/scenes.js";
+import { state } from "../state/store.js";
+import { spoken, t } from "../text.js";
+import { ENDINGS, textOf } from "./table-file.js";
+import { tablePreview } from "./table-preview.js";
+
+/** @import { FitProblem, TableCheck, WayOut } from "../protocol" */
+
+// A text box takes seconds to lay out more than this.
+const LONGEST_SHOWN = 100_000;
+const TYPING_MS = 200;
+/** @type {FitProblem} */
+const BLANK = { kind: "fit", model: "y = a*x + b", data: "", loss: "squared", threshold: 1, columns: {} };
+
+/** @type {ReturnType<typeof build> | undefined} */
+let built;
+
+/** @param {File} [file] */
+export function openTable(file) {
+  (built ??= build()).open(file);
+}
+
+function build() {
+  let draft = BLANK;
+  /** The scene's problem when the draft last agreed with it. While that stays, so does a faulty draft. @type {object | null} */
+  let origin = null;
+  let timer = 0;
+  const plain = { spellcheck: "false", autocapitalize: "off", autocomplete: "off" };
+  const text = h("textarea", { ...plain, wrap: "off", "data-testid": "table", "aria-label": t("The table") });
+  const model = h("input", { ...plain, type: "text", class: "formula" });
+  const picker = h("input", { type: "file", accept: ENDINGS.join(), hidden: true });
+  const fault = h("div", { class: "fault", role: "alert" });
+  const understood = h("div", { class: "understood" });
+  const button = (/** @type {string} */ label, /** @type {() => void} */ onclick) =>
+    h("button", { type: "button", class: "framed", onclick }, label);
+  const revealer = button(t("Show the text"), () => showText(true));
+
+  const checks = new Lane("check", (reply, { problem }) => {
+    if (problem !== draft) return;
+    if (reply.type === "error") report(reply.error.message);
+    if (reply.type !== "checked") return;
+    const focused = understood.contains(document.activeElement) && document.activeElement?.ariaLabel;
+    fill(understood, ...tablePreview(reply, draft, change));
+    [...understood.querySelectorAll("select")].find((select) => select.ariaLabel === focused)?.focus();
+    report(reply.fault, reply);
+    if (!reply.fault) use(problem);
+  });
+
+  /** @param {FitProblem} problem */
+  function use(problem) {
+    if (problem === state.scene.problem) return;
+    // A rate that suited other numbers would most likely diverge.
+    adapt(problem, (refusal) => (refusal ? report(refusal.message) : (origin = state.scene.problem)), { retune: true });
+  }
+
+  /** @param {WayOut} way */
+  function wayOutButton({ model: formula, loss }) {
+    const label =
+      formula !== draft.model
+        ? t("Fit {model} instead", { model: formula })
+        : loss !== draft.loss
+          ? t("Use the {loss} loss instead", { loss: spoken(loss) })
+          : t("Match the columns afresh");
+    return button(label, () => change({ model: (model.value = formula), loss, columns: {} }));
+  }
+
+  /** @param {string | null} message @param {TableCheck} [check] */
+  function report(message, check) {
+    const { line, way_out: wayOut } = check ?? {};
+    text.setAttribute("aria-invalid", String(Boolean(line)));
+    if (!message) return fill(fault);
+    fill(
+      fault,
+      h("p", {}, message),
+      h("p", { class: "aside" }, t("The page still shows the last fit that worked.")),
+      line ? button(t("Go to line {line}", { line }), () => selectLine(line)) : null,
+      wayOut && wayOutButton(wayOut),
+    );
+  }
+
+  /** @param {number} line counted from 1 */
+  function selectLine(line) {
+    if (!revealer.hidden) showText(true);
+    const lines = text.value.split("\n");
+    const start = lines.slice(0, line - 1).reduce((sum, each) => sum + each.length + 1, 0);
+    text.focus();
+    text.setSelectionRange(start, start + (lines[line - 1]?.length ?? 0));
+    text.scrollTop = (text.scrollHeight * line) / lines.length - text.clientHeight / 2;
+  }
+
+  function showText(whole = draft.data.length <= LONGEST_SHOWN) {
+    text.value = whole ? draft.data : "";
+    text.readOnly = !whole;
+    text.placeholder = whole
+      ? t("Paste cells from a spreadsheet, or CSV.")
+      : t("This table is long. Paste here to replace it.");
+    revealer.hidden = whole;
+  }
+
+  /** @param {Partial<FitProblem>} parts @param {number} [delay] */
+  function change(parts, delay = 0) {
+    draft = { ...draft, ...parts };
+    clearTimeout(timer);
+    timer = setTimeout(() => checks.ask({ problem: draft }), delay);
+  }
+
+  /** Another table altogether, to which the old choices do not apply. @param {string} data */
+  function replace(data) {
+    change({ data, columns: {}, decimal: undefined });
+    showText();
+  }
+
+  /** @param {File} file */
+  function read(file) {
+    fill(fault);
+    fill(understood, h("p", { class: "read" }, t("Reading “{name}”…", { name: file.name })));
+    textOf(file).then(replace, (error) => {
+      fill(understood);
+      report(error.message);
+    });
+  }
+
+  text.addEventListener("input", () => change({ data: text.value }, TYPING_MS));
+  text.addEventListener("paste", (event) => {
+    const pasted = event.clipboardData?.getData("text/plain");
+    if (!pasted || text.selectionEnd - text.selectionStart < text.value.length) return;
+    // Left to the browser, a short paste can be undone.
+    draft = { ...draft, columns: {}, decimal: undefined };
+    if (pasted.length <= LONGEST_SHOWN && !text.readOnly) return;
+    event.preventDefault();
+    replace(pasted);
+  });
+  model.addEventListener("input", () => change({ model: model.value }, TYPING_MS));
+  picker.addEventListener("change", () => {
+    if (picker.files?.[0]) read(picker.files[0]);
+    picker.value = "";
+  });
+
+  const hint = h("span", {}, t("or drop one anywhere: {endings}", { endings: ENDINGS.join(" ") }));
+  const sources = h(
+    "div",
+    { class: "sources" },
+    button(t("Open a file…"), () => picker.click()),
+    revealer,
+    hint,
+    picker,
+  );
+  const done = button(t("Done"), () => element.close());
+  const element = dialog(
+    t("Table"),
+    h("div", {}, text, sources),
+    h("div", {}, h("label", { class: "model" }, t("Model"), model), fault, understood, done),
+  );
+  element.classList.add("table-dialog");
+
+  return {
+    /** @param {File} [file] */
+    open(file) {
+      const { problem } = state.scene;
+      if (problem !== origin) {
+        origin = problem;
+        draft = problem.kind === "fit" ? problem : BLANK;
+        model.value = draft.model;
+        showText();
+      }
+      if (!element.open) element.showModal();
+      if (file) return read(file);
+      checks.ask({ problem: draft });
+      // Ready for a paste, but without raising a phone's keyboard.
+      if (!matchMedia("(pointer: fine)").matches) return;
+      text.focus();
+      text.select();
+    },
+  };
+}

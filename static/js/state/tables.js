@@ -1,0 +1,44 @@
+// Large tables travel once, and then go by the name that the server gave them: their hash.
+
+/** `name` is null until the server has answered, and empty if it would not keep the table. @typedef {{text: string, name: string | null}} Entry */
+
+// As in views/kept_tables.py.
+const LARGE_CHARACTERS = 20_000;
+const REMEMBERED = 6;
+
+/** The most recently used comes last. @type {Entry[]} */
+let entries = [];
+
+/** @param {string} text */
+function entryFor(text) {
+  const entry = entries.find((each) => each.text === text) ?? { text, name: null };
+  entries = [...entries.filter((each) => each !== entry), entry].slice(-REMEMBERED);
+  return entry;
+}
+
+/**
+ * A request with names in place of its large tables. It can be sent once every entry has its name.
+ * @param {Record<string, any>} body
+ */
+export function byName(body) {
+  /** @type {Entry[]} */
+  const used = [];
+  const named = (/** @type {Record<string, any>} */ holder) => {
+    const data = holder.problem?.data;
+    if (typeof data !== "string" || data.length < LARGE_CHARACTERS) return holder;
+    const entry = entryFor(data);
+    used.push(entry);
+    return entry.name ? { ...holder, problem: { ...holder.problem, data: { table: entry.name } } } : holder;
+  };
+  return { body: named(body.scene ? { ...body, scene: named(body.scene) } : body), used };
+}
+
+/** @param {string} text @param {string} name */
+export function learnName(text, name) {
+  entryFor(text).name = name;
+}
+
+/** The server has lost these. One that was sent again in the meantime has a new entry, which stays. @param {Entry[]} lost */
+export function forgetNames(lost) {
+  entries = entries.filter((entry) => !lost.includes(entry));
+}
