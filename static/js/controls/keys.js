@@ -14,11 +14,22 @@ const KEYS = {
   End: () => goTo(lastRow()),
 };
 
+/** @param {string} key */
+export function isPlayerKey(key) {
+  return key in KEYS;
+}
+
+/** Whether an element is a text field, or in a dialog, where every key is its own. @param {EventTarget | null} target */
+export function takesText(target) {
+  return (
+    target instanceof Element && target.closest("dialog, textarea, input:not([type=range], [type=checkbox])") !== null
+  );
+}
+
 /** Whether the element that has the focus has its own use for a key. @param {KeyboardEvent} event */
 function spokenFor({ target, key }) {
   if (!(target instanceof HTMLElement)) return false;
-  if (target.closest("dialog") || target.matches("select, textarea, input:not([type=range], [type=checkbox])"))
-    return true;
+  if (takesText(target) || target.matches("select")) return true;
   if (key === " ") return target.matches("button:not(.start), summary, [type=checkbox]");
   return target.matches("[type=range]") || (target.matches(".work") && /Up|Down/.test(key));
 }
@@ -32,7 +43,7 @@ export function listenToKeys() {
       event.ctrlKey ||
       event.metaKey ||
       spokenFor(event) ||
-      !(event.key in KEYS)
+      !isPlayerKey(event.key)
     )
       return;
     event.preventDefault();

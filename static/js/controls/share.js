@@ -1,49 +1,28 @@
-// Copying the scene as a link or as a frame for a slide.
+// The top bar's buttons for sharing.
 
-import { dialog, h, icon } from "../dom.js";
+import { glyph, h, icon } from "../dom.js";
+import { copyText } from "../embed/clipboard.js";
+import { forRoom } from "../embed/room.js";
+import { openShareDialog, whyNoLink } from "../embed/share-dialog.js";
 import { addressOf } from "../state/scenes.js";
 import { state } from "../state/store.js";
 import { t } from "../text.js";
 import { notify } from "./notices.js";
 
-/** @param {string} address */
-function snippet(address) {
-  const attributes = { src: address, width: 960, height: 540, style: "border: 0; max-width: 100%", title: "Thalweg" };
-  // Made in a document with no window, where a frame does not load.
-  const frame = document.implementation.createHTMLDocument().createElement("iframe");
-  for (const [name, value] of Object.entries(attributes)) frame.setAttribute(name, String(value));
-  return frame.outerHTML;
+const SHARE_ICON = "M4 4h6v6H4zM14 4h6v6h-6zM4 14h6v6H4zM14 14h2v2h-2zM18 18h2v2h-2zM20 14h.01M14 20h.01";
+
+async function copyLink() {
+  const address = await addressOf({ ...state.scene, view: { ...state.scene.view, embed: false } });
+  if (!address) notify(whyNoLink());
+  else if (await copyText(forRoom(address))) notify(t("The link is copied."));
+  else openShareDialog();
 }
 
-/** @param {boolean} embed */
-async function copy(embed) {
-  const address = await addressOf({ ...state.scene, view: { ...state.scene.view, embed } });
-  if (!address) return notify(state.fault?.message ?? t("This scene is too large for a link."));
-  const text = embed ? snippet(address) : address;
-  try {
-    await navigator.clipboard.writeText(text);
-    notify(embed ? t("The iframe snippet is copied.") : t("The link is copied."));
-  } catch {
-    // Browsers keep the clipboard from a page that is served over plain HTTP.
-    const box = h("textarea", { readonly: true, rows: 5, "aria-label": t("Copy this") }, text);
-    dialog(t("Copy this"), box).showModal();
-    box.select();
-  }
+/** @param {SVGElement} picture @param {string} label @param {() => void} act */
+function button(picture, label, act) {
+  return h("button", { type: "button", class: "quiet", title: label, onclick: act }, picture, h("span", {}, label));
 }
 
 export function shareButtons() {
-  return [
-    h(
-      "button",
-      { type: "button", class: "quiet", title: t("Copy link"), onclick: () => copy(false) },
-      icon("link"),
-      h("span", {}, t("Copy link")),
-    ),
-    h(
-      "button",
-      { type: "button", class: "quiet", title: t("Copy iframe"), onclick: () => copy(true) },
-      icon("code"),
-      h("span", {}, t("Copy iframe")),
-    ),
-  ];
+  return [button(icon("link"), t("Copy link"), copyLink), button(glyph(SHARE_ICON), t("Share"), openShareDialog)];
 }

@@ -13,11 +13,12 @@ export function isDark() {
 export function followTheme() {
   const changed = changeDetector();
   const apply = () => {
-    const { embed } = state.scene.view;
+    const { embed, controls } = state.scene.view;
     // Text in plots grows with the window.
-    if (!changed(isDark(), embed, innerWidth, innerHeight)) return;
+    if (!changed(isDark(), embed, controls.join(), innerWidth, innerHeight)) return;
     document.documentElement.style.colorScheme = isDark() ? "dark" : "light";
     document.documentElement.classList.toggle("embed", embed);
+    document.documentElement.dataset.controls = controls.join(" ");
     emit("theme");
   };
   on(["scene"], apply);

@@ -1,1 +1,15 @@
-export function startEmbed() {}
+// Makes the page a good guest in a slide or on a course page.
+
+import { watchAudience } from "./audience.js";
+import { shareKeyboard } from "./clicker.js";
+import { takeCommands } from "./commands.js";
+import { framed } from "./host.js";
+
+export function startEmbed() {
+  watchAudience();
+  if (!framed) return;
+  // A frame's entries join the host's history, where Back would undo a drag and not leave the page.
+  history.pushState = history.replaceState;
+  shareKeyboard();
+  takeCommands();
+}

@@ -1,0 +1,21 @@
+// Knows when the runs of the scene that was last opened are all there.
+
+import { on, state } from "../state/store.js";
+
+let pathsCame = false;
+on(["open"], () => (pathsCame = false));
+on(["paths"], () => (pathsCame = true));
+
+/** Settles when every run has its verdict, or the scene has been refused. @returns {Promise<void>} */
+export function runsArrived() {
+  return new Promise((resolve) => {
+    const waiting = new AbortController();
+    const check = () => {
+      if (!state.fault && !(pathsCame && state.runs.every((run) => run.verdict))) return;
+      waiting.abort();
+      resolve();
+    };
+    on(["paths", "picture"], check, waiting.signal);
+    check();
+  });
+}

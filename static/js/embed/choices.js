@@ -1,0 +1,161 @@
+// The Share dialog's form: how the scene is to look to those who open it.
+
+import { numberBox } from "../controls/number.js";
+import { h } from "../dom.js";
+import { KINDS } from "../panels/panels.js";
+import { lastRow } from "../state/runs.js";
+import { t } from "../text.js";
+
+/** @import { View } from "../protocol" */
+
+/** @param {string} label @param {HTMLElement} control */
+const row = (label, control) => h("label", { class: "share-row" }, h("span", {}, label), control);
+
+/**
+ * A box for each option. They keep the order in which they were ticked, which is the order of the panels.
+ * @template {string} Value
+ * @param {string} legend @param {[Value, string][]} options @param {Value[]} ticked
+ * @param {(ticked: Value[]) => void} choose @param {number} [least]
+ */
+function ticks(legend, options, ticked, choose, least = 0) {
+  const boxes = options.map(([value, name]) => {
+    const box = h("input", { type: "checkbox", checked: ticked.includes(value) });
+    box.addEventListener("change", () => {
+      const wanted = box.checked ? [...ticked, value] : ticked.filter((each) => each !== value);
+      if (wanted.length < least) box.checked = true;
+      else choose((ticked = wanted));
+    });
+    return h("label", {}, box, name);
+  });
+  return h("fieldset", {}, h("legend", {}, legend), h("div", { class: "ticks" }, ...boxes));
+}
+
+/**
+ * @template {string} Value
+ * @param {string} label @param {[Value, string][]} options @param {Value} chosen @param {(value: Value) => void} choose
+ */
+function list(label, options, chosen, choose) {
+  const select = h(
+    "select",
+    { onchange: () => choose(options[select.selectedIndex][0]) },
+    ...options.map(([value, name]) => h("option", { value, selected: value === chosen }, name)),
+  );
+  return row(label, select);
+}
+
+/**
+ * A whole number, or null for an empty box, which shows `empty`.
+ * @param {string} label @param {() => number | null} get @param {(value: number | null) => void} set
+ * @param {{least: number, most?: number, empty: string}} limits
+ */
+function count(label, get, set, { least, most = Infinity, empty }) {
+  const objection = (/** @type {number} */ value) => {
+    if (value < least) return t("It must be at least {limit}.", { limit: least });
+    return value > most ? t("It can be at most {limit}.", { limit: most }) : null;
+  };
+  const { element, refresh } = numberBox({ label, get, set, objection, whole: true, optional: true });
+  const nameEmptiness = () => element.setAttribute("placeholder", empty);
+  refresh();
+  nameEmptiness();
+  element.addEventListener("blur", nameEmptiness);
+  return row(label, element);
+}
+
+/** @param {() => View} view @param {(parts: Partial<View>) => void} change */
+function homework(view, change) {
+  const { budget, locked } = view();
+  return h(
+    "details",
+    { class: "share-homework", open: Boolean(budget) || locked.length > 0 },
+    h("summary", {}, t("Homework challenge")),
+    h("p", {}, t("Students must reach a minimum within a budget of gradients.")),
+    count(
+      t("Gradients allowed"),
+      () => view().budget ?? null,
+      (budget) => change({ budget }),
+      { least: 1, empty: t("no limit") },
+    ),
+    ticks(
+      t("Students cannot change"),
+      [
+        ["problem", t("The function")],
+        ["start", t("The start")],
+        ["methods", t("The methods")],
+        ["options", t("Their options")],
+        ["stop", t("When runs stop")],
+      ],
+      locked,
+      (locked) => change({ locked }),
+    ),
+  );
+}
+
+/** `slideOnly` is the part that a plain link has no use for. @param {() => View} view @param {(parts: Partial<View>) => void} change */
+export function choices(view, change) {
+  const { panels, controls, theme, language, autoplay } = view();
+  const offered = /** @type {View["panels"][number][]} */ (Object.keys(KINDS)).filter(
+    (name) => panels.includes(name) || (KINDS[name].applies?.() ?? true),
+  );
+  const slideOnly = ticks(
+    t("Beside the panels"),
+    [
+      ["player", t("Player")],
+      ["caption", t("Caption")],
+      ["titles", t("Titles")],
+      ["tabs", t("Panel tabs")],
+      ["settings", t("Settings")],
+    ],
+    controls,
+    (controls) => change({ controls }),
+  );
+  const plays = h("input", {
+    type: "checkbox",
+    checked: autoplay,
+    onchange: () => change({ autoplay: plays.checked }),
+  });
+  const element = h(
+    "div",
+    { class: "share-choices" },
+    ticks(
+      t("Panels"),
+      offered.map((name) => [name, KINDS[name].tab()]),
+      [...panels],
+      (ticked) => change({ panels: /** @type {View["panels"]} */ (ticked) }),
+      1,
+    ),
+    slideOnly,
+    h(
+      "div",
+      {},
+      list(
+        t("Theme"),
+        [
+          ["auto", t("The viewer's own")],
+          ["light", t("Light")],
+          ["dark", t("Dark")],
+        ],
+        theme,
+        (theme) => change({ theme }),
+      ),
+      list(
+        t("Language"),
+        [
+          ["auto", t("The viewer's own")],
+          ["en", "English"],
+          ["zh", "简体中文"],
+        ],
+        language,
+        (language) => change({ language }),
+      ),
+      count(
+        t("Starting step"),
+        () => view().step,
+        (step) => change({ step: step ?? 0, inner: 0 }),
+        { least: 0, most: lastRow(), empty: "0" },
+      ),
+      row(t("Autoplay"), plays),
+    ),
+    homework(view, change),
+  );
+  return { element, slideOnly };
+}

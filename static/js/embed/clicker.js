@@ -1,0 +1,55 @@
+// Leaves the keyboard to the host, so that a clicker still turns slides after a drag.
+
+import { isPlayerKey, takesText } from "../controls/keys.js";
+import { state } from "../state/store.js";
+import { tellHost } from "./host.js";
+
+const NEVER_RELAYED = ["Tab", "Enter"];
+
+/** Whether the focus came with a click. Somebody who tabs into the frame means to work it by keyboard. */
+let pointed = false;
+
+const focusIsIncidental = () => pointed && state.scene.view.embed;
+
+/** @param {KeyboardEvent} event */
+function isForHost(event) {
+  const { key, target } = event;
+  if (event.altKey || event.ctrlKey || event.metaKey || event.shiftKey || NEVER_RELAYED.includes(key)) return false;
+  if (key === "PageUp" || key === "PageDown") return true;
+  if (takesText(target) || (key === "Escape" && document.querySelector("details.menu[open]"))) return false;
+  return focusIsIncidental() || !(isPlayerKey(key) || target instanceof HTMLSelectElement);
+}
+
+/** This serves hosts that hear no messages too, and decks that unload a frame while it has the focus. */
+function handBackFocus() {
+  if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
+  window.parent.focus();
+}
+
+/** @param {KeyboardEvent} event */
+function relay(event) {
+  if (!isForHost(event)) return;
+  const { key, code, keyCode, target } = event;
+  event.stopImmediatePropagation();
+  // A control would act on the key. Anywhere else its default is to scroll the host, which is wanted.
+  if (target instanceof Element && target.matches("input, select, button, summary")) event.preventDefault();
+  handBackFocus();
+  tellHost({ type: "thalweg:key", key, code, keyCode });
+  // reveal.js calls any of its methods that a message names, so a deck needs no script of its own.
+  tellHost(JSON.stringify({ method: "triggerKey", args: [keyCode] }));
+}
+
+export function shareKeyboard() {
+  const first = { capture: true };
+  addEventListener("keydown", relay, first);
+  addEventListener("keyup", (event) => event.key === "Tab" && (pointed = false), first);
+  addEventListener("pointerdown", () => (pointed = true), first);
+  addEventListener(
+    "pointerup",
+    () => {
+      const focused = document.activeElement;
+      if (focusIsIncidental() && !takesText(focused) && !(focused instanceof HTMLSelectElement)) handBackFocus();
+    },
+    first,
+  );
+}

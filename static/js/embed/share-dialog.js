@@ -1,0 +1,102 @@
+// The Share dialog. Its choices go into the link, and leave the scene on screen as it is.
+
+import { dialog, h, setText } from "../dom.js";
+import { currentRow, pause } from "../state/playback.js";
+import { addressOf } from "../state/scenes.js";
+import { state } from "../state/store.js";
+import { t } from "../text.js";
+import { choices } from "./choices.js";
+import { copyText } from "./clipboard.js";
+import { forRoom, isLocal, qrCode, servingHelp } from "./room.js";
+import { preview, snippet } from "./slide.js";
+
+/** @import { View } from "../protocol" */
+
+export function whyNoLink() {
+  return state.fault?.message ?? t("This scene is too large for a link. Export it as a file instead.");
+}
+
+/** Text with a button that copies it. */
+function copyBox() {
+  const field = h("textarea", { readonly: true, rows: 2, "data-testid": "shared", onfocus: () => field.select() });
+  const button = h("button", { type: "button", onclick: copy });
+  const status = h("p", { role: "status" });
+
+  async function copy() {
+    const copied = await copyText(field.value);
+    if (!copied) field.select();
+    setText(status, copied ? t("Copied.") : t("The browser will not copy it. It is selected for you to copy."));
+  }
+
+  /** @param {string} action @param {string | null} text null until it is known @param {string} [remark] */
+  function show(action, text, remark = "") {
+    setText(button, action);
+    setText(status, remark);
+    field.ariaLabel = action;
+    button.disabled = !text;
+    if (text !== null) field.value = text;
+  }
+
+  return { element: h("div", { class: "share-copy" }, field, button, status), show };
+}
+
+export function openShareDialog() {
+  pause();
+  const closer = new AbortController();
+  const { scene } = state;
+  /** @type {View} */
+  let view = { ...scene.view, step: currentRow(), embed: false };
+
+  const form = choices(() => view, change);
+  const [box, code, slide] = [copyBox(), qrCode(closer.signal), preview(closer.signal)];
+  const room = h("div", { class: "share-room" }, isLocal(location) && servingHelp(refresh), code.element);
+  const modes = [t("Link and QR code"), t("Embed in a slide")].map((name, index) =>
+    h("button", { type: "button", onclick: () => change({ embed: index === 1 }) }, name),
+  );
+
+  /** @param {Partial<View>} parts */
+  function change(parts) {
+    view = { ...view, ...parts };
+    refresh();
+  }
+
+  async function refresh() {
+    const asked = view;
+    const { embed, language } = asked;
+    const action = embed ? t("Copy iframe") : t("Copy link");
+    modes.forEach((mode, index) => mode.setAttribute("aria-pressed", String(index === Number(embed))));
+    form.slideOnly.hidden = slide.element.hidden = !embed;
+    room.hidden = embed;
+    box.show(action, null);
+    const address = await addressOf({ ...scene, view: asked });
+    if (asked !== view || closer.signal.aborted) return;
+    if (!address) {
+      room.hidden = slide.element.hidden = true;
+      return box.show(action, "", whyNoLink());
+    }
+    const shared = forRoom(address);
+    if (embed) {
+      const remark = isLocal(new URL(shared)) ? t("The slide will work on this computer, while Thalweg runs.") : "";
+      box.show(action, snippet(shared), remark);
+      slide.show(address, language);
+    } else {
+      box.show(action, shared);
+      code.show(shared);
+    }
+  }
+
+  const element = dialog(
+    t("Share"),
+    h("div", { class: "share-modes" }, ...modes),
+    h("div", { class: "share-result" }, box.element, room, slide.element),
+    form.element,
+  );
+  element.classList.add("share");
+  element.addEventListener("close", () => {
+    closer.abort();
+    element.remove();
+  });
+  code.show(null);
+  refresh();
+  element.showModal();
+}
