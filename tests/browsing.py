@@ -70,6 +70,10 @@ class Tab:
         """How many pixels the panel's figures cover."""
         return self[panel].locator("canvas.sheet").last.evaluate(INKED)
 
+    def until_inked(self, panel, pixels=500):
+        sheet = f"[...document.querySelectorAll('[data-testid={panel}] canvas.sheet')].at(-1)"
+        self.until(f"({INKED})({sheet}) > {pixels}")
+
     def drag(self, locator, dx, dy, steps=8):
         box = locator.bounding_box()
         x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2

@@ -54,6 +54,11 @@ class Conic:
         middle = -self._slopes / self.eigenvalues
         # About the centre the curve is u²/a + v²/b = 1.
         squares = (2 * level - float(self._slopes @ middle)) / self.eigenvalues
+        if not squares.any() and self.eigenvalues.prod() < 0:
+            # At a saddle's own level the hyperbola is its asymptotes.
+            slant = np.sqrt(np.abs(self.eigenvalues[::-1]))
+            end = (reach + norm(middle)) * slant / norm(slant)
+            return np.asarray(middle + np.vstack([end, -end, GAP, end * [1, -1], end * [-1, 1]]))
         if not (squares > 0).any():
             return None
         radii = np.sqrt(np.abs(squares))

@@ -4,10 +4,11 @@ from collections.abc import Generator
 from dataclasses import dataclass, replace
 from typing import Literal
 
+import numpy as np
 from pydantic import Field
 
 from thalweg.core.marks import Readout
-from thalweg.core.term import Term, latex_value
+from thalweg.core.term import SHOWN_ENTRIES, Term, latex_value
 from thalweg.core.text import Text
 from thalweg.core.vector import Vector, norm
 from thalweg.runs.result import Points
@@ -114,7 +115,11 @@ class DetailRequest(Request):
 
 
 def _reading(readout: Readout) -> Reading:
-    value = float(readout.term.value)
+    entries = np.ravel(readout.term.value).tolist()
     # Of a number that is mere rounding, only the size matters.
-    brief = float(f"{value:.{4 if abs(value) > 1e-9 else 2}g}")
-    return Reading(mathml(f"{readout.term.symbols.latex} = {latex_value(brief)}"), readout.note)
+    brief = [latex_value(float(f"{x:.{4 if abs(x) > 1e-9 else 2}g}")) for x in entries[:SHOWN_ENTRIES]]
+    # A vector lies on its side, since the caption is one line high.
+    value = (
+        brief[0] if len(entries) == 1 else "(" + ", ".join(brief + [r"\cdots"] * (len(entries) > SHOWN_ENTRIES)) + ")"
+    )
+    return Reading(mathml(f"{readout.term.symbols.latex} = {value}"), readout.note)

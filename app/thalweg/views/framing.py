@@ -13,7 +13,8 @@ from thalweg.views.landscape import corners_of, nodes
 USUAL_RADIUS = 2.5
 # A window more lopsided than this is drawn with unequal axes.
 UNEQUAL_BEYOND = 12
-SEARCH_RADII = (1e-6, 1e-3, 0.3, 1.0, 2.5, 5.0, 30.0, 1e3, 1e6)
+NEAR_RADII = (1e-6, 1e-3, 0.3, 1.0, 2.5, 5.0)
+FAR_RADII = (1.0, 30.0, 1e3, 1e6)
 MOST_LANDMARKS = 9
 # Odd angles, so that no seed lies on a line of symmetry.
 TURN = 0.4 + np.arange(16) * np.pi / 8
@@ -24,10 +25,9 @@ STARTS = np.array([[-0.72, 0.45], [0.72, 0.45], [-0.72, -0.45], [0.72, -0.45], [
 
 def natural_window(f: Objective) -> Window:
     """A window on the stationary points nearest the origin, as large as the features around them."""
-    size = len(f.variables)
-    radii = np.repeat(SEARCH_RADII, 4)
-    directions = COMPASS[(4 * np.arange(len(radii)) + np.arange(len(radii)) // 4) % 16, :size]
-    points = stationary_points(f, radii[:, None] * directions, radii * 1e3 ** (radii > 20), 0.01)
+    points = _search(f, NEAR_RADII, 1.0)
+    if len(points) == 0:
+        points = _search(f, FAR_RADII, 1e3)
     if len(points) == 0:
         points = _lowest_place(f)[None]
     distances = np.linalg.norm(points, axis=1)
@@ -42,6 +42,15 @@ def natural_window(f: Objective) -> Window:
         if radius == USUAL_RADIUS:
             centre = centre / 2  # People expect to see the origin.
     return window_on(f, centre - radius, centre + radius)
+
+
+def _search(f: Objective, radii: tuple[float, ...], stride: float) -> Matrix:
+    """The stationary points found from four seeds on each circle, in steps of up to `stride` radii."""
+    sizes = np.repeat(radii, 4)
+    seat = np.arange(len(sizes))
+    return stationary_points(
+        f, sizes[:, None] * COMPASS[(4 * seat + seat // 4) % 16, : len(f.variables)], sizes * stride
+    )
 
 
 def _lowest_place(f: Objective) -> Vector:

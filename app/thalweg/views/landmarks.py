@@ -1,7 +1,7 @@
 """Stationary points, found by Newton's method from many places at once."""
 
 from dataclasses import dataclass
-from time import perf_counter
+from time import process_time
 from typing import Literal
 
 import numpy as np
@@ -18,13 +18,15 @@ from thalweg.views.plane import Cut, plane_of
 from thalweg.views.request import Job, Request, RunnableScene
 
 NEWTON_STEPS = 70
+# Only a very long formula takes this much.
+SEARCH_SECONDS = 0.2
 FIELD_ARROWS = 22
 SEEDS = 18
 
 
-def stationary_points(f: Objective, seeds: Matrix, reaches: Array, seconds: float = 0.05) -> Matrix:
+def stationary_points(f: Objective, seeds: Matrix, reaches: Array) -> Matrix:
     """Where Newton's method gets to from the seeds, with no repeats. No step is longer than its seed's reach."""
-    deadline = perf_counter() + seconds
+    deadline = process_time() + SEARCH_SECONDS
     found: list[tuple[float, Array]] = []
     p, step = seeds, np.zeros_like(seeds)
     for count in range(NEWTON_STEPS):
@@ -40,9 +42,15 @@ def stationary_points(f: Objective, seeds: Matrix, reaches: Array, seconds: floa
         # A step that left the domain is taken back by half.
         retreat = ~defined & (count > 0)
         ahead = np.where(retreat[:, None], -step / 2, newton * np.minimum(1, reaches / length)[:, None])
-        going = ~arrived & np.isfinite(ahead).all(axis=1) & (defined | retreat)
+        # A seed that would need more steps than are left is given up now.
+        going = (
+            ~arrived
+            & ~(length > (NEWTON_STEPS - count) * 100 * reaches)
+            & np.isfinite(ahead).all(axis=1)
+            & (defined | retreat)
+        )
         p, step, reaches = (p + ahead)[going], np.where(retreat[:, None], step / 2, ahead)[going], reaches[going]
-        if len(p) == 0 or perf_counter() > deadline:
+        if len(p) == 0 or process_time() > deadline:
             break
     found.sort(key=lambda pair: pair[0])
     distinct = np.empty((0, seeds.shape[1]))

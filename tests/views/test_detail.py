@@ -1,0 +1,132 @@
+import re
+from html import unescape
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+import thalweg
+from thalweg.methods.parts.method import known_methods
+from thalweg.problems.gallery import gallery
+from thalweg.runs.result import to_json
+from viewing import ROSENBROCK, SHEWCHUK, detail_of, labelled, scene_of
+
+PANELS = ["map", "stretched", "inspector", "slice", "product", "surface"]
+METHODS = [name for name, method in known_methods().items() if not method.fits_only]
+
+
+def words(mathml):
+    return unescape(re.sub("<[^>]*>", "", mathml))
+
+
+def column(mathml):
+    return [float(words(cell).replace("−", "-").replace("×10", "e")) for cell in re.findall("<mtd>.*?</mtd>", mathml)]
+
+
+def test_cg_adds_beta_d_to_the_gradient_tip_to_tail():
+    detail = detail_of(SHEWCHUK, [-2, -2], "cg", step=1)
+    old, gradient, carried, new = (labelled(detail.marks, label) for label in ("d", "−g", "βd", "d₊"))
+    assert_allclose([*old, *new], [[-2, -2], [0.08, -0.92 / 1.5], [0.08, -0.92 / 1.5], [2, -2]])
+    assert_allclose([gradient[0], gradient[1], carried[1]], [new[0], carried[0], new[1]])
+    beta, conjugacy = detail.readings
+    assert words(beta.mathml) == "β=0.1394"
+    assert conjugacy.note == "conjugate"
+    assert detail_of(SHEWCHUK, [-2, -2], "steepest", step=1).readings[-1].note == "not conjugate"
+
+
+@pytest.mark.parametrize("method", ["newton_cg", "hessian_free"])
+def test_inner_cg_crosses_a_frozen_model_to_its_minimum(method):
+    whole, first, second = (detail_of("x^4+x^2+x*y+y^2", [1, 3], method, inner=inner) for inner in range(3))
+    legs = labelled(whole.marks, "inner CG")
+    assert_allclose(legs, [[1, 3], [0.1384, 2.3299], [0.5926, -0.2963]], atol=5e-5)
+    assert_allclose([labelled(first.marks, "d = −g"), labelled(second.marks, "d₊")], [legs[:2], legs[1:]])
+    for each in (whole, first, second):
+        assert_allclose(labelled(each.model, "model's minimum")[0], legs[-1], atol=1e-6)
+
+
+def test_on_a_quadratic_the_model_lies_on_the_true_contours():
+    f = scene_of(SHEWCHUK, [-2, -2]).objective
+    shapes = detail_of(SHEWCHUK, [-2, -2], "newton", levels=(-5, 0, 30)).model
+    for shape, level in zip(shapes, (-5, 0, 30, 14, -10), strict=True):
+        assert_allclose(f.values(shape.points), level, atol=1e-9)
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("step", [0, 3])
+def test_the_inspector_works_out_the_next_iterate(method, step):
+    run = thalweg.run(ROSENBROCK, (-1.2, 1), method, max_steps=500).runs[0]
+    worked = detail_of(ROSENBROCK, [-1.2, 1], method, panels=["inspector"], step=step).worked
+    known, rule = ({words(line[0]): line for line in lines} for lines in (worked.known, worked.rule))
+    assert_allclose(column(known["p"][-1]), run.points[step], rtol=5e-6)
+    assert_allclose(column(rule["p+"][-1]), run.points[step + 1], rtol=5e-6)
+
+
+def test_the_inspector_shows_the_rule_and_then_its_numbers():
+    worked = detail_of("x^2+10y^2", [3, 1], {"method": "gd", "rate": 0.05}, panels=["inspector"]).worked
+    assert [words(side) for side in worked.rule[0]] == ["p+", "p−αg", "[31]−0.05[620]", "[2.70]"]
+    assert column(worked.known[-1][-1]) == [2, 20]
+
+
+def test_the_slice_holds_f_the_model_the_bound_and_the_trials_in_order():
+    method = {"method": "steepest", "line_search": "backtracking"}
+    shapes = detail_of("x^4+y^2", [1, 1], method, panels=["slice"]).slice.shapes
+    t, truth = labelled(shapes, "f").T
+    assert_allclose(truth, (1 - 4 * t) ** 4 + (1 - 2 * t) ** 2)
+    assert_allclose(labelled(shapes, "model")[:, 1], 2 - 20 * t + 100 * t**2)
+    t, bound = labelled(shapes, "sufficient decrease").T
+    assert_allclose(bound, 2 - 20e-4 * t)
+    assert_allclose([labelled(shapes, label)[0] for label in ("1", "2", "step")], [[1, 82], [0.5, 1], [0.5, 1]])
+
+
+@pytest.mark.parametrize(
+    ("options", "error"),
+    [({"epsilon": 1e-4}, 2.1e-2), ({"epsilon": 1e-19}, 1), ({"epsilon": 1e-4, "product": "central"}, 1.1e-4)],
+)
+def test_the_product_panel_measures_the_error(options, error):
+    view = detail_of(ROSENBROCK, [-1.2, 1], {"method": "hessian_free", **options}, panels=["product"]).product
+    assert view.used and view.error == pytest.approx(error, rel=0.05)
+
+
+def test_the_error_is_a_v_with_the_default_epsilon_near_its_foot():
+    view = detail_of(ROSENBROCK, [-1.2, 1], "hessian_free", panels=["product"]).product
+    assert view.epsilon == pytest.approx(1.64e-10, rel=0.005) and view.error < 1e-7
+    for name, order in (("forward", 1), ("central", 2)):
+        powers, errors = labelled(view.errors.shapes, name).T
+        truncating = (powers > -6) & (powers < -4)
+        assert np.polyfit(powers[truncating], errors[truncating], 1)[0] == pytest.approx(order, abs=0.02)
+        assert errors[0] > -1 > -7 > errors.min()
+
+
+def test_the_bowl_is_the_model():
+    rings = np.vstack(detail_of(SHEWCHUK, [-2, -2], "newton", panels=["surface"]).bowl)
+    assert_allclose(rings[:, 2], scene_of(SHEWCHUK, [0, 0]).objective.values(rings[:, :2]), atol=1e-9)
+
+
+def test_one_variable_gets_the_tangent_and_newtons_parabola():
+    shapes = detail_of("exp(x)-2x", [0], "newton").model
+    x, tangent = labelled(shapes, "tangent").T
+    assert_allclose(tangent, 1 - x)
+    assert_allclose(labelled(shapes, "Newton's parabola")[:, 1], 1 - x + x**2 / 2)
+    assert_allclose(shapes[-1].points, [[1, 0.5]])
+
+
+def test_past_the_end_the_last_row_gives_the_verdict():
+    detail = detail_of(SHEWCHUK, [-2, -2], "cg", step=99, inner=3)
+    assert (detail.row, detail.inner, detail.marks) == (2, 0, [])
+    assert detail.summary.startswith("Reached a minimum")
+
+
+@pytest.mark.parametrize("entry", gallery(), ids=lambda entry: entry.name)
+def test_every_panel_answers_anywhere(entry):
+    rng = np.random.default_rng(len(entry.formula))
+    problem = {"formula": entry.formula, "parameters": entry.parameters}
+    wild = {"method": "gd", "rate": 50 * entry.rate}
+    for method in [wild, "newton", *rng.choice(METHODS, 3).tolist()]:
+        start = rng.choice([entry.start, rng.integers(-2, 3, len(entry.start))]).tolist()
+        step, inner = int(rng.choice([0, 1, 4, 600])), int(rng.integers(3))
+        view = {"panels": PANELS, "layers": ["eigenvectors"], "step": step, "inner": inner}
+        detail = detail_of(problem, start, method, window=entry.window, levels=(-1, 3), **view)
+        assert detail.row <= step and detail.summary and to_json(detail)
+        assert np.isfinite(detail.stretched.maps).all()
+        for chart in filter(None, [detail.slice, detail.product and detail.product.vectors]):
+            assert np.isfinite(chart.window).all() and chart.window[1] > chart.window[0]
