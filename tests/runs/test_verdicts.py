@@ -7,9 +7,9 @@ import thalweg
 from thalweg.methods.parts.method import known_methods
 
 EVERY = [name for name, method in known_methods().items() if not method.fits_only]
-# With a line search these two fall back on a step of −g, whose length depends on f's scale.
-DAMPED = [{"method": name, "safeguard": "damping"} for name in ("newton_cg", "hessian_free")]
-SCALE_FREE = ["steepest", "cg", "newton", "bfgs", "lbfgs", "trust_region", "nelder_mead", *DAMPED]
+INNER_CG = ["newton_cg", "hessian_free"]
+DAMPED = [{"method": name, "safeguard": "damping"} for name in INNER_CG]
+SCALE_FREE = ["steepest", "cg", "newton", "bfgs", "lbfgs", "trust_region", "nelder_mead", *INNER_CG, *DAMPED]
 STATIONARY = {"minimum", "saddle", "maximum", "flat"}
 
 
@@ -106,7 +106,15 @@ def test_a_minimum_is_reached_at_any_scale(formula, start, end, method):
         ("x^2 - y^2", (1, 1e-12), {"method": "gd", "rate": 0.4}, "diverged", "still falling"),
         ("(2x - 3y)^2 + log(1 + x^2)", (3, 2), "newton", "diverged", "Ran away"),
         ("x^4", (3,), {"method": "gd", "rate": 1}, "diverged", "Ran away"),
-        ("x + y^2", (1, 1), {"method": "gd", "rate": 0.1}, "limit", "still moving"),
+        ("x + y^2", (1, 1), {"method": "gd", "rate": 0.1}, "diverged", "without bound"),
+        ("x + y", (1, 1), "gd", "diverged", "without bound"),
+        ("x + y", (1, 1), "adam", "diverged", "without bound"),
+        ("abs(x + 1e30)/1e5", (1,), "gd", "limit", "still moving"),
+        ("sqrt(1 + x^2)", (1e6,), {"method": "gd", "rate": 1}, "limit", "still moving"),
+        ("x^3", (1,), {"method": "gd", "rate": 0.01}, "limit", "still moving"),
+        ("x + 0 log(x + 1e6)", (1,), "gd", "limit", "still moving"),
+        ("abs(x+y) + 3abs(x-y)", (3, 2), "hessian_free", "stalled", "kink"),
+        ("sqrt(x^2 + y^2)", (3, 2), {"method": "gd", "rate": 1e-9}, "limit", "still moving"),
         ("x log(x)", (3,), "newton", "undefined", "no value"),
         ("(1e9x - 5)^2 + y^2", (1e-9, 1), "newton", "minimum", "(5e−9, 0)"),
     ],
@@ -115,6 +123,16 @@ def test_the_verdict_says_what_happened(formula, start, method, kind, words):
     verdict = run(formula, start, method).verdict
     assert verdict.kind == kind
     assert words in verdict.message
+
+
+@pytest.mark.parametrize("steps", [30, 50, 500])
+@pytest.mark.parametrize("method", ["bfgs", "lbfgs", *INNER_CG])
+def test_ackleys_tip_is_a_kink_however_soon_the_steps_run_out(method, steps):
+    ackley = "20 + e - 20exp(-0.2sqrt((x^2 + y^2)/2)) - exp((cos(2pi*x) + cos(2pi*y))/2)"
+    result = run(ackley, (0.3, 0.2), method, steps)
+    assert result.final == pytest.approx([0, 0], abs=1e-7)
+    assert result.verdict.kind == "stalled"
+    assert "kink" in result.verdict.message
 
 
 @pytest.mark.parametrize("period", [2, 7, 60])

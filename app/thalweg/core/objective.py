@@ -21,6 +21,11 @@ class Objective(ABC):
     # Whether f is a mean over rows of data, and so has `residuals` and `batches`.
     fits_data: bool = False
 
+    @property
+    def entries(self) -> int:
+        """How many numbers one evaluation works through."""
+        return len(self.variables)
+
     @abstractmethod
     def value(self, p: Vector) -> float: ...
 

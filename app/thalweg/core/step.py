@@ -26,9 +26,11 @@ class Step:
     """The next point. `explain` is called only for the step that somebody looks at.
 
     An `idle` step stays where it is on purpose, as after a rejected trial, and is not taken for a stall.
+    A step is `passing` if the rule that made it is still to change, so that coming back to a point is no cycle.
     """
 
     point: Vector
     explain: Callable[[], Explanation] | None = None
     idle: bool = False
     inner_steps: int = 0
+    passing: bool = False

@@ -32,7 +32,7 @@ class GaussNewton(NewtonFamily):
     method: Literal["gauss_newton"] = "gauss_newton"
     safeguard: Safeguard = Field("damping", description=SAFEGUARD)
 
-    def model(self, f: Objective, p: Vector, first_slope: float) -> LocalModel:
+    def model(self, f: Objective, p: Vector, first_slope: float | None) -> LocalModel:
         r, J = f.residuals(p)
         if not (np.isfinite(r).all() and np.isfinite(J).all()):
             raise NoDerivative(Text("the Jacobian has no value"))

@@ -8,7 +8,7 @@ from thalweg.core.objective import Objective
 from thalweg.core.options import slider
 from thalweg.core.term import Equation, Term
 from thalweg.core.vector import Vector
-from thalweg.methods.parts.cg_model import CGModel, InnerCGFamily
+from thalweg.methods.parts.cg_model import CGModel, InnerCGFamily, inner_limits
 from thalweg.methods.parts.newton_family import LocalModel
 from thalweg.numerics.products import default_epsilon, product
 
@@ -36,15 +36,15 @@ class HessianFree(InnerCGFamily):
         json_schema_extra=slider(1e-20, 1, log=True),
     )
 
-    def model(self, f: Objective, p: Vector, first_slope: float) -> LocalModel:
+    def model(self, f: Objective, p: Vector, first_slope: float | None) -> LocalModel:
         return DifferenceModel(self, f, p, first_slope)
 
 
 class DifferenceModel(CGModel):
-    def __init__(self, method: HessianFree, f: Objective, p: Vector, first_slope: float) -> None:
+    def __init__(self, method: HessianFree, f: Objective, p: Vector, first_slope: float | None) -> None:
         g = f.gradient(p)
         multiply = partial(product, f, p, g, method.product, method.epsilon)
-        super().__init__(p, g, multiply, method.inner_limits(g, first_slope))
+        super().__init__(p, g, multiply, inner_limits(f, g, first_slope, method.inner_steps))
         self._method, self._f = method, f
 
     def explain_product(self, d: Vector, gamma: Vector) -> tuple[list[Mark], list[Equation]]:

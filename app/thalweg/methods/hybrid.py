@@ -8,8 +8,10 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from thalweg.core import limits
+from thalweg.core.effort import rehearsal_evaluations
 from thalweg.core.errors import Stuck, TooLargeError
 from thalweg.core.marks import Dot
+from thalweg.core.meter import Meter
 from thalweg.core.objective import Objective
 from thalweg.core.options import slider
 from thalweg.core.step import Explanation, Step
@@ -24,7 +26,7 @@ class Hybrid(Method):
     """One method for a few steps, then another, started afresh from there.
 
     Which order is better depends on the problem, so try both. A rate that the second method lacks is
-    chosen at the switch.
+    chosen at the switch or, where the first method takes very long to get there, at a point on its way.
     """
 
     title = "Hybrid"
@@ -46,7 +48,7 @@ class Hybrid(Method):
     def steps(self, f: Objective, p: Vector) -> Iterator[Step]:
         if self.switch_after:
             for step in islice(self.first.steps(f, p), self.switch_after):
-                yield step
+                yield Step(step.point, step.explain, step.idle, step.inner_steps, passing=True)
                 p = step.point
         later = self.then.steps(f, p)
         for step in islice(later, 1):
@@ -61,10 +63,20 @@ class Hybrid(Method):
         before = min(self.switch_after, steps)
         first = self.first.settled(f, p, before)
         if self.then.settled(f, p, 0) != self.then:
-            with suppress(Stuck, ArithmeticError):
-                for step in islice(first.steps(f, p), before):
-                    p = step.point
+            p = _point_after(first, f, p, before)
         return self.model_copy(update={"first": first, "then": self.then.settled(f, p, steps - before)})
+
+
+def _point_after(method: Method, f: Objective, p: Vector, steps: int) -> Vector:
+    """Where the method stands after so many steps, or as far on as a rehearsal can afford to follow it."""
+    meter, allowance = Meter(f), rehearsal_evaluations(f)
+    with suppress(Stuck, ArithmeticError):
+        for step in islice(method.steps(meter, p), min(steps, allowance)):
+            p = step.point
+            values, gradients, hessians, products = meter.counts()
+            if max(values, gradients) + len(p) * hessians + products >= allowance:
+                break
+    return p
 
 
 def _explain_switch(p: Vector, title: str, step: Step) -> Explanation:

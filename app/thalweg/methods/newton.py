@@ -40,7 +40,7 @@ class Newton(NewtonFamily):
     method: Literal["newton"] = "newton"
     safeguard: Safeguard = Field("none", description=SAFEGUARD)
 
-    def model(self, f: Objective, p: Vector, first_slope: float) -> LocalModel:
+    def model(self, f: Objective, p: Vector, first_slope: float | None) -> LocalModel:
         return MatrixModel(p, f.gradient(p), hessian_at(f, p))
 
 

@@ -2,7 +2,7 @@ from typing import Literal
 
 from thalweg.core.objective import Objective
 from thalweg.core.vector import Vector
-from thalweg.methods.parts.cg_model import CGModel, InnerCGFamily
+from thalweg.methods.parts.cg_model import CGModel, InnerCGFamily, inner_limits
 from thalweg.methods.parts.newton_family import LocalModel, hessian_at
 
 
@@ -21,6 +21,6 @@ class NewtonCG(InnerCGFamily):
 
     method: Literal["newton_cg"] = "newton_cg"
 
-    def model(self, f: Objective, p: Vector, first_slope: float) -> LocalModel:
+    def model(self, f: Objective, p: Vector, first_slope: float | None) -> LocalModel:
         g = f.gradient(p)
-        return CGModel(p, g, hessian_at(f, p).dot, self.inner_limits(g, first_slope))
+        return CGModel(p, g, hessian_at(f, p).dot, inner_limits(f, g, first_slope, self.inner_steps))

@@ -75,7 +75,7 @@ class TrustRegion(Method):
 
     def _solver_at(self, f: Objective, p: Vector, g: Vector, first_slope: float) -> Callable[[float], Proposal]:
         if self.solver == "steihaug":
-            return CGModel(p, g, partial(f.product, p), inner_limits(g, first_slope)).within
+            return CGModel(p, g, partial(f.product, p), inner_limits(f, g, first_slope)).within
         return partial(by_dogleg if self.solver == "dogleg" else exactly, p, g, hessian_at(f, p))
 
 

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from thalweg.core.effort import step_evaluations
 from thalweg.core.vector import EPSILON, norm
 from thalweg.numerics.line import Line, Trial, rounding
 
@@ -30,7 +31,7 @@ def exact(line: Line, guess: float) -> Trial:
     ahead = [latest]
     strides = (math.inf, math.inf)
     seen_noise, most_noise = 0.0, None
-    for _ in range(MOST_TRIALS):
+    for _ in range(min(MOST_TRIALS, step_evaluations(line.f))):
         # Where f is a difference of large terms, its rounding is far above its own last digit.
         noise = rounding(near.value) + 1e-9 * abs(line.start.value - near.value)
         if ahead and (unexplained := _unexplained(near, ahead[-1])) > max(noise, seen_noise):

@@ -7,6 +7,7 @@ from typing import Literal
 
 import numpy as np
 
+from thalweg.core.effort import step_evaluations
 from thalweg.core.objective import Objective
 from thalweg.core.vector import EPSILON, Matrix, Vector, dot, norm
 from thalweg.numerics.inner_cg import inner_cg
@@ -151,7 +152,7 @@ class ProductShape(Shape):
     def __init__(self, f: Objective, p: Vector, g: Vector, reach: float) -> None:
         super().__init__(f, p, g)
         self._scale = _balancing_scale(f, p)
-        self._most_products = min(20 * len(p), MOST_PRODUCTS)
+        self._most_products = min(20 * len(p), MOST_PRODUCTS, step_evaluations(f))
         self.step = self._newton_step(reach)
 
     def _multiply(self, d: Vector) -> Vector:
@@ -160,7 +161,7 @@ class ProductShape(Shape):
     def _newton_step(self, reach: float) -> Vector:
         g = self._scale * self.g
         # CG's steps lengthen as it goes, so a few are enough to show that the whole one is out of reach.
-        for count in (10, 100, self._most_products):
+        for count in (10, min(100, self._most_products), self._most_products):
             descent = inner_cg(self._multiply, g, count, SOLVED, climb=True)
             step = self._scale * descent.s
             if norm(descent.r) <= SOLVED * norm(g) or norm(step) > reach:
@@ -180,7 +181,7 @@ class ProductShape(Shape):
             # H⁻¹b leans towards the softest directions, which are the first to be misjudged.
             return "minimum" if sign > 0 else "maximum", [self._scale * descent.s, b]
         # Lanczos's estimates lie within the spectrum, so they can prove a saddle but never a minimum.
-        estimates = ritz_values(self._multiply, b, LANCZOS_STEPS)
+        estimates = ritz_values(self._multiply, b, min(LANCZOS_STEPS, self._most_products))
         mixed = len(estimates) and _kind(estimates, 1e3 * SINGULAR * np.abs(estimates).max()) == "saddle"
         return "saddle" if mixed else "flat", []
 

@@ -13,6 +13,9 @@ class CycleWatch:
     _point: Vector
 
     def __init__(self) -> None:
+        self.forget()
+
+    def forget(self) -> None:
         self._slope = math.nan
         self._next = self._since = self._first_return = 0
 

@@ -8,6 +8,7 @@ from time import perf_counter
 import numpy as np
 
 from thalweg.core.errors import Stuck
+from thalweg.core.meter import Meter
 from thalweg.core.objective import Objective
 from thalweg.core.step import Step
 from thalweg.core.text import Text
@@ -15,7 +16,6 @@ from thalweg.core.vector import Vector, norm
 from thalweg.methods.parts.method import Method
 from thalweg.runs import verdict
 from thalweg.runs.judge import Judge
-from thalweg.runs.meter import Meter
 from thalweg.runs.plane import plane_for
 from thalweg.runs.result import Cost, Result, Rows, Run
 from thalweg.runs.scene import Scene
@@ -74,7 +74,7 @@ class Driver:
                     numbers += meter.counts()
                     numbers.append(step.inner_steps)
                     self.last_step = step
-                    self.verdict = judge.observe(p, value, g, slope, step.idle)
+                    self.verdict = judge.observe(p, value, g, slope, step)
                     if self.verdict is None and row >= self._max_steps:
                         self.verdict = judge.cut_short(verdict.out_of_steps(row))
                     if self.verdict is not None or row >= to_row or perf_counter() >= deadline:

@@ -8,13 +8,14 @@ import numpy as np
 
 from thalweg.core.errors import NoDerivative, Stuck
 from thalweg.core.objective import Objective
+from thalweg.core.step import Step
 from thalweg.core.text import Text
 from thalweg.core.vector import EPSILON, Vector, norm, same
 from thalweg.runs import verdict
 from thalweg.runs.curvature import least_newton_step, shape_at
 from thalweg.runs.cycles import CycleWatch
 from thalweg.runs.stationary import examine
-from thalweg.runs.surroundings import at_edge, in_pit, on_kink
+from thalweg.runs.surroundings import at_edge, in_pit, on_kink, slopes_for_ever
 from thalweg.runs.verdict import Verdict
 
 # A run has arrived when Newton's step is this small a share of each coordinate. A small gradient alone
@@ -26,6 +27,12 @@ FAR = 1e6
 GONE = 1e12
 # Past this, squares are about to overflow.
 HUGE = 1e140
+# Shares of each coordinate. Steps below the first are rounding. A run that is out of steps is trapped by a kink
+# if they are below the second, which is as near as `on_kink` looks.
+ROUNDING = 1e3 * EPSILON
+CREEPING = 1e-7
+# Fewer steps than this do not show where a run is heading.
+LONG_RUN = 32
 MOST_REPEATS = 3
 MOST_IDLE_STEPS = 2000
 
@@ -49,12 +56,12 @@ class Judge:
         self._look_below, self._look_at = math.inf, 0
         self._cycles = CycleWatch()
 
-    def observe(self, p: Vector, value: float, g: Vector, slope: float, idle: bool) -> Verdict | None:
+    def observe(self, p: Vector, value: float, g: Vector, slope: float, step: Step) -> Verdict | None:
         """Take in the next row, with `slope` = ‖g‖. The answer is None while the run should go on."""
         row = self._row = self._row + 1
         trail = self._trail
         if value == self._value and same(p, trail[-1]):
-            return self._observe_rest(idle)
+            return self._observe_rest(step.idle)
         previous = trail[-1] if row else p
         trail.append(p)
         self._repeats = self._idle_steps = 0
@@ -67,8 +74,9 @@ class Judge:
             return ending
         if not (size := norm(p)) <= self._gone and (not size <= max(HUGE, self._gone) or self._running_away(3)):
             return self._runaway()
-        # A step that may idle depends on more than the point, as on a mini-batch, so a return proves nothing.
-        if not idle and (period := self._cycles.period(row, p, previous, slope)):
+        if step.passing:
+            self._cycles.forget()
+        elif period := self._cycles.period(row, p, previous, slope):
             return self.stuck(LOST_IN_ROUNDING) if self._barely_moves(self._sizes()) else verdict.cycle(row, period)
         return None
 
@@ -91,7 +99,7 @@ class Judge:
         sizes = self._sizes()
         if self._may_have_arrived(sizes) and (arrival := self._arrival(sizes, ARRIVED)):
             return arrival
-        return self._escape() or self._trapped(sizes) or ending
+        return self._escape() or self._trapped(sizes, CREEPING) or self._endless_slope() or ending
 
     def _observe_rest(self, idle: bool) -> Verdict | None:
         self._idle_steps += 1
@@ -140,18 +148,26 @@ class Judge:
         if self._row < self._look_at:
             return None
         self._look_at = self._row + max(32, self._row // 8)
-        return self._trapped(sizes)
+        return self._trapped(sizes, ROUNDING)
 
-    def _trapped(self, sizes: Vector) -> Verdict | None:
-        """Beside 0 there are so many numbers that a run can close in on a kink or a pole almost for ever."""
+    def _trapped(self, sizes: Vector, within: float) -> Verdict | None:
+        """A run can close in on a kink or a pole, or creep beside it, almost for ever."""
         f, p = self._f, self._trail[-1]
-        if self._row >= 3 and self._barely_moves(sizes) and (on_kink(f, p, sizes) or in_pit(f, p, sizes)):
+        if self._row >= 3 and self._barely_moves(sizes, within) and (on_kink(f, p, sizes) or in_pit(f, p, sizes)):
             return self.stuck(LOST_IN_ROUNDING)
         return None
 
-    def _barely_moves(self, sizes: Vector) -> bool:
+    def _barely_moves(self, sizes: Vector, within: float = ROUNDING) -> bool:
         p = self._trail[-1]
-        return all(norm((q - p) / sizes) <= 1e3 * EPSILON * math.sqrt(len(p)) for q in self._trail)
+        return all(norm((q - p) / sizes) <= within * math.sqrt(len(p)) for q in self._trail)
+
+    def _endless_slope(self) -> Verdict | None:
+        """Steps of one length never get far enough to count as running away."""
+        trail = self._trail
+        if self._row < LONG_RUN or len(trail) < 2 or not self._value < self._first_value:
+            return None
+        endless = slopes_for_ever(self._f, trail[-1], self._g, trail[-1] - trail[-2], HUGE)
+        return verdict.endless_slope(self._row) if endless else None
 
     def _may_have_arrived(self, sizes: Vector) -> bool:
         """A cheap test that rules out most points."""

@@ -1,11 +1,11 @@
-"""What f does close round a point where it is not smooth. Distances are shares of the coordinates' `sizes`."""
+"""What f does round a point, where its model cannot say. Distances are shares of the coordinates' `sizes`."""
 
 import math
 
 import numpy as np
 
 from thalweg.core.objective import Objective
-from thalweg.core.vector import Array, Vector
+from thalweg.core.vector import Array, Vector, dot, norm
 from thalweg.runs.directions import generic_direction
 
 
@@ -34,6 +34,22 @@ def in_pit(f: Objective, p: Vector, sizes: Vector) -> bool:
         if first > 1e-9 * abs(far) and second > 0.9 * first and near - bottom > first / 2:
             return True
     return False
+
+
+def slopes_for_ever(f: Objective, p: Vector, g: Vector, stride: Vector, horizon: float) -> bool:
+    """Whether f keeps the slope that it has along a stride, all the way out to the horizon."""
+    # What is left of a coordinate that has settled would, that far out, climb the valley's side.
+    d = np.where(np.abs(stride) > 1e-6 * norm(stride), stride, 0.0)
+    level, slope = f.value(p), dot(g, d)
+    if not slope < 0:
+        return False
+    t = 1.0
+    while t * norm(d) < horizon:
+        value, there = f.value_and_gradient(p + t * d)
+        if not (abs(dot(there, d) - slope) <= -0.1 * slope and value <= level + t * slope / 2):
+            return False
+        t *= max(2.0, t**0.25)
+    return True
 
 
 def at_edge(f: Objective, p: Vector, sizes: Vector) -> bool:

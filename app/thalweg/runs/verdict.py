@@ -57,6 +57,10 @@ def bottomless(steps: int) -> Verdict:
     return Verdict("diverged", Text("Stopped {when}, where f falls without bound.", when=_when(steps)))
 
 
+def endless_slope(steps: int) -> Verdict:
+    return Verdict("diverged", Text("Stopped {when}, on a slope where f falls without bound.", when=_when(steps)))
+
+
 def undefined(steps: int, reason: Text) -> Verdict:
     return Verdict("undefined", Text("Stopped {when}, where {reason}.", when=_when(steps), reason=reason))
 

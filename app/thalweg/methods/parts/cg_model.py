@@ -7,8 +7,10 @@ from functools import partial
 from pydantic import Field
 
 from thalweg.core import limits
+from thalweg.core.effort import step_evaluations
 from thalweg.core.errors import NoDerivative, Stuck
 from thalweg.core.marks import Arrow, Mark, Readout, Trail
+from thalweg.core.objective import Objective
 from thalweg.core.options import slider
 from thalweg.core.step import Explanation
 from thalweg.core.term import Equation, Term
@@ -21,6 +23,10 @@ from thalweg.numerics.lanczos import largest_curvature
 
 # Up to here inner CG takes all n steps, so that a lecture sees every direction.
 SMALL = 10
+# A step of −g crawls if it is below this share of 1 + ‖p‖, and changes g by less than this share.
+SHORT_STEP = 0.01
+SLOW_GROWTH = 0.05
+STRETCHED_STEP = 0.1
 TO_THE_EDGE = r"\text{as far as the edge}"
 
 
@@ -34,16 +40,15 @@ class InnerCGFamily(NewtonFamily):
         json_schema_extra=slider(1, 10),
     )
 
-    def inner_limits(self, g: Vector, first_slope: float) -> tuple[int, float]:
-        return inner_limits(g, first_slope, self.inner_steps)
 
-
-def inner_limits(g: Vector, first_slope: float, steps: int | None = None) -> tuple[int, float]:
+def inner_limits(f: Objective, g: Vector, first_slope: float | None, steps: int | None = None) -> tuple[int, float]:
     """The most inner steps, and the share of ‖g‖ at which the residual is small enough."""
-    if steps is not None or len(g) <= SMALL:
-        return steps or len(g), 1e-12
+    if steps is None and len(g) <= SMALL:
+        return len(g), 1e-12
+    if steps is not None:
+        return min(steps, step_evaluations(f)), 1e-12
     # Nocedal and Wright's forcing term, made free of f's scale. Rounding can make CG need over n steps.
-    return min(10 * len(g), limits.INNER_STEPS), min(0.5, math.sqrt(norm(g) / (first_slope or 1.0)))
+    return min(10 * len(g), step_evaluations(f)), min(0.5, math.sqrt(norm(g) / first_slope)) if first_slope else 0.5
 
 
 class CGModel(LocalModel):
@@ -74,7 +79,16 @@ class CGModel(LocalModel):
         # Inexact products can spoil a step that exact ones would have made descend.
         if -math.inf < dot(self.g, descent.s) < 0:
             return Solution(descent.s, partial(self._explain, descent), descent.count)
-        return Solution(-self.g, partial(self._explain_fallback, descent))
+        stretch = self._stretch(descent)
+        return Solution(-stretch * self.g, partial(self._explain_fallback, descent, stretch))
+
+    def _stretch(self, descent: Descent) -> float:
+        """The multiple of −g to fall back on. Its length depends on f's scale, and backtracking can only shorten it."""
+        slope, size = norm(self.g), 1 + norm(self.p)
+        if not (descent.legs and 1e-300 < slope / size < SHORT_STEP):
+            return 1.0
+        # Beside a maximum −g is short too, but there each step is a good deal longer than the last.
+        return 1.0 if norm(descent.legs[0].gamma) > SLOW_GROWTH * slope else STRETCHED_STEP * size / slope
 
     def damped(self, damping: float) -> tuple[Solution, float] | None:
         descent = inner_cg(lambda d: self._multiply(d) + damping * d, self.g, *self._limits)
@@ -109,9 +123,15 @@ class CGModel(LocalModel):
         rule = [Equation.given("s", descent.s, r"\text{inner CG}")]
         return Explanation(summary, marks, rule, self._explain_legs(descent, damping))
 
-    def _explain_fallback(self, descent: Descent) -> Explanation:
+    def _explain_fallback(self, descent: Descent, stretch: float) -> Explanation:
         summary = Text("Inner CG finds no bottom on the model, so head straight downhill.")
-        return Explanation(summary, [], [Equation("s", -Term.of("g", self.g))], self._explain_legs(descent, 0))
+        g = Term.of("g", self.g)
+        rule = [Equation("s", -g)]
+        if stretch != 1:
+            summary = Text("{fallback} −g itself would barely move, so stretch it by τ.", fallback=summary)
+            tau = Equation.given(r"\tau", stretch)
+            rule = [tau, Equation("s", -(tau.result * g))]
+        return Explanation(summary, [], rule, self._explain_legs(descent, 0))
 
     def _explain_legs(self, descent: Descent, damping: float) -> list[Callable[[], Explanation]]:
         return [partial(self._explain_leg, descent, i + 1, damping) for i in range(len(descent.legs))]

@@ -18,7 +18,7 @@ from thalweg.core.text import Text, number
 from thalweg.core.vector import Matrix, Vector, dot, norm, same
 from thalweg.methods.parts.method import Method
 from thalweg.numerics.agreement import actual_fall, agreement, worked_agreement
-from thalweg.numerics.line import Line, Trial
+from thalweg.numerics.line import Line, Trial, rounding
 from thalweg.numerics.line_search import search, worked_move
 
 Safeguard = Literal["none", "line_search", "damping"]
@@ -27,6 +27,10 @@ SAFEGUARD = "What guards against a bad model: nothing, a backtracking search, or
 FIRST_DAMPING = 1e-3
 # Martens (2010), "Deep learning via Hessian-free optimization", section 4.1.
 DAMPING_FACTOR = 3 / 2
+MOST_LOWERINGS = 60
+# A share of f that stands clear of its rounding, even where f is a difference of large terms.
+VISIBLE_FALL = 1e-6
+NO_DAMPING_HELPS = Text("no amount of damping gave a lower point")
 
 
 @dataclass(slots=True)
@@ -72,40 +76,43 @@ class NewtonFamily(Method):
     safeguard: Safeguard
 
     @abstractmethod
-    def model(self, f: Objective, p: Vector, first_slope: float) -> LocalModel:
-        """The model at p. `first_slope` is ‖g‖ at the start."""
+    def model(self, f: Objective, p: Vector, first_slope: float | None) -> LocalModel:
+        """The model at p. `first_slope` is ‖g‖ at the start, or None if p is the start."""
 
     def steps(self, f: Objective, p: Vector) -> Iterator[Step]:
         loop = {"none": _textbook, "line_search": _searched, "damping": _damped}[self.safeguard]
-        return loop(f, p, partial(self.model, f, first_slope=norm(f.gradient(p))))
+        first = self.model(f, p, None)
+        yield from loop(f, first, partial(self.model, f, first_slope=norm(first.g)))
 
 
-def _textbook(f: Objective, p: Vector, model_at: Callable[[Vector], LocalModel]) -> Iterator[Step]:
+def _textbook(f: Objective, model: LocalModel, model_at: Callable[[Vector], LocalModel]) -> Iterator[Step]:
     while True:
-        solution = model_at(p).stationary()
+        p, solution = model.p, model.stationary()
         point = p + solution.s
         yield Step(point, partial(_explain_textbook, p, solution), inner_steps=solution.inner_steps)
-        p = point
+        model = model_at(point)
 
 
-def _searched(f: Objective, p: Vector, model_at: Callable[[Vector], LocalModel]) -> Iterator[Step]:
+def _searched(f: Objective, model: LocalModel, model_at: Callable[[Vector], LocalModel]) -> Iterator[Step]:
     while True:
-        solution = model_at(p).descending()
-        line = Line(f, p, solution.s)
+        solution = model.descending()
+        line = Line(f, model.p, solution.s)
         found = search("backtracking", line)
         yield Step(found.point, partial(_explain_searched, solution, line, found), inner_steps=solution.inner_steps)
-        p = found.point
+        model = model_at(found.point)
 
 
-def _damped(f: Objective, p: Vector, model_at: Callable[[Vector], LocalModel]) -> Iterator[Step]:
-    model, value = model_at(p), f.value(p)
-    damping = FIRST_DAMPING * model.curvature_scale()
+def _damped(f: Objective, model: LocalModel, model_at: Callable[[Vector], LocalModel]) -> Iterator[Step]:
+    p, value = model.p, f.value(model.p)
+    damping, may_lower = FIRST_DAMPING * model.curvature_scale(), True
     while True:
-        while 0 < damping < math.inf and (damped := model.damped(damping)) is None:
-            damping *= 2
-        if not 0 < damping < math.inf or damped is None or same(trial := p + damped[0].s, p):
-            raise Stuck(Text("no amount of damping gave a lower point"))
-        solution, curvature = damped
+        damping, solution, curvature = _bowl_step(model, damping)
+        if same(p + solution.s, p) and may_lower:
+            # Once at each point: if the longer step is rejected too, the fault is not λ's.
+            damping, solution, curvature = _visible_step(model, value, damping, solution, curvature)
+            may_lower = False
+        if same(trial := p + solution.s, p):
+            raise Stuck(NO_DAMPING_HELPS)
         predicted = -dot(model.g, solution.s) - curvature / 2
         fall = actual_fall(f, value, model.g, solution.s, trial)
         rho = agreement(fall, predicted)
@@ -115,11 +122,37 @@ def _damped(f: Objective, p: Vector, model_at: Callable[[Vector], LocalModel]) -
         else:
             yield Step(trial, explain, inner_steps=solution.inner_steps)
             p = trial
-            model, value = model_at(p), f.value(p)
+            model, before, value = model_at(p), value, f.value(p)
+            may_lower = may_lower or value < before - rounding(before)
         if rho < 1 / 4:
             damping *= DAMPING_FACTOR
         elif rho > 3 / 4:
             damping = max(damping / DAMPING_FACTOR, 1e-300)
+
+
+def _bowl_step(model: LocalModel, damping: float) -> tuple[float, Solution, float]:
+    """λ, doubled until the model has a bottom, with the step to there and its undamped sᵀHs."""
+    while 0 < damping < math.inf:
+        if (damped := model.damped(damping)) is not None:
+            return damping, *damped
+        damping *= 2
+    raise Stuck(NO_DAMPING_HELPS)
+
+
+def _visible_step(
+    model: LocalModel, value: float, damping: float, solution: Solution, curvature: float
+) -> tuple[float, Solution, float]:
+    """Lower λ until the step promises a fall that f can show.
+
+    A λ that suits the stiffest direction can make the step along a soft one vanish in rounding.
+    """
+    for _ in range(MOST_LOWERINGS):
+        if (lower := model.damped(damping / 10)) is None:
+            break
+        damping, (solution, curvature) = damping / 10, lower
+        if -dot(model.g, solution.s) > VISIBLE_FALL * abs(value):
+            break
+    return damping, solution, curvature
 
 
 def _explain_textbook(p: Vector, solution: Solution) -> Explanation:

@@ -19,13 +19,11 @@ from thalweg.core.step import Explanation, Step
 from thalweg.core.text import Text
 from thalweg.core.vector import Vector, norm
 from thalweg.methods.parts.method import Method, explanation_of
-from thalweg.methods.parts.rehearsal import descends
+from thalweg.methods.parts.rehearsal import first_that_descends
 from thalweg.methods.parts.schedule import USUAL_DROP, USUAL_PERIOD, Schedule, Shape
 from thalweg.numerics.lanczos import largest_curvature
 
 MOST_HALVINGS = 40
-# Steps times dimensions. It keeps the choice quick where each step is dear.
-REHEARSED_ENTRIES = 1_000_000
 SAMPLED_BATCHES = 8
 
 
@@ -105,13 +103,12 @@ class Rated(Method):
             return self
         guess = self.guess_rate(f, p)
         guess = guess if 1e-290 < guess < 1e300 else 0.1
-        steps = min(steps, self.rehearsed_steps, REHEARSED_ENTRIES // len(p))
         # Two digits, so that the rate that is reported can be typed again.
         rates = (float(f"{guess / 2**halvings:.2g}") for halvings in range(MOST_HALVINGS))
-        descend = self.understudy().descend
-        good = (rate for rate in rates if descends(f, p, descend, rate, steps, self.monotone))
+        steps = min(steps, self.rehearsed_steps)
+        rate = first_that_descends(f, p, self.understudy().descend, rates, steps, self.monotone)
         # Where no rate descends, as from the bottom of a crease, a tiny one would only hide that.
-        return self.model_copy(update={"rate": next(good, float(f"{guess:.2g}"))})
+        return self.model_copy(update={"rate": rate or float(f"{guess:.2g}")})
 
     def guess_rate(self, f: Objective, p: Vector) -> float:
         """The largest rate worth trying. Here α multiplies g, so it is one over a curvature."""
@@ -135,7 +132,7 @@ def _with_batch(step: Step, batch: Batch) -> Step:
         return replace(explanation, marks=[batch, *explanation.marks])
 
     # A batch that happens to ask for no move is no stall: the next one will.
-    return Step(step.point, explain, idle=True)
+    return Step(step.point, explain, idle=True, passing=True)
 
 
 def _with_schedule(schedule: Schedule, index: int, step: Step) -> Step:
@@ -144,4 +141,5 @@ def _with_schedule(schedule: Schedule, index: int, step: Step) -> Step:
         return replace(explanation, marks=[*explanation.marks, Readout(rate.result)], rule=[rate, *explanation.rule])
 
     # A rate that will grow again may be too small to move the point now.
-    return Step(step.point, explain, idle=step.idle or index < schedule.warmup or schedule.shape == "cosine")
+    idle = step.idle or index < schedule.warmup or schedule.shape == "cosine"
+    return Step(step.point, explain, idle, passing=step.passing or schedule.changes_after(index))

@@ -1,9 +1,10 @@
 """A trial run, to see whether a rate descends."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import repeat
 
+from thalweg.core.effort import rehearsal_evaluations
 from thalweg.core.objective import Objective
 from thalweg.core.step import Step
 from thalweg.core.vector import Matrix, Vector, norm
@@ -15,6 +16,7 @@ SETTLED = 1e-9
 STEPS_BETWEEN_LOOKS = 16
 # Fewer steps than this cannot tell a swing that lasts from one that dies away.
 LONG_ENOUGH = 200
+FEWEST_STEPS = 2
 
 
 class _Watched(Objective):
@@ -24,11 +26,13 @@ class _Watched(Objective):
 
     def __init__(self, f: Objective) -> None:
         self.variables, self._f = f.variables, f
+        self.count = 0
 
     def value(self, p: Vector) -> float:
         return self._f.value(p)
 
     def gradient(self, p: Vector) -> Vector:
+        self.count += 1
         self.latest, g = self._f.value_and_gradient(p)
         return g
 
@@ -36,9 +40,20 @@ class _Watched(Objective):
         return self._f.hessian(p)
 
 
-def descends(f: Objective, p: Vector, descend: Descend, rate: float, steps: int, monotone: bool) -> bool:
+def first_that_descends(
+    f: Objective, p: Vector, descend: Descend, rates: Iterable[float], steps: int, monotone: bool
+) -> float | None:
+    """The rehearsals share one allowance, and each may use half of what is left of it."""
+    watched, allowance = _Watched(f), rehearsal_evaluations(f)
+    for rate in rates:
+        affordable = max((allowance - watched.count) // 2, FEWEST_STEPS)
+        if _descends(watched, p, descend, rate, min(steps, affordable), monotone):
+            return rate
+    return None
+
+
+def _descends(watched: _Watched, p: Vector, descend: Descend, rate: float, steps: int, monotone: bool) -> bool:
     """Whether f never rises or, if it need not be `monotone`, stays below its start and calms down."""
-    watched = _Watched(f)
     run = descend(p, repeat((rate, watched), steps + 1))
     point = next(run).point
     first = ceiling = watched.latest

@@ -36,6 +36,10 @@ class Schedule:
             case "inverse":
                 return self.rate / (1 + k / self.period)
 
+    def changes_after(self, step: int) -> bool:
+        steady = self.shape == "constant" or (self.shape == "step" and self.drop == 1)
+        return step < self.warmup or not steady
+
     def worked(self, step: int) -> Equation:
         rate = Term.of(r"\alpha_0", self.rate)
         if step < self.warmup:

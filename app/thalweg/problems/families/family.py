@@ -53,11 +53,6 @@ class Family(Objective):
     def cost(self, p: Array) -> Array:
         """f at a point, or at each row."""
 
-    @property
-    def entries(self) -> int:
-        """How many numbers one evaluation works through."""
-        return self.dimension
-
     def spectrum(self) -> Vector | None:
         """H's eigenvalues at the minimum, in rising order, where they are known."""
         return None

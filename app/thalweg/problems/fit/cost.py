@@ -29,6 +29,10 @@ class FitCost(Objective):
         self.row_count: int = rows.shape[1]
 
     @property
+    def entries(self) -> int:
+        return self.row_count * len(self.variables)
+
+    @property
     def inputs(self) -> dict[str, Vector]:
         """The data, by the names that it has in the model."""
         return dict(zip(self._model.inputs, self._rows[:-1], strict=True))

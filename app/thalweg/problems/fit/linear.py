@@ -24,6 +24,10 @@ class LinearCost(FitCost):
         super().__init__(model, rows, seed)
         self._J, self._r0 = reduced[:, :-1].copy(), reduced[:, -1].copy()
 
+    @property
+    def entries(self) -> int:
+        return self._J.size
+
     def value(self, p: Vector) -> float:
         return self.value_and_gradient(p)[0]
 

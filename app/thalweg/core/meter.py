@@ -1,6 +1,7 @@
 """Counts what a method asks for, and shares the answers with the driver."""
 
 from collections.abc import Iterator
+from functools import cached_property
 
 from thalweg.core.objective import Batch, Objective
 from thalweg.core.vector import Matrix, Vector
@@ -25,6 +26,10 @@ class Meter(Objective):
         # The run's current point stays known while the method probes around it.
         self._row: Vector | None = None
         self._row_value_paid = self._row_gradient_paid = False
+
+    @cached_property
+    def entries(self) -> int:
+        return self.objective.entries
 
     def counts(self) -> tuple[int, int, int, int]:
         return self.value_count, self.gradient_count, self.hessian_count, self.product_count
