@@ -27,8 +27,8 @@ def _converted(latex: str) -> str:
     for element in math.iter():
         # The converter leaves entities in its text. Resolved here, they are escaped once like any text.
         element.text = element.text and unescape(element.text)
-        if element.tag == "mo" and element.text in ("(", ")") and "stretchy" not in element.attrib:
-            element.set("stretchy", "false")
+        if element.tag == "mo" and element.text in tuple("()[]"):
+            element.attrib |= {"lspace": "0", "rspace": "0"}
         # MathML spaces a sign as a subtraction unless it opens its row.
         for before, each in pairwise(element):
             if each.text == "&#x02212;" and before.tag == "mo" and unescape(before.text or "") in "(=,⋅+−":

@@ -49,13 +49,13 @@ export function spanning([[x, y], [rowX, rowY], [columnX, columnY]]) {
 export function paintGround(pen, landscape, map, box) {
   let ground = decoded.get(landscape);
   if (ground?.colours !== palette()) decoded.set(landscape, (ground = decode(landscape)));
-  const { contour, rule, scale } = palette();
+  const { contour, scale } = palette();
   const square = compose(map, spanning(landscape.corners));
   pen.save();
   pen.beginPath();
   pen.rect(box.left, box.top, box.right - box.left, box.bottom - box.top);
   pen.clip();
-  if (ground.hasBlanks) stroke(pen, hatching(box), rule, 1, []);
+  if (ground.hasBlanks) stroke(pen, hatching(box), contour, 0.8, []);
   pen.save();
   // A pixel's middle is a node of the grid.
   const [across, up] = [1 / (landscape.columns - 1), 1 / (landscape.rows - 1)];
@@ -65,6 +65,11 @@ export function paintGround(pen, landscape, map, box) {
   pen.restore();
   stroke(pen, pieces(ground.xy, square, grown(box, 2)), contour, Math.min(1, 0.9 * scale), []);
   pen.restore();
+}
+
+/** Whether f lacks a value somewhere in a landscape that has been painted. @param {Landscape} landscape */
+export function hasBlanks(landscape) {
+  return Boolean(decoded.get(landscape)?.hasBlanks);
 }
 
 /** @param {Box} box */

@@ -61,7 +61,7 @@ export class Labeller {
     for (const label of this.#labels.toSorted((a, b) => a.anchors.length - b.anchors.length)) {
       const size = label.large ? 1.35 * textSize : textSize;
       pen.font = `${label.bold ? 650 : 500} ${size}px ${font}`;
-      const indent = label.marker ? 0.45 * size : 0;
+      const indent = label.marker ? 0.75 * size : 0;
       const [halfWidth, halfHeight] = [pen.measureText(label.text).width / 2 + 1 + indent, size * 0.58];
       const options = label.anchors.map(([x, y, dx, dy], index) => {
         const reach = label.gap + Math.abs(dx) * halfWidth + Math.abs(dy) * halfHeight;
@@ -84,8 +84,11 @@ export class Labeller {
       if (!label.marker) continue;
       // A path's name carries its marker, so that the two can be matched without colour.
       pen.beginPath();
+      pen.rect(best.area.left, best.atY - size / 16, 1.3 * size, size / 8);
+      pen.fill();
+      pen.beginPath();
       for (const [x, y] of OUTLINES[label.marker])
-        pen.lineTo(best.area.left + size * (0.35 + 0.26 * x), best.atY + 0.26 * size * y);
+        pen.lineTo(best.area.left + size * (0.65 + 0.26 * x), best.atY + 0.26 * size * y);
       pen.fill();
     }
   }

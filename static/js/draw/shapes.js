@@ -8,7 +8,7 @@ import { palette } from "./palette.js";
 
 /** @type {Record<Shape["form"], Partial<Figure>>} */
 const FORMS = {
-  arrow: { width: 2.2, head: 12, halo: true },
+  arrow: { width: 2.2, head: 12, halo: true, exit: true },
   line: { width: 2 },
   contour: { width: 1.1, alpha: 0.6 },
   trail: { width: 2.6, dash: [1, 5], marker: "circle", size: 4, hollow: true },

@@ -2,6 +2,7 @@
 
 import { h, setText } from "../dom.js";
 import { flat } from "../draw/geometry.js";
+import { hasBlanks } from "../draw/ground.js";
 import { palette } from "../draw/palette.js";
 import { layout, onPlane, pathFigures } from "../draw/paths.js";
 import { Plot } from "../draw/plot.js";
@@ -132,7 +133,8 @@ export const map = {
       ];
       plot.draw({ figures, ground: ground?.type === "landscape" ? ground : null, taken: handle.place() });
       const unequal = dimension > 1 && !mapWindow().equal && t("Axes not to scale");
-      setText(note, [state.setup.note, unequal].filter(Boolean).join(". "));
+      const blank = ground?.type === "landscape" && hasBlanks(ground) && t("Hatched: f has no value");
+      setText(note, [state.setup.note, unequal, blank].filter(Boolean).join(". "));
       tools.refresh();
     }
 

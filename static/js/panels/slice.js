@@ -17,7 +17,7 @@ export const slice = {
       t("The function along the search direction, with the model's parabola and the trials"),
       signal,
     );
-    const axes = { x: { title: t("step size along the direction") }, y: { title: "f" }, grid: true };
+    const axes = { x: { title: t("step size along the direction") }, y: { title: t("value of f") }, grid: true };
 
     function draw() {
       const chart = state.detail?.slice;
