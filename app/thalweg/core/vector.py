@@ -28,6 +28,18 @@ def norm(v: Vector) -> float:
     return float(np.hypot.reduce(v))
 
 
+def finite(A: Array) -> bool:
+    """Whether every entry is. The sum of squares is the quicker test, but can overflow."""
+    entries = A.ravel("K")
+    return math.isfinite(np.vdot(entries, entries)) or bool(np.isfinite(A).all())
+
+
+def lost_in_rounding(s: Vector, p: Vector) -> bool:
+    """Whether a step changes only the last digits of every coordinate."""
+    # The first test is only the quicker.
+    return not norm(s) > 32 * EPSILON * norm(p) and not (np.abs(s) > 16 * EPSILON * np.abs(p)).any()
+
+
 def same(a: Vector, b: Vector) -> bool:
     """Whether two points agree to the last bit."""
     return a is b or a.tobytes() == b.tobytes()

@@ -41,17 +41,18 @@ class FullEstimate(Estimate):
             return np.full_like(self.W, np.nan)
 
     def solve(self, g: Vector) -> Vector:
-        return np.asarray(self.W.dot(g))
+        Wg: Vector = self.W.dot(g)
+        return Wg
 
     def multiply(self, d: Vector) -> Vector:
         return self.B @ d
 
-    def updated(self, s: Vector, y: Vector) -> Estimate:
+    def updated(self, s: Vector, y: Vector, curvature: float) -> Estimate:
         """(I − ρsyᵀ)W(I − ρysᵀ) + ρssᵀ with ρ = 1/sᵀy, multiplied out as W + suᵀ + usᵀ to take n² work."""
-        rho = 1 / dot(s, y)
+        rho = 1 / curvature
         w = rho * self.W.dot(y)
         u = rho * (1 + dot(y, w)) / 2 * s - w
-        half = s[:, None] * u
+        half = s[:, None].dot(u[None])
         return FullEstimate(self.W + (half + half.T))
 
     def worked_direction(self, g: Term) -> list[Equation]:

@@ -10,7 +10,7 @@ from thalweg.core.objective import Objective
 from thalweg.core.step import Explanation
 from thalweg.core.term import ATOM, PRODUCT, Equation, Term
 from thalweg.core.text import Text
-from thalweg.core.vector import Matrix, Vector, dot
+from thalweg.core.vector import Matrix, Vector, dot, finite
 from thalweg.methods.parts.newton_family import SAFEGUARD, LocalModel, NewtonFamily, Safeguard, Solution
 
 
@@ -34,7 +34,7 @@ class GaussNewton(NewtonFamily):
 
     def model(self, f: Objective, p: Vector, first_slope: float | None) -> LocalModel:
         r, J = f.residuals(p)
-        if not (np.isfinite(r).all() and np.isfinite(J).all()):
+        if not (finite(r) and finite(J)):
             raise NoDerivative(Text("the Jacobian has no value"))
         return LeastSquaresModel(p, r, J)
 
@@ -45,7 +45,7 @@ class LeastSquaresModel(LocalModel):
     def __init__(self, p: Vector, r: Vector, J: Matrix) -> None:
         super().__init__(p, r @ J)
         # A rotation leaves n rows that pose the same problem, so each λ that is tried costs little.
-        triangle = np.asarray(np.linalg.qr(np.column_stack([J, r]), mode="r"))[: len(p)]
+        triangle = np.asarray(np.linalg.qr(np.concatenate([J.T, r[None]]).T, mode="r"))[: len(p)]
         self._J: Matrix = triangle[:, :-1]
         self._r: Vector = triangle[:, -1]
 
@@ -53,7 +53,7 @@ class LeastSquaresModel(LocalModel):
         return self._J.T @ (self._J @ d)
 
     def largest_curvature(self) -> float:
-        return float(np.linalg.norm(self._J, 2) ** 2)
+        return float(np.linalg.svd(self._J, compute_uv=False)[0] ** 2)
 
     def stationary(self) -> Solution:
         s = _least_squares(self._J, -self._r)
@@ -64,7 +64,7 @@ class LeastSquaresModel(LocalModel):
 
     def damped(self, damping: float) -> tuple[Solution, float]:
         n = len(self.p)
-        s = _least_squares(np.vstack([self._J, damping**0.5 * np.eye(n)]), np.append(-self._r, np.zeros(n)))
+        s = _least_squares(np.concatenate([self._J, damping**0.5 * np.eye(n)]), np.concatenate([-self._r, np.zeros(n)]))
         change = self._J @ s
         return Solution(s, partial(self._explain, s, damping)), dot(change, change)
 

@@ -47,15 +47,15 @@ class LimitedEstimate(Estimate):
     def solve(self, g: Vector) -> Vector:
         q, shares = g, []
         for s, y, curvature in reversed(self.pairs):
-            shares.append(share := s.dot(q) / curvature)
+            shares.append(share := float(s.dot(q)) / curvature)
             q = q - share * y
         r = self.gamma * q
         for s, y, curvature in self.pairs:
-            r += (shares.pop() - y.dot(r) / curvature) * s
+            r += (shares.pop() - float(y.dot(r)) / curvature) * s
         return r
 
-    def updated(self, s: Vector, y: Vector) -> Estimate:
-        pair, size = Pair(s, y, dot(s, y)), norm(y)
+    def updated(self, s: Vector, y: Vector, curvature: float) -> Estimate:
+        pair, size = Pair(s, y, curvature), norm(y)
         return LimitedEstimate((*self.pairs, pair)[-self.memory :], pair.curvature / size / size, self.memory)
 
     def multiply(self, d: Vector) -> Vector:

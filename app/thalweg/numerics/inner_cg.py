@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -26,15 +27,26 @@ class Leg(NamedTuple):
 
 @dataclass
 class Descent:
-    """Where inner CG got to. It took `count` whole legs of the `tried`; `curvature` is dᵀHd along the last."""
+    """Where inner CG got to. It took `count` whole legs of the `tried`.
+
+    `curvature` has the sign of dᵀHd along the last. Where that leg was not taken, `bend` is its dᵀHd / dᵀd.
+    """
 
     s: Vector
     r: Vector
+    replay: Callable[[list[Leg]], object]
     count: int = 0
     tried: int = 0
     curvature: float = 1.0
+    bend: float = 0.0
     at_boundary: bool = False
-    legs: list[Leg] = field(default_factory=list)
+
+    @cached_property
+    def legs(self) -> list[Leg]:
+        """The first few. They are walked again when asked for, so that a run holds none of their vectors."""
+        legs: list[Leg] = []
+        self.replay(legs)
+        return legs
 
 
 def inner_cg(
@@ -45,6 +57,7 @@ def inner_cg(
     *,
     climb: bool = False,
     radius: float | None = None,
+    record: list[Leg] | None = None,
 ) -> Descent:
     """At most `steps` steps, fewer once ‖r‖ ≤ `tolerance`·‖g‖.
 
@@ -52,36 +65,41 @@ def inner_cg(
     model's stationary point, whatever kind that is. Hestenes and Stiefel (1952). With a `radius`, a leg that
     has no bottom or would leave that ball ends on its boundary. Steihaug (1983).
     """
+
+    def replay(legs: list[Leg]) -> None:
+        with np.errstate(all="ignore"):
+            inner_cg(multiply, g, min(steps, KEPT_LEGS), tolerance, climb=climb, radius=radius, record=legs)
+
     size = norm(g)
     if 1e-300 < size < 1e-60 or 1e60 < size < math.inf:
         # dᵀHd grows as the cube of f's scale, so it overflows long before f does. s is the same at any scale.
-        scaled = inner_cg(lambda d: multiply(d) / size, g / size, steps, tolerance, climb=climb, radius=radius)
-        return _scaled_back(scaled, size)
-    state = Descent(np.zeros_like(g), g)
-    d = -g
-    enough = tolerance * size
-    while state.count < steps and norm(state.r) > enough:
+        scaled = inner_cg(
+            lambda d: multiply(d) / size, g / size, steps, tolerance, climb=climb, radius=radius, record=record
+        )
+        if record:
+            record[:] = [leg._replace(r=leg.r * size, d=leg.d * size, gamma=leg.gamma * size * size) for leg in record]
+        return replace(scaled, r=scaled.r * size, replay=replay, bend=scaled.bend * size)
+    s, r, d = np.zeros(len(g)), g, -g
+    state = Descent(s, r, replay)
+    unsolved = size > tolerance * size
+    while unsolved:
         gamma = multiply(d)
         state.tried += 1
         curvature = state.curvature = dot(d, gamma)
         taken = curvature > 0 or (climb and curvature < 0)
-        alpha = -dot(d, state.r) / curvature if taken else 0.0
-        s = state.s + alpha * d
-        if radius is not None and (curvature <= 0 or norm(s) >= radius):
-            alpha, taken, state.at_boundary = to_boundary(state.s, d, radius), False, True
-            s = state.s + alpha * d
-        if state.count < KEPT_LEGS:
-            state.legs.append(Leg(state.s, state.r, d, gamma, taken))
+        alpha = -dot(d, r) / curvature if taken else 0.0
+        if radius is not None and (curvature <= 0 or norm(s + alpha * d) >= radius):
+            alpha, taken, state.at_boundary = to_boundary(s, d, radius), False, True
+        if record is not None:
+            record.append(Leg(s, r, d, gamma, taken))
         if taken or state.at_boundary:
-            state.s, state.r = s, state.r + alpha * gamma
+            s, r = s + alpha * d, r + alpha * gamma
         if not taken:
+            state.bend = curvature / (dot(d, d) or 1.0)
             break
-        beta = dot(state.r, gamma) / curvature
-        d = beta * d - state.r
         state.count += 1
+        if unsolved := state.count < steps and norm(r) > tolerance * size:
+            beta = dot(r, gamma) / curvature
+            d = beta * d - r
+    state.s, state.r = s, r
     return state
-
-
-def _scaled_back(descent: Descent, size: float) -> Descent:
-    legs = [leg._replace(r=leg.r * size, d=leg.d * size, gamma=leg.gamma * size * size) for leg in descent.legs]
-    return replace(descent, r=descent.r * size, legs=legs)

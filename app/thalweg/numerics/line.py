@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
 
 from thalweg.core.marks import Arrow, Probe
 from thalweg.core.objective import Objective
@@ -20,7 +20,8 @@ def rounding(value: float) -> float:
     return 8 * EPSILON * abs(value)
 
 
-class Trial(NamedTuple):
+@dataclass(slots=True)
+class Trial:
     t: float
     point: Vector
     value: float
@@ -38,19 +39,23 @@ class Line:
         self.f, self.p, self.d = f, p, d
         value, g = f.value_and_gradient(p)
         self.start = Trial(0.0, p, value, dot(g, d))
+        self.rounding = rounding(value)
         # Points are not kept: in many dimensions they would fill the memory.
         self.trials: list[tuple[float, float]] = []
         self.asks_for_decrease = False
 
+    def _point(self, t: float) -> Vector:
+        return self.p + (self.d if t == 1 else t * self.d)
+
     def trial(self, t: float) -> Trial:
-        point = self.p + t * self.d
+        point = self._point(t)
         value, g = self.f.value_and_gradient(point)
         self.trials.append((t, value))
         return Trial(t, point, value, dot(g, self.d))
 
     def value_trial(self, t: float) -> Trial:
         """A trial that asks for the slope only where rounding hides the change in value."""
-        point = self.p + t * self.d
+        point = self._point(t)
         value = self.f.value(point)
         self.trials.append((t, value))
         slope = dot(self.f.gradient(point), self.d) if self._too_close_to_tell(value) else math.nan
@@ -64,7 +69,7 @@ class Line:
         return trial.value <= self.start.value + SUFFICIENT_DECREASE * trial.t * self.start.slope
 
     def _too_close_to_tell(self, value: float) -> bool:
-        return abs(value - self.start.value) <= rounding(self.start.value)
+        return abs(value - self.start.value) <= self.rounding
 
     def probe(self, chosen: float | None, count: int | None = None) -> Probe:
         decrease = SUFFICIENT_DECREASE if self.asks_for_decrease else None

@@ -1,14 +1,13 @@
 """How far to go along a direction. Every search treats a point with no value as too far."""
 
 import math
+from dataclasses import replace
 from typing import Literal
-
-import numpy as np
 
 from thalweg.core.errors import Stuck
 from thalweg.core.term import Equation, Term
 from thalweg.core.text import Text
-from thalweg.core.vector import EPSILON, Vector, norm, same
+from thalweg.core.vector import Vector, lost_in_rounding, norm, same
 from thalweg.numerics.exact_search import exact
 from thalweg.numerics.line import Line, Trial, rounding
 
@@ -29,16 +28,10 @@ def search(kind: Search, line: Line, guess: float = 1.0, flatness: float = 0.9) 
         found = wolfe(line, guess, flatness)
     else:
         found = backtrack(line)
-    if _goes_nowhere(line.start, found):
+    # In a crease a search could otherwise creep by one last digit for ever.
+    if not found.value < line.start.value - line.rounding and lost_in_rounding(found.point - line.p, line.p):
         raise Stuck(Text("the line search found no lower point"))
     return found
-
-
-def _goes_nowhere(start: Trial, found: Trial) -> bool:
-    """In a crease a search could otherwise creep by one last digit for ever."""
-    if found.value < start.value - rounding(start.value):
-        return False
-    return not (np.abs(found.point - start.point) > 16 * EPSILON * np.abs(start.point)).any()
 
 
 def _far_from_unit(d: Vector) -> bool:
@@ -53,7 +46,7 @@ def _search_rescaled(kind: Search, line: Line, flatness: float) -> Trial:
     found = search(kind, unit, guess_from(unit, None), flatness)
     line.trials = [(t / length, value) for t, value in unit.trials]
     line.asks_for_decrease = unit.asks_for_decrease
-    return found._replace(t=found.t / length, slope=found.slope * length)
+    return replace(found, t=found.t / length, slope=found.slope * length)
 
 
 def worked_move(kind: Search, p: Vector, direction: Equation, t: float) -> list[Equation]:

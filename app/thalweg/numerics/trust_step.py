@@ -28,15 +28,17 @@ class Lowest(NamedTuple):
     sideways: Vector | None = None
 
 
-def bottom(g: Vector, H: Matrix) -> Vector | None:
-    """The minimum of the model, where Cholesky finds that to be a bowl."""
+def bottom(g: Vector, H: Matrix, radius: float = math.inf) -> Vector | None:
+    """The minimum of the model, where Cholesky finds that to be a bowl and it is within the radius."""
     try:
-        np.linalg.cholesky(H)
         s = -np.linalg.solve(H, g)
+        # Cholesky alone would not do: rounding can let a singular H through, and then s may point anywhere.
+        if dot(g, s) > 0 or not (radius == math.inf or norm(s) <= radius):
+            return None
+        np.linalg.cholesky(H)
     except np.linalg.LinAlgError:
         return None
-    # Rounding can let a singular H through, and then s may point anywhere.
-    return None if dot(g, s) > 0 else s
+    return s
 
 
 def to_boundary(s: Vector, d: Vector, radius: float) -> float:
@@ -67,17 +69,17 @@ def dogleg(g: Vector, H: Matrix, radius: float) -> Dogleg:
 
 def lowest(g: Vector, H: Matrix, radius: float) -> Lowest:
     """The exact answer: s = −(H + λI)⁻¹g for the least λ ≥ 0 that makes a bowl with its bottom in the ball."""
-    newton = bottom(g, H)
-    if newton is not None and norm(newton) <= radius:
+    if (newton := bottom(g, H, radius)) is not None:
         return Lowest(newton, False)
     eigenvalues, axes = np.linalg.eigh(H)
     # Rounding must not pass for negative curvature, nor for a slope along a level valley floor.
     noise = 4 * EPSILON
-    least_shift = float(-eigenvalues[0]) if eigenvalues[0] < -noise * abs(eigenvalues[-1]) else 0.0
+    least, most = eigenvalues.item(0), eigenvalues.item(-1)
+    least_shift = -least if least < -noise * abs(most) else 0.0
     pulls = -g.dot(axes)
     pulled = np.abs(pulls) > noise * norm(g)
     parts, extra = _shrink_to_fit(pulls[pulled], np.maximum(eigenvalues[pulled] + least_shift, 0.0), radius)
-    s = axes[:, pulled].dot(parts)
+    s = axes.compress(pulled, axis=1).dot(parts)
     if extra > 0 or least_shift == 0:
         return Lowest(s, extra > 0, least_shift + extra)
     # The hard case: g has no part along the axis that curves down most, so go along it to the boundary.
@@ -90,7 +92,7 @@ def _shrink_to_fit(pulls: Vector, curvatures: Vector, radius: float) -> tuple[Ve
 
     1/‖s‖ is concave and nearly straight in μ, so from below Newton's method closes in fast and never overshoots.
     """
-    shift = float((np.abs(pulls) / radius - curvatures).max(initial=0.0))
+    shift = max([0.0, *(np.abs(pulls) / radius - curvatures).tolist()])
     for _ in range(MOST_SECULAR_STEPS):
         shifted = curvatures + shift
         s = pulls / shifted

@@ -31,7 +31,7 @@ STEADY = 0.1
 
 def _kind(eigenvalues: Vector, floor: float) -> Kind:
     """The kind for eigenvalues in rising order."""
-    lowest, highest = eigenvalues[0], eigenvalues[-1]
+    lowest, highest = eigenvalues.item(0), eigenvalues.item(-1)
     if lowest < -floor and highest > floor:
         return "saddle"
     return "minimum" if lowest > floor else "maximum" if highest < -floor else "flat"
@@ -48,24 +48,21 @@ class Curvature:
             H, sizes, largest = np.zeros_like(H), np.zeros_like(H), 0.0
         self.H, self._sizes = H, sizes
         units = sizes.diagonal()
-        if not units.min() > 1e-30 * largest:
+        if not min(units.tolist()) > 1e-30 * largest:
             # An entry that is negligible beside its row, as in xy + 10⁻³⁰x², must not set the scale. Along a
             # coordinate with an empty row f is straight, and no slope there is negligible.
             rows = sizes.max(axis=1)
             stand_ins = np.where(rows > 0, largest, 1e-100 * largest or 1.0)
             units = np.where(units > 1e-30 * rows, units, stand_ins)
         self.scale = 1 / np.sqrt(units)
-        self.eigenvalues, self.axes = np.linalg.eigh(self.scale[:, None] * H * self.scale)
-        magnitudes = np.abs(self.eigenvalues)
-        self.floor = SINGULAR * float(max(magnitudes[0], magnitudes[-1]))
-        self._curved = magnitudes > self.floor
-        self._frame = self.scale[:, None] * self.axes
+        column = self.scale[:, None]
+        self.eigenvalues, self.axes = np.linalg.eigh(column * H * self.scale)
+        self.floor = SINGULAR * max(-self.eigenvalues.item(0), self.eigenvalues.item(-1), 0.0)
+        self.kind = _kind(self.eigenvalues, self.floor)
+        self._curved = np.abs(self.eigenvalues) > self.floor
+        self._frame = column * self.axes
         # Along a direction with no curvature any real slope puts the stationary point very far away.
         self._bounded = np.where(self._curved, self.eigenvalues, self.floor or 1e-300)
-
-    @property
-    def kind(self) -> Kind:
-        return _kind(self.eigenvalues, self.floor)
 
     def newton_step(self, g: Vector) -> Vector:
         return np.asarray(self._frame.dot(g.dot(self._frame) / -self._bounded))
@@ -80,12 +77,12 @@ class Curvature:
     @cached_property
     def unit_axes(self) -> Matrix:
         """A column for each direction that has curvature. They are conjugate, and each has dᵀHd = ±1."""
-        return np.asarray((self._frame / np.sqrt(np.abs(self._bounded)))[:, self._curved])
+        return np.asarray((self._frame / np.sqrt(np.abs(self._bounded))).compress(self._curved, axis=1))
 
     def resembles(self, H: Matrix) -> bool:
         """Whether another H is within `STEADY` of this one in every direction that has curvature."""
         change = self.unit_axes.T.dot(H - self.H).dot(self.unit_axes)
-        return bool(np.abs(change).sum(axis=1).max(initial=0.0) <= STEADY)
+        return all(row <= STEADY for row in np.abs(change).sum(axis=1).tolist())
 
 
 class Shape(ABC):
@@ -193,6 +190,10 @@ class ProductShape(Shape):
         return all(abs(dot(d, self.f.product(point, d)) - bend) <= STEADY * abs(bend) for d, bend in self.probes())
 
     def probes(self) -> list[tuple[Vector, float]]:
+        return self._probes
+
+    @cached_property
+    def _probes(self) -> list[tuple[Vector, float]]:
         directions = [d / norm(d) for d in (self.step, *self._reading[1]) if d.any()]
         return [(d, dot(d, self.f.product(self.p, d))) for d in directions]
 
@@ -200,10 +201,14 @@ class ProductShape(Shape):
 def _balancing_scale(f: Objective, p: Vector) -> Vector:
     """Scales for the coordinates that even out H's rows, whose sizes a few products estimate."""
     directions = (np.roll(generic_direction(len(p)), shift) for shift in range(BALANCING_PRODUCTS))
-    rows = reduce(np.maximum, (np.abs(f.product(p, d) / d) for d in directions))
+    estimates = (np.abs(f.product(p, d) / d) for d in directions)
+    first, second = next(estimates), next(estimates)
+    # They agree where H's diagonal outweighs the rest, and then scaling by it leaves CG little to do.
+    rough = not (np.abs(first - second) <= 0.5 * first).all()
+    rows = reduce(np.maximum, estimates if rough else (), np.maximum(first, second))
     largest = float(rows.max()) or 1.0
-    # The estimates are rough. Scaling rows that are alike would only scatter the eigenvalues and slow CG.
-    if rows.min() > 1e-3 * largest:
+    # Scaling rows that are alike by rough estimates would only scatter the eigenvalues and slow CG.
+    if rough and rows.min() > 1e-3 * largest:
         return np.full_like(p, 1 / math.sqrt(largest))
     return 1 / np.sqrt(np.where(rows > 0, rows, largest))
 

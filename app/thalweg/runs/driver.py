@@ -16,12 +16,12 @@ from thalweg.core.vector import Vector, norm
 from thalweg.methods.parts.method import Method
 from thalweg.runs import verdict
 from thalweg.runs.judge import Judge
-from thalweg.runs.plane import plane_for
+from thalweg.runs.plane import AXIS_NAMES, WHOLE_DIMENSIONS, plane_for
 from thalweg.runs.result import Cost, Result, Rows, Run
 from thalweg.runs.scene import Scene
 from thalweg.runs.verdict import Verdict
 
-# f, ‖g‖, the four counts and the inner steps.
+# f, ‖g‖, the inner steps and the four counts.
 NUMBERS = 7
 
 
@@ -59,26 +59,29 @@ class Driver:
 
     def advance(self, seconds: float = math.inf, to_row: float = math.inf) -> None:
         """Add at least one row, and go on until the run ends, the time is up or `to_row` is reached."""
+        if self.verdict is not None:
+            return
         began = perf_counter()
         deadline = began + min(seconds, self._seconds_left)
-        meter, judge, points, numbers = self._meter, self._judge, self.points, self._numbers
+        meter, judge, plane = self._meter, self._judge, self.plane
+        points, recent, numbers = self.points, self.recent, self._numbers
+        last_row, timed = min(to_row, self._max_steps), deadline < math.inf
         with np.errstate(all="ignore"):
             try:
-                for step in self._steps:
-                    p, row = step.point, len(points)
+                for row, step in enumerate(self._steps, len(points)):
+                    p, self.last_step = step.point, step
                     value, g = meter.stand_at(p)
                     slope = norm(g)
-                    points.append(p if self.plane is None else self.plane.project(p))
-                    self.recent.append(p)
-                    numbers += value, slope
+                    points.append(p if plane is None else plane.project(p))
+                    recent.append(p)
+                    numbers += value, slope, step.inner_steps
                     numbers += meter.counts()
-                    numbers.append(step.inner_steps)
-                    self.last_step = step
-                    self.verdict = judge.observe(p, value, g, slope, step)
-                    if self.verdict is None and row >= self._max_steps:
-                        self.verdict = judge.cut_short(verdict.out_of_steps(row))
-                    if self.verdict is not None or row >= to_row or perf_counter() >= deadline:
+                    ending = judge.observe(p, value, g, slope, step)
+                    if ending is not None or row >= last_row or (timed and perf_counter() >= deadline):
                         break
+                if ending is None and row >= self._max_steps:
+                    ending = judge.cut_short(verdict.out_of_steps(row))
+                self.verdict = ending
             except Stuck as cause:
                 self.verdict = judge.stuck(cause)
             except ArithmeticError:
@@ -91,7 +94,9 @@ class Driver:
         points = np.concatenate(self.points[first:] or [np.empty(0)]).reshape(-1, len(self.points[0]))
         columns = np.array(self._numbers[NUMBERS * first :], dtype=float).reshape(-1, NUMBERS).T.copy()
         counts = columns[2:].astype(np.int64)
-        return Rows(self.method, points, columns[0], columns[1], Cost(*counts[:4]), counts[4])
+        return Rows(
+            self.method, points, columns[0], columns[1], Cost(counts[1], counts[2], counts[3], counts[4]), counts[0]
+        )
 
     def finish(self) -> Run:
         while self.verdict is None:
@@ -109,5 +114,5 @@ def run_scene(scene: Scene) -> Result:
 
 
 def result_of(scene: Scene, runs: list[Run]) -> Result:
-    plane = plane_for(scene.objective, scene.start_point)
-    return Result(list(scene.objective.variables), runs, list(plane.names) if plane else None)
+    variables = list(scene.objective.variables)
+    return Result(variables, runs, list(AXIS_NAMES) if len(variables) > WHOLE_DIMENSIONS else None)

@@ -15,6 +15,7 @@ from thalweg.runs.directions import generic_direction
 # Up to here a run keeps its whole points.
 WHOLE_DIMENSIONS = 10
 AIMING_PRODUCTS = 30
+AXIS_NAMES = Text("along Newton's first step"), Text("across it")
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ def plane_for(f: Objective, start: Vector) -> Plane | None:
         newton = inner_cg(partial(f.product, start), g, AIMING_PRODUCTS, 1e-3).s
         first = _first_across(np.zeros_like(g), [newton, -g, *spare])
         second = _first_across(first, [-g, *spare])
-    return Plane(start, np.array([first, second]), (Text("along Newton's first step"), Text("across it")))
+    return Plane(start, np.array([first, second]), AXIS_NAMES)
 
 
 def _first_across(axis: Vector, candidates: list[Vector]) -> Vector:

@@ -85,10 +85,10 @@ class CGModel(LocalModel):
     def _stretch(self, descent: Descent) -> float:
         """The multiple of −g to fall back on. Its length depends on f's scale, and backtracking can only shorten it."""
         slope, size = norm(self.g), 1 + norm(self.p)
-        if not (descent.legs and 1e-300 < slope / size < SHORT_STEP):
+        if not 1e-300 < slope / size < SHORT_STEP:
             return 1.0
         # Beside a maximum −g is short too, but there each step is a good deal longer than the last.
-        return 1.0 if norm(descent.legs[0].gamma) > SLOW_GROWTH * slope else STRETCHED_STEP * size / slope
+        return 1.0 if descent.bend < -SLOW_GROWTH else STRETCHED_STEP * size / slope
 
     def damped(self, damping: float) -> tuple[Solution, float] | None:
         descent = inner_cg(lambda d: self._multiply(d) + damping * d, self.g, *self._limits)

@@ -7,15 +7,13 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
-import numpy as np
-
 from thalweg.core.errors import NoDerivative, Stuck
 from thalweg.core.marks import Arrow, Dot, Mark, Quadratic, Readout
 from thalweg.core.objective import Objective
 from thalweg.core.step import Explanation, Step
 from thalweg.core.term import Equation, Term
 from thalweg.core.text import Text, number
-from thalweg.core.vector import Matrix, Vector, dot, norm, same
+from thalweg.core.vector import Matrix, Vector, dot, finite, lost_in_rounding, norm, same
 from thalweg.methods.parts.method import Method
 from thalweg.numerics.agreement import actual_fall, agreement, worked_agreement
 from thalweg.numerics.line import Line, Trial, rounding
@@ -107,7 +105,7 @@ def _damped(f: Objective, model: LocalModel, model_at: Callable[[Vector], LocalM
     damping, may_lower = FIRST_DAMPING * model.curvature_scale(), True
     while True:
         damping, solution, curvature = _bowl_step(model, damping)
-        if same(p + solution.s, p) and may_lower:
+        if may_lower and lost_in_rounding(solution.s, p):
             # Once at each point: if the longer step is rejected too, the fault is not λ's.
             damping, solution, curvature = _visible_step(model, value, damping, solution, curvature)
             may_lower = False
@@ -200,6 +198,6 @@ def _explain_damped(
 def hessian_at(f: Objective, p: Vector) -> Matrix:
     """H, for a method that cannot do without it."""
     H = f.hessian(p)
-    if not np.isfinite(H).all():
+    if not finite(H):
         raise NoDerivative(Text("the Hessian has no value"))
     return H

@@ -36,8 +36,8 @@ class Estimate(ABC):
         """Bd, for pictures."""
 
     @abstractmethod
-    def updated(self, s: Vector, y: Vector) -> Estimate:
-        """The estimate that has learnt Bs = y, where sᵀy > 0."""
+    def updated(self, s: Vector, y: Vector, curvature: float) -> Estimate:
+        """The estimate that has learnt Bs = y, where `curvature` = sᵀy > 0."""
 
     @abstractmethod
     def worked_direction(self, g: Term) -> list[Equation]:
@@ -74,7 +74,8 @@ class QuasiNewton(Method):
             learnt = estimate
             # Without upward curvature along s the update would leave no bowl.
             if 1e-300 < (curvature := dot(s, y)) < math.inf:
-                learnt, scale = estimate.updated(s, y), curvature / norm(y) / norm(y)
+                change = norm(y)
+                learnt, scale = estimate.updated(s, y, curvature), curvature / change / change
             yield Step(found.point, partial(self._explain, line, found, g, new_g, estimate, learnt, estimate is fresh))
             p, g, estimate = found.point, new_g, learnt
 

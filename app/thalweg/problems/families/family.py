@@ -1,7 +1,7 @@
 """What the families have in common."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, overload
 
@@ -22,6 +22,9 @@ class IndexedNames(Sequence[str]):
 
     def __len__(self) -> int:
         return len(self._indices)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self[:])
 
     @overload
     def __getitem__(self, index: int) -> str: ...

@@ -14,11 +14,14 @@ import numpy as np
 
 from thalweg.core.vector import Matrix, Vector
 from thalweg.problems.fit.model import FitModel
-from thalweg.problems.formula.derivatives import SYMBOLIC, bind, ca
+from thalweg.problems.formula.derivatives import bind, ca
 from thalweg.problems.formula.program import Program
+from thalweg.problems.formula.terms import PRIMITIVES
 
 # The names are those of `Derivatives`.
 Quantity: TypeAlias = Literal["value", "gradient_and_value", "hessian", "product"]
+
+SYMBOLIC = {name: getattr(ca, name) for name in PRIMITIVES}
 
 # Rows in one pass, which bounds the working memory of a long formula.
 BLOCK = 1024

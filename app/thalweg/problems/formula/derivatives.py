@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from functools import cached_property, reduce
+from functools import cached_property, partial, reduce
 from typing import Any
 
 import casadi
@@ -14,13 +14,41 @@ from thalweg.problems.formula.terms import PRIMITIVES
 # CasADi's own annotations do not cover its overloads.
 ca: Any = casadi
 
-SYMBOLIC = {name: getattr(ca, name) for name in PRIMITIVES}
-
 # Backward differentiation multiplies the NaN of a branch that is not taken by 0, which leaves NaN.
 FORWARD = {"allow_reverse": False}
 
 # Below this value an infinite derivative is a pole, as that of sqrt at 0, rather than an overflow.
 MODERATE = 1e100
+
+NAN, INFINITY, ZERO, ONE = map(ca.SX, (math.nan, math.inf, 0.0, 1.0))
+
+# CasADi's ordinary functions try every matrix type in turn, which takes seven times as long as these two.
+_unary, _binary = ca.SX.unary, ca.SX.binary
+_or, _less, _only_if = (partial(_binary, code) for code in (ca.OP_OR, ca.OP_LT, ca.OP_IF_ELSE_ZERO))
+_CODE_NAMES = {"plus": "add", "minus": "sub", "times": "mul", "rdivide": "div", "power": "pow", "logic_or": "or"}
+
+
+def _if_else(condition: Any, then: Any, otherwise: Any) -> Any:
+    return _binary(ca.OP_ADD, _only_if(condition, then), _only_if(_unary(ca.OP_NOT, condition), otherwise))
+
+
+def _is_nan(x: Any) -> Any:
+    # CasADi simplifies x != x to false.
+    return _unary(ca.OP_NOT, _or(_less(x, ONE), _less(ZERO, x)))
+
+
+def _expression(x: Any) -> Any:
+    return ca.SX(x) if isinstance(x, float) else x
+
+
+def _on_scalars(name: str) -> Callable[..., Any]:
+    if name == "if_else":
+        return _if_else
+    code = getattr(ca, f"OP_{_CODE_NAMES.get(name, name).upper()}")
+    return lambda *args: (_unary if len(args) == 1 else _binary)(code, *args)
+
+
+SCALAR = {name: _on_scalars(name) for name in PRIMITIVES}
 
 
 class Derivatives:
@@ -34,10 +62,11 @@ class Derivatives:
         self._q = ca.SX.sym("q", len(parameters))
         symbols = [*self._p.elements(), *self._q.elements()]
         inputs = dict(zip([*variables, *parameters], symbols, strict=True))
-        self._f, outside = map(ca.SX, program.run(SYMBOLIC, inputs))
-        self._outside = reduce(ca.logic_or, map(_is_nan, symbols), outside)
+        self._f, outside = map(_expression, program.run(SCALAR, inputs))
+        outside = reduce(_or, map(_is_nan, symbols), outside)
+        self._spoiler = _only_if(outside, NAN)
         # Inside the domain a NaN can only come from overflow, as in ∞ − ∞.
-        self._value = ca.if_else(_is_nan(self._f), math.inf, self._f)
+        self._value = _if_else(_is_nan(self._f), INFINITY, self._f)
 
     @cached_property
     def value(self) -> Any:
@@ -61,12 +90,13 @@ class Derivatives:
         return ca.jacobian(self._f, self._p, FORWARD).T
 
     def _without_poles(self, derivative: Any) -> Any:
-        pole = ca.logic_and(ca.eq(ca.fabs(derivative), math.inf), ca.fabs(self._f) < MODERATE)
-        return ca.if_else(pole, math.nan, derivative)
+        fabs = SCALAR["fabs"]
+        pole = _binary(ca.OP_AND, SCALAR["eq"](fabs(derivative), INFINITY), _less(fabs(self._f), MODERATE))
+        return _if_else(pole, NAN, derivative)
 
     def _compile(self, output: Any) -> Any:
-        guarded = ca.densify(output) + ca.if_else(self._outside, math.nan, 0)
-        return ca.Function("f", [self._p, self._q, self._d], [ca.densify(guarded)])
+        guarded = _binary(ca.OP_ADD, output if output.is_dense() else ca.densify(output), self._spoiler)
+        return ca.Function("f", [self._p, self._q, self._d], [guarded])
 
 
 def bind(function: Any, inputs: Sequence[Array], output: Array) -> Callable[[], object]:
@@ -82,8 +112,3 @@ def bind(function: Any, inputs: Sequence[Array], output: Array) -> Callable[[], 
     call.buffer = buffer
     bound: Callable[[], object] = call
     return bound
-
-
-def _is_nan(x: Any) -> Any:
-    # CasADi simplifies x != x to false.
-    return ca.logic_not(ca.logic_or(x < 1, x > 0))

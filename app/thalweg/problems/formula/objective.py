@@ -31,7 +31,8 @@ class FormulaObjective(Objective):
 
     def value(self, p: Vector) -> float:
         self._p[...] = p
-        self._fill_value()
+        # The gradient takes less time than the call itself, and far less than compiling f alone would.
+        self._fill_gradient_and_value()
         return self._f.item()
 
     def gradient(self, p: Vector) -> Vector:
@@ -58,10 +59,6 @@ class FormulaObjective(Objective):
     def values(self, points: Matrix) -> Array:
         columns = np.ascontiguousarray(np.transpose(points), dtype=float)
         return self._program.evaluate({**self._parameters, **dict(zip(self.variables, columns, strict=True))})
-
-    @cached_property
-    def _fill_value(self) -> Callable[[], object]:
-        return bind(self._derivatives.value, self._inputs, self._f)
 
     @cached_property
     def _fill_gradient_and_value(self) -> Callable[[], object]:
