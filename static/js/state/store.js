@@ -67,9 +67,18 @@ for (const type of ["pointerdown", "pointerup", "pointercancel", "blur"]) {
   addEventListener(type, note, { capture: true });
 }
 
+/** @type {(from: Scene, to: Scene) => boolean} */
+let permits = () => true;
+
+/** From now on an edit is dropped unless the guard permits it. @param {typeof permits} guard */
+export function guardEdits(guard) {
+  permits = guard;
+}
+
 /** Replace parts of the scene. @param {Partial<Scene>} parts */
 export function edit(parts) {
-  state.scene = { ...state.scene, ...parts };
+  const edited = { ...state.scene, ...parts };
+  if (permits(state.scene, edited)) state.scene = edited;
   stir();
   emit("scene");
 }

@@ -1,0 +1,1 @@
+"""The guided course: lesson files, their facts, and challenges."""

@@ -1,0 +1,17 @@
+"""Scenes written as changes to a link."""
+
+from thalweg.runs.link import read_link
+from thalweg.runs.scene import Scene
+
+
+def merged(*links: str) -> dict[str, list[str]]:
+    """Each name's values in the last link that has it. An empty value takes the name away."""
+    fields: dict[str, list[str]] = {}
+    for link in links:
+        pairs = [pair.strip().partition("=")[::2] for pair in link.rpartition("#")[2].split("&") if pair.strip()]
+        fields |= {name: [value for other, value in pairs if other == name and value] for name, _ in pairs}
+    return fields
+
+
+def scene_of(*links: str) -> Scene:
+    return read_link("&".join(f"{name}={value}" for name, values in merged(*links).items() for value in values))

@@ -1,0 +1,52 @@
+// The few settings that a page asks the student to change, made by the same code as the full forms.
+
+import { group } from "../controls/control.js";
+import { form } from "../controls/form.js";
+import { notify } from "../controls/notices.js";
+import { runColour } from "../controls/swatch.js";
+import { h } from "../dom.js";
+import { offerOf } from "../state/runs.js";
+import { adapt } from "../state/scenes.js";
+import { edit, state } from "../state/store.js";
+
+/** @import { Control } from "../controls/control.js" */
+/** @import { Binding, Values } from "../controls/form.js" */
+/** @import { FormulaProblem, Knob } from "../protocol" */
+/** @import { Method } from "../state/runs.js" */
+
+const formula = () => /** @type {FormulaProblem} */ (state.scene.problem);
+
+/** For each owner, its options' schemas and where their values live. @type {Record<Knob["owner"], (knob: Knob) => Binding & {options: () => Values}>} */
+const OWNERS = {
+  method: ({ run }) => ({
+    options: () => (state.scene.methods[run] ? offerOf(state.scene.methods[run]).options : {}),
+    get: () => state.scene.methods[run] ?? {},
+    set: (values) => edit({ methods: state.scene.methods.with(run, /** @type {Method} */ (values)) }),
+    chosen: () => state.runs[run]?.method,
+  }),
+  parameter: ({ name }) => ({
+    options: () => (name in state.setup.parameters ? { [name]: { type: "number" } } : {}),
+    get: () => ({ ...state.setup.parameters, ...formula().parameters }),
+    set: (parameters) => edit({ problem: { ...formula(), parameters } }),
+  }),
+  problem: () => ({
+    options: () => state.catalogue.problems[state.scene.problem.kind],
+    get: () => state.scene.problem,
+    // A new size needs a new start, which only the server can give.
+    set: (problem) => adapt(problem, (fault) => fault && notify(fault.message), { retune: false }),
+  }),
+};
+
+/** @param {Knob} knob @returns {Control} */
+export function knobControl(knob) {
+  const { options, ...binding } = OWNERS[knob.owner](knob);
+  function only() {
+    const [all, { name, range }] = [options(), knob];
+    if (!all[name]) return {};
+    const slider = range ? { ...all[name].slider, low: range[0], high: range[1] } : all[name].slider;
+    // The form lists its own keys, and may still look up the options that this one depends on.
+    return Object.assign(Object.create(all), { [name]: { ...all[name], slider, advanced: false } });
+  }
+  const style = knob.owner === "method" && `--run: ${runColour(knob.run)}`;
+  return group(h("div", { style }), [form(only, binding)]);
+}

@@ -1,0 +1,68 @@
+// What one page of a lesson says: a question with its choices, or a paragraph with something to try.
+
+import { group, rebuilt } from "../controls/control.js";
+import { swatch } from "../controls/swatch.js";
+import { h, setText } from "../dom.js";
+import { namesOf } from "../state/runs.js";
+import { state } from "../state/store.js";
+import { t } from "../text.js";
+import { knobControl } from "./knobs.js";
+import { course, turnTo } from "./place.js";
+import { prose } from "./prose.js";
+
+/** @import { Control } from "../controls/control.js" */
+/** @import { LessonPage } from "../protocol" */
+
+/** @param {HTMLElement} element @returns {Control} */
+const fixed = (element) => ({ element, refresh() {} });
+
+/** @param {LessonPage} page @param {number} index */
+function question(page, index) {
+  const choices = page.choices.map((choice, number) => {
+    const onclick = () => {
+      course.choices.set(page, number);
+      turnTo(index + 1);
+    };
+    return h("button", { type: "button", onclick }, ...prose(choice));
+  });
+  return [
+    h("p", {}, h("b", { class: "tag" }, t("Predict")), ...prose(page.text)),
+    h("div", { class: "choices", role: "group", "aria-label": t("Your prediction") }, ...choices),
+  ];
+}
+
+/** @param {LessonPage} asked @param {number} right */
+function feedback(asked, right) {
+  const chosen = course.choices.get(asked);
+  const lead = chosen === right ? t("Right:") : chosen === undefined ? t("Answer:") : t("Not quite. The answer:");
+  const attributes = { class: chosen === right ? "feedback right" : "feedback" };
+  return h("p", attributes, h("b", {}, lead), " ", ...prose(asked.choices[right]));
+}
+
+/** How a run ends, which the settings would otherwise say. @param {number} index @returns {Control} */
+function ending(index) {
+  const sentence = h("span");
+  function refresh() {
+    const message = state.runs[index]?.verdict?.message ?? t("Running…");
+    setText(sentence, message);
+    sentence.title = namesOf(state.scene.methods)[index];
+  }
+  return { element: h("li", {}, swatch(index), sentence), refresh };
+}
+
+/** @param {LessonPage[]} pages @param {number} index @returns {Control[]} */
+export function pageControls(pages, index) {
+  const page = pages[index];
+  if (page.choices.length) return question(page, index).map(fixed);
+  const answer = page.right == null ? [] : [fixed(feedback(pages[index - 1], page.right))];
+  const task = page.task ? [fixed(h("p", {}, h("b", { class: "tag" }, t("Try")), ...prose(page.task)))] : [];
+  const trial = group(h("div", { class: "trial" }), [...task, ...page.knobs.map(knobControl)]);
+  const endings = rebuilt(
+    h("ul", { class: "endings" }),
+    () => String(state.scene.methods.length),
+    () => state.scene.methods.map((_, run) => ending(run)),
+  );
+  // Before there is anything to try, how the runs end may be the next question.
+  const trying = page.task || page.knobs.length ? [trial, endings] : [];
+  return [...answer, fixed(h("p", {}, ...prose(page.text))), ...trying];
+}
