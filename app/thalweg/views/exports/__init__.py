@@ -1,0 +1,1 @@
+"""Files that a scene can be saved as."""

@@ -1,0 +1,29 @@
+"""The runs of a replay: each in one message, and none too long for a file."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from thalweg.runs.result import Cost
+from thalweg.views.paths import Steps
+
+# Shared equally among the runs. A row takes about 40 bytes of the file.
+MOST_ROWS = 60_000
+
+
+def joined(replies: Sequence[object], run_count: int) -> tuple[list[Steps], bool]:
+    """One message a run, and whether any was cut short."""
+    most = MOST_ROWS // max(run_count, 1)
+    messages = [reply for reply in replies if isinstance(reply, Steps)]
+    runs = [_whole([each for each in messages if each.run == run], most) for run in range(run_count)]
+    return runs, any(each.first + len(each.values) > most for each in messages)
+
+
+def _whole(parts: Sequence[Steps], most: int) -> Steps:
+    columns = {
+        name: np.concatenate([getattr(part, name) for part in parts])[:most]
+        for name, value in vars(parts[0]).items()
+        if isinstance(value, np.ndarray)
+    }
+    counts = {name: np.concatenate([getattr(part.cost, name) for part in parts])[:most] for name in vars(parts[0].cost)}
+    return Steps(**vars(parts[-1]) | columns | {"cost": Cost(**counts), "first": 0})

@@ -1,0 +1,101 @@
+// Answers the page's requests from the recording.
+
+import { t } from "../../text.js";
+import { lastRows, recording } from "./recording.js";
+
+/** @import { Detail, Reply, Scene, View } from "../../protocol" */
+/** @typedef {{type: string, scene?: Scene, window?: number[]}} Asked */
+
+// The panels have nothing to say about a run that does not exist. Of a real one they would say that its step is empty.
+export const NO_RUN = -1;
+
+export const cannotRecompute = () => t("This is a recording, which cannot compute anything new.");
+
+/** @param {string} message @returns {Reply} */
+const refusal = (message) => ({ type: "error", error: { message, field: null, position: null } });
+
+/** @param {View} view */
+const focusOf = (view) => Math.max(0, Math.min(view.run, lastRows.length - 1));
+
+/** @param {number[]} outer @param {number[]} inner */
+export const covers = (outer, inner) =>
+  outer[0] <= inner[0] && outer[1] >= inner[1] && outer[2] <= inner[2] && outer[3] >= inner[3];
+
+/** The finest ground that fills a window, or else the widest. @param {number[]} window */
+export function groundFor(window) {
+  const area = (/** @type {{window: number[]}} */ { window: [left, right, bottom, top] }) =>
+    (right - left) * (top - bottom);
+  const grounds = recording.grounds.toSorted((a, b) => area(a) - area(b));
+  return grounds.find((ground) => covers(ground.window, window)) ?? grounds[grounds.length - 1];
+}
+
+/** @param {number} run @param {number} row @param {number} inner */
+function recordedDetail(run, row, inner) {
+  const { steps, parts } = recording.details;
+  const fields = steps[`${run} ${row} ${inner}`];
+  if (!fields) return null;
+  return /** @type {Detail} */ (
+    /** @type {unknown} */ (Object.fromEntries(Object.entries(fields).map(([name, place]) => [name, parts[place]])))
+  );
+}
+
+/** @param {number} run @param {number} row */
+function nearestRecorded(run, row) {
+  const rows = Object.keys(recording.details.steps)
+    .map((key) => key.split(" ").map(Number))
+    .flatMap(([each, at]) => (each === run ? [at] : []));
+  return rows.toSorted((a, b) => Math.abs(a - row) - Math.abs(b - row)).at(0);
+}
+
+/** The step's own details or none, and never a neighbour's. @param {View} view @returns {Detail} */
+function detailFor(view) {
+  const run = focusOf(view);
+  const row = Math.min(view.step, lastRows[run]);
+  const count = recordedDetail(run, row, 0)?.inner_count ?? 0;
+  const inner = Math.min(view.inner, count);
+  const found = recordedDetail(run, row, inner);
+  if (found) return found;
+  const nearest = nearestRecorded(run, row);
+  const summary =
+    inner || nearest === undefined
+      ? t("These details were not recorded.")
+      : t("This step's details were not recorded. The nearest that has them is step {nearest}.", { nearest });
+  const shapes = { readings: [], marks: [], model: [], eigenvectors: [] };
+  return /** @type {Detail} */ (
+    /** @type {unknown} */ ({ type: "detail", run: NO_RUN, row, inner, inner_count: count, summary, ...shapes })
+  );
+}
+
+/** The recorded scene, seen as another asks. @param {Scene | undefined} asked @returns {Reply} */
+function opened(asked) {
+  const { scene } = recording.setup;
+  if (!asked) return recording.setup;
+  if (JSON.stringify({ ...asked, view: null }) !== JSON.stringify({ ...scene, view: null }))
+    return refusal(cannotRecompute());
+  const view = { ...scene.view, ...asked.view, window: asked.view?.window ?? scene.view.window };
+  return { ...recording.setup, scene: { ...scene, view } };
+}
+
+/** @param {Asked} asked @returns {Reply[]} */
+export function answer({ type, scene, window = [] }) {
+  const { view } = scene ?? recording.setup.scene;
+  switch (type) {
+    case "catalogue":
+      return [recording.catalogue];
+    case "open":
+      return [opened(scene)];
+    // The scene cannot change, and a file has no use for a link in its address.
+    case "describe":
+      return [];
+    case "run":
+      return recording.run;
+    case "detail":
+      return lastRows.length ? [detailFor(view)] : [];
+    case "landscape":
+    case "landmarks":
+      return [groundFor(window)[type]].flatMap((reply) => reply ?? []);
+    default:
+      if (!recording.panels[type]) return [refusal(cannotRecompute())];
+      return recording.panels[type][focusOf(view)] ?? [refusal(t("This panel was not recorded for this method."))];
+  }
+}

@@ -1,0 +1,29 @@
+// The one script that a replay file runs: it unpacks the page's modules and starts them.
+
+(async () => {
+  /** @param {string} name */
+  function unpacked(name) {
+    const text = atob(document.getElementById(`packed-${name}`)?.textContent ?? "");
+    const bytes = new Uint8Array(text.length);
+    for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
+    return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).text();
+  }
+
+  const [recording, modules, plotly] = await Promise.all(["recording", "modules", "plotly"].map(unpacked));
+  const type = "text/javascript;charset=utf-8";
+  Object.assign(window, { thalwegRecording: JSON.parse(recording) });
+  document
+    .querySelector('meta[name="plotly"]')
+    ?.setAttribute("content", URL.createObjectURL(new Blob([plotly], { type })));
+  // A page with no origin, as from a file or in a sandbox, can always import from data addresses.
+  const imports = Object.entries(JSON.parse(modules)).map(([name, source]) => [
+    name,
+    `data:${type},${encodeURIComponent(`${source}\n//# sourceURL=${name}`)}`,
+  ]);
+  const scripts = {
+    importmap: JSON.stringify({ imports: Object.fromEntries(imports) }),
+    module: 'import "js/main.js"',
+  };
+  for (const [type, textContent] of Object.entries(scripts))
+    document.head.append(Object.assign(document.createElement("script"), { type, textContent }));
+})();

@@ -1,0 +1,19 @@
+// What a replay file holds, as views/exports/recording.py writes it.
+
+/** @import { Catalogue, Reply, Scene, Setup } from "../../protocol" */
+/**
+ * @typedef {object} Recording
+ * @property {Catalogue} catalogue
+ * @property {Setup & {scene: Scene}} setup
+ * @property {Reply[]} run
+ * @property {boolean} shortened
+ * @property {{window: number[], landscape: Reply, landmarks: Reply | null}[]} grounds
+ * @property {{steps: Record<string, Record<string, number>>, parts: unknown[]}} details
+ * @property {Record<string, Record<number, Reply[]>>} panels
+ */
+
+/** @type {Recording} */
+export const recording = /** @type {any} */ (window).thalwegRecording;
+
+/** The last recorded row of each run. */
+export const lastRows = recording.run.flatMap((reply) => (reply.type === "steps" ? [reply.values.length - 1] : []));
