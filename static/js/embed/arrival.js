@@ -3,7 +3,12 @@
 import { on, state } from "../state/store.js";
 
 let pathsCame = false;
-on(["open"], () => (pathsCame = false));
+/** The scene before may have left a fault, which stands until new paths come. */
+let oldFault = state.fault;
+on(["open"], () => {
+  pathsCame = false;
+  oldFault = state.fault;
+});
 on(["paths"], () => (pathsCame = true));
 
 /** Settles when every run has its verdict, or the scene has been refused. @returns {Promise<void>} */
@@ -11,7 +16,8 @@ export function runsArrived() {
   return new Promise((resolve) => {
     const waiting = new AbortController();
     const check = () => {
-      if (!state.fault && !(pathsCame && state.runs.every((run) => run.verdict))) return;
+      const refused = state.fault !== null && state.fault !== oldFault;
+      if (!refused && !(pathsCame && state.runs.every((run) => run.verdict))) return;
       waiting.abort();
       resolve();
     };

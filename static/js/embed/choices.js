@@ -130,7 +130,7 @@ export function choices(view, change) {
       list(
         t("Theme"),
         [
-          ["auto", t("The viewer's own")],
+          ["auto", t("Automatic")],
           ["light", t("Light")],
           ["dark", t("Dark")],
         ],
@@ -140,7 +140,7 @@ export function choices(view, change) {
       list(
         t("Language"),
         [
-          ["auto", t("The viewer's own")],
+          ["auto", t("Automatic")],
           ["en", "English"],
           ["zh", "简体中文"],
         ],

@@ -15,7 +15,9 @@ const focusIsIncidental = () => pointed && state.scene.view.embed;
 function isForHost(event) {
   const { key, target } = event;
   if (event.altKey || event.ctrlKey || event.metaKey || event.shiftKey || NEVER_RELAYED.includes(key)) return false;
-  if (key === "PageUp" || key === "PageDown") return true;
+  const { embed, lesson } = state.scene.view;
+  // The whole page turns a lesson's beats with these.
+  if (key === "PageUp" || key === "PageDown") return embed || !lesson;
   if (takesText(target) || (key === "Escape" && document.querySelector("details.menu[open]"))) return false;
   return focusIsIncidental() || !(isPlayerKey(key) || target instanceof HTMLSelectElement);
 }

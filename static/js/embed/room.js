@@ -32,17 +32,23 @@ export function forRoom(address) {
 /** How to serve a page that only this machine can open. @param {() => void} onChange */
 export function servingHelp(onChange) {
   const field = h("input", { type: "text", value: typedAddress, placeholder: "192.168.1.20", spellcheck: "false" });
+  const heading = h("h3");
+  const entitle = () =>
+    setText(heading, roomAddress() ? t("Serving the room") : t("Only this computer can open this link"));
   field.addEventListener("input", () => {
     typedAddress = field.value.trim();
     field.setAttribute("aria-invalid", String(typedAddress !== "" && !roomAddress()));
+    entitle();
     onChange();
   });
+  entitle();
+  const command = ["thalweg serve", "--host 0.0.0.0", `--port ${location.port || 80}`];
   return h(
     "div",
     { class: "share-serving" },
-    h("h3", {}, t("Only this computer can open this link")),
-    h("p", {}, t("To serve the room, stop Thalweg and start it like this:")),
-    h("code", {}, `thalweg serve --host 0.0.0.0 --port ${location.port || 80}`),
+    heading,
+    h("p", {}, t("For others to reach it, Thalweg must be started like this:")),
+    h("code", {}, ...command.flatMap((part) => [h("span", {}, part), " "])),
     h("label", {}, t("Then type this computer's address on the network, to get a QR code:"), field),
   );
 }

@@ -68,7 +68,7 @@ export function openShareDialog() {
     form.slideOnly.hidden = slide.element.hidden = !embed;
     room.hidden = embed;
     box.show(action, null);
-    const address = await addressOf({ ...scene, view: asked });
+    const address = await addressOf({ ...scene, view: embed ? { ...asked, lesson: null, beat: 0 } : asked });
     if (asked !== view || closer.signal.aborted) return;
     if (!address) {
       room.hidden = slide.element.hidden = true;
