@@ -1,6 +1,7 @@
 """The plane through the problem's space that the map shows."""
 
 from collections.abc import Sequence
+from itertools import combinations
 
 import numpy as np
 
@@ -50,10 +51,16 @@ def along_coordinates(variables: Sequence[str], chosen: Sequence[str], through: 
 def fitted(points: Matrix, through: Vector) -> tuple[Plane, Text]:
     """The plane through a point that lies closest to the paths."""
     offsets = np.vstack([points - through, np.zeros((2, len(through)))])
-    directions = np.linalg.svd(offsets, False)[2]
-    basis = directions[:2] * np.sign(directions[[0, 1], np.abs(directions[:2]).argmax(axis=1)])[:, None]
+    basis = _upright(np.linalg.svd(offsets, False)[2][:2])
     note = Text("Holds {share}% of the paths' spread", share=number(100 * _share_held(offsets, basis), 3))
-    return Plane(through, basis, (Text("along the paths"), Text("across"))), note
+    return Plane(through, basis, (Text("direction 1"), Text("direction 2"))), note
+
+
+def _upright(basis: Matrix) -> Matrix:
+    """The same plane, turned to the two coordinates that it shows best. Principal axes would spin with the start."""
+    pair = max(combinations(range(basis.shape[1]), 2), key=lambda pair: abs(np.linalg.det(basis[:, pair])))
+    left, _, right = np.linalg.svd(basis[:, pair])
+    return np.asarray((left @ right).T @ basis)
 
 
 def _share_held(offsets: Matrix, basis: Matrix) -> float:

@@ -15,6 +15,7 @@ from thalweg.views.paths import advanced
 
 SCOUTED_STEPS = 200
 SCOUTING_SECONDS = 0.3
+SKETCHING_SECONDS = 0.05
 
 
 def scouted(scene: Scene) -> Generator[tuple[()], None, Matrix]:
@@ -23,8 +24,16 @@ def scouted(scene: Scene) -> Generator[tuple[()], None, Matrix]:
     finder = GaussNewton() if f.fits_data else HessianFree(product="exact")
     drivers = [Driver(f, finder, scene.start_point, SCOUTED_STEPS, SCOUTING_SECONDS)]
     drivers[0].finish()
-    for index in range(len(scene.methods)):
-        drivers.append((yield from advanced(scene, index, SCOUTED_STEPS, SCOUTING_SECONDS)))
+    sketch = f.sketch()
+    for index, method in enumerate(scene.methods):
+        if sketch is f:
+            drivers.append((yield from advanced(scene, index, SCOUTED_STEPS, SCOUTING_SECONDS)))
+        else:
+            # A likeness of each path is enough for a frame, and the first picture waits for this.
+            yield ()
+            steps = min(scene.stop.max_steps, SCOUTED_STEPS)
+            drivers.append(Driver(sketch, method, scene.start_point, steps, SKETCHING_SECONDS))
+            drivers[-1].finish()
     first = drivers[0].points[0]
     runs = [
         driver.rows() for driver in drivers if not (driver.verdict and driver.verdict.kind in ("diverged", "undefined"))

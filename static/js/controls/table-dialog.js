@@ -8,7 +8,7 @@ import { spoken, t } from "../text.js";
 import { ENDINGS, textOf } from "./table-file.js";
 import { tablePreview } from "./table-preview.js";
 
-/** @import { FitProblem, TableCheck, WayOut } from "../protocol" */
+/** @import { Fault, FitProblem, TableCheck, WayOut } from "../protocol" */
 
 // A text box takes seconds to lay out more than this.
 const LONGEST_SHOWN = 100_000;
@@ -53,8 +53,14 @@ function build() {
   /** @param {FitProblem} problem */
   function use(problem) {
     if (problem === state.scene.problem) return;
+    const outcome = (/** @type {Fault | null} */ refusal) => {
+      if (refusal) return report(refusal.message);
+      origin = state.scene.problem;
+      // Opening the dialog again must not count as a change.
+      if (draft === problem && state.scene.problem.kind === "fit") draft = state.scene.problem;
+    };
     // A rate that suited other numbers would most likely diverge.
-    adapt(problem, (refusal) => (refusal ? report(refusal.message) : (origin = state.scene.problem)), { retune: true });
+    adapt(problem, outcome, { retune: true });
   }
 
   /** @param {WayOut} way */
@@ -94,10 +100,9 @@ function build() {
 
   function showText(whole = draft.data.length <= LONGEST_SHOWN) {
     text.value = whole ? draft.data : "";
-    text.readOnly = !whole;
     text.placeholder = whole
-      ? t("Paste cells from a spreadsheet, or CSV.")
-      : t("This table is long. Paste here to replace it.");
+      ? t("Paste cells or CSV here.")
+      : `${t("This table is long.")}\n${t("Paste here to replace it.")}`;
     revealer.hidden = whole;
   }
 
@@ -124,13 +129,16 @@ function build() {
     });
   }
 
-  text.addEventListener("input", () => change({ data: text.value }, TYPING_MS));
+  text.addEventListener("input", () => {
+    revealer.hidden = true;
+    change({ data: text.value }, TYPING_MS);
+  });
   text.addEventListener("paste", (event) => {
     const pasted = event.clipboardData?.getData("text/plain");
     if (!pasted || text.selectionEnd - text.selectionStart < text.value.length) return;
     // Left to the browser, a short paste can be undone.
     draft = { ...draft, columns: {}, decimal: undefined };
-    if (pasted.length <= LONGEST_SHOWN && !text.readOnly) return;
+    if (pasted.length <= LONGEST_SHOWN && revealer.hidden) return;
     event.preventDefault();
     replace(pasted);
   });
