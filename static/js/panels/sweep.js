@@ -1,2 +1,199 @@
-/** @type {import("./panel.js").PanelKind} */
-export const sweep = { tab: () => "", title: () => "", applies: () => false, create: () => ({ body: [], draw() {} }) };
+// What the focused method costs against one of its options.
+
+import { fill, h, setText } from "../dom.js";
+import { palette, runStyle } from "../draw/palette.js";
+import { Plot } from "../draw/plot.js";
+import { ENDINGS, EVERY_ENDING } from "../experiments/endings.js";
+import { Experiment, sceneOf } from "../experiments/experiment.js";
+import { logCount, rangeOf } from "../experiments/frames.js";
+import { legend } from "../experiments/legend.js";
+import { optionName, optionOf, withOption } from "../experiments/options.js";
+import { changeDetector, memo } from "../memo.js";
+import { edit, focus, look, state } from "../state/store.js";
+import { show, t } from "../text.js";
+import { chooser } from "./panel.js";
+
+/** @import { Setting, Sweep } from "../protocol" */
+/** @import { Figure } from "../draw/painter.js" */
+/** @import { Method } from "../state/runs.js" */
+/** @import { PanelKind } from "./panel.js" */
+
+// Failures have no cost to plot, so they stand in a strip of this share of the height, above the curve.
+const STRIP = 0.12;
+
+/** @param {Sweep} found @param {number} value */
+const placeOf = ({ knob }, value) => (knob.log ? Math.log10(value) : value);
+
+/** @param {Sweep} found */
+function bestOf({ settings }) {
+  return settings.filter((each) => each.ending === "arrived").sort((a, b) => a.cost - b.cost)[0];
+}
+
+/** The scene's value, or the one that was chosen in its place. @param {Sweep} found */
+function currentValue({ knob }) {
+  return optionOf(state.scene.methods[focus()], knob.name) ?? optionOf(state.runs[focus()]?.method, knob.name);
+}
+
+/** @param {Sweep} found @param {Setting | undefined} setting */
+function choose({ knob }, setting) {
+  const { methods } = state.scene;
+  if (!setting || setting.value === optionOf(methods[focus()], knob.name)) return;
+  if (knob.name.endsWith("rate")) state.presetRates = false;
+  edit({ methods: methods.with(focus(), withOption(methods[focus()], knob.name, setting.value)) });
+}
+
+/** @param {Sweep} found @param {Setting} setting */
+function describe({ knob }, { value, ending, steps, cost }) {
+  const parts = { option: optionName(knob.name), value: show(value), steps, cost: show(cost, 5) };
+  return ending === "arrived"
+    ? t("{option} {value}: cost {cost}, at step {steps}", parts)
+    : t("{option} {value}: {ending}", { ...parts, ending: ENDINGS[ending].name() });
+}
+
+/** @param {Sweep} found @param {string} colour @param {ReturnType<typeof palette>} colours */
+function chart(found, colour, colours) {
+  const { settings, knob } = found;
+  const at = (/** @type {Setting} */ setting) => placeOf(found, setting.value);
+  const costs = settings.filter((each) => each.ending === "arrived").map((each) => logCount(each.cost));
+  const [bottom, ceiling] = rangeOf(costs, 0.6, 0.1);
+  const top = ceiling + STRIP * (ceiling - bottom);
+  const window = [...rangeOf([placeOf(found, knob.low), placeOf(found, knob.high)], 0, 0.03), bottom, top];
+  const xy = settings.flatMap((each) => [at(each), each.ending === "arrived" ? logCount(each.cost) : NaN]);
+  const hover = (/** @type {number} */ index) => describe(found, settings[index]);
+  const curve = { xy, colour, marker: ENDINGS.arrived.marker, size: 2.4, hover };
+  /** @type {Figure[]} */
+  const figures = [];
+  const entries = costs.length ? [{ text: ENDINGS.arrived.name(), colour, marker: curve.marker }] : [];
+  for (const ending of EVERY_ENDING.filter((each) => each !== "arrived")) {
+    const failed = settings.filter((each) => each.ending === ending);
+    if (failed.length === 0) continue;
+    const { name, ...shape } = ENDINGS[ending];
+    const style = { ...shape, colour: ending === "limit" ? colours.muted : colours.ink };
+    // Each value shades the stretch that is nearer to it than to its neighbours.
+    const band = failed.flatMap((each) => {
+      const index = settings.indexOf(each);
+      const [left, right] = [-1, 1].map((side) => (at(each) + at(settings[index + side] ?? each)) / 2);
+      return [left, bottom, left, top, right, top, right, bottom];
+    });
+    const marks = failed.flatMap((each) => [at(each), (ceiling + top) / 2]);
+    figures.push({ xy: band, colour: style.colour, fill: ending === "limit" ? 0.05 : 0.11 });
+    figures.push({ xy: marks, ...style, size: 3.6, hover: (index) => describe(found, failed[index]) });
+    entries.push({ text: name(), ...style });
+  }
+  return { window, entries, figures: [...figures, { xy, colour, width: 2 }, curve] };
+}
+
+/** Whether the findings about one method hold for another: the swept option alone may differ. @param {Method} a @param {Method} b @param {Sweep} found */
+function alike(a, b, { knob }) {
+  const [first, second] = [a, b].map((method) => JSON.stringify(withOption(method, knob.name, undefined)));
+  const value = optionOf(b, knob.name) ?? knob.low;
+  return first === second && value >= knob.low && value <= knob.high;
+}
+
+/** @type {PanelKind} */
+export const sweep = {
+  tab: () => t("Sweep"),
+  title: () => t("Cost to converge"),
+  create(signal) {
+    const plot = new Plot(t("The cost to converge against the option"), signal);
+    const experiment = new Experiment("sweep", signal);
+    const optionChooser = chooser(t("The option to vary"), [], (sweep) => look({ sweep }));
+    const [key, caption] = [legend(), h("p", { class: "lesson" })];
+    const [charted, optionsChanged] = [memo(chart), changeDetector()];
+    const current = () => (experiment.stale ? null : experiment.findings);
+    /** The method that the findings are about. @type {Method | undefined} */
+    let swept;
+
+    plot.element.classList.add("draggable");
+    Object.assign(plot.element, { tabIndex: 0, role: "slider" });
+    const point = (/** @type {PointerEvent} */ event) => {
+      const found = current();
+      if (!found || !plot.element.hasPointerCapture(event.pointerId)) return;
+      const distance = (/** @type {Setting} */ each) => Math.abs(placeOf(found, each.value) - plot.locate(event)[0]);
+      choose(found, found.settings.toSorted((a, b) => distance(a) - distance(b))[0]);
+    };
+    plot.element.addEventListener("pointerdown", (event) => {
+      plot.element.setPointerCapture(event.pointerId);
+      point(event);
+    });
+    plot.element.addEventListener("pointermove", point);
+    plot.element.addEventListener("keydown", (event) => {
+      const found = current();
+      if (!found) return;
+      const value = currentValue(found) ?? found.knob.low;
+      /** @type {Record<string, Setting | undefined>} */
+      const targets = {
+        ArrowLeft: found.settings.findLast((each) => each.value < value),
+        ArrowRight: found.settings.find((each) => each.value > value),
+        Home: found.settings[0],
+        End: found.settings.at(-1),
+        Enter: bestOf(found),
+      };
+      if (!(event.key in targets)) return;
+      event.preventDefault();
+      choose(found, targets[event.key]);
+    });
+
+    function ask() {
+      const { problem, start, methods, stop, seed, view } = state.scene;
+      const [method, found] = [methods[focus()], current()];
+      if (!(found && swept && method && alike(swept, method, found))) swept = method;
+      experiment.want([problem, start, swept, stop, seed, view.sweep], { scene: sceneOf(method), option: view.sweep });
+    }
+
+    /** @param {Sweep} found @param {number | null} value */
+    function announce(found, value) {
+      const option = optionName(found.knob.name);
+      const setting = found.settings.find((each) => each.value === value);
+      Object.assign(plot.element, {
+        ariaLabel: t("{option}. The arrow keys change it, and Enter takes the best.", { option }),
+        ariaValueMin: found.knob.low,
+        ariaValueMax: found.knob.high,
+        ariaValueNow: value,
+        ariaValueText: setting ? describe(found, setting) : value === null ? t("auto") : show(value),
+      });
+      if (optionsChanged(found.options.join()))
+        fill(optionChooser, ...found.options.map((name) => h("option", { value: name }, optionName(name))));
+      if (!experiment.stale) optionChooser.value = found.knob.name;
+      const best = bestOf(found);
+      const goal = t("Converging cuts ‖g‖ 10,000-fold.");
+      const finding = best
+        ? t("The least cost is {cost}, at {value}. Click to try a value.", {
+            value: show(best.value),
+            cost: show(best.cost, 5),
+          })
+        : t("No value tried gets there in {steps} steps.", { steps: found.most_steps.toLocaleString("en") });
+      setText(caption, `${goal} ${finding}`);
+    }
+
+    function draw() {
+      experiment.refresh(plot.element);
+      const found = experiment.findings;
+      optionChooser.hidden = !found;
+      plot.axes.graph.hidden = !found;
+      if (!found) {
+        key.show([]);
+        setText(caption, "");
+        plot.frame(plot.window, null);
+        return plot.draw({ figures: [] }, experiment.fault);
+      }
+      const { window, figures, entries } = charted(found, runStyle(focus()).colour, palette());
+      const x = { title: optionName(found.knob.name), log: found.knob.log, whole: found.knob.whole };
+      plot.frame(window, { x, y: { title: t("cost, in gradients"), log: true }, grid: true });
+      const value = currentValue(found);
+      const at = placeOf(found, value ?? NaN);
+      const label = t("now {value}", { value: show(value ?? NaN) });
+      const cursor = { xy: [at, window[2], at, window[3]], colour: palette().ink, width: 1.2, dash: [3, 3], label };
+      plot.draw({ figures: value === null ? figures : [...figures, cursor] }, null);
+      key.show(entries);
+      announce(found, value);
+    }
+
+    return {
+      body: [experiment.bar, plot.element, key.element, caption],
+      tools: [experiment.button, optionChooser],
+      ask,
+      draw,
+    };
+  },
+};

@@ -1,0 +1,59 @@
+"""A method's numeric options, found in its schema. Those of a method inside it have dotted names."""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from thalweg.core.model import validate
+from thalweg.methods.parts.method import Method
+
+
+@dataclass(frozen=True)
+class Knob:
+    name: str
+    low: float
+    high: float
+    log: bool
+    whole: bool
+    advanced: bool
+
+
+@cache
+def _options(kind: type[Method]) -> dict[str, Any]:
+    return dict(kind.model_json_schema()["properties"])
+
+
+def knobs(method: Method, fits_data: bool, prefix: str = "") -> list[Knob]:
+    """Those that have an effect: the method's own, then those of methods inside it, and the advanced ones last."""
+    own, inner = [], []
+    for name, schema in _options(type(method)).items():
+        value = getattr(method, name)
+        if isinstance(value, Method):
+            inner += knobs(value, fits_data, f"{prefix}{name}.")
+            continue
+        types = {each.get("type") for each in schema.get("anyOf", [schema])}
+        in_effect = all(getattr(method, other) in allowed for other, allowed in schema.get("when", {}).items())
+        if types & {"number", "integer"} and in_effect and (fits_data or not schema.get("fits_only")):
+            whole, advanced = "integer" in types, bool(schema.get("advanced"))
+            own.append(Knob(prefix + name, **_range(schema, value), whole=whole, advanced=advanced))
+    return sorted([*own, *inner], key=lambda knob: knob.advanced)
+
+
+def _range(schema: dict[str, Any], value: float | None) -> dict[str, Any]:
+    """The slider's, stretched to hold the value. A user's own method may give no slider."""
+    usual = abs(schema.get("default") or 1)
+    hint = schema.get("slider", {"low": usual / 100, "high": usual * 100, "log": True})
+    low, high, log = hint["low"], hint["high"], hint["log"]
+    if value is None or low <= value <= high:
+        return dict(hint)
+    if log and value > 0:
+        return {"low": min(low, value / 100), "high": max(high, min(value * 100, 1e300)), "log": True}
+    return {"low": min(low, value), "high": max(high, value), "log": False}
+
+
+def turned(method: Method, name: str, value: float) -> Method:
+    """The method with that option set. Raises `InputError` for a value that it does not take."""
+    option, _, rest = name.partition(".")
+    return validate(
+        type(method), dict(method) | {option: turned(getattr(method, option), rest, value) if rest else value}
+    )
