@@ -55,6 +55,21 @@ export function cameraOf(graph) {
   };
 }
 
+/** A 3D scene's canvas holds its picture only just after it was drawn, so draw it. @param {Graph} graph */
+export function redrawScene(graph) {
+  graph._fullLayout?.scene?._scene?.glplot?.redraw();
+}
+
+/** One of Plotly's SVG layers, without what is there only for the pointer. @param {SVGElement} layer */
+export function inkOf(layer) {
+  const copy = /** @type {SVGElement} */ (layer.cloneNode(true));
+  for (const part of copy.querySelectorAll(".draglayer, .hoverlayer, .zoomlayer")) part.remove();
+  for (const line of copy.querySelectorAll("path"))
+    if (parseFloat(line.style.strokeWidth) === 0 && line.style.fill === "none") line.remove();
+  for (const group of [...copy.querySelectorAll("g")].reverse()) if (!group.firstChild) group.remove();
+  return copy;
+}
+
 /** Plotly reads markup in every label, so text from elsewhere is escaped first. @param {string} text */
 export function plain(text) {
   return text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;").replaceAll("\n", "<br>");

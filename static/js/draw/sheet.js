@@ -2,6 +2,16 @@
 
 import { h } from "../dom.js";
 
+/** @typedef {(pen: CanvasRenderingContext2D) => CanvasRenderingContext2D} Tap */
+
+/** @type {Tap | null} */
+let tap = null;
+
+/** Hand every empty sheet's pen to an export first, so that it can note what is drawn. @param {Tap | null} wanted */
+export function tapSheets(wanted) {
+  tap = wanted;
+}
+
 export class Sheet {
   element = h("canvas", { class: "sheet", "aria-hidden": "true" });
   #pen = /** @type {CanvasRenderingContext2D} */ (this.element.getContext("2d"));
@@ -13,6 +23,6 @@ export class Sheet {
       Object.assign(this.element, { width: across, height: down });
     this.#pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
     this.#pen.clearRect(0, 0, width, height);
-    return this.#pen;
+    return tap ? tap(this.#pen) : this.#pen;
   }
 }

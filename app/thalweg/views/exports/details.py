@@ -1,7 +1,7 @@
 """The steps whose details a replay holds: all of a short run, and of a long one the first and a spread of the rest."""
 
 from collections.abc import Generator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from heapq import heapify, heappop, heappush
 from itertools import chain
 from time import perf_counter
@@ -11,9 +11,10 @@ import orjson
 from thalweg.runs.result import to_json
 from thalweg.views.detail import Detail, DetailRequest
 from thalweg.views.exports.slices import Progress, gathered, viewed
+from thalweg.views.request import Request
 
 # Before compression, which leaves about a third.
-MOST_BYTES = 6_000_000
+MOST_BYTES = 5_000_000
 SECONDS = 6.0
 FIRST_ROWS = 6
 # The inside of the nth row is worth as much as the outside of this many times n.
@@ -24,13 +25,26 @@ MOST_INNER = 30
 
 @dataclass
 class Details:
-    """`steps` goes from "run row inner" to a `Detail` whose every field is a place in `parts`.
+    """`steps` goes from a request's type, run, row and inner step to a reply whose fields are places in `parts`.
 
-    The parts of one step share their largest pictures, which are thus kept once.
+    The inner steps of one step share their largest pictures, which are thus kept once.
     """
 
-    steps: dict[str, dict[str, int]]
-    parts: list[orjson.Fragment]
+    steps: dict[str, dict[str, int]] = field(default_factory=dict)
+    parts: list[orjson.Fragment] = field(default_factory=list)
+    size: int = 0
+    # orjson leaves out a field with such a name.
+    _places: dict[bytes, int] = field(default_factory=dict)
+
+    def keep(self, key: str, reply: object) -> None:
+        self.steps[key] = {name: self._place(to_json(part)) for name, part in vars(reply).items()}
+
+    def _place(self, text: bytes) -> int:
+        if text not in self._places:
+            self._places[text] = len(self.parts)
+            self.parts.append(orjson.Fragment(text))
+            self.size += len(text)
+        return self._places[text]
 
 
 def rows_by_worth(last: int) -> list[int]:
@@ -41,35 +55,36 @@ def rows_by_worth(last: int) -> list[int]:
     return [row for row in dict.fromkeys(rows) if row <= last]
 
 
-def record_details(request: DetailRequest, lasts: Sequence[int]) -> Generator[Sequence[Progress], None, Details]:
-    """`request` is for the step that the scene opens on, and `lasts` holds each run's last row."""
-    view = request.scene.view
+def record_details(
+    opening: DetailRequest, companions: Sequence[Request], lasts: Sequence[int]
+) -> Generator[Sequence[Progress], None, Details]:
+    """`companions` are the other requests that follow the player, and `lasts` holds each run's last row."""
+    view = opening.scene.view
+    # A companion may show every run, so it goes on changing after the one in focus has ended.
+    reaches = [max(lasts, default=0)] * max(len(lasts), 1) if companions else lasts
     # A heap of rank, run, row and inner step.
     waiting = [
-        (float(rank), run, row, 0) for run, last in enumerate(lasts) for rank, row in enumerate(rows_by_worth(last))
+        (float(rank), run, row, 0) for run, last in enumerate(reaches) for rank, row in enumerate(rows_by_worth(last))
     ]
-    if lasts:
-        run = min(view.run, len(lasts) - 1)
-        waiting += [(-1.0, run, min(view.step, lasts[run]), inner) for inner in (0, view.inner)]
+    if reaches:
+        run = min(view.run, len(reaches) - 1)
+        waiting += [(-1.0, run, min(view.step, reaches[run]), inner) for inner in (0, view.inner)]
+    waiting += [(0.0, run, last, 0) for run, last in enumerate(lasts)]
     heapify(waiting)
-    steps: dict[str, dict[str, int]] = {}
-    places: dict[bytes, int] = {}
-    began, size, spent = perf_counter(), 0, 0.0
+    details = Details()
+    began, spent = perf_counter(), 0.0
     while waiting and (spent < 1 or waiting[0][0] < 0):
         rank, run, row, inner = heappop(waiting)
-        if f"{run} {row} {inner}" in steps:
-            continue
-        scene = viewed(request.scene, run=run, step=row, inner=inner)
-        detail = (yield from gathered(request.model_copy(update={"scene": scene})))[-1]
-        assert isinstance(detail, Detail)
-        texts = {name: to_json(part) for name, part in vars(detail).items()}
-        size += sum(len(text) for text in texts.values() if text not in places)
-        steps[f"{run} {detail.row} {detail.inner}"] = {
-            name: places.setdefault(text, len(places)) for name, text in texts.items()
-        }
-        if inner == 0:
-            for part in range(1, min(detail.inner_count, MOST_INNER) + 1):
+        seen = {"scene": viewed(opening.scene, run=run, step=row, inner=inner)}
+        for request in companions if inner == 0 else ():
+            reply = (yield from gathered(request.model_copy(update=seen)))[-1]
+            details.keep(f"{vars(request)['type']} {run} {row}", reply)
+        if lasts and f"detail {run} {min(row, lasts[run])} {inner}" not in details.steps:
+            detail = (yield from gathered(opening.model_copy(update=seen)))[-1]
+            assert isinstance(detail, Detail)
+            details.keep(f"detail {run} {detail.row} {detail.inner}", detail)
+            for part in range(1, min(detail.inner_count, MOST_INNER) + 1) if inner == 0 else ():
                 heappush(waiting, (INNER_DELAY * (rank + 1) + part / MOST_INNER, run, row, part))
-        spent = max(size / MOST_BYTES, (perf_counter() - began) / SECONDS)
-        yield [Progress(min(1.0, max(spent, len(steps) / (len(steps) + len(waiting)))))]
-    return Details(steps, [orjson.Fragment(text) for text in places])
+        spent = max(details.size / MOST_BYTES, (perf_counter() - began) / SECONDS)
+        yield [Progress(min(1.0, max(spent, len(details.steps) / (len(details.steps) + len(waiting)))))]
+    return details

@@ -9,6 +9,9 @@ import { lastRows, recording } from "./recording.js";
 // The panels have nothing to say about a run that does not exist. Of a real one they would say that its step is empty.
 export const NO_RUN = -1;
 
+/** What clears the data panel at a step that was not recorded. @type {Record<string, object>} */
+const BLANKS = { curves: { type: "curves", curves: [], residuals: [] }, batch: { type: "lit", points: [], size: 0 } };
+
 export const cannotRecompute = () => t("This is a recording, which cannot compute anything new.");
 
 /** @param {string} message @returns {Reply} */
@@ -29,21 +32,18 @@ export function groundFor(window) {
   return grounds.find((ground) => covers(ground.window, window)) ?? grounds[grounds.length - 1];
 }
 
-/** @param {number} run @param {number} row @param {number} inner */
-function recordedDetail(run, row, inner) {
+/** @param {(string | number)[]} key @returns {any} */
+function recordedStep(...key) {
   const { steps, parts } = recording.details;
-  const fields = steps[`${run} ${row} ${inner}`];
-  if (!fields) return null;
-  return /** @type {Detail} */ (
-    /** @type {unknown} */ (Object.fromEntries(Object.entries(fields).map(([name, place]) => [name, parts[place]])))
-  );
+  const fields = steps[key.join(" ")];
+  return fields && Object.fromEntries(Object.entries(fields).map(([name, place]) => [name, parts[place]]));
 }
 
 /** @param {number} run @param {number} row */
 function nearestRecorded(run, row) {
   const rows = Object.keys(recording.details.steps)
-    .map((key) => key.split(" ").map(Number))
-    .flatMap(([each, at]) => (each === run ? [at] : []));
+    .filter((key) => key.startsWith(`detail ${run} `))
+    .map((key) => Number(key.split(" ")[2]));
   return rows.toSorted((a, b) => Math.abs(a - row) - Math.abs(b - row)).at(0);
 }
 
@@ -51,9 +51,9 @@ function nearestRecorded(run, row) {
 function detailFor(view) {
   const run = focusOf(view);
   const row = Math.min(view.step, lastRows[run]);
-  const count = recordedDetail(run, row, 0)?.inner_count ?? 0;
+  const count = recordedStep("detail", run, row, 0)?.inner_count ?? 0;
   const inner = Math.min(view.inner, count);
-  const found = recordedDetail(run, row, inner);
+  const found = recordedStep("detail", run, row, inner);
   if (found) return found;
   const nearest = nearestRecorded(run, row);
   const summary =
@@ -94,6 +94,9 @@ export function answer({ type, scene, window = [] }) {
     case "landscape":
     case "landmarks":
       return [groundFor(window)[type]].flatMap((reply) => reply ?? []);
+    case "curves":
+    case "batch":
+      return [recordedStep(type, focusOf(view), Math.min(view.step, Math.max(0, ...lastRows))) ?? BLANKS[type]];
     default:
       if (!recording.panels[type]) return [refusal(cannotRecompute())];
       return recording.panels[type][focusOf(view)] ?? [refusal(t("This panel was not recorded for this method."))];

@@ -10,7 +10,8 @@ import { lastRows, recording } from "./recording.js";
 const SHARP_UP_TO = 6;
 
 const heading = h("p", { class: "replay-heading" });
-const note = h("p", { class: "replay-note", role: "status" });
+const rowsNote = h("p", { class: "replay-rows" });
+const groundNote = h("p", { class: "plot-note replay-ground" });
 
 function groundCaveat() {
   const seen = state.sight?.window;
@@ -21,14 +22,18 @@ function groundCaveat() {
   return coarse ? t("The ground was not recorded this finely; the paths are exact.") : "";
 }
 
+/** @param {Element | null} host @param {HTMLElement} note @param {string} words */
+function say(host, note, words) {
+  setText(note, words);
+  if (note.parentElement !== host) host?.append(note);
+}
+
 function tell() {
-  const rows = recording.shortened
-    ? t("Only the first {count} steps of a run were recorded.", { count: Math.max(...lastRows) })
-    : "";
-  setText(heading, t("A recording: play, step and zoom. Its settings are fixed."));
-  setText(note, [rows, groundCaveat()].filter(Boolean).join(" "));
-  if (!heading.isConnected) document.querySelector("#top h1")?.after(heading);
-  if (!note.isConnected) byId("notices").append(note);
+  const count = Math.max(0, ...lastRows).toLocaleString("en");
+  say(document.querySelector("#top"), heading, t("A recording: play, step and zoom. Its settings are fixed."));
+  say(document.querySelector(".map .plot"), groundNote, groundCaveat());
+  if (recording.shortened)
+    say(byId("player"), rowsNote, t("Only the first {count} steps of a run were recorded.", { count }));
   // The style sheet writes this over the panels that are left empty.
   const missing = state.detail?.run === NO_RUN ? JSON.stringify(t("These details were not recorded.")) : null;
   byId("panels").style.setProperty("--unrecorded", missing);

@@ -1,0 +1,146 @@
+// The Export dialog.
+
+import { byId, dialog, h, setText } from "../dom.js";
+import { t } from "../text.js";
+import { animation } from "./animation.js";
+import { Refused } from "./asking.js";
+import { openSceneFile, pngFile, save, sceneFile, serverFile, svgFile } from "./files.js";
+
+/** @typedef {(signal: AbortSignal, progress: (share: number) => void) => Promise<Blob>} Maker */
+
+/** @param {number} bytes */
+function sizeOf(bytes) {
+  if (bytes < 1e6) return t("{size} kB", { size: Math.ceil(bytes / 1e3) });
+  return t("{size} MB", { size: (bytes / 1e6).toFixed(1) });
+}
+
+/** Which part of the page goes into a picture. */
+function subjectChooser() {
+  const panels = /** @type {HTMLElement[]} */ ([...byId("panels").children]);
+  const subjects = panels.map((element) => ({ element, name: element.dataset.testid, title: element.ariaLabel }));
+  if (panels.length > 1) subjects.push({ element: byId("panels"), name: "panels", title: t("All open panels") });
+  const options = subjects.map(({ name, title }) => h("option", { value: name }, title));
+  const select = h("select", { "aria-label": t("Panel") }, ...options);
+  const chosen = () => subjects[select.selectedIndex];
+  const caveat = h("p", { class: "caveat" });
+  function warn() {
+    const { element } = chosen();
+    const caveats = [
+      element.querySelector(".graph canvas") && t("The 3D surface is an image, under paths that are vectors."),
+      element.querySelector("math") && t("Formulas are images, and what is scrolled out of view is left out."),
+    ];
+    setText(caveat, caveats.filter(Boolean).join(" "));
+  }
+  select.addEventListener("change", warn);
+  warn();
+  return { elements: [select, caveat], chosen };
+}
+
+/** @param {string} title @param {string} purpose @param {HTMLElement[]} buttons @param {HTMLElement[]} [more] */
+function row(title, purpose, buttons, more = []) {
+  const words = h("div", {}, h("h3", {}, title), h("p", {}, purpose), ...more);
+  return h("section", {}, words, h("div", { class: "choices" }, ...buttons));
+}
+
+export function openExportDialog() {
+  let running = new AbortController();
+  const message = h("p", { role: "status" });
+  const bar = h("progress", { hidden: true, "aria-label": t("Progress") });
+  const cancel = h(
+    "button",
+    { type: "button", class: "quiet", hidden: true, onclick: () => running.abort() },
+    t("Cancel"),
+  );
+  const rows = h("fieldset");
+
+  /** One at a time. @param {string} words @param {(signal: AbortSignal) => Promise<string>} work gives its last words */
+  async function attempt(words, work) {
+    const [{ signal }, focused] = [(running = new AbortController()), document.activeElement];
+    const show = (/** @type {boolean} */ busy, /** @type {string} */ text, failed = false) => {
+      rows.disabled = busy;
+      bar.hidden = cancel.hidden = !busy;
+      message.classList.toggle("fault", failed);
+      setText(message, text);
+    };
+    bar.removeAttribute("value");
+    show(true, words);
+    try {
+      show(false, await work(signal));
+    } catch (error) {
+      if (signal.aborted) show(false, t("Cancelled."));
+      else if (error instanceof Refused) show(false, error.message, true);
+      else {
+        show(false, t("This browser could not make the file."), true);
+        console.error(error);
+      }
+    }
+    if (focused instanceof HTMLElement) focused.focus();
+  }
+
+  /** @param {string} format @param {() => string} stem @param {Maker} make */
+  function saver(format, stem, make) {
+    function onclick() {
+      const name = `thalweg-${stem()}.${format}`;
+      attempt(t("Making {name}…", { name }), async (signal) => {
+        const blob = await make(signal, (share) => (bar.value = share));
+        signal.throwIfAborted();
+        save(blob, name);
+        return t("Saved {name} ({size}).", { name, size: sizeOf(blob.size) });
+      });
+    }
+    return h("button", { type: "button", "data-testid": `export-${format}`, onclick }, format.toUpperCase());
+  }
+
+  const picker = h("input", { type: "file", accept: ".json,application/json", hidden: true });
+  picker.addEventListener("change", () => {
+    const file = picker.files?.[0];
+    picker.value = "";
+    if (!file) return;
+    attempt(t("Opening {name}…", { name: file.name }), async () => {
+      await openSceneFile(file);
+      element.close();
+      return "";
+    });
+  });
+
+  const { elements, chosen } = subjectChooser();
+  const panel = () => chosen().name ?? "";
+  rows.append(
+    row(t("Replay"), t("One file that plays, steps and zooms this scene with no server and no network."), [
+      saver(
+        "html",
+        () => "replay",
+        (signal, progress) => serverFile("html", signal, progress),
+      ),
+    ]),
+    row(
+      t("Picture"),
+      t("SVG for a paper, PNG for anywhere, and the playback as a GIF for PowerPoint or Keynote."),
+      [
+        saver("svg", panel, () => svgFile(chosen().element)),
+        saver("png", panel, () => pngFile(chosen().element)),
+        saver("gif", panel, (signal, progress) => animation(chosen().element, signal, progress)),
+      ],
+      elements,
+    ),
+    row(t("Iterates"), t("Every step of every method, with every digit."), [
+      saver(
+        "csv",
+        () => "iterates",
+        (signal, progress) => serverFile("csv", signal, progress),
+      ),
+    ]),
+    row(t("Scene"), t("All the settings, to open again here or on the command line."), [
+      saver("json", () => "scene", sceneFile),
+      h("button", { type: "button", class: "plain", onclick: () => picker.click() }, t("Open…")),
+      picker,
+    ]),
+  );
+  const element = dialog(t("Export"), rows, h("footer", {}, message, bar, cancel));
+  element.classList.add("export");
+  element.addEventListener("close", () => {
+    running.abort();
+    element.remove();
+  });
+  element.showModal();
+}

@@ -1,0 +1,146 @@
+// A part of the page as SVG, read from the page itself, so that no panel needs to know about exports.
+
+import { palette } from "../../draw/palette.js";
+import { inkOf, redrawScene } from "../../draw/plotly.js";
+import { tapSheets } from "../../draw/sheet.js";
+import { emit } from "../../state/store.js";
+import { formulaImage } from "./formulas.js";
+import { lettering } from "./lettering.js";
+import { clip, image, paintOf, placed, tag } from "./markup.js";
+import { drawing } from "./raster.js";
+import { forgetTrace, traceOf, tracing } from "./tracer.js";
+
+/** @import { Graph } from "../../draw/plotly.js" */
+/** @typedef {string | Promise<string>} Part */
+
+// They are of no use on paper.
+const CONTROLS = "button, input, select, textarea, progress, details.menu, .morph, .hint";
+
+/** A 3D scene is slow to draw, and stands still during an export. @type {Map<HTMLCanvasElement, string>} */
+const stills = new Map();
+
+export const nextFrame = () => new Promise(requestAnimationFrame);
+
+/**
+ * Snapshots have vectors only inside this, where every sheet is drawn afresh with a tracing pen.
+ * @template Result @param {() => Promise<Result>} work
+ */
+export async function whileTracing(work) {
+  tapSheets(tracing);
+  try {
+    emit("theme");
+    emit("frame");
+    await nextFrame();
+    await nextFrame();
+    return await work();
+  } finally {
+    tapSheets(null);
+    stills.clear();
+    document.querySelectorAll("canvas").forEach(forgetTrace);
+  }
+}
+
+/** @param {HTMLCanvasElement} canvas @param {DOMRect} box */
+function canvasPart(canvas, box) {
+  const trace = traceOf(canvas);
+  if (trace !== null) return trace && tag("g", { transform: `translate(${box.x} ${box.y})` }, trace);
+  const graph = /** @type {Graph | null} */ (canvas.closest(".graph"));
+  if (graph && !stills.has(canvas)) {
+    redrawScene(graph);
+    stills.set(canvas, canvas.toDataURL());
+  }
+  return image(stills.get(canvas) ?? canvas.toDataURL(), placed(box));
+}
+
+/** @param {SVGSVGElement} svg @param {DOMRect} box */
+function svgPart(svg, box) {
+  const plotly = svg.matches(".main-svg");
+  const copy = plotly ? inkOf(svg) : /** @type {SVGElement} */ (svg.cloneNode(true));
+  const copies = copy.querySelectorAll("*");
+  // Plotly writes its colours into its elements, while the page's own icons get theirs from the style sheets.
+  for (const [index, part] of plotly ? [] : svg.querySelectorAll("*").entries()) {
+    const { fill, stroke, strokeWidth } = getComputedStyle(part);
+    copies[index].setAttribute("style", `fill: ${fill}; stroke: ${stroke}; stroke-width: ${strokeWidth}`);
+  }
+  const inside = [...copy.children].map((child) => new XMLSerializer().serializeToString(child));
+  return tag("svg", { ...placed(box), viewBox: svg.getAttribute("viewBox") }, inside.join(""));
+}
+
+/** The ring that the style sheet draws on the start's handle. @param {Element} handle @param {DOMRect} box */
+function startPart(handle, box) {
+  const { width, boxSizing, borderTopWidth, borderTopColor, backgroundColor } = getComputedStyle(handle, "::before");
+  const rim = parseFloat(borderTopWidth);
+  const r = (parseFloat(width) + (boxSizing === "border-box" ? -rim : rim)) / 2;
+  const ring = { cx: box.x + box.width / 2, cy: box.y + box.height / 2, r };
+  const dashes = handle.matches(".outside") && rim;
+  const ink = { ...paintOf("fill", backgroundColor), ...paintOf("stroke", borderTopColor), "stroke-dasharray": dashes };
+  return (
+    tag("circle", { ...ring, fill: "none", ...paintOf("stroke", palette().paper), "stroke-width": 2.2 * rim }) +
+    tag("circle", { ...ring, ...ink, "stroke-width": rim })
+  );
+}
+
+/** @param {DOMRect} box @param {CSSStyleDeclaration} style @param {boolean} framed */
+function boxPart(box, style, framed) {
+  const rim = framed && parseFloat(style.borderLeftWidth) > 0;
+  const fill = paintOf("fill", style.backgroundColor);
+  if (fill.fill === "none" && !rim) return "";
+  const radius = parseFloat(style.borderTopLeftRadius);
+  const rx = style.borderTopLeftRadius.endsWith("%") ? (box.width * radius) / 100 : Math.min(radius, box.height / 2);
+  return tag("rect", { ...placed(box), rx: rx || null, ...fill, ...(rim && paintOf("stroke", style.borderLeftColor)) });
+}
+
+/** @param {DOMRect} a @param {DOMRect} b */
+const overlap = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+
+/** @param {Element} element @param {DOMRect} view what is not scrolled away @returns {Part[]} */
+function partsOf(element, view) {
+  const [style, box] = [getComputedStyle(element), element.getBoundingClientRect()];
+  const seen = box.width > 0 && box.height > 0;
+  if (style.display === "none" || style.visibility === "hidden" || style.opacity === "0") return [];
+  if (style.clipPath !== "none" || (seen && !overlap(box, view))) return [];
+  if (element.matches(".start")) return [startPart(element, box)];
+  // A list in a panel's header says what is plotted, which the axes say too.
+  if (element.matches(CONTROLS)) return [];
+  if (element instanceof HTMLCanvasElement) return seen ? [canvasPart(element, box)] : [];
+  if (element instanceof SVGSVGElement) return [svgPart(element, box)];
+  if (element.localName === "math") return [formulaImage(/** @type {MathMLElement} */ (element))];
+  const clips = style.overflow !== "visible";
+  const inside = inPaintOrder(element).flatMap((child) => {
+    if (child instanceof Element) return partsOf(child, clips ? box : view);
+    return child instanceof Text ? [lettering(child, style)] : [];
+  });
+  const own = seen ? boxPart(box, style, !element.matches(".panel")) : "";
+  if (!clips) return [own, ...inside];
+  const { definition, reference } = clip(tag("rect", placed(box)));
+  return [own, definition, `<g clip-path="${reference}">`, ...inside, "</g>"];
+}
+
+/** A table's head sticks over the rows that scroll under it. @param {Element} element */
+function inPaintOrder(element) {
+  return [...element.childNodes].sort((a, b) => Number(a.nodeName === "THEAD") - Number(b.nodeName === "THEAD"));
+}
+
+/** Without the rows of controls at its foot. @param {Element} element */
+function extent(element) {
+  const box = element.getBoundingClientRect();
+  const foot = element.lastElementChild;
+  if (element.matches(".panel") && foot?.matches(".morph")) box.height -= foot.getBoundingClientRect().height;
+  return box;
+}
+
+/**
+ * The element as it is at the moment of the call.
+ * @param {Element} element @param {{height: number, draw: (box: DOMRect) => string}} [footer] a strip to add below
+ */
+export async function snapshot(element, footer) {
+  const box = extent(element);
+  const parts = partsOf(element, box);
+  if (footer) {
+    parts.push(footer.draw(new DOMRect(box.x, box.bottom, box.width, footer.height)));
+    box.height += footer.height;
+  }
+  const beyond = new DOMRect(box.x - 1, box.y - 1, box.width + 2, box.height + 2);
+  const paper = tag("rect", { ...placed(beyond), ...paintOf("fill", palette().paper) });
+  return drawing(paper + (await Promise.all(parts)).join(""), box);
+}
