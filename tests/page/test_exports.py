@@ -1,0 +1,145 @@
+import html
+import json
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
+from browsing import Tab
+from thalweg.runs.link import write_link
+from thalweg.runs.scene import read_scene
+from thalweg.views.exports import details, grounds
+from thalweg.views.exports.replay import replay_html
+
+SVG = "{http://www.w3.org/2000/svg}"
+HEADER = "<b>a & b</b>"
+BOWL = {"problem": "x^2 + 10y^2", "start": [3, 1], "methods": ["cg", {"method": "gd", "rate": 0.001}]}
+FIT = {
+    "problem": {"kind": "fit", "model": "y = a*x + b", "data": f"{HEADER},height\n0,1\n1,3\n2,4\n3,8"},
+    "start": [0, 0],
+    "methods": ["newton"],
+    "view": {"panels": ["map", "data"]},
+}
+PATIENCE = {"timeout": 30_000}
+
+
+@pytest.fixture
+def offline(browser):
+    opened = Tab(browser.new_context(viewport={"width": 1100, "height": 620}, offline=True))
+    yield opened
+    opened.page.context.close()
+    assert opened.errors == []
+
+
+def exporting(tab, scene):
+    opened = tab(write_link(read_scene(scene)), size=(960, 540))
+    opened.settle()
+    opened.page.wait_for_selector(".map .xtick", state="attached")
+    opened["export"].click()
+    return opened
+
+
+def saved(opened, kind, folder):
+    with opened.page.expect_download(timeout=60_000) as download:
+        opened[f"export-{kind}"].click()
+    download.value.save_as(path := folder / download.value.suggested_filename)
+    return path
+
+
+def test_a_replay_plays_from_a_file_and_says_what_it_lacks(offline, tmp_path, monkeypatch):
+    monkeypatch.setattr(details, "MOST_BYTES", 300_000)
+    monkeypatch.setattr(grounds, "GRID", 40)
+    path = tmp_path / "replay.html"
+    path.write_text(replay_html(read_scene(BOWL | {"view": {"panels": ["map", "slice"]}})), encoding="utf-8")
+    page = offline.page
+    page.goto(path.as_uri())
+    page.wait_for_selector(".map .xtick", state="attached")
+    assert offline.ink("map") > 500
+    expect(offline["formula"]).to_be_disabled()
+    expect(offline["start"]).to_be_disabled()
+    expect(page.locator('[data-panel="surface"]')).to_be_hidden()
+
+    page.keyboard.press("ArrowDown")
+    expect(page.locator(".inner")).to_contain_text("inside: 1 of")
+    page.get_by_label("Method to explain").select_option("1")
+    page.get_by_label("Step", exact=True).fill("499")
+    expect(page.locator(".summary")).to_contain_text("not recorded. The nearest that has them is step 500")
+    expect(offline["slice"].locator(".plot-message")).to_be_hidden()
+    assert offline.ink("slice") == 0
+
+    for _ in range(9):
+        page.get_by_label("Zoom out").dispatch_event("click")
+        page.evaluate("new Promise(requestAnimationFrame)")
+    expect(offline["map"]).to_contain_text("not recorded this far out")
+    page.get_by_label("Fit the paths").click()
+    expect(offline["map"]).not_to_contain_text("not recorded")
+
+    start = page.evaluate("import('js/state/store.js').then((s) => (s.edit({ start: [1, 2] }), s.state.scene.start))")
+    assert start == [3, 1]
+
+
+def test_an_exported_replay_of_a_fit_runs_in_a_sandboxed_frame(tab, offline, tmp_path):
+    replay = saved(exporting(tab, FIT), "html", tmp_path).read_text(encoding="utf-8")
+    host = tmp_path / "host.html"
+    frame = f'<iframe sandbox="allow-scripts" width="1000" height="560" srcdoc="{html.escape(replay)}"></iframe>'
+    host.write_text(f'<meta charset="utf-8">{frame}', encoding="utf-8")
+    offline.page.goto(host.as_uri())
+    inside = offline.page.frame_locator("iframe")
+    expect(inside.locator(".data .axis-title.x")).to_have_text(HEADER, **PATIENCE)
+    expect(inside.locator(".map .xtick").first).to_be_attached(**PATIENCE)
+    inside.get_by_label("Step forward").click()
+    expect(inside.locator(".data")).to_contain_text("a = 2.2, b = 0.7")
+
+
+def test_pictures_hold_what_is_on_screen(tab, tmp_path):
+    opened = exporting(tab, FIT)
+    opened.page.locator("dialog.export select").select_option("panels")
+    svg = ElementTree.parse(saved(opened, "svg", tmp_path))
+    texts = {"".join(each.itertext()) for each in svg.iter(f"{SVG}text")}
+    ticks = opened.page.locator(".map .xtick").all_text_contents()
+    assert {"Landscape and paths", "Newton", HEADER, *ticks} <= texts
+    assert len(list(svg.iter(f"{SVG}image"))) == 1 and len(list(svg.iter(f"{SVG}path"))) > 20
+    assert list(svg.iter(f"{SVG}foreignObject")) == []
+    assert "base64," in svg.find(f"{SVG}style").text
+
+    opened.page.locator("dialog.export select").select_option("map")
+    picture = Image.open(saved(opened, "png", tmp_path)).convert("RGB")
+    opened.page.keyboard.press("Escape")
+    opened["map"].screenshot(path=tmp_path / "screen.png")
+    screen = Image.open(tmp_path / "screen.png").convert("RGB")
+    assert picture.width > 4 * screen.width
+    small = [np.asarray(each.resize((60, 60), Image.Resampling.BOX), float)[8:-1, 1:-1] for each in (picture, screen)]
+    assert np.abs(small[0] - small[1]).mean() < 3
+
+
+def test_a_gif_shows_the_playback_and_leaves_the_player_where_it_was(tab, tmp_path):
+    opened = exporting(tab, BOWL | {"methods": ["newton"]})
+    film = Image.open(saved(opened, "gif", tmp_path))
+    first = np.asarray(film.convert("RGB"))
+    film.seek(film.n_frames - 1)
+    assert film.n_frames == 6
+    assert 0 < (np.asarray(film.convert("RGB")) != first).any(axis=2).mean() < 0.6
+    assert opened.read("[state.scene.view.step, state.phase, state.playing]") == [0, 0, False]
+
+
+def test_a_saved_scene_opens_again_and_a_damaged_one_loses_nothing(tab, tmp_path):
+    opened = exporting(tab, BOWL)
+    assert saved(opened, "csv", tmp_path).read_text().startswith("run,method,step,x,y,")
+    path = saved(opened, "json", tmp_path)
+    scene, picker = json.loads(path.read_text()), opened.page.locator("dialog.export [type=file]")
+    assert read_scene(scene).methods == read_scene(BOWL).methods
+
+    for text, words in [
+        (path.read_text()[:50], "damaged"),
+        (json.dumps(scene | {"start": [1]}), "one number for each"),
+    ]:
+        picker.set_input_files({"name": "bad.json", "mimeType": "application/json", "buffer": text.encode()})
+        expect(opened.page.locator("dialog.export footer")).to_contain_text(words)
+        assert opened.read("state.scene") == scene
+
+    path.write_text(json.dumps(scene | {"start": [-2, 0.5]}))
+    picker.set_input_files(path)
+    opened.until("state.runs[0].points[0][0] === -2")
+    expect(opened.page.locator("dialog.export")).to_have_count(0)
