@@ -119,6 +119,12 @@ def test_on_a_course_page_the_wheel_scrolls_and_playback_follows_the_view(host, 
     course.page.locator("iframe").scroll_into_view_if_needed()
     guest.until("state.playing")
 
+    course.command("scene", link=f"{VALLEY}&panels=surface")
+    guest.until("document.querySelector('.surface .js-plotly-plot')?._fullLayout.scene?._scene?.glplot")
+    guest["surface"].hover()
+    course.page.mouse.wheel(0, -2000)
+    course.page.wait_for_function("scrollY === 0")
+
 
 def test_a_sandboxed_frame_obeys_its_parent_and_no_other_window(host, server):
     page = host(frame(f"{server.url}#{VALLEY}&theme=dark", 'sandbox="allow-scripts"') + "<iframe></iframe>")

@@ -74,8 +74,8 @@ def test_a_link_is_copied_in_one_click_and_reaches_a_room_as_homework(tab, serve
 def test_the_snippet_and_its_preview_follow_the_choices(tab):
     lecturer = tab(VALLEY, permissions=CLIPBOARD)
     dialog = share(lecturer.page)
-    dialog.get_by_role("button", name="Embed in a slide").click()
     dialog.get_by_label("Language").select_option("en")
+    dialog.get_by_role("button", name="Embed in a slide").click()
     dialog.get_by_label("Convergence").check()
     dialog.get_by_label("Titles").uncheck()
     dialog.get_by_label("Theme").select_option("dark")

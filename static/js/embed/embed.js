@@ -1,5 +1,6 @@
 // Makes the page a good guest in a slide or on a course page.
 
+import { state } from "../state/store.js";
 import { watchAudience } from "./audience.js";
 import { shareKeyboard } from "./clicker.js";
 import { takeCommands } from "./commands.js";
@@ -10,6 +11,8 @@ export function startEmbed() {
   if (!framed) return;
   // A frame's entries join the host's history, where Back would undo a drag and not leave the page.
   history.pushState = history.replaceState;
+  // Plotly's 3D camera cancels the wheel even when it is told not to zoom.
+  addEventListener("wheel", (event) => state.scene.view.embed && event.stopPropagation(), { capture: true });
   shareKeyboard();
   takeCommands();
 }
