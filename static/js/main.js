@@ -21,10 +21,11 @@ import { t } from "./text.js";
 // Long enough for the first paths to be on screen before plotly.js takes the main thread.
 const PLOTLY_DELAY_MS = 60;
 
-const offline = standingNotice();
-watchConnection((online) =>
-  offline(online ? null : t("Offline. Your scene is safe, and the page will reconnect by itself.")),
-);
+const trouble = standingNotice();
+watchConnection((status) => {
+  if (status === "offline") trouble(t("Offline. Your scene is safe, and the page will reconnect by itself."));
+  else trouble(status === "busy" ? t("The server is busy. Your scene is safe, and the page will try again.") : null);
+});
 
 /** A damaged link gets a message, over the scene that was there or else the opening one. @returns {Promise<void>} */
 function followAddress() {

@@ -21,3 +21,14 @@ FAMILY_ENTRIES = 20_000_000
 MESSAGE_BYTES = 8_000_000
 # The server ends a run after this much computing. Python and the command line have no such limit.
 RUN_SECONDS = 20.0
+# Of one step, which cannot be interrupted.
+STEP_SECONDS = 30.0
+# Methods × (steps + 2 × dimension), which stands for memory: of one scene, and of all that are under way.
+SCENE_SIZE = 1_300_000
+SERVER_SIZE = 8_000_000
+SOCKETS = 800
+MESSAGES_PER_SECOND = 2_000
+# In one process's queue. At a few milliseconds each, that is a wait of over a second.
+WAITING_REQUESTS = 300
+# How long a client may leave its replies unread.
+READING_SECONDS = 20.0

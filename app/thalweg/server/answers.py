@@ -1,20 +1,27 @@
 """From a message's text to the slices of its answer, whatever carries them."""
 
-import logging
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
-import numpy as np
 import orjson
 
 from thalweg.core import limits
 from thalweg.core.errors import InputError, TooLargeError
 from thalweg.core.text import Text
+from thalweg.runs.driver import drive, result_of
 from thalweg.runs.result import to_json
+from thalweg.runs.scene import read_scene
+from thalweg.server.capacity import BusyError
 from thalweg.views.paths import Done
 from thalweg.views.protocol import Fault, Refusal, read_request
+from thalweg.views.request import SLICE_SECONDS
 
-log = logging.getLogger("thalweg")
+
+class Slice(NamedTuple):
+    """What a few milliseconds of work gave."""
+
+    replies: list[bytes]
+    finished: bool
 
 
 def too_large() -> TooLargeError:
@@ -40,22 +47,29 @@ def encode(identity: object, reply: object) -> bytes:
     return to_json({"id": identity, **vars(reply)})
 
 
-def answer(message: Any) -> Iterator[tuple[list[bytes], bool]]:
-    """Each slice's replies, and whether it is the last. The last reply of all is `done` or `error`."""
+def status_of(error: InputError) -> int:
+    return 503 if isinstance(error, BusyError) else 413 if isinstance(error, TooLargeError) else 422
+
+
+def refusal(message: object, error: InputError) -> bytes:
+    return encode(identity_of(message), Refusal(Fault.of(error)))
+
+
+def answer(message: Any) -> Iterator[Slice]:
+    """The replies to one of the socket's messages. The last of all is `done`."""
     identity = identity_of(message)
-    try:
-        job = read_request(message).answer()
-        while True:
-            with np.errstate(all="ignore"):
-                batch = next(job, [Done()])
-            finished = bool(batch) and isinstance(batch[-1], Done)
-            yield [encode(identity, reply) for reply in batch], finished
-            if finished:
-                return
-    except InputError as error:
-        fault = Fault.of(error)
-    except Exception:
-        # A fault of ours must not cost the user the connection.
-        log.exception("A request failed")
-        fault = Fault(Text("Thalweg failed on this request. The server's log has the details."))
-    yield [encode(identity, Refusal(fault))], True
+    for batch in read_request(message).answer():
+        yield Slice([encode(identity, reply) for reply in batch], bool(batch) and isinstance(batch[-1], Done))
+    yield Slice([encode(identity, Done())], finished=True)
+
+
+def whole_result(given: Any) -> Iterator[Slice]:
+    """A scene's result as one reply."""
+    scene, runs = read_scene(given), []
+    for index in range(len(scene.methods)):
+        driver = drive(scene, index, limits.RUN_SECONDS)
+        while driver.verdict is None:
+            driver.advance(SLICE_SECONDS)
+            yield Slice([], finished=False)
+        runs.append(driver.finish())
+    yield Slice([to_json(result_of(scene, runs))], finished=True)

@@ -1,7 +1,7 @@
 """The HTTP interface."""
 
-import asyncio
 from collections.abc import AsyncIterator
+from contextlib import aclosing
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,14 +10,13 @@ from fastapi.responses import StreamingResponse
 from starlette.requests import ClientDisconnect
 
 from thalweg.core import limits
-from thalweg.core.errors import InputError, TooLargeError
-from thalweg.runs.driver import drive, result_of
+from thalweg.core.errors import InputError
 from thalweg.runs.result import Result, to_json
-from thalweg.runs.scene import read_scene
-from thalweg.server.answers import answer, parse, too_large
+from thalweg.server.answers import answer, parse, refusal, status_of, too_large, whole_result
+from thalweg.server.capacity import BusyError
+from thalweg.server.office import Office
 from thalweg.views.catalogue import Catalogue, catalogue
-from thalweg.views.protocol import Fault
-from thalweg.views.request import SLICE_SECONDS
+from thalweg.views.protocol import Fault, kind_of
 
 router = APIRouter()
 
@@ -27,6 +26,7 @@ EXAMPLE = {
     "methods": [{"method": "gd", "rate": 0.001}, {"method": "newton"}],
     "stop": {"max_steps": 20},
 }
+REFUSALS = {422: "Refused", 413: "Too large", 503: "Too busy"}
 # The body is read by hand, so that its size is capped and its faults are worded as everywhere else.
 SCENE_BODY = {
     "required": True,
@@ -45,7 +45,10 @@ def json_response(value: object, status: int = 200) -> Response:
 
 async def refuse(_: Request, error: Exception) -> Response:
     assert isinstance(error, InputError)
-    return json_response(Refused(Fault.of(error)), 413 if isinstance(error, TooLargeError) else 422)
+    response = json_response(Refused(Fault.of(error)), status_of(error))
+    if isinstance(error, BusyError):
+        response.headers["Retry-After"] = "1"
+    return response
 
 
 async def gone(_: Request, __: Exception) -> Response:
@@ -53,35 +56,30 @@ async def gone(_: Request, __: Exception) -> Response:
     return Response(status_code=499)
 
 
-async def read_body(request: Request) -> Any:
+async def read_body(request: Request) -> tuple[Any, int]:
+    """The JSON, and its length in bytes."""
     body = bytearray()
     async for chunk in request.stream():
         body += chunk
         if len(body) > limits.MESSAGE_BYTES:
             raise too_large()
-    return parse(bytes(body))
+    return parse(bytes(body)), len(body)
 
 
 @router.post(
     "/api/run",
     response_model=Result,
-    responses={422: {"model": Refused, "description": "Refused"}, 413: {"model": Refused, "description": "Too large"}},
+    responses={status: {"model": Refused, "description": reason} for status, reason in REFUSALS.items()},
     openapi_extra={"requestBody": SCENE_BODY},
 )
 async def run(request: Request) -> Response:
     """Run a scene. The answer has one run for each method, in the scene's order."""
-    scene = read_scene(await read_body(request))
-    runs = []
-    for index in range(len(scene.methods)):
-        driver = drive(scene, index, limits.RUN_SECONDS)
-        driver.advance(SLICE_SECONDS)
-        while driver.verdict is None:
+    office: Office = request.app.state.office
+    async with aclosing(office.slices(whole_result, *await read_body(request))) as slices:
+        while not (part := await anext(slices)).finished:
             if await request.is_disconnected():
                 raise ClientDisconnect
-            await asyncio.sleep(0)
-            driver.advance(SLICE_SECONDS)
-        runs.append(driver.finish())
-    return json_response(result_of(scene, runs))
+    return Response(part.replies[0], media_type="application/json")
 
 
 @router.get("/api/catalogue", response_model=Catalogue)
@@ -93,18 +91,24 @@ async def offers() -> Response:
 @router.post("/api/ask", include_in_schema=False)
 async def ask(request: Request) -> Response:
     """One of the socket's messages, answered a line a reply, for networks that block websockets."""
-    message = await read_body(request)
+    office: Office = request.app.state.office
+    message, length = await read_body(request)
 
     async def lines() -> AsyncIterator[bytes]:
-        for replies, _ in answer(message):
-            if replies:
-                yield b"\n".join(replies) + b"\n"
-            await asyncio.sleep(0)
+        try:
+            async with aclosing(
+                office.slices(answer, message, length, background=kind_of(message).background)
+            ) as slices:
+                async for replies, _ in slices:
+                    if replies:
+                        yield b"\n".join(replies) + b"\n"
+        except InputError as error:
+            yield refusal(message, error) + b"\n"
 
     return StreamingResponse(lines(), media_type="application/x-ndjson", headers={"X-Accel-Buffering": "no"})
 
 
 @router.get("/health")
-async def health() -> dict[str, str]:
-    """Answers 200 while the server is up."""
-    return {"status": "ok"}
+async def health(request: Request) -> dict[str, str | int]:
+    """Answers 200 while the server is up, with the open sockets and the answers under way."""
+    return {"status": "ok", **request.app.state.office.load()}

@@ -1,5 +1,7 @@
 """Puts the web application together."""
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from importlib.metadata import version
 from typing import Any
 
@@ -11,22 +13,29 @@ from starlette.requests import ClientDisconnect
 from thalweg.core.errors import InputError
 from thalweg.runs.scene import Scene
 from thalweg.server import api, page
+from thalweg.server.office import Office
 from thalweg.server.socket import converse
-from thalweg.views.assets import STATIC
 
 
-def create_app() -> FastAPI:
+def create_app(workers: int) -> FastAPI:
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        app.state.office = Office(workers)
+        yield
+        await app.state.office.close()
+
     app = FastAPIOffline(
         title="Thalweg",
         version=version("thalweg"),
         summary="Runs optimisation methods on a scene. The websocket at /ws streams the same rows.",
+        lifespan=lifespan,
         redoc_url=None,
         swagger_ui_parameters={"validatorUrl": None},
     )
     app.include_router(api.router)
     app.include_router(page.router)
     app.add_api_websocket_route("/ws", converse)
-    app.mount("/static", page.PageFiles(directory=STATIC))
+    app.mount("/static", page.static_file)
     app.add_exception_handler(InputError, api.refuse)
     app.add_exception_handler(ClientDisconnect, api.gone)
     # A sandboxed frame has no origin of its own. The server holds no secrets and takes no credentials.

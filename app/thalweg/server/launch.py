@@ -13,37 +13,79 @@ from thalweg.core import limits
 from thalweg.core.errors import InputError
 from thalweg.core.text import Text
 from thalweg.server.app import create_app
-from thalweg.server.page import packed_plotly
-from thalweg.views.catalogue import catalogue
-from thalweg.views.detail import DetailRequest
-from thalweg.views.paths import RunRequest
-from thalweg.views.request import replies
-from thalweg.views.road import road
-from thalweg.views.setup import OpenRequest
+from thalweg.server.page import pack_plotly
+from thalweg.server.warming import warm_up
 
 USUAL_PORTS = range(8000, 8020)
+USUAL_WORKERS = 2
 
 
-def serve(host: str = "127.0.0.1", port: int | None = None, *, open_browser: bool = True) -> None:
-    """Serve the page until interrupted. With no `port` it takes the first free one from 8000 on."""
-    listener = _listen(host, USUAL_PORTS if port is None else [port])
-    config = uvicorn.Config(
-        create_app(),
-        log_level="warning",
-        # Compressing a frame takes longer than sending it.
-        ws_per_message_deflate=False,
-        # Above the stated limit, so that a message just past it gets an answer and not a closed socket.
-        ws_max_size=2 * limits.MESSAGE_BYTES,
-        timeout_graceful_shutdown=1,
-    )
-    _warm_up()
-    shown = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host, f"[{host}]" if ":" in host else host)
-    address = f"http://{shown}:{listener.getsockname()[1]}/"
-    print(f"Thalweg is at {address} (Ctrl+C stops it)", flush=True)
-    if open_browser:
-        threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+class Running:
+    """A server that listens, and answers once `run` is called."""
+
+    def __init__(self, host: str, port: int | None, open_browser: bool, fragment: str, workers: int) -> None:
+        self._listener = _listen(host, USUAL_PORTS if port is None else [port])
+        config = uvicorn.Config(
+            create_app(workers),
+            log_level="warning",
+            # Compressing a frame takes longer than sending it.
+            ws_per_message_deflate=False,
+            # Above the stated limit, so that a message just past it gets an answer and not a closed socket.
+            ws_max_size=2 * limits.MESSAGE_BYTES,
+            timeout_graceful_shutdown=1,
+        )
+        self._server = uvicorn.Server(config)
+        self._stopped = threading.Event()
+        threading.Thread(target=pack_plotly, daemon=True).start()
+        warm_up()
+        shown = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host, f"[{host}]" if ":" in host else host)
+        self.address = f"http://{shown}:{self._listener.getsockname()[1]}/" + (fragment and f"#{fragment.lstrip('#')}")
+        if open_browser:
+            threading.Thread(target=webbrowser.open, args=[self.address], daemon=True).start()
+
+    def __repr__(self) -> str:
+        return f"Thalweg is at {self.address}"
+
+    def run(self) -> None:
+        try:
+            self._server.run([self._listener])
+        finally:
+            self._stopped.set()
+
+    def stop(self) -> None:
+        self._server.should_exit = True
+        self._stopped.wait()
+
+
+def serve(
+    host: str = "127.0.0.1",
+    port: int | None = None,
+    *,
+    open_browser: bool = True,
+    fragment: str = "",
+    workers: int | None = None,
+) -> None:
+    """Serve the page until interrupted. With no `port` it takes the first free one from 8000 on.
+
+    `workers` is the number of processes for heavy work. They know only the built-in methods.
+    """
+    if workers is None:
+        workers = min(max((os.cpu_count() or 1) - 1, 1), USUAL_WORKERS)
+    running = Running(host, port, open_browser, fragment, workers)
+    # What exists by now stays for good, so the collector need not walk it during a drag.
+    gc.freeze()
+    print(f"{running} (Ctrl+C stops it)", flush=True)
     with suppress(KeyboardInterrupt):
-        uvicorn.Server(config).run([listener])
+        running.run()
+
+
+def start(
+    host: str = "127.0.0.1", port: int | None = None, *, open_browser: bool = True, fragment: str = ""
+) -> Running:
+    """Serve the page from a thread, with all work in this process."""
+    running = Running(host, port, open_browser, fragment, workers=0)
+    threading.Thread(target=running.run, daemon=True).start()
+    return running
 
 
 def _listen(host: str, ports: range | list[int]) -> socket.socket:
@@ -59,13 +101,3 @@ def _listen(host: str, ports: range | list[int]) -> socket.socket:
             listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             return listener
     raise InputError(Text("Cannot listen on {host}, port {port}: {reason}.", host=host, port=port, reason=reason))
-
-
-def _warm_up() -> None:
-    """Build the parser and the schemas before the first visitor, and spare the collector from walking them."""
-    threading.Thread(target=packed_plotly, daemon=True).start()
-    scene = road().opening
-    catalogue()
-    for request in (OpenRequest(), RunRequest(scene=scene), DetailRequest(scene=scene, window=(-1, 1, -1, 1))):
-        replies(request)
-    gc.freeze()

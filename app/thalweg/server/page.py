@@ -1,13 +1,15 @@
 """Serves the page and plotly.js."""
 
 import gzip
-from functools import cache
+from functools import cache, lru_cache
+from hashlib import sha256
 from importlib.metadata import version
+from pathlib import Path
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import HTMLResponse
-from fastapi.staticfiles import StaticFiles
-from starlette.types import Scope
+from starlette.datastructures import Headers
+from starlette.types import Receive, Scope, Send
 
 from thalweg.views.assets import STATIC, modules, plotly_js, style_sheets
 
@@ -18,35 +20,66 @@ PLOTLY = f"plotly-{version('plotly')}.js"
 POLICY = "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; base-uri 'none'"
 
 
-class PageFiles(StaticFiles):
-    async def get_response(self, path: str, scope: Scope) -> Response:
-        response = await super().get_response(path, scope)
-        # Checked on every load, so that an upgrade never mixes old modules with new.
-        response.headers["Cache-Control"] = "no-cache"
-        if path.endswith(".js"):
-            # Python asks the Windows registry for media types, and that often calls JavaScript plain text.
-            response.headers["Content-Type"] = "text/javascript; charset=utf-8"
-        return response
+# Not from `mimetypes`, which asks the Windows registry, and that often calls JavaScript plain text.
+MEDIA_TYPES = {
+    ".js": "text/javascript",
+    ".css": "text/css",
+    ".svg": "image/svg+xml",
+    ".woff2": "font/woff2",
+    ".json": "application/json",
+}
+
+
+@lru_cache(maxsize=512)
+def _contents(path: Path, _modified: int) -> tuple[bytes, bytes, str]:
+    plain = path.read_bytes()
+    return plain, gzip.compress(plain, 6), f'W/"{sha256(plain).hexdigest()[:20]}"'
+
+
+def file_response(path: Path, asked: Headers, caching: str) -> Response:
+    """From memory and compressed once, since a whole class asks for the same files in the same second."""
+    plain, packed, tag = _contents(path, path.stat().st_mtime_ns)
+    headers = {"Cache-Control": caching, "Vary": "Accept-Encoding", "ETag": tag}
+    if asked.get("if-none-match") == tag:
+        return Response(status_code=304, headers=headers)
+    media_type = MEDIA_TYPES.get(path.suffix, "text/plain")
+    if "gzip" not in asked.get("accept-encoding", ""):
+        return Response(plain, headers=headers, media_type=media_type)
+    return Response(packed, headers=headers | {"Content-Encoding": "gzip"}, media_type=media_type)
 
 
 @cache
-def packed_plotly() -> bytes:
-    return gzip.compress(plotly_js().read_bytes(), 6)
+def _static_files() -> dict[str, Path]:
+    return {path.relative_to(STATIC).as_posix(): path for path in STATIC.rglob("*") if path.is_file()}
 
 
-@router.get("/")
-async def index() -> Response:
+async def static_file(scope: Scope, receive: Receive, send: Send) -> None:
+    name = scope["path"].partition("/static/")[2]
+    if scope["type"] != "http" or name not in _static_files():
+        raise HTTPException(404)
+    # Checked on every load, so that an upgrade never mixes old modules with new.
+    await file_response(_static_files()[name], Headers(scope=scope), "no-cache")(scope, receive, send)
+
+
+@cache
+def _index() -> str:
     # Named up front, the modules load side by side and not one import after another.
     links = [f'<link rel="stylesheet" href="static/{name}">' for name in style_sheets()]
     links += [f'<link rel="modulepreload" href="static/{name}">' for name in modules()]
     page = (STATIC / "index.html").read_text(encoding="utf-8")
-    page = page.replace("plotly.js", PLOTLY).replace("<!-- files -->", "".join(links))
-    return HTMLResponse(page, headers={"Content-Security-Policy": POLICY, "Cache-Control": "no-cache"})
+    return page.replace("plotly.js", PLOTLY).replace("<!-- files -->", "".join(links))
+
+
+@router.get("/")
+async def index() -> Response:
+    return HTMLResponse(_index(), headers={"Content-Security-Policy": POLICY, "Cache-Control": "no-cache"})
 
 
 @router.get(f"/{PLOTLY}")
 def plotly(request: Request) -> Response:
-    headers = {"Cache-Control": "public, max-age=31536000, immutable", "Vary": "Accept-Encoding"}
-    if "gzip" not in request.headers.get("accept-encoding", ""):
-        return Response(plotly_js().read_bytes(), headers=headers, media_type="text/javascript")
-    return Response(packed_plotly(), headers=headers | {"Content-Encoding": "gzip"}, media_type="text/javascript")
+    return file_response(plotly_js(), request.headers, "public, max-age=31536000, immutable")
+
+
+def pack_plotly() -> None:
+    """Compress it ahead of the first visitor."""
+    file_response(plotly_js(), Headers(), "")

@@ -1,85 +1,109 @@
 """`/ws`: one conversation, in which the newest request of each type replaces the older."""
 
 import asyncio
-from contextlib import suppress
+from contextlib import aclosing
 from time import perf_counter
 from typing import Any
 
 from fastapi import WebSocket, WebSocketDisconnect
 
+from thalweg.core import limits
 from thalweg.core.errors import InputError
-from thalweg.server.answers import answer, encode, identity_of, parse
-from thalweg.views.protocol import Fault, Refusal, kind_of
+from thalweg.core.text import Text
+from thalweg.server.answers import answer, parse, refusal
+from thalweg.server.capacity import BusyError
+from thalweg.server.office import Office
+from thalweg.views.protocol import kind_of
+from thalweg.views.request import Request
 
 # An answer that is under way gets this long to show something, so that a steady drag is never left blank.
 GRACE_SECONDS = 0.1
-
-
-class Lane:
-    """The requests of one type: the one being answered, and the newest that waits."""
-
-    def __init__(self, background: bool) -> None:
-        self.background = background
-        self.waiting: Any = None
-        self._slices: Any = None
-        self._protected_until = 0.0
-
-    def work(self) -> tuple[list[bytes], bool]:
-        """One slice's replies, and whether the lane is now empty."""
-        if self.waiting is not None and (self._slices is None or perf_counter() > self._protected_until):
-            self._slices, self.waiting = answer(self.waiting), None
-            self._protected_until = perf_counter() + (0 if self.background else GRACE_SECONDS)
-        replies, finished = next(self._slices)
-        if replies:
-            self._protected_until = 0.0
-        if finished:
-            self._slices = None
-        return replies, finished and self.waiting is None
+TRY_AGAIN_LATER = 1013
 
 
 class Conversation:
-    def __init__(self, socket: WebSocket) -> None:
-        self._socket = socket
-        # In the order of their turns.
-        self._lanes: dict[type, Lane] = {}
-        self._has_work = asyncio.Event()
+    def __init__(self, socket: WebSocket, office: Office, tasks: asyncio.TaskGroup) -> None:
+        self._socket, self._office, self._tasks = socket, office, tasks
+        self._client = office.new_client()
+        # For each type of request: the newest message that has not been begun, with its length.
+        self._waiting: dict[type[Request], tuple[Any, int]] = {}
+        self._under_way: set[type[Request]] = set()
+        self._only_background = asyncio.Event()
+        self._second, self._received = 0, 0
 
     async def listen(self) -> None:
         while (event := await self._socket.receive())["type"] == "websocket.receive":
-            message = None
+            text, message = event.get("text") or event.get("bytes") or "", None
             try:
-                message = parse(event.get("text") or event.get("bytes") or "")
+                message = parse(text)
                 kind = kind_of(message)
+                self._limit_rate()
             except InputError as error:
-                await self._socket.send_text(encode(identity_of(message), Refusal(Fault.of(error))).decode())
+                await self._send([refusal(message, error)])
                 continue
-            self._lanes.setdefault(kind, Lane(kind.background)).waiting = message
-            self._has_work.set()
+            self._waiting[kind] = message, len(text)
+            if kind not in self._under_way:
+                self._note(self._under_way | {kind})
+                self._tasks.create_task(self._answer_all(kind))
+        raise WebSocketDisconnect
 
-    async def work(self) -> None:
-        while True:
-            await self._has_work.wait()
-            kind = min(self._lanes, key=lambda kind: self._lanes[kind].background)
-            lane = self._lanes.pop(kind)
-            replies, empty = lane.work()
-            if not empty:
-                self._lanes[kind] = lane
-            elif not self._lanes:
-                self._has_work.clear()
-            for reply in replies:
-                await self._socket.send_text(reply.decode())
-            # Sending does not yield, and without a pause nothing newer could arrive.
-            await asyncio.sleep(0)
+    def _limit_rate(self) -> None:
+        second = int(perf_counter())
+        self._second, self._received = second, 1 + (self._received if second == self._second else 0)
+        if self._received > limits.MESSAGES_PER_SECOND:
+            limit = f"{limits.MESSAGES_PER_SECOND:,}"
+            raise BusyError(Text("A socket can send at most {limit} messages a second.", limit=limit))
+
+    def _note(self, under_way: set[type[Request]]) -> None:
+        self._under_way = under_way
+        if all(kind.background for kind in under_way):
+            self._only_background.set()
+        else:
+            self._only_background.clear()
+
+    async def _answer_all(self, kind: type[Request]) -> None:
+        while kind in self._waiting:
+            if kind.background:
+                await self._only_background.wait()
+            message, length = self._waiting.pop(kind)
+            try:
+                await self._answer(kind, message, length)
+            except InputError as error:
+                await self._send([refusal(message, error)])
+        self._note(self._under_way - {kind})
+
+    async def _answer(self, kind: type[Request], message: Any, length: int) -> None:
+        protected_until = perf_counter() + (0 if kind.background else GRACE_SECONDS)
+        slices = self._office.slices(answer, message, length, background=kind.background, client=self._client)
+        async with aclosing(slices):
+            async for replies, _ in slices:
+                await self._send(replies)
+                if kind.background:
+                    await self._only_background.wait()
+                if replies:
+                    protected_until = 0
+                if kind in self._waiting and perf_counter() > protected_until:
+                    return
+
+    async def _send(self, replies: list[bytes]) -> None:
+        """A client that stops reading holds its work up, and in the end loses its socket."""
+        if replies:
+            async with asyncio.timeout(limits.READING_SECONDS):
+                for reply in replies:
+                    await self._socket.send_text(reply.decode())
 
 
 async def converse(socket: WebSocket) -> None:
-    await socket.accept()
-    conversation = Conversation(socket)
-    worker = asyncio.create_task(conversation.work())
+    office: Office = socket.app.state.office
+    if office.sockets >= limits.SOCKETS:
+        # The page then carries on over HTTP.
+        return await socket.close(TRY_AGAIN_LATER)
+    office.sockets += 1
     try:
-        with suppress(WebSocketDisconnect):
-            await conversation.listen()
+        await socket.accept()
+        async with asyncio.TaskGroup() as tasks:
+            await Conversation(socket, office, tasks).listen()
+    except* (WebSocketDisconnect, TimeoutError, RuntimeError):
+        pass  # The client has gone or stopped reading. Sending to a closed socket is a RuntimeError.
     finally:
-        worker.cancel()
-        # It may have ended by sending to a socket that had closed.
-        await asyncio.gather(worker, return_exceptions=True)
+        office.sockets -= 1

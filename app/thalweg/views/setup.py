@@ -73,6 +73,8 @@ class LinkRequest(Request):
 
 
 def _link(scene: Scene) -> str | None:
+    if any(isinstance(field, str) and len(field) > LONGEST_LINK for _, field in scene.problem):
+        return None
     link = write_link(scene)
     return link if len(link) <= LONGEST_LINK else None
 

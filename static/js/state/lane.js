@@ -12,22 +12,31 @@ import { byName, forgetNames, learnName } from "./tables.js";
 const MOST_IN_FLIGHT = 4;
 // A table that is lost twice running is going to another replica, so it then travels inside the request.
 const MOST_MISSES = 2;
+const BUSY_MS = 1000;
 
 /** @type {Set<Lane<any>>} */
 const lanes = new Set();
-/** @type {((online: boolean) => void)[]} */
+/** @typedef {"online" | "offline" | "busy"} Status */
+/** @type {((status: Status) => void)[]} */
 const watchers = [];
 let lastId = 0;
+let refused = false;
+
+/** @param {Status} status */
+function report(status) {
+  refused = status === "busy";
+  for (const watcher of watchers) watcher(status);
+}
 
 const connection = new Connection(
   (reply) => lanes.forEach((lane) => lane.receive(reply)),
   (online) => {
     if (online) lanes.forEach((lane) => lane.resume());
-    for (const watcher of watchers) watcher(online);
+    report(online ? "online" : "offline");
   },
 );
 
-/** @param {(online: boolean) => void} watcher */
+/** @param {(status: Status) => void} watcher */
 export function watchConnection(watcher) {
   watchers.push(watcher);
 }
@@ -46,6 +55,8 @@ export class Lane {
   #changed = changeDetector();
   /** How many times running the server has lacked a table. */
   #misses = 0;
+  /** Whether it is giving a busy server time. */
+  #resting = false;
 
   /**
    * @param {Type} type
@@ -89,6 +100,9 @@ export class Lane {
     const request = this.#sent[index];
     request.heard = true;
     this.#sent = this.#sent.slice(reply.type === "done" || reply.type === "error" ? index + 1 : index);
+    const busy = reply.type === "error" && reply.error.field === "server";
+    if (busy || refused) report(busy ? "busy" : "online");
+    if (busy) return this.#retryLater(request.body);
     const missed = reply.type === "error" && reply.error.field === "table" && request.tables.length > 0;
     this.#misses = missed ? request.misses + 1 : 0;
     if (missed) {
@@ -97,6 +111,19 @@ export class Lane {
     }
     this.flush();
     if (!missed) this.onReply(reply, request.body);
+  }
+
+  /** @param {Body<Type>} body */
+  #retryLater(body) {
+    if (this.#sent.length === 0) this.#waiting ??= body;
+    if (this.#resting) return;
+    this.#resting = true;
+    const retry = () => {
+      this.#resting = false;
+      this.flush();
+    };
+    // At random, so that a whole class does not ask again in the same instant.
+    setTimeout(retry, BUSY_MS * (0.5 + Math.random()));
   }
 
   /** After a reconnection, ask again for what was left unanswered. */
@@ -109,7 +136,13 @@ export class Lane {
   /** Send the request that waits, if it can go now. */
   flush() {
     const body = this.#waiting;
-    if (!body || !connection.online || this.#sent.filter((each) => !each.heard).length >= MOST_IN_FLIGHT) return;
+    if (
+      !body ||
+      this.#resting ||
+      !connection.online ||
+      this.#sent.filter((each) => !each.heard).length >= MOST_IN_FLIGHT
+    )
+      return;
     const { body: outgoing, used } = this.#misses < MOST_MISSES ? byName(body) : { body, used: [] };
     const unnamed = used.find((entry) => entry.name === null);
     if (unnamed) return void (keeper.pending || keeper.ask({ text: unnamed.text }));

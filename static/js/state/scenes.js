@@ -32,8 +32,9 @@ const adapter = new Lane("adapt", take);
 
 const describer = new Lane("describe", (reply, { scene }) => {
   if (reply.type !== "setup" || !scene || scene !== state.scene) return;
-  const sameCut = JSON.stringify(reply.cut) === JSON.stringify(state.setup.cut);
-  state.setup = { ...reply, cut: sameCut ? state.setup.cut : reply.cut };
+  // A plane that is fitted to the paths would turn after every drag, and the view must not jump.
+  const held = String(scene.view.plane) === "path" || JSON.stringify(reply.cut) === JSON.stringify(state.setup.cut);
+  state.setup = held ? { ...reply, cut: state.setup.cut, note: state.setup.note } : reply;
   remember(reply, scene);
   emit("scene");
 });

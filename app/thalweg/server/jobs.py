@@ -1,0 +1,57 @@
+"""The answers that are under way in one process."""
+
+import logging
+from collections.abc import Callable, Iterator
+from time import perf_counter
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from thalweg.core.errors import InputError
+from thalweg.core.text import Text
+from thalweg.server.answers import Slice
+from thalweg.server.capacity import BusyError
+
+log = logging.getLogger("thalweg")
+
+Work: TypeAlias = Callable[[Any], Iterator[Slice]]
+
+
+class Order(NamedTuple):
+    """Take job `number` on until it has replies or `seconds` are up. Its first order says how to begin."""
+
+    number: int
+    seconds: float
+    beginning: tuple[Work, Any] | None
+    abandoned: list[int]
+
+
+class Jobs:
+    def __init__(self) -> None:
+        self._under_way: dict[int, Iterator[Slice]] = {}
+
+    def drop(self, number: int) -> None:
+        self._under_way.pop(number, None)
+
+    def obey(self, order: Order) -> Slice | InputError:
+        for number in order.abandoned:
+            self.drop(number)
+        if order.beginning is not None:
+            work, message = order.beginning
+            self._under_way[order.number] = work(message)
+        if order.number not in self._under_way:
+            # This process has taken the place of the one that began the job.
+            return BusyError()
+        deadline = perf_counter() + order.seconds
+        try:
+            with np.errstate(all="ignore"):
+                for done in self._under_way[order.number]:
+                    if done.replies or perf_counter() >= deadline:
+                        break
+        except InputError as error:
+            return error
+        except Exception:
+            # A fault of ours must not cost the user the connection.
+            log.exception("A request failed")
+            return InputError(Text("Thalweg failed on this request. The server's log has the details."))
+        return done
