@@ -9,8 +9,6 @@ import { framed } from "./host.js";
 export function startEmbed() {
   watchAudience();
   if (!framed) return;
-  // A frame's entries join the host's history, where Back would undo a drag and not leave the page.
-  history.pushState = history.replaceState;
   // Plotly's 3D camera cancels the wheel even when it is told not to zoom.
   addEventListener("wheel", (event) => state.scene.view.embed && event.stopPropagation(), { capture: true });
   shareKeyboard();

@@ -41,7 +41,8 @@ const describer = new Lane("describe", (reply, { scene }) => {
 
 /** @param {Setup} setup @param {Scene} scene */
 function remember({ link }, scene) {
-  const isNew = essenceChanged(...essence()) && !fromAddress;
+  // A frame's entries would join the host's history, where Back would undo a drag and not leave the page.
+  const isNew = essenceChanged(...essence()) && !fromAddress && window.parent === window;
   fromAddress = false;
   // A scene too large for a link still survives a reload, in the history's own state.
   const kept = link === null ? { scene } : null;
