@@ -55,12 +55,14 @@ def test_a_replay_plays_from_a_file_and_says_what_it_lacks(offline, tmp_path, mo
     path.write_text(replay_html(read_scene(BOWL | {"view": {"panels": ["map", "slice"]}})), encoding="utf-8")
     page = offline.page
     page.goto(path.as_uri())
-    page.wait_for_selector(".map .xtick", state="attached")
+    page.wait_for_selector(".map .scatterlayer .trace", state="attached")
     assert offline.ink("map") > 500
     expect(offline["formula"]).to_be_disabled()
     expect(offline["start"]).to_be_disabled()
     expect(page.locator('[data-panel="surface"]')).to_be_hidden()
 
+    offline["start"].hover(force=True)
+    expect(page.locator(".map .hoverlayer")).to_contain_text("step 0", **PATIENCE)
     page.keyboard.press("ArrowDown")
     expect(page.locator(".inner")).to_contain_text("inside: 1 of")
     page.get_by_label("Method to explain").select_option("1")
@@ -68,6 +70,9 @@ def test_a_replay_plays_from_a_file_and_says_what_it_lacks(offline, tmp_path, mo
     expect(page.locator(".summary")).to_contain_text("not recorded. The nearest that has them is step 500")
     expect(offline["slice"].locator(".plot-message")).to_be_hidden()
     assert offline.ink("slice") == 0
+
+    page.get_by_label("Play (Space)").click()
+    expect(page.locator(".transport")).to_contain_text("step 500 of 500", **PATIENCE)
 
     for _ in range(9):
         page.get_by_label("Zoom out").dispatch_event("click")

@@ -13,9 +13,10 @@ from PIL import Image
 from thalweg.core.errors import InputError
 from thalweg.core.step import Step
 from thalweg.methods.parts.method import Method
+from thalweg.problems.python import PythonFunction, register
 from thalweg.runs.driver import run_scene
 from thalweg.runs.scene import read_scene
-from thalweg.views.exports import details, grounds, rows
+from thalweg.views.exports import details, grounds, panels, rows
 from thalweg.views.exports.files import ExportRequest
 from thalweg.views.exports.gif import LONGEST_SIDE, GifRequest
 from thalweg.views.exports.replay import replay_html
@@ -78,7 +79,7 @@ def test_a_long_run_keeps_its_first_steps_a_spread_and_the_one_it_opens_on(monke
     assert recording["shortened"] and len(recording["run"][1]["values"]) == 600
 
 
-def test_a_method_that_no_json_could_name_is_recorded():
+def test_a_users_own_method_and_function_are_recorded():
     class Halving(Method):
         title: ClassVar[str] = "Halving"
 
@@ -86,7 +87,8 @@ def test_a_method_that_no_json_could_name_is_recorded():
             while True:
                 yield Step(p := p / 2)
 
-    recording = recorded(BOWL | {"methods": [Halving(method="halving")], "stop": {"max_steps": 2}})
+    problem = register(PythonFunction(lambda x, y: x * x + y * y, np.ones(2)))
+    recording = recorded(BOWL | {"problem": problem, "methods": [Halving(method="halving")], "stop": {"max_steps": 2}})
     assert recording["run"][0]["points"] == [[3, 1], [1.5, 0.5], [0.75, 0.25]]
 
 
@@ -110,8 +112,18 @@ def test_a_fit_has_its_curves_at_every_step_and_its_headers_stay_out_of_the_mark
     html = replay_html(read_scene(FIT))
     recording = unpacked(html, "recording")
     assert HEADER not in html
-    assert recording["panels"]["cloud"]["0"][0]["axes"][0] == HEADER
+    assert recording["panels"]["cloud"]["any"][0]["axes"][0] == HEADER
     assert set(steps_of(recording, "curves")) == {(run, row) for run in (0, 1) for row in range(13)}
+
+
+def test_an_experiment_that_runs_out_of_time_is_kept_as_far_as_it_got(monkeypatch):
+    monkeypatch.setattr(panels, "SECONDS", 0)
+    view = {"panels": ["basins", "scaling"], "run": 1}
+    kept = recorded(BOWL | {"stop": {"max_steps": 30}, "view": view})["panels"]
+    assert list(kept["basins"]) == ["1"]
+    findings, progress = kept["basins"]["1"]
+    assert findings["type"] == "basins" and progress["share"] < 1
+    assert kept["scaling"]["any"][0]["type"] == "error"
 
 
 def test_the_file_refers_to_nothing_outside_itself():

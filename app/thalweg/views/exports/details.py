@@ -10,7 +10,7 @@ import orjson
 
 from thalweg.runs.result import to_json
 from thalweg.views.detail import Detail, DetailRequest
-from thalweg.views.exports.slices import Progress, gathered, viewed
+from thalweg.views.exports.slices import ExportProgress, gathered, viewed
 from thalweg.views.request import Request
 
 # Before compression, which leaves about a third.
@@ -57,7 +57,7 @@ def rows_by_worth(last: int) -> list[int]:
 
 def record_details(
     opening: DetailRequest, companions: Sequence[Request], lasts: Sequence[int]
-) -> Generator[Sequence[Progress], None, Details]:
+) -> Generator[Sequence[ExportProgress], None, Details]:
     """`companions` are the other requests that follow the player, and `lasts` holds each run's last row."""
     view = opening.scene.view
     # A companion may show every run, so it goes on changing after the one in focus has ended.
@@ -86,5 +86,5 @@ def record_details(
             for part in range(1, min(detail.inner_count, MOST_INNER) + 1) if inner == 0 else ():
                 heappush(waiting, (INNER_DELAY * (rank + 1) + part / MOST_INNER, run, row, part))
         spent = max(details.size / MOST_BYTES, (perf_counter() - began) / SECONDS)
-        yield [Progress(min(1.0, max(spent, len(details.steps) / (len(details.steps) + len(waiting)))))]
+        yield [ExportProgress(min(1.0, max(spent, len(details.steps) / (len(details.steps) + len(waiting)))))]
     return details

@@ -18,6 +18,7 @@ from thalweg.views.plane import Cut
 ASPECTS = (1.3, 2.0, 0.8, 3.2)
 ZOOMS_OUT = (2.0, 5.0, 12.0)
 ZOOMS_IN = (0.5, 0.15)
+MARGIN = 1.02
 GRID = 220
 SECONDS = 4.0
 
@@ -36,12 +37,23 @@ def _around(centre: Vector, half: Vector) -> Window:
     return left, right, bottom, top
 
 
-def _windows(window: Window, ends: Sequence[Vector]) -> Iterator[Window]:
-    """The most useful first. A map widens the scene's window to its own shape, so that its axes are equal."""
+def _parts(window: Window) -> tuple[Vector, Vector]:
+    """The centre, and half of each side."""
     edges = np.reshape(window, (2, 2))
-    centre, half = edges.mean(axis=1), np.ptp(edges, axis=1) / 2
-    halves = [1.02 * np.maximum(half, half[::-1] * [aspect, 1 / aspect]) for aspect in ASPECTS]
-    yield from (_around(centre, each) for each in (halves[0], 1.02 * half, *halves[1:]))
+    return edges.mean(axis=1), np.ptp(edges, axis=1) / 2
+
+
+def widened(window: Window, aspect: float) -> Window:
+    """What a map of that shape shows of a window, so that its axes are equal."""
+    centre, half = _parts(window)
+    return _around(centre, np.maximum(half, half[::-1] * [aspect, 1 / aspect]))
+
+
+def _windows(window: Window, ends: Sequence[Vector]) -> Iterator[Window]:
+    """The most useful first."""
+    centre, half = _parts(window)
+    halves = [MARGIN * _parts(widened(window, aspect))[1] for aspect in ASPECTS]
+    yield from (_around(centre, each) for each in (halves[0], MARGIN * half, *halves[1:]))
     yield from (_around(centre, zoom * halves[1]) for zoom in ZOOMS_OUT)
     yield _around(centre, ZOOMS_OUT[0] * half)
     spots = [centre]

@@ -7,18 +7,23 @@ from thalweg.core.errors import InputError
 from thalweg.core.model import validate
 from thalweg.runs.scene import Scene
 from thalweg.runs.view import Window
-from thalweg.views.exports.slices import Sliced, gathered, viewed
+from thalweg.views.exports.grounds import widened
+from thalweg.views.exports.slices import Sliced
+from thalweg.views.framing import UNEQUAL_BEYOND
 from thalweg.views.plane import Cut
 from thalweg.views.request import Request
 
-# By the request's type, and then by the run in focus.
+# By the request's type, and then by the run in focus, or `ANY_RUN` where that makes no difference.
 PanelReplies: TypeAlias = dict[str, dict[str, list[object]]]
+ANY_RUN = "any"
 
 # A panel's request has the panel's name, unless it is listed here.
 REQUEST_OF = {"data": "cloud"}
-# Past this, a panel is not recorded for any further run.
-SECONDS = 4.0
-GRID = 160
+# These take a scene that has only the method in focus.
+ABOUT_ONE_METHOD = ("basins", "sweep")
+# An experiment is recorded as far as it gets in this time, after which none is begun for a further method.
+SECONDS = 10.0
+BASIN_CELLS = {"across": 8, "up": 5}
 
 
 def _request(name: str, scene: Scene, **more: object) -> Request | None:
@@ -26,32 +31,59 @@ def _request(name: str, scene: Scene, **more: object) -> Request | None:
     # The protocol imports this module while it looks for requests.
     from thalweg.views.protocol import REQUESTS
 
-    kind, usual = REQUESTS.get(name), {"scene": scene, "problem": scene.problem, **more}
-    return validate(kind, {key: usual[key] for key in usual.keys() & kind.model_fields}) if kind else None
+    if name not in REQUESTS:
+        return None
+    view, kind = scene.view, REQUESTS[name]
+    usual: dict[str, object] = {"scene": scene, "problem": scene.problem, "seed": scene.seed, "option": view.sweep}
+    usual |= {"question": view.question, **BASIN_CELLS, **more}
+    return validate(kind, {key: usual[key] for key in usual.keys() & kind.model_fields})
+
+
+def _latest(name: str, scene: Scene, cut: Cut | None, window: Window) -> Sliced[list[object] | None]:
+    """The last reply of each kind, since an experiment's every report holds all that came before."""
+    from thalweg.views.protocol import Fault, Refusal
+
+    latest: dict[type, object] = {}
+    deadline = perf_counter() + SECONDS
+    try:
+        if (request := _request(name, scene, cut=cut, window=window)) is None:
+            return None
+        for batch in request.answer():
+            latest |= {type(reply): reply for reply in batch}
+            if batch and perf_counter() > deadline:
+                break
+            yield ()
+    except InputError as error:
+        return [Refusal(Fault.of(error))]
+    return list(latest.values())
+
+
+def _basins_window(scene: Scene, window: Window) -> Window:
+    """Where the axes are equal, the panel shows more than the scene's window."""
+    shape = (window[1] - window[0]) / (window[3] - window[2])
+    equal = len(scene.start_point) > 1 and 1 / UNEQUAL_BEYOND < shape < UNEQUAL_BEYOND
+    return widened(widened(window, 0.9), BASIN_CELLS["across"] / BASIN_CELLS["up"]) if equal else window
 
 
 def record_panels(scene: Scene, cut: Cut | None, window: Window) -> Sliced[PanelReplies]:
-    from thalweg.views.protocol import Fault, Refusal
-
-    focus = min(scene.view.run, max(len(scene.methods) - 1, 0))
     panels: PanelReplies = {}
     for name in (REQUEST_OF.get(panel, panel) for panel in scene.view.panels):
+        scenes = {ANY_RUN: scene}
+        if name in ABOUT_ONE_METHOD and scene.methods:
+            runs = [min(scene.view.run, len(scene.methods) - 1), *range(len(scene.methods))]
+            scenes = {str(run): scene.model_copy(update={"methods": (scene.methods[run],)}) for run in runs}
         deadline = perf_counter() + SECONDS
-        for run in dict.fromkeys([focus, *range(len(scene.methods))]):
-            try:
-                request = _request(name, viewed(scene, run=run), cut=cut, window=window, columns=GRID, rows=GRID)
-                if request is None or perf_counter() > deadline:
-                    break
-                replies = yield from gathered(request)
-            except InputError as error:
-                replies = [Refusal(Fault.of(error))]
-            panels.setdefault(name, {})[str(run)] = replies
+        for key, each in scenes.items():
+            replies = yield from _latest(name, each, cut, _basins_window(scene, window) if name == "basins" else window)
+            if replies is not None:
+                panels.setdefault(name, {})[key] = replies
+            if perf_counter() > deadline:
+                break
     return panels
 
 
 def companions(scene: Scene, panels: PanelReplies) -> list[Request]:
     """The requests that the open panels send again at every step."""
-    clouds = [replies[0] for replies in panels.get("cloud", {}).values()]
-    if not clouds or (window := getattr(clouds[0], "window", None)) is None:
+    if "cloud" not in panels or (window := getattr(panels["cloud"][ANY_RUN][0], "window", None)) is None:
         return []
     return [request for name in ("curves", "batch") if (request := _request(name, scene, window=window))]

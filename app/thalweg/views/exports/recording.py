@@ -10,7 +10,7 @@ from thalweg.views.exports.details import Details, record_details
 from thalweg.views.exports.grounds import Ground, record_grounds
 from thalweg.views.exports.panels import PanelReplies, companions, record_panels
 from thalweg.views.exports.rows import joined
-from thalweg.views.exports.slices import Progress, gathered, viewed
+from thalweg.views.exports.slices import ExportProgress, gathered, viewed
 from thalweg.views.landscape import Landscape
 from thalweg.views.paths import RunRequest
 from thalweg.views.plane import plane_of
@@ -30,7 +30,7 @@ class Recording:
     panels: PanelReplies
 
 
-def record(scene: Scene) -> Generator[Sequence[Progress], None, Recording]:
+def record(scene: Scene) -> Generator[Sequence[ExportProgress], None, Recording]:
     # A lesson or a challenge asks the reader to change the scene.
     setup = yield from set_up(viewed(scene, lesson=None, beat=0, budget=None))
     assert setup.scene is not None and setup.scene.view.window is not None

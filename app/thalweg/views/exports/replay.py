@@ -12,7 +12,7 @@ from thalweg.runs.result import to_json
 from thalweg.runs.scene import Scene
 from thalweg.views.assets import STATIC, modules, plotly_js, style_sheets
 from thalweg.views.exports.recording import record
-from thalweg.views.exports.slices import Progress, Sliced, finished
+from thalweg.views.exports.slices import ExportProgress, Sliced, finished
 
 POLICY = (
     "default-src 'none'; script-src 'unsafe-inline' data: blob:; style-src 'unsafe-inline'; "
@@ -32,7 +32,7 @@ def replay_html(scene: Scene) -> str:
     return finished(replay_in_slices(scene))
 
 
-def replay_in_slices(scene: Scene) -> Generator[Sequence[Progress], None, str]:
+def replay_in_slices(scene: Scene) -> Generator[Sequence[ExportProgress], None, str]:
     recording = yield from record(scene)
     # In base 64, nothing that a user wrote can be taken for markup.
     packs = {

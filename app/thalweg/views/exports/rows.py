@@ -1,6 +1,8 @@
 """The runs of a replay: each in one message, and none too long for a file."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -20,10 +22,10 @@ def joined(replies: Sequence[object], run_count: int) -> tuple[list[Steps], bool
 
 
 def _whole(parts: Sequence[Steps], most: int) -> Steps:
-    columns = {
+    columns: dict[str, Any] = {
         name: np.concatenate([getattr(part, name) for part in parts])[:most]
         for name, value in vars(parts[0]).items()
         if isinstance(value, np.ndarray)
     }
     counts = {name: np.concatenate([getattr(part.cost, name) for part in parts])[:most] for name in vars(parts[0].cost)}
-    return Steps(**vars(parts[-1]) | columns | {"cost": Cost(**counts), "first": 0})
+    return replace(parts[-1], **columns, cost=Cost(**counts), first=0)

@@ -15,7 +15,7 @@ Sliced: TypeAlias = Generator[tuple[()], None, T]
 
 
 @dataclass(frozen=True)
-class Progress:
+class ExportProgress:
     share: float
     type: Literal["export_progress"] = "export_progress"
 

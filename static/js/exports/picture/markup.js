@@ -31,12 +31,12 @@ export function image(address, attributes) {
   return tag("image", { ...attributes, preserveAspectRatio: "none", "xlink:href": address });
 }
 
-let lastClip = 0;
+let lastId = 0;
 
-/** @param {string} shape markup @returns {{definition: string, reference: string}} */
-export function clip(shape) {
-  const id = `clip-${++lastClip}`;
-  return { definition: tag("clipPath", { id }, shape), reference: `url(#${id})` };
+/** Something that others refer to, such as a clipping path. @param {string} name @param {string} inside markup */
+export function defined(name, inside) {
+  const id = `${name}-${++lastId}`;
+  return { definition: tag(name, { id }, inside), reference: `url(#${id})` };
 }
 
 /** @type {Map<string, number[]>} */

@@ -4,9 +4,11 @@ import { palette } from "../../draw/palette.js";
 import { inkOf, redrawScene } from "../../draw/plotly.js";
 import { tapSheets } from "../../draw/sheet.js";
 import { emit } from "../../state/store.js";
+import { t } from "../../text.js";
+import { Refused } from "../asking.js";
 import { formulaImage } from "./formulas.js";
 import { lettering } from "./lettering.js";
-import { clip, image, paintOf, placed, tag } from "./markup.js";
+import { defined, image, paintOf, placed, tag } from "./markup.js";
 import { drawing } from "./raster.js";
 import { forgetTrace, traceOf, tracing } from "./tracer.js";
 
@@ -14,7 +16,7 @@ import { forgetTrace, traceOf, tracing } from "./tracer.js";
 /** @typedef {string | Promise<string>} Part */
 
 // They are of no use on paper.
-const CONTROLS = "button, input, select, textarea, progress, details.menu, .morph, .hint";
+const CONTROLS = "button:not(.legend *), input, select, textarea, progress, details.menu, .morph, .invitation";
 
 /** A 3D scene is slow to draw, and stands still during an export. @type {Map<HTMLCanvasElement, string>} */
 const stills = new Map();
@@ -80,14 +82,26 @@ function startPart(handle, box) {
   );
 }
 
+/** A legend's scale of colours. @param {string} background */
+function rampOf(background) {
+  const colours = background.startsWith("linear-gradient(to right") && background.match(/rgb\(.*?\)/g);
+  if (!colours) return null;
+  const stops = colours.map((colour, i) => tag("stop", { offset: i / (colours.length - 1), "stop-color": colour }));
+  return defined("linearGradient", stops.join(""));
+}
+
 /** @param {DOMRect} box @param {CSSStyleDeclaration} style @param {boolean} framed */
 function boxPart(box, style, framed) {
   const rim = framed && parseFloat(style.borderLeftWidth) > 0;
-  const fill = paintOf("fill", style.backgroundColor);
+  const ramp = rampOf(style.backgroundImage);
+  const fill = ramp ? { fill: ramp.reference } : paintOf("fill", style.backgroundColor);
   if (fill.fill === "none" && !rim) return "";
   const radius = parseFloat(style.borderTopLeftRadius);
   const rx = style.borderTopLeftRadius.endsWith("%") ? (box.width * radius) / 100 : Math.min(radius, box.height / 2);
-  return tag("rect", { ...placed(box), rx: rx || null, ...fill, ...(rim && paintOf("stroke", style.borderLeftColor)) });
+  return (
+    (ramp?.definition ?? "") +
+    tag("rect", { ...placed(box), rx: rx || null, ...fill, ...(rim && paintOf("stroke", style.borderLeftColor)) })
+  );
 }
 
 /** @param {DOMRect} a @param {DOMRect} b */
@@ -99,8 +113,9 @@ function partsOf(element, view) {
   const seen = box.width > 0 && box.height > 0;
   if (style.display === "none" || style.visibility === "hidden" || style.opacity === "0") return [];
   if (style.clipPath !== "none" || (seen && !overlap(box, view))) return [];
+  // It is the answer to an earlier question.
+  if (element.matches(".stale")) throw new Refused(t("That panel is still being worked out. Try again in a moment."));
   if (element.matches(".start")) return [startPart(element, box)];
-  // A list in a panel's header says what is plotted, which the axes say too.
   if (element.matches(CONTROLS)) return [];
   if (element instanceof HTMLCanvasElement) return seen ? [canvasPart(element, box)] : [];
   if (element instanceof SVGSVGElement) return [svgPart(element, box)];
@@ -112,7 +127,7 @@ function partsOf(element, view) {
   });
   const own = seen ? boxPart(box, style, !element.matches(".panel")) : "";
   if (!clips) return [own, ...inside];
-  const { definition, reference } = clip(tag("rect", placed(box)));
+  const { definition, reference } = defined("clipPath", tag("rect", placed(box)));
   return [own, definition, `<g clip-path="${reference}">`, ...inside, "</g>"];
 }
 

@@ -1,6 +1,6 @@
 // Notes what is drawn on a sheet as SVG, while the sheet is drawn as usual.
 
-import { clip, escaped, image, paintOf, scratchPen, short, tag } from "./markup.js";
+import { defined, escaped, image, paintOf, scratchPen, short, tag } from "./markup.js";
 
 /** @typedef {CanvasRenderingContext2D} Pen */
 
@@ -83,7 +83,7 @@ class Tracer {
   }
 
   clip() {
-    const { definition, reference } = clip(tag("path", { d: this.#path, transform: this.#transform }));
+    const { definition, reference } = defined("clipPath", tag("path", { d: this.#path, transform: this.#transform }));
     this.parts.push(definition, `<g clip-path="${reference}">`);
     this.#groups[this.#groups.length - 1]++;
   }

@@ -76,6 +76,14 @@ function opened(asked) {
   return { ...recording.setup, scene: { ...scene, view } };
 }
 
+/** @param {string} type @param {View} view @returns {Reply[] | undefined} */
+export function panelReplies(type, view) {
+  const byRun = recording.panels[type] ?? {};
+  return (byRun.any ?? byRun[focusOf(view)])?.map((reply) =>
+    reply.type === "cloud" ? { ...reply, editable: false } : reply,
+  );
+}
+
 /** @param {Asked} asked @returns {Reply[]} */
 export function answer({ type, scene, window = [] }) {
   const { view } = scene ?? recording.setup.scene;
@@ -99,6 +107,6 @@ export function answer({ type, scene, window = [] }) {
       return [recordedStep(type, focusOf(view), Math.min(view.step, Math.max(0, ...lastRows))) ?? BLANKS[type]];
     default:
       if (!recording.panels[type]) return [refusal(cannotRecompute())];
-      return recording.panels[type][focusOf(view)] ?? [refusal(t("This panel was not recorded for this method."))];
+      return panelReplies(type, view) ?? [refusal(t("This panel was not recorded for this method."))];
   }
 }

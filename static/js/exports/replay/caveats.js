@@ -3,7 +3,7 @@
 import { byId, h, setText } from "../../dom.js";
 import { on, state } from "../../state/store.js";
 import { t } from "../../text.js";
-import { NO_RUN, covers, groundFor } from "./answers.js";
+import { NO_RUN, covers, groundFor, panelReplies } from "./answers.js";
 import { lastRows, recording } from "./recording.js";
 
 // Magnified beyond this, the ground's grid begins to show.
@@ -28,7 +28,20 @@ function say(host, note, words) {
   if (note.parentElement !== host) host?.append(note);
 }
 
+/** @type {Map<string, HTMLElement>} */
+const experimentNotes = new Map();
+
+/** @param {string} panel */
+function tellOfExperiment(panel) {
+  const share = panelReplies(panel, state.scene.view)?.find((reply) => reply.type === "progress")?.share ?? 1;
+  const note = experimentNotes.get(panel) ?? h("p", { class: "plot-note" });
+  experimentNotes.set(panel, note);
+  const words = share < 1 ? t("Only the first, coarse part of this experiment was recorded.") : "";
+  say(document.querySelector(`.${panel} .plot`), note, words);
+}
+
 function tell() {
+  Object.keys(recording.panels).forEach(tellOfExperiment);
   const count = Math.max(0, ...lastRows).toLocaleString("en");
   say(document.querySelector("#top"), heading, t("A recording: play, step and zoom. Its settings are fixed."));
   say(document.querySelector(".map .plot"), groundNote, groundCaveat());

@@ -21,7 +21,7 @@ const layers = new Set([...scene.view.layers, "marks", "model"]);
 const SETTINGS = [
   "#side :is(input, select, textarea, button:not(.name))",
   ".start",
-  ".panel:not(.map, .stretched, .convergence) :is(input, select, textarea, button)",
+  ".panel:not(.map, .stretched, .convergence) :is(input, select, textarea, button:not(.legend *))",
   `.map .menu input:not(${[...layers].map((layer) => `[value="${layer}"]`).join()})`,
 ].join();
 

@@ -9,7 +9,7 @@
  * @property {boolean} shortened
  * @property {{window: number[], landscape: Reply, landmarks: Reply | null}[]} grounds
  * @property {{steps: Record<string, Record<string, number>>, parts: unknown[]}} details
- * @property {Record<string, Record<number, Reply[]>>} panels
+ * @property {Record<string, Record<string, Reply[]>>} panels
  */
 
 /** @type {Recording} */
