@@ -147,16 +147,16 @@ def test_a_port_in_use_is_named(thalweg, monkeypatch):
 @pytest.mark.parametrize(
     ("line", "port", "expected"),
     [
-        ("", "", ("127.0.0.1", None, True)),
-        ("", "8123", ("127.0.0.1", 8123, True)),
-        ("serve --host localhost --port 9000 --no-open", "8123", ("localhost", 9000, False)),
+        ("", "", ("127.0.0.1", None, True, None)),
+        ("", "8123", ("127.0.0.1", 8123, True, None)),
+        ("serve --host localhost --port 9000 --no-open --workers 3", "8123", ("localhost", 9000, False, 3)),
     ],
 )
 def test_where_it_serves(thalweg, monkeypatch, line, port, expected):
     served = []
     monkeypatch.setenv("PORT", port)
     monkeypatch.setattr(
-        "thalweg.server.launch.serve", lambda *where, open_browser: served.append((*where, open_browser))
+        "thalweg.server.launch.serve", lambda *where, **how: served.append((*where, *how.values()))
     )
     thalweg(line)
     assert served == [expected]

@@ -1,3 +1,4 @@
+import pickle
 import subprocess
 import sys
 
@@ -5,7 +6,10 @@ import numpy as np
 import pytest
 
 import thalweg
-from thalweg.methods.newton import Newton
+from thalweg import Newton
+from thalweg.methods.parts.method import known_methods
+from thalweg.runs.driver import run_scene
+from thalweg.runs.result import to_json
 
 SCENE = {"problem": {"formula": "x^2+a*y^2", "parameters": {"a": 10}}, "start": [3, 1], "methods": ["newton"]}
 
@@ -54,7 +58,9 @@ def test_arguments_replace_parts_of_a_scene_and_leave_it_alone(scene):
         (("x^2+y^2", (1, 2, 3), "gd"), "start"),
         (("x^2+y^2", (1, (2, 3)), "gd"), "start.1"),
         (("x^2", np.nan, "gd"), "start.0"),
-        (("x^2", 1), "methods"),
+        (({"problem": "x^2"}, 1), "methods"),
+        (("x^2", 1, 3), "methods.0"),
+        ((thalweg.Newton,), "problem"),
         (("x^2", 1, "gauss_newton"), "methods.0.method"),
         (("x^2", 1, [3]), "methods.0"),
     ],
@@ -65,6 +71,7 @@ def test_bad_input_raises_an_error_that_names_the_field(arguments, field):
     assert caught.value.field == field
 
 
-def test_a_run_loads_no_web_library():
-    code = "import sys, thalweg; thalweg.run('x^2', 1, 'gd'); print({'starlette', 'uvicorn'} & set(sys.modules))"
+def test_a_run_loads_no_web_library_and_no_view():
+    heavy = {"starlette", "uvicorn", "thalweg.views"}
+    code = f"import sys, thalweg; thalweg.run('x^2', 1, 'gd'); print({heavy} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

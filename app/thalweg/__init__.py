@@ -1,41 +1,77 @@
-"""Thalweg shows optimisation methods at work."""
+"""Thalweg shows optimisation methods at work. Everything that a user's own code needs is here."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from pydantic import Field
 
-import numpy as np
-from numpy.typing import ArrayLike
-
-from thalweg.core.errors import InputError
+from thalweg.core.errors import InputError, Stuck
+from thalweg.core.marks import Arrow, Ball, Dot, Polygon, Probe, Product, Quadratic, Readout, Trail
+from thalweg.core.objective import Objective
+from thalweg.core.options import slider
+from thalweg.core.step import Explanation, Step
+from thalweg.core.term import Equation, Term
+from thalweg.methods.adagrad import AdaGrad
+from thalweg.methods.adam import Adam
+from thalweg.methods.bfgs import BFGS
+from thalweg.methods.cg import ConjugateGradient
+from thalweg.methods.coordinate import CoordinateDescent
+from thalweg.methods.gauss_newton import GaussNewton
+from thalweg.methods.gd import GradientDescent
+from thalweg.methods.hessian_free import HessianFree
+from thalweg.methods.hybrid import Hybrid
+from thalweg.methods.lbfgs import LBFGS
+from thalweg.methods.momentum import Momentum
+from thalweg.methods.nelder_mead import NelderMead
+from thalweg.methods.nesterov import Nesterov
+from thalweg.methods.newton import Newton
+from thalweg.methods.newton_cg import NewtonCG
 from thalweg.methods.parts.method import Method
-from thalweg.runs.driver import run_scene
-from thalweg.runs.result import Result
-from thalweg.runs.scene import Scene, amend_scene
+from thalweg.methods.rmsprop import RMSProp
+from thalweg.methods.steepest import SteepestDescent
+from thalweg.methods.trust_region import TrustRegion
+from thalweg.results import Result
+from thalweg.running import run
+from thalweg.runs.scene import Scene
+from thalweg.serving import serve
 
-__all__ = ["InputError", "Method", "Result", "Scene", "run"]
-
-MethodLike = Method | Mapping[str, Any] | str
-
-
-def run(
-    problem: str | Scene | Mapping[str, Any],
-    start: ArrayLike | None = None,
-    methods: Sequence[MethodLike] | MethodLike | None = None,
-    *,
-    parameters: Mapping[str, float] | None = None,
-    max_steps: int | None = None,
-) -> Result:
-    """Run methods on a formula, or run a whole scene. The other arguments replace those parts of a scene.
-
-    Raises `InputError`, whose message names the cause.
-    """
-    if isinstance(methods, str | Mapping | Method):
-        methods = [methods]
-    scene = amend_scene(
-        {"problem": problem} if isinstance(problem, str) else problem,
-        start=None if start is None else np.asarray(start, dtype=object).ravel().tolist(),
-        methods=methods,
-        parameters=parameters,
-        max_steps=max_steps,
-    )
-    return run_scene(scene)
+__all__ = [
+    "BFGS",
+    "LBFGS",
+    "AdaGrad",
+    "Adam",
+    "Arrow",
+    "Ball",
+    "ConjugateGradient",
+    "CoordinateDescent",
+    "Dot",
+    "Equation",
+    "Explanation",
+    "Field",
+    "GaussNewton",
+    "GradientDescent",
+    "HessianFree",
+    "Hybrid",
+    "InputError",
+    "Method",
+    "Momentum",
+    "NelderMead",
+    "Nesterov",
+    "Newton",
+    "NewtonCG",
+    "Objective",
+    "Polygon",
+    "Probe",
+    "Product",
+    "Quadratic",
+    "RMSProp",
+    "Readout",
+    "Result",
+    "Scene",
+    "SteepestDescent",
+    "Step",
+    "Stuck",
+    "Term",
+    "Trail",
+    "TrustRegion",
+    "run",
+    "serve",
+    "slider",
+]

@@ -16,10 +16,10 @@ from thalweg.core.text import Text
 from thalweg.runs.driver import run_scene
 from thalweg.runs.link import read_link, read_method, write_link
 from thalweg.runs.result import to_json
-from thalweg.runs.scene import Scene, amend_scene
+from thalweg.runs.scene import USUAL_METHODS, Scene, amend_scene
 from thalweg.views.tables import as_csv, as_text
 
-ROAD = ["gd", "newton", "cg", "hessian_free"]
+MOST_WORKERS = 64
 
 
 class Parser(argparse.ArgumentParser):
@@ -35,6 +35,8 @@ def _parser() -> Parser:
     serve.add_argument("--host", default="127.0.0.1", help="0.0.0.0 serves the whole network (default: %(default)s)")
     serve.add_argument("--port", type=int, default=os.environ.get("PORT") or None, help="default: $PORT, else 8000")
     serve.add_argument("--no-open", action="store_true", help="do not open the browser")
+    serve.add_argument("--lessons", metavar="FOLDER", help="also serve the lesson files in this folder")
+    serve.add_argument("--workers", type=_count, metavar="N", help="processes for heavy work; 0 keeps it in this one")
     serve.set_defaults(act=_serve)
 
     scene = Parser(add_help=False)
@@ -53,7 +55,18 @@ def _parser() -> Parser:
     link = commands.add_parser("link", parents=[scene], help="print the URL that opens a scene")
     link.add_argument("--base", default="http://127.0.0.1:8000/", help="where the page is served")
     link.set_defaults(act=_link)
+
+    export = commands.add_parser("export", parents=[scene], help="write one HTML file that replays a scene")
+    export.add_argument("-o", "--output", type=str.strip, required=True, metavar="FILE.html")
+    export.set_defaults(act=_export)
     return parser
+
+
+def _count(text: str) -> int:
+    if not text.strip().isdecimal() or int(text) > MOST_WORKERS:
+        message = Text("“{text}” is not a whole number from 0 to {limit}", text=text.strip(), limit=MOST_WORKERS)
+        raise argparse.ArgumentTypeError(message)
+    return int(text)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -61,7 +74,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if not words or (words[0].startswith("--") and words[0] != "--help"):
         words.insert(0, "serve")
     # argparse takes "-1.2,1" and "-x^2" for options unless something stands before the minus.
-    words = [f" {word}" if re.match(r"-(?![hmp]$)[^-]", word) else word for word in words]
+    words = [f" {word}" if re.match(r"-(?![hmop]$)[^-]", word) else word for word in words]
     options = _parser().parse_args(words)
     try:
         options.act(options)
@@ -92,7 +105,7 @@ def _scene(options: argparse.Namespace) -> Scene:
     source: str = options.source
     given: Any
     if _is_formula(source):
-        given = {"problem": {"formula": source}, "methods": ROAD}
+        given = {"problem": {"formula": source}, "methods": USUAL_METHODS}
     elif re.match(r"https?://|#", source):
         given = read_link(source)
     else:
@@ -128,9 +141,24 @@ def _link(options: argparse.Namespace) -> None:
     print(f"{options.base.partition('#')[0]}#{write_link(_scene(options))}")
 
 
+def _export(options: argparse.Namespace) -> None:
+    from thalweg.views.exports.replay import replay_html  # Only this command pays for loading the drawing libraries.
+
+    scene, file = _scene(options), Path(options.output)
+    try:
+        if os.path.isfile(options.source) and file.exists() and file.samefile(options.source):  # noqa: PTH113
+            raise InputError(Text("{file} is the scene itself. Give the replay another name.", file=file))
+        file.write_text(replay_html(scene), encoding="utf-8")
+    except OSError as error:
+        raise InputError(Text("Cannot write {file}: {reason}.", file=file, reason=error.strerror or error)) from None
+
+
 def _serve(options: argparse.Namespace) -> None:
     # A container's first process ignores SIGTERM unless it has a handler, and uvicorn's comes only after start-up.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     from thalweg.server.launch import serve  # Only this command pays for loading the web libraries.
+    from thalweg.views.course.shelf import use_lessons
 
-    serve(options.host, options.port, open_browser=not options.no_open)
+    if options.lessons is not None:
+        use_lessons(options.lessons)
+    serve(options.host, options.port, open_browser=not options.no_open, workers=options.workers)

@@ -9,6 +9,7 @@ from thalweg.problems.families import FamilyProblem
 from thalweg.problems.fit import FitProblem
 from thalweg.problems.formula import FormulaProblem
 from thalweg.problems.problem import Problem
+from thalweg.problems.python import PythonProblem
 from thalweg.problems.quadratic import QuadraticProblem
 
 KINDS: dict[str, type[Problem]] = {
@@ -16,6 +17,7 @@ KINDS: dict[str, type[Problem]] = {
     "quadratic": QuadraticProblem,
     "family": FamilyProblem,
     "fit": FitProblem,
+    "python": PythonProblem,
 }
 
 
@@ -28,4 +30,6 @@ def _as_problem(given: object) -> object:
     return given if isinstance(given, Problem) else FormulaProblem.model_validate(given)
 
 
-AnyProblem = Annotated[FormulaProblem | QuadraticProblem | FamilyProblem | FitProblem, BeforeValidator(_as_problem)]
+AnyProblem = Annotated[
+    FormulaProblem | QuadraticProblem | FamilyProblem | FitProblem | PythonProblem, BeforeValidator(_as_problem)
+]

@@ -17,6 +17,9 @@ from thalweg.methods.parts.method import AnyMethod
 from thalweg.problems.kinds import AnyProblem
 from thalweg.runs.view import View
 
+# For a function that comes with no methods.
+USUAL_METHODS = ("gd", "newton", "cg", "hessian_free")
+
 
 class Stop(Model):
     max_steps: int = Field(500, ge=0, le=limits.STEPS, description="0 only evaluates the start.")
@@ -64,7 +67,13 @@ def read_scene(given: object) -> Scene:
 
 
 def amend_scene(
-    given: object, *, start: object, methods: object, parameters: Mapping[str, object] | None, max_steps: object
+    given: object,
+    *,
+    start: object,
+    methods: object,
+    parameters: Mapping[str, object] | None,
+    max_steps: object,
+    view: object = None,
 ) -> Scene:
     """`read_scene`, after replacing those parts that are not None."""
     if not isinstance(given, Scene | Mapping):
@@ -76,6 +85,8 @@ def amend_scene(
         scene["methods"] = methods
     if max_steps is not None:
         scene["stop"] = {"max_steps": max_steps}
+    if view is not None:
+        scene["view"] = view
     if parameters:
         problem = validate(Scene, {"problem": scene.get("problem"), "methods": ()}).problem.model_dump()
         scene["problem"] = problem | {"parameters": {**problem.get("parameters", {}), **parameters}}

@@ -5,10 +5,12 @@ from inspect import cleandoc
 from typing import Any, Literal
 
 from thalweg.core import limits
+from thalweg.core.text import Text
 from thalweg.methods.parts.method import known_methods
 from thalweg.problems.formula import FormulaProblem
 from thalweg.problems.gallery import Entry, gallery
 from thalweg.problems.kinds import KINDS
+from thalweg.problems.python import PythonFunction, known_functions
 from thalweg.runs.scene import Scene
 from thalweg.views.landscape import Curve, Landscape, LandscapeRequest
 from thalweg.views.request import Job, Request, replies
@@ -29,10 +31,19 @@ class Offer:
 
 
 @dataclass(frozen=True)
+class LoadedFunction:
+    """A Python function that scenes can name, and where its derivatives come from."""
+
+    name: str
+    derivatives: str
+
+
+@dataclass(frozen=True)
 class Catalogue:
     methods: list[Offer]
     problems: dict[str, dict[str, Any]]
     road: tuple[Stage, ...]
+    functions: list[LoadedFunction]
     most_methods: int = limits.METHODS
     most_steps: int = limits.STEPS
     type: Literal["catalogue"] = "catalogue"
@@ -46,7 +57,19 @@ def catalogue() -> Catalogue:
         idea = cleandoc(method.__doc__ or "").partition("\n\n")[0].replace("\n", " ")
         methods.append(Offer(name, method.title, idea, method.fits_only, options))
     problems = {kind: problem.model_json_schema()["properties"] for kind, problem in KINDS.items()}
-    return Catalogue(methods, problems, road().stages)
+    functions = [LoadedFunction(name, _derivatives(function)) for name, function in known_functions().items()]
+    return Catalogue(methods, problems, road().stages, functions)
+
+
+def _derivatives(function: PythonFunction) -> Text:
+    match "gradient" in function.given, bool(function.given.keys() & {"hessian", "product"}):
+        case True, True:
+            return Text("The gradient and the curvature come from your code.")
+        case True, False:
+            return Text("The curvature comes from central differences.")
+        case False, True:
+            return Text("The gradient comes from central differences.")
+    return Text("The gradient and the curvature come from central differences.")
 
 
 class CatalogueRequest(Request):

@@ -12,6 +12,7 @@ import { formula } from "./formula.js";
 import { openGallery } from "./gallery.js";
 import { notify } from "./notices.js";
 import { numberBox } from "./number.js";
+import { python } from "./python.js";
 import { quadratic } from "./quadratic.js";
 
 /** @import { AdaptRequest, Scene } from "../protocol" */
@@ -20,12 +21,13 @@ import { quadratic } from "./quadratic.js";
 /**
  * @typedef {object} Editor
  * @property {() => string} tab
+ * @property {() => boolean} [offered] whether it has a tab, if not always
  * @property {() => Omit<Partial<AdaptRequest>, "problem"> & {problem: Partial<Scene["problem"]>}} first what its tab opens on
  * @property {() => Control} create
  */
 
 /** @type {Record<Kind, Editor>} */
-const EDITORS = { formula, quadratic, fit, family };
+const EDITORS = { formula, quadratic, fit, family, python };
 
 /** What each tab last held, so that a look at another loses nothing. @type {Map<Kind, ReturnType<Editor["first"]>>} */
 const remembered = new Map();
@@ -40,7 +42,11 @@ function tab(kind, editor) {
     adapt(problem, (fault) => fault && notify(fault.message), more);
   }
   const element = h("button", { type: "button", onclick: choose }, editor.tab());
-  return { element, refresh: () => element.setAttribute("aria-pressed", String(state.scene.problem.kind === kind)) };
+  function refresh() {
+    element.hidden = editor.offered?.() === false;
+    element.setAttribute("aria-pressed", String(state.scene.problem.kind === kind));
+  }
+  return { element, refresh };
 }
 
 /** @returns {Control[]} */

@@ -1,10 +1,13 @@
 """What a method is, and the list of those that exist."""
 
+import re
 from abc import abstractmethod
 from collections.abc import Iterator
-from typing import Annotated, Any, ClassVar, Self
+from inspect import isabstract
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BeforeValidator, SerializeAsAny, WithJsonSchema
+from pydantic.fields import FieldInfo
 
 from thalweg.core import limits
 from thalweg.core.errors import InputError, TooLargeError
@@ -13,6 +16,8 @@ from thalweg.core.objective import Objective
 from thalweg.core.step import Explanation, Step
 from thalweg.core.text import Text
 from thalweg.core.vector import Vector
+from thalweg.own_faults import is_built_in
+from thalweg.own_methods import guard
 
 _BY_NAME: dict[str, type["Method"]] = {}
 
@@ -20,8 +25,8 @@ _BY_NAME: dict[str, type["Method"]] = {}
 class Method(Model):
     """Mathematics and nothing else: the driver stops and judges, `f` counts, and the page draws the marks.
 
-    The fields are the options, and the page builds its form from them. A subclass that gives `method` a
-    default is known by that name.
+    The fields are the options, and the page builds its form from them. A subclass is known by the default of
+    its `method`. Without one, `SignDescent` is known as `sign_descent`, and its `title` is "Sign descent".
     """
 
     title: ClassVar[str]
@@ -36,8 +41,9 @@ class Method(Model):
     @classmethod
     def __pydantic_init_subclass__(cls, **kwargs: Any) -> None:
         super().__pydantic_init_subclass__(**kwargs)
-        if "method" in cls.__annotations__:
-            _BY_NAME[cls.model_fields["method"].default] = cls
+        if not isabstract(cls):
+            _name_after_class(cls)
+            _register(cls)
 
     @abstractmethod
     def steps(self, f: Objective, p: Vector) -> Iterator[Step]:
@@ -69,6 +75,34 @@ class Method(Model):
         return self
 
 
+def _name_after_class(kind: type[Method]) -> None:
+    words = re.sub(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|_", " ", kind.__name__).split() or ["method"]
+    if "title" not in vars(kind):
+        kind.title = " ".join([words[0], *(word if word.isupper() else word.lower() for word in words[1:])])
+    if "method" not in kind.__annotations__:
+        name = "_".join(words).lower()
+        only: Any = Literal[name]
+        kind.model_fields["method"] = FieldInfo.from_annotated_attribute(only, name)
+
+
+def _register(kind: type[Method]) -> None:
+    """A user's class takes the place of an earlier one of theirs, as when a notebook's cell is run again."""
+    name = kind.model_fields["method"].default
+    if not is_built_in(kind.__module__):
+        if not (isinstance(name, str) and re.fullmatch(r"\w+", name) and name == name.lower()):
+            raise InputError(Text("A method's name has only small letters, digits and underscores."), "method")
+        if name in _BY_NAME and is_built_in(_BY_NAME[name].__module__):
+            message = Text(
+                "“{name}” is a built-in method. Give yours another name, such as My{kind}.",
+                name=name,
+                kind=_BY_NAME[name].__name__,
+            )
+            raise InputError(message, "method")
+        kind.model_json_schema()  # An option that no form can show must fail here, and not in the whole catalogue.
+        guard(kind)
+    _BY_NAME[name] = kind
+
+
 def explanation_of(step: Step) -> Explanation:
     """For those that add to a step's explanation, which a user's own method may lack."""
     return step.explain() if step.explain else Explanation(Text(""))
@@ -83,7 +117,9 @@ def _as_method(given: object) -> object:
         given = {"method": given}
     if not isinstance(given, dict):
         return given
-    return choose(known_methods(), given.get("method"), "method").model_validate(given)
+    name = given.get("method")
+    kind = _BY_NAME.get(name) if isinstance(name, str) else None
+    return (kind or choose(known_methods(), name, "method")).model_validate(given)
 
 
 # A field that holds any method, given as an object, a dict or a name.

@@ -1,0 +1,25 @@
+"""`thalweg.run`."""
+
+from typing import Unpack
+
+from numpy.typing import ArrayLike
+
+from thalweg.arguments import MethodsLike, Options, ProblemLike, scene_of
+from thalweg.own_faults import raising_faults
+from thalweg.results import Result
+from thalweg.runs.driver import run_scene
+from thalweg.runs.scene import Scene
+
+
+def run(
+    problem: ProblemLike, start: ArrayLike | None = None, methods: MethodsLike | None = None, **options: Unpack[Options]
+) -> Result:
+    """Run methods on a formula or a Python function, or run a whole scene, whose parts the other arguments replace.
+
+    A method is a name, a dict, a class or an object. The options are `parameters`, `max_steps`, `view` and, with a
+    function, `gradient`, `hessian` and `product`. Bad input raises `InputError`, whose message names the cause.
+    """
+    scene = scene_of(problem, start, methods, **options)
+    result = raising_faults(lambda: run_scene(scene))
+    # Without its compiled objective, which could not be pickled.
+    return Result(**vars(result), _scene=Scene(**{name: getattr(scene, name) for name in Scene.model_fields}))
