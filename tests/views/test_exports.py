@@ -79,7 +79,7 @@ def test_a_long_run_keeps_its_first_steps_a_spread_and_the_one_it_opens_on(monke
     assert recording["shortened"] and len(recording["run"][1]["values"]) == 600
 
 
-def test_a_users_own_method_and_function_are_recorded():
+def test_a_users_own_method_and_function_are_recorded(monkeypatch):
     class Halving(Method):
         title: ClassVar[str] = "Halving"
 
@@ -87,6 +87,7 @@ def test_a_users_own_method_and_function_are_recorded():
             while True:
                 yield Step(p := p / 2)
 
+    monkeypatch.setattr("thalweg.problems.python._BY_NAME", {})
     problem = register(PythonFunction(lambda x, y: x * x + y * y, np.ones(2)))
     recording = recorded(BOWL | {"problem": problem, "methods": [Halving(method="halving")], "stop": {"max_steps": 2}})
     assert recording["run"][0]["points"] == [[3, 1], [1.5, 0.5], [0.75, 0.25]]
