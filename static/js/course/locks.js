@@ -26,6 +26,7 @@ function spelt(method) {
 
 /** Methods may come and go, but one that comes has its defaults. @param {Scene} from @param {Scene} to */
 function keepsOptions(from, to) {
+  if (from.methods === to.methods) return true;
   const [before, after] = [from.methods.map(spelt), to.methods.map(spelt)];
   if (same(namesIn(from), namesIn(to))) return same(before, after);
   const fresh = namesIn(to).map((method) => spelt({ method }));
@@ -39,7 +40,7 @@ export const LOCKS = {
   problem: {
     name: () => t("the function"),
     kept: (from, to) => same(from.problem, to.problem) && from.seed === to.seed,
-    controls: `#side > section:first-of-type ${FIELDS}:not(.coordinates *, .plane *)`,
+    controls: `#side > section:first-of-type ${FIELDS}:not(.coordinates *)`,
   },
   start: {
     name: () => t("the start"),
@@ -90,11 +91,16 @@ export function showLocks() {
 
 guardEdits(permits);
 
-// The address and a host page may open any scene. Whatever is opened from within the page must keep the locks.
+// The address, a host page and a lesson may open any scene. Whatever else the student opens must keep the locks.
 let fromWithin = false;
+
+export function trustNextScene() {
+  fromWithin = false;
+}
+
 for (const type of ["click", "keydown", "input", "change", "drop", "paste", "pointerdown"])
   addEventListener(type, () => (fromWithin = true), { capture: true });
-for (const type of ["popstate", "message"]) addEventListener(type, () => (fromWithin = false), { capture: true });
+for (const type of ["popstate", "message"]) addEventListener(type, trustNextScene, { capture: true });
 
 let { scene, setup } = state;
 on(["open"], () => {

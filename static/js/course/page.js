@@ -34,9 +34,9 @@ function question(page, index) {
 /** @param {LessonPage} asked @param {number} right */
 function feedback(asked, right) {
   const chosen = course.choices.get(asked);
-  const lead = chosen === right ? t("Right:") : chosen === undefined ? t("Answer:") : t("Not quite. The answer:");
-  const attributes = { class: chosen === right ? "feedback right" : "feedback" };
-  return h("p", attributes, h("b", {}, lead), " ", ...prose(asked.choices[right]));
+  const outcome = chosen === undefined ? "skipped" : chosen === right ? "right" : "wrong";
+  const lead = { skipped: t("Answer:"), right: t("Right:"), wrong: t("Not quite. It is:") }[outcome];
+  return h("p", { class: `feedback ${outcome}` }, h("b", {}, lead), " ", ...prose(asked.choices[right]));
 }
 
 /** How a run ends, which the settings would otherwise say. @param {number} index @returns {Control} */

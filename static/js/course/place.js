@@ -4,6 +4,7 @@ import { notify } from "../controls/notices.js";
 import { Lane } from "../state/lane.js";
 import { open } from "../state/scenes.js";
 import { emit, look, on, state } from "../state/store.js";
+import { trustNextScene } from "./locks.js";
 
 /** @import { LessonPage, OpenLesson, Scene, Syllabus } from "../protocol" */
 
@@ -60,6 +61,7 @@ export function turnTo(index) {
   if (!scene) return;
   const { theme, language } = state.scene.view;
   state.presetRates = true;
+  trustNextScene();
   open({ scene: { ...scene, view: { ...scene.view, theme, language } } }, (fault) => fault && notify(fault.message));
 }
 
@@ -77,9 +79,8 @@ export function followLesson() {
   function follow() {
     const [here, name] = [place(), state.scene.view.lesson];
     if (here && subject(here.page.scene) !== subject(state.scene)) leave();
-    if (!name || here) return;
-    lessons.ask({ name });
-    if (!course.syllabus) fetchSyllabus();
+    if (name && !here) lessons.ask({ name });
+    if (name && !course.syllabus) fetchSyllabus();
   }
   on(["open"], follow);
   follow();
