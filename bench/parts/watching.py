@@ -1,0 +1,77 @@
+"""Timing inside the browser: from an input to the end of the frame that shows its answer."""
+
+from statistics import median
+
+from playwright.sync_api import Browser, Page
+
+from bench.parts.stage import HOST
+
+FOUR_METHODS = "formula=(1-x)^2+100(y-x^2)^2&start=-1.2,1&m=gd:rate=0.001&m=newton&m=cg&m=hessian_free&window=-2,2,-2,2"
+
+# Ours announces new paths with a mark, and Dash's figure with Plotly's event.
+WATCH = """
+window.seen = { input: 0, drawn: [], shown: [], grounds: [] };
+const drawn = (list) => {
+  const input = seen.input, at = performance.now();
+  list.push([input, at]);
+  if (list === seen.drawn) requestAnimationFrame(() => setTimeout(() => seen.shown.push([input, performance.now()])));
+};
+for (const type of ["pointermove", "input"]) addEventListener(type, () => (seen.input = performance.now()), true);
+const mark = performance.mark.bind(performance);
+performance.mark = (name, ...rest) => (name === "thalweg:paths" && drawn(seen.drawn), mark(name, ...rest));
+const drawImage = CanvasRenderingContext2D.prototype.drawImage;
+CanvasRenderingContext2D.prototype.drawImage = function (...rest) {
+  requestAnimationFrame(() => setTimeout(() => drawn(seen.grounds)));
+  return drawImage.apply(this, rest);
+};
+new MutationObserver((_, observer) => {
+  const graph = document.querySelector("#map .js-plotly-plot");
+  if (!graph?.on || !graph.querySelector(".scatterlayer .trace")) return;
+  observer.disconnect();
+  drawn(seen.drawn);
+  graph.on("plotly_afterplot", () => drawn(seen.drawn));
+}).observe(document, { childList: true, subtree: true });
+"""
+
+
+def visit(browser: Browser, port: int, fragment: str = "") -> Page:
+    """A page with a cold cache, once its first paths are on screen."""
+    page = browser.new_context(viewport={"width": 1440, "height": 900}).new_page()
+    page.add_init_script(WATCH)
+    page.goto(f"http://{HOST}:{port}/#{fragment}", wait_until="commit")
+    page.evaluate(
+        "new Promise((done) => { const look = () => seen.shown.length ? done() : setTimeout(look, 50); look(); })"
+    )
+    return page
+
+
+def settled(page: Page) -> Page:
+    page.wait_for_timeout(2500)
+    page.evaluate("seen.drawn.length = seen.shown.length = seen.grounds.length = 0")
+    return page
+
+
+def delay(page: Page, *lists: str) -> float:
+    """The median, in seconds, from an input to the latest of the first things in these lists that follow it."""
+    firsts = [dict(reversed(page.evaluate(f"seen.{name}"))) for name in lists]
+    return float(median(max(each[at] for each in firsts) - at for at in set.intersection(*map(set, firsts)))) / 1e3
+
+
+def grab_start(page: Page) -> tuple[float, float]:
+    box = page.get_by_test_id("start").bounding_box()
+    assert box is not None
+    x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    page.mouse.move(x, y)
+    page.mouse.down()
+    return x, y
+
+
+def redraws_per_second(page: Page, moves: int = 240) -> float:
+    """While the start is dragged to and fro, with a pointer move in every frame."""
+    x, y = grab_start(page)
+    page.evaluate("seen.drawn.length = 0")
+    page.mouse.move(x + moves, y + 100, steps=moves // 2)
+    page.mouse.move(x, y, steps=moves // 2)
+    page.mouse.up()
+    times = [at for _, at in page.evaluate("seen.drawn")]
+    return float(1e3 * (len(times) - 1) / (times[-1] - times[0]))
