@@ -19,9 +19,13 @@ function breakable(mathml) {
   for (const part of parts) {
     const sign = part.localName === "mo" ? (part.textContent ?? "") : "";
     depth += Number(sign === "(") - Number(sign === ")");
-    const breaks = depth === 0 && /^[+−=]$/.test(sign) && lines.at(-1)?.lastElementChild?.textContent !== "=";
+    const before = lines.at(-1)?.lastElementChild;
+    // A definition that follows a wide space keeps its name and its equals sign together.
+    const defines = sign === "=" && lines.length > 1;
+    const breaks = depth === 0 && /^[+−=]$/.test(sign) && before?.textContent !== "=" && !defines;
     if (breaks) part.setAttribute("form", "infix");
-    if (breaks || lines.length === 0) lines.push(document.createElementNS(MATHML, "math"));
+    if (breaks || !before || (depth === 0 && before.matches("mspace[width='1em']")))
+      lines.push(document.createElementNS(MATHML, "math"));
     lines.at(-1)?.append(part);
   }
   fill(whole, ...lines);

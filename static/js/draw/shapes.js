@@ -12,7 +12,7 @@ const FORMS = {
   line: { width: 2 },
   contour: { width: 1.1, alpha: 0.6 },
   trail: { width: 2.6, dash: [1, 5], marker: "circle", size: 4, hollow: true },
-  outline: { width: 2, fill: 0.07 },
+  outline: { width: 2, fill: 0.055 },
   dots: { marker: "circle", size: 4, halo: true },
   target: { marker: "target", size: 6 },
 };

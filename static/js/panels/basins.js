@@ -1,6 +1,6 @@
 // Every start in view, coloured by where the focused method ends from it.
 
-import { h, setText } from "../dom.js";
+import { fill, h } from "../dom.js";
 import { apply, compose, flat, invert, inside } from "../draw/geometry.js";
 import { spanning, unpack } from "../draw/ground.js";
 import { palette } from "../draw/palette.js";
@@ -17,6 +17,7 @@ import { focus, look, state, stir } from "../state/store.js";
 import { t } from "../text.js";
 import { tidy } from "./map-tools.js";
 import { mapLayout, mapWindow } from "./map.js";
+import { invitation } from "./panel.js";
 import { moveStart, startHandle } from "./start-handle.js";
 
 /** @import { Basins } from "../protocol" */
@@ -155,8 +156,8 @@ export const basins = {
       const about = { method: method ? offerOf(method).title : "", count: runs.toLocaleString("en") };
       const advice = regions.some(({ ending, share }) => ending === "limit" && share > 0.5)
         ? t("Most need more steps than allowed.")
-        : t("Click to start there.");
-      setText(caption, findings ? `${t("{method} from {count} starts.", about)} ${advice}` : "");
+        : invitation(t("Click to start there."));
+      fill(caption, findings && h("span", {}, t("{method} from {count} starts.", about), " ", advice));
     }
 
     return { body: [experiment.bar, plot.element, key.element, caption], tools: [experiment.button], ask, draw };

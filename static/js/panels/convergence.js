@@ -67,7 +67,12 @@ export const convergence = {
   title: () => t("Convergence"),
   create(signal) {
     const plot = new Plot(t("Each method's progress"), signal);
-    const names = { gap: "f − f*", value: t("value of f"), gradient: "‖g‖", distance: t("distance to the minimum") };
+    const names = {
+      gap: "f − f*",
+      value: t("value of f"),
+      gradient: t("gradient norm"),
+      distance: t("distance to the minimum"),
+    };
     const measures = /** @type {[View["measure"], string][]} */ (Object.entries(names));
     const measureChooser = chooser(t("What to plot"), measures, (measure) => look({ measure }));
     const againstChooser = chooser(

@@ -183,6 +183,7 @@ export const data = {
       plot.draw({ figures: crowded ? [table, core, ...fit] : [glow, ...fit, table, core] }, null);
       points.place();
       captionLines(cloud, batch).forEach((text, index) => setText(lines[index], text));
+      lines[1].classList.toggle("invitation", cloud.editable && !batch?.size);
     }
 
     const refit = iconButton("fit", t("Fit the axes to the data"), () => {

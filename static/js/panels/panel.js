@@ -31,6 +31,11 @@ export function detailColour() {
   return runStyle(state.detail?.run ?? 0).colour;
 }
 
+/** Words that ask for a click, which a saved picture or a replay leaves out. @param {string} text */
+export function invitation(text) {
+  return h("span", { class: "invitation" }, text);
+}
+
 /** Why there is nothing to show at this step. @param {string} otherwise */
 export function whyEmpty(otherwise) {
   if (state.scene.methods.length === 0) return t("Add a method to see its steps.");

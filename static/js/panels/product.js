@@ -3,7 +3,7 @@
 import { h, setText } from "../dom.js";
 import { Plot } from "../draw/plot.js";
 import { figuresOf } from "../draw/shapes.js";
-import { offerOf } from "../state/runs.js";
+import { namesFor, withOption } from "../state/options.js";
 import { edit, focus, state } from "../state/store.js";
 import { show, t } from "../text.js";
 import { detailColour, whyEmpty } from "./panel.js";
@@ -11,24 +11,12 @@ import { detailColour, whyEmpty } from "./panel.js";
 /** @import { Method } from "../state/runs.js" */
 /** @import { PanelKind } from "./panel.js" */
 
-/** The method with ε set wherever it, or a method inside it, has that option. @param {Method} method @param {number | null} epsilon @returns {Method} */
-function withEpsilon(method, epsilon) {
-  const options = Object.entries(offerOf(method).options).flatMap(
-    /** @returns {[string, unknown][]} */ ([name, schema]) => {
-      if (name === "epsilon") return [[name, epsilon]];
-      const { format, default: usual } = /** @type {any} */ (schema);
-      return format === "method" ? [[name, withEpsilon(method[name] ?? usual, epsilon)]] : [];
-    },
-  );
-  return { ...method, ...Object.fromEntries(options) };
-}
-
 /** @param {number | null} power of ten, or null for the default */
 function setEpsilon(power) {
-  const epsilon = power === null ? null : Number((10 ** power).toPrecision(2));
-  edit({
-    methods: state.scene.methods.map((method, index) => (index === focus() ? withEpsilon(method, epsilon) : method)),
-  });
+  const epsilon = power === null ? undefined : Number((10 ** power).toPrecision(2));
+  const { methods } = state.scene;
+  const set = (/** @type {Method} */ method, /** @type {string} */ name) => withOption(method, name, epsilon);
+  edit({ methods: methods.with(focus(), namesFor(methods[focus()], "epsilon").reduce(set, methods[focus()])) });
 }
 
 /** @type {PanelKind} */

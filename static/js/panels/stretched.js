@@ -35,9 +35,12 @@ function degrees(angle, right) {
 function cornerFigures({ run, points, angles, right }, frame, map, rank) {
   const { colour } = runStyle(run);
   const [[fromX, fromY], [x, y], [toX, toY]] = points.map(([u, v]) => apply(map, u, v));
-  const first = Math.atan2(y - fromY, x - fromX);
-  const turn = ((Math.atan2(toY - y, toX - x) - first + 3 * Math.PI) % (2 * Math.PI)) - Math.PI;
-  const radius = (rank ? 34 + 22 * rank : 24) * palette().scale;
+  const heading = Math.atan2(y - fromY, x - fromX);
+  const turn = ((Math.atan2(toY - y, toX - x) - heading + 3 * Math.PI) % (2 * Math.PI)) - Math.PI;
+  // A second run's angle is marked in the opposite corner of the crossing, where it is the same and there is room.
+  const opposite = rank % 2;
+  const first = heading + opposite * Math.PI;
+  const radius = (24 + 30 * (rank >> 1)) * palette().scale;
   const out = (/** @type {number} */ share, length = radius) => [
     x + length * Math.cos(first + share * turn),
     y + length * Math.sin(first + share * turn),
@@ -49,14 +52,14 @@ function cornerFigures({ run, points, angles, right }, frame, map, rank) {
   const leg = { colour, width: rank ? 2.4 : 3.6, head: rank ? 12 : 16, halo: true, bold: true };
   return [
     { ...pixels, xy: flat([[x, y], ...rim]), fill: right[frame] ? 0.3 : 0.13 },
-    { ...pixels, xy: [x, y, ...out(0, radius + 26)], width: 1.3, dash: [3, 4] },
+    { ...pixels, xy: [x, y, ...out(opposite, radius + 26)], width: 1.3, dash: [3, 4] },
     { ...pixels, xy: flat(rim), width: 2 },
     { ...leg, xy: flat(points.slice(0, 2)), label: rank ? "" : "d" },
     { ...leg, xy: flat(points.slice(1)), label: rank ? runNames()[run] : "d₊" },
     {
       ...pixels,
-      xy: rank ? out(0.2) : out(0.5, right[frame] ? radius * Math.SQRT2 : radius),
-      towards: first + turn * (rank ? 0.2 : 0.5),
+      xy: out(0.5, right[frame] ? radius * Math.SQRT2 : radius),
+      towards: first + turn / 2,
       label: degrees(angles[frame], right[frame]),
       bold: true,
       large: true,

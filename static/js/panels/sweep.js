@@ -7,11 +7,11 @@ import { ENDINGS, EVERY_ENDING } from "../experiments/endings.js";
 import { Experiment, sceneOf } from "../experiments/experiment.js";
 import { logCount, rangeOf } from "../experiments/frames.js";
 import { legend } from "../experiments/legend.js";
-import { optionName, optionOf, withOption } from "../experiments/options.js";
+import { optionName, optionOf, withOption } from "../state/options.js";
 import { changeDetector, memo } from "../memo.js";
 import { edit, focus, look, state } from "../state/store.js";
 import { show, t } from "../text.js";
-import { chooser } from "./panel.js";
+import { chooser, invitation } from "./panel.js";
 
 /** @import { Setting, Sweep } from "../protocol" */
 /** @import { Figure } from "../draw/painter.js" */
@@ -158,12 +158,12 @@ export const sweep = {
       const best = bestOf(found);
       const goal = t("Converging cuts ‖g‖ 10,000-fold.");
       const finding = best
-        ? t("The least cost is {cost}, at {value}. Click to try a value.", {
+        ? t("The least cost is {cost}, at {value}.", {
             value: show(best.value),
             cost: show(best.cost, 5),
           })
         : t("No value tried gets there in {steps} steps.", { steps: found.most_steps.toLocaleString("en") });
-      setText(caption, `${goal} ${finding}`);
+      fill(caption, h("span", {}, `${goal} ${finding} `, invitation(t("Click to try a value."))));
     }
 
     function draw() {
