@@ -1,9 +1,10 @@
 import math
 from bisect import insort
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import partial
 from operator import attrgetter
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import numpy as np
 from pydantic import Field
@@ -25,7 +26,8 @@ REACH: dict[Move, float] = {"reflect": 1, "expand": 2, "contract outside": 1 / 2
 SHRINKAGE = 1 / 2
 
 
-class Corner(NamedTuple):
+@dataclass(slots=True)
+class Corner:
     value: float
     point: Vector
 
@@ -80,7 +82,10 @@ def _collapsed(simplex: Simplex, first_size: float) -> bool:
     """Whether only rounding parts the corners. The first size sets a floor, as digits never run out at the origin."""
     best = simplex[0].point
     least = 2 * EPSILON * (norm(best) + first_size)
-    return all(norm(corner.point - best) <= least for corner in simplex[:0:-1])
+    # The first test is only the quicker.
+    return abs(simplex[-1].point.item(0) - best.item(0)) <= least and all(
+        norm(corner.point - best) <= least for corner in simplex[1:]
+    )
 
 
 def _corner(f: Objective, point: Vector) -> Corner:
@@ -103,7 +108,7 @@ def _choose(f: Objective, simplex: Simplex) -> tuple[Move, Trials]:
     trials: Trials = {}
 
     def value_after(move: Move) -> float:
-        trials[move] = _corner(f, centre + REACH[move] * away)
+        trials[move] = _corner(f, centre + (away if move == "reflect" else REACH[move] * away))
         return trials[move].value
 
     reflected = value_after("reflect")

@@ -13,6 +13,8 @@ class NewtonCG(InnerCGFamily):
         p ← p + s
 
     Nocedal and Wright, "Numerical Optimization", algorithm 7.1. It still forms the matrix H.
+    Where inner CG finds no bottom at all, the line search follows −g. If that would crawl (‖g‖ is below
+    1% of 1 + ‖p‖, and the step would change it by under 5%), it is first stretched to a tenth of 1 + ‖p‖.
     """
 
     title = "Newton-CG"

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from thalweg.core.effort import step_evaluations
-from thalweg.core.vector import EPSILON, norm
+from thalweg.core.vector import EPSILON, norm, peak
 from thalweg.numerics.line import Line, Trial, rounding
 
 # A steep exponential takes about one trial for each factor of e that it falls by.
@@ -23,8 +23,8 @@ HORIZON = 1e20
 def exact(line: Line, guess: float) -> Trial:
     """Walk downhill until the slope turns, then find its root: values alone would give only 8 digits."""
     reach = (1 + norm(line.p)) / norm(line.d)
-    moving = line.d != 0
-    resolution = float(np.abs(line.p[moving] / line.d[moving]).min())
+    moving = line.d.nonzero()
+    resolution = -peak(-np.abs(line.p[moving] / line.d[moving]))
     # f falls all the way from 0 to `near`. `ahead` holds the trials beyond it, the nearest last.
     near = earlier = line.start
     latest = line.trial(min(guess, FIRST_STRIDE * reach))
@@ -34,7 +34,7 @@ def exact(line: Line, guess: float) -> Trial:
     for _ in range(min(MOST_TRIALS, step_evaluations(line.f))):
         # Where f is a difference of large terms, its rounding is far above its own last digit.
         noise = rounding(near.value) + 1e-9 * abs(line.start.value - near.value)
-        if ahead and (unexplained := _unexplained(near, ahead[-1])) > max(noise, seen_noise):
+        if ahead and (unexplained := _unexplained(near, ahead[-1])) > noise and unexplained > seen_noise:
             most_noise = _most_noise(line, reach) if most_noise is None else most_noise
             seen_noise = unexplained if unexplained < most_noise else seen_noise
         noise += 4 * seen_noise
@@ -75,7 +75,7 @@ def _slope_root(a: Trial, b: Trial) -> float:
 
 def _falls_throughout(a: Trial, b: Trial, noise: float) -> bool:
     """Whether f seems to have no dip between two trials."""
-    if not (b.defined and b.slope < 0 and b.t > a.t):
+    if not (b.slope < 0 and b.t > a.t and b.defined):
         return False
     # The cubic through both has this slope half way. Were it much flatter than the ends, a dip could hide.
     mean = (b.value - a.value - noise) / (b.t - a.t)

@@ -11,7 +11,7 @@ import numpy as np
 from thalweg.core.vector import Vector, dot, norm
 from thalweg.numerics.trust_step import to_boundary
 
-# Only so many legs are kept for drawing, so that memory stays linear in n.
+# Only so many legs are drawn, so that memory stays linear in n.
 KEPT_LEGS = 12
 
 
@@ -79,7 +79,7 @@ def inner_cg(
         if record:
             record[:] = [leg._replace(r=leg.r * size, d=leg.d * size, gamma=leg.gamma * size * size) for leg in record]
         return replace(scaled, r=scaled.r * size, replay=replay, bend=scaled.bend * size)
-    s, r, d = np.zeros(len(g)), g, -g
+    s, r, d = np.zeros(len(g)), g.copy(), -g
     state = Descent(s, r, replay)
     unsolved = size > tolerance * size
     while unsolved:
@@ -91,9 +91,10 @@ def inner_cg(
         if radius is not None and (curvature <= 0 or norm(s + alpha * d) >= radius):
             alpha, taken, state.at_boundary = to_boundary(s, d, radius), False, True
         if record is not None:
-            record.append(Leg(s, r, d, gamma, taken))
+            record.append(Leg(s.copy(), r.copy(), d, gamma, taken))
         if taken or state.at_boundary:
-            s, r = s + alpha * d, r + alpha * gamma
+            s += alpha * d
+            r += alpha * gamma
         if not taken:
             state.bend = curvature / (dot(d, d) or 1.0)
             break
@@ -101,5 +102,4 @@ def inner_cg(
         if unsolved := state.count < steps and norm(r) > tolerance * size:
             beta = dot(r, gamma) / curvature
             d = beta * d - r
-    state.s, state.r = s, r
     return state

@@ -74,12 +74,13 @@ def lowest(g: Vector, H: Matrix, radius: float) -> Lowest:
     eigenvalues, axes = np.linalg.eigh(H)
     # Rounding must not pass for negative curvature, nor for a slope along a level valley floor.
     noise = 4 * EPSILON
-    least, most = eigenvalues.item(0), eigenvalues.item(-1)
-    least_shift = -least if least < -noise * abs(most) else 0.0
-    pulls = -g.dot(axes)
-    pulled = np.abs(pulls) > noise * norm(g)
-    parts, extra = _shrink_to_fit(pulls[pulled], np.maximum(eigenvalues[pulled] + least_shift, 0.0), radius)
-    s = axes.compress(pulled, axis=1).dot(parts)
+    bends, least_pull = eigenvalues.tolist(), noise * norm(g)
+    least_shift = -bends[0] if bends[0] < -noise * abs(bends[-1]) else 0.0
+    pulls = [-slope if abs(slope) > least_pull else 0.0 for slope in g.dot(axes).tolist()]
+    # An axis without a pull has no part in s, whatever its curvature.
+    curvatures = [max(bend + least_shift, 0.0) if pull else 1.0 for bend, pull in zip(bends, pulls, strict=True)]
+    parts, extra = _shrink_to_fit(pulls, curvatures, radius)
+    s = axes.dot(parts)
     if extra > 0 or least_shift == 0:
         return Lowest(s, extra > 0, least_shift + extra)
     # The hard case: g has no part along the axis that curves down most, so go along it to the boundary.
@@ -87,18 +88,19 @@ def lowest(g: Vector, H: Matrix, radius: float) -> Lowest:
     return Lowest(s + sideways, True, least_shift, sideways)
 
 
-def _shrink_to_fit(pulls: Vector, curvatures: Vector, radius: float) -> tuple[Vector, float]:
+def _shrink_to_fit(pulls: list[float], curvatures: list[float], radius: float) -> tuple[list[float], float]:
     """s = pulls / (curvatures + μ) for the least μ ≥ 0 with ‖s‖ ≤ `radius`, and that μ.
 
     1/‖s‖ is concave and nearly straight in μ, so from below Newton's method closes in fast and never overshoots.
+    Plain numbers are quicker here than short arrays, and for long ones finding the axes takes far longer.
     """
-    shift = max([0.0, *(np.abs(pulls) / radius - curvatures).tolist()])
+    axes = list(zip(pulls, curvatures, strict=True))
+    shift = max([0.0] + [abs(pull) / radius - curvature for pull, curvature in axes])
     for _ in range(MOST_SECULAR_STEPS):
-        shifted = curvatures + shift
-        s = pulls / shifted
-        length = norm(s)
+        s = [pull / (curvature + shift) for pull, curvature in axes]
+        length = math.hypot(*s)
         if not length > radius * (1 + 1e-12):
             break
-        unit = s / length
-        shift += (length / radius - 1) / dot(unit, unit / shifted)
+        softness = sum([(s[i] / length) ** 2 / (curvature + shift) for i, curvature in enumerate(curvatures)])
+        shift += (length / radius - 1) / softness
     return s, shift

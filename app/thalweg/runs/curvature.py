@@ -9,7 +9,7 @@ import numpy as np
 
 from thalweg.core.effort import step_evaluations
 from thalweg.core.objective import Objective
-from thalweg.core.vector import EPSILON, Matrix, Vector, dot, norm
+from thalweg.core.vector import EPSILON, Matrix, Vector, dot, norm, peak
 from thalweg.numerics.inner_cg import inner_cg
 from thalweg.numerics.lanczos import ritz_values
 from thalweg.runs.directions import generic_direction
@@ -42,7 +42,7 @@ class Curvature:
 
     def __init__(self, H: Matrix) -> None:
         sizes = np.abs(H)
-        largest = float(sizes.max())
+        largest = peak(sizes)
         self.known = math.isfinite(largest)
         if not self.known:
             H, sizes, largest = np.zeros_like(H), np.zeros_like(H), 0.0
@@ -59,10 +59,12 @@ class Curvature:
         self.eigenvalues, self.axes = np.linalg.eigh(column * H * self.scale)
         self.floor = SINGULAR * max(-self.eigenvalues.item(0), self.eigenvalues.item(-1), 0.0)
         self.kind = _kind(self.eigenvalues, self.floor)
-        self._curved = np.abs(self.eigenvalues) > self.floor
         self._frame = column * self.axes
-        # Along a direction with no curvature any real slope puts the stationary point very far away.
-        self._bounded = np.where(self._curved, self.eigenvalues, self.floor or 1e-300)
+        self._curved = [abs(value) > self.floor for value in self.eigenvalues.tolist()]
+        self._bounded = self.eigenvalues
+        if not all(self._curved):
+            # Along a direction with no curvature any real slope puts the stationary point very far away.
+            self._bounded = np.where(self._curved, self.eigenvalues, self.floor or 1e-300)
 
     def newton_step(self, g: Vector) -> Vector:
         return np.asarray(self._frame.dot(g.dot(self._frame) / -self._bounded))
@@ -71,18 +73,19 @@ class Curvature:
         """The step at p in two parts. The second comes from slopes without curvature that may be only rounding."""
         slopes = g.dot(self._frame)
         noise = 4 * EPSILON * (self._sizes.dot(np.abs(p)) + np.abs(g)).dot(np.abs(self._frame))
-        sure, lengths = self._curved | (np.abs(slopes) > noise), slopes / -self._bounded
+        sure, lengths = (np.abs(slopes) > noise) | self._curved, slopes / -self._bounded
         return self._frame[:, sure].dot(lengths[sure]), self._frame[:, ~sure].dot(lengths[~sure])
 
     @cached_property
     def unit_axes(self) -> Matrix:
         """A column for each direction that has curvature. They are conjugate, and each has dᵀHd = ±1."""
-        return np.asarray((self._frame / np.sqrt(np.abs(self._bounded))).compress(self._curved, axis=1))
+        axes: Matrix = self._frame / np.sqrt(np.abs(self._bounded))
+        return axes if all(self._curved) else axes[:, self._curved]
 
     def resembles(self, H: Matrix) -> bool:
         """Whether another H is within `STEADY` of this one in every direction that has curvature."""
         change = self.unit_axes.T.dot(H - self.H).dot(self.unit_axes)
-        return all(row <= STEADY for row in np.abs(change).sum(axis=1).tolist())
+        return all(sum(map(abs, row)) <= STEADY for row in change.tolist())
 
 
 class Shape(ABC):
@@ -136,7 +139,7 @@ class FormedShape(Shape):
 
     def probes(self) -> list[tuple[Vector, float]]:
         axes, H = self._curvature.unit_axes, self._curvature.H
-        directions = list(axes.T)
+        directions = [axes[:, i] for i in range(axes.shape[1])]
         if len(directions) > 1 and self.kind != "saddle":
             # Between the axes, where x² + y² − 3|xy| falls.
             directions.append(axes.dot(generic_direction(len(directions))))

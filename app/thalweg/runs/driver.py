@@ -91,8 +91,8 @@ class Driver:
                 self.verdict = judge.cut_short(verdict.out_of_time(len(points) - 1))
 
     def rows(self, first: int = 0) -> Rows:
-        points = np.concatenate(self.points[first:] or [np.empty(0)]).reshape(-1, len(self.points[0]))
-        columns = np.array(self._numbers[NUMBERS * first :], dtype=float).reshape(-1, NUMBERS).T.copy()
+        points = np.array(self.points[first:], dtype=float).reshape(-1, len(self.points[0]))
+        columns = np.fromiter(self._numbers[NUMBERS * first :], float).reshape(-1, NUMBERS).T.copy()
         counts = columns[2:].astype(np.int64)
         return Rows(
             self.method, points, columns[0], columns[1], Cost(counts[1], counts[2], counts[3], counts[4]), counts[0]

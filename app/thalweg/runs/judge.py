@@ -10,7 +10,7 @@ from thalweg.core.errors import NoDerivative, Stuck
 from thalweg.core.objective import Objective
 from thalweg.core.step import Step
 from thalweg.core.text import Text
-from thalweg.core.vector import EPSILON, Vector, norm, same
+from thalweg.core.vector import EPSILON, Vector, norm, peak, same
 from thalweg.runs import verdict
 from thalweg.runs.curvature import least_newton_step, shape_at
 from thalweg.runs.cycles import CycleWatch
@@ -187,7 +187,7 @@ class Judge:
             return None
         p = self._trail[-1]
         shape = shape_at(self._f, p, self._g, tolerance * norm(sizes))
-        distance = float(np.abs(shape.step / sizes).max())
+        distance = peak(np.abs(shape.step / sizes))
         self._plan_look(distance)
         if not distance <= tolerance or (kind := examine(shape, self._sizes())) is None:
             return None

@@ -36,7 +36,8 @@ class InnerCGFamily(NewtonFamily):
         None,
         ge=1,
         le=limits.INNER_STEPS,
-        description="CG steps on each model. Left empty it is n, or above 10 dimensions as many as pay.",
+        description="CG steps on each model. Left empty it is n, or above 10 dimensions as many as pay. "
+        "A very large problem may get fewer than it asks for.",
         json_schema_extra=slider(1, 10),
     )
 

@@ -144,12 +144,16 @@ def _visible_step(
 
     A λ that suits the stiffest direction can make the step along a soft one vanish in rounding.
     """
+    lowered, promise = damping, -dot(model.g, solution.s)
     for _ in range(MOST_LOWERINGS):
-        if (lower := model.damped(damping / 10)) is None:
+        lowered /= 10
+        if (found := model.damped(lowered)) is None:
             break
-        damping, (solution, curvature) = damping / 10, lower
-        if -dot(model.g, solution.s) > VISIBLE_FALL * abs(value):
-            break
+        # A λ that changes nothing is not worth having: it would take many rejections to raise it again.
+        if (fall := -dot(model.g, found[0].s)) > 2 * promise:
+            damping, (solution, curvature), promise = lowered, found, fall
+            if promise > VISIBLE_FALL * abs(value):
+                break
     return damping, solution, curvature
 
 
