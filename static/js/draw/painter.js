@@ -5,6 +5,7 @@ import { Labeller, along, around } from "./labels.js";
 import { OUTLINES, palette } from "./palette.js";
 
 /** @import { Affine, Box } from "./geometry.js" */
+/** @import { Anchor } from "./labels.js" */
 /** @import { Marker } from "./palette.js" */
 /**
  * A line through `xy`, or markers on it, or both. Sizes are in pixels at the usual text size.
@@ -52,7 +53,8 @@ export function paint(pen, figures, map, box, taken = []) {
     pen.globalAlpha = figure.alpha ?? 1;
     const lines = figure.width ? drawLine(pen, figure, own, box) : [];
     const spots = figure.marker ? drawMarkers(pen, figure, figure.marker, own, box) : [];
-    if ((figure.width ?? 0) > 1.1) for (const line of lines) labeller.avoid(line, (figure.width ?? 0) > 1.7 ? 3 : 1);
+    if ((figure.width ?? 0) > 1.1)
+      for (const line of lines) labeller.avoid(line, figure.head ? 9 : (figure.width ?? 0) > 1.7 ? 3 : 1);
     const radius = (figure.size ?? 0) * palette().scale;
     if (radius > 3.5)
       for (const [x, y] of spots) labeller.reserve(grown({ left: x, right: x, top: y, bottom: y }, radius));
@@ -63,7 +65,7 @@ export function paint(pen, figures, map, box, taken = []) {
     const [x, y] = spots[0] ?? apply(own, figure.xy[0], figure.xy[1]);
     const hasPoint = spots.length > 0 || (figure.towards !== undefined && inside(box, x, y));
     const anchors = long
-      ? along(lines, figure.head ? ARROW_SHARES : LINE_SHARES)
+      ? [...along(lines, figure.head ? ARROW_SHARES : LINE_SHARES), ...(figure.head ? pastTip(lines[0]) : [])]
       : hasPoint
         ? around(x, y, figure.towards)
         : [];
@@ -112,6 +114,13 @@ function drawLine(pen, figure, map, box) {
     pen.fill();
   }
   return lines;
+}
+
+/** @param {number[]} line @returns {Anchor[]} */
+function pastTip(line) {
+  const [fromX, fromY, x, y] = line.slice(-4);
+  const heading = Math.atan2(y - fromY, x - fromX);
+  return around(x + 9 * Math.cos(heading), y + 9 * Math.sin(heading), heading);
 }
 
 /** The corners of a head at the line's end. The line is shortened, so that it does not blunt the tip. @param {number[]} line @param {number} size */
