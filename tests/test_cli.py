@@ -3,6 +3,7 @@ import io
 import json
 import os
 import re
+import shutil
 import socket
 import subprocess
 import sys
@@ -12,6 +13,7 @@ import pytest
 
 from serving import Server
 from thalweg.cli import main
+from thalweg.views.course.shelf import FOLDER_VARIABLE, shelf
 
 SCENE = {
     "problem": {"kind": "formula", "formula": "(a-x)^2 + b(y-x^2)^2", "parameters": {"a": 1, "b": 100}},
@@ -137,6 +139,44 @@ def test_a_console_that_knows_only_ascii(line, status, shown):
     assert "Traceback" not in text
 
 
+@pytest.mark.parametrize("source", ["scene.json", "-x^2 --start -1", "#formula=x^2&start=1&m=gd"])
+def test_export_writes_the_replay_of_any_source(thalweg, tmp_path, monkeypatch, source):
+    monkeypatch.setattr("thalweg.views.exports.replay.replay_html", lambda scene: f"α {scene.stop.max_steps}")
+    assert thalweg(f"export {source} --max-steps 2 -o slide.html") == ""
+    assert (tmp_path / "slide.html").read_text(encoding="utf-8") == "α 2"
+
+
+def test_an_export_holds_its_own_recording(thalweg, tmp_path):
+    thalweg("export x^2 --start 1 -m newton -o slide.html")
+    assert 'id="packed-recording"' in (tmp_path / "slide.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("export scene.json", "--output"),
+        ("export scene.json -o ./scene.json", "is the scene itself"),
+        ("export x^2 --start 1 -m newton -o nowhere/slide.html", "Cannot write"),
+        ("export #kind=python&function=mine&m=gd -o slide.html", "No Python function “mine”"),
+        ("serve --workers -1", "“-1” is not a whole number"),
+        ("serve --lessons nowhere", "no lesson files"),
+    ],
+)
+def test_a_refused_command_writes_nothing(thalweg, tmp_path, line, cause):
+    before = {file: file.read_bytes() for file in tmp_path.iterdir()}
+    assert cause in thalweg(line, status=2)
+    assert {file: file.read_bytes() for file in tmp_path.iterdir()} == before
+
+
+def test_a_lecturers_lessons_are_on_the_shelf_when_it_serves(thalweg, tmp_path, monkeypatch):
+    shutil.copy(shelf()["cost"].path, tmp_path / "mine.toml")
+    served = []
+    monkeypatch.setenv(FOLDER_VARIABLE, "")
+    monkeypatch.setattr("thalweg.server.launch.serve", lambda *_, **__: served.extend(shelf()))
+    thalweg("serve --lessons .")
+    assert "mine" in served
+
+
 def test_a_port_in_use_is_named(thalweg, monkeypatch):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = str(taken.getsockname()[1])
@@ -155,9 +195,7 @@ def test_a_port_in_use_is_named(thalweg, monkeypatch):
 def test_where_it_serves(thalweg, monkeypatch, line, port, expected):
     served = []
     monkeypatch.setenv("PORT", port)
-    monkeypatch.setattr(
-        "thalweg.server.launch.serve", lambda *where, **how: served.append((*where, *how.values()))
-    )
+    monkeypatch.setattr("thalweg.server.launch.serve", lambda *where, **how: served.append((*where, *how.values())))
     thalweg(line)
     assert served == [expected]
 

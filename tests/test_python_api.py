@@ -75,3 +75,26 @@ def test_a_run_loads_no_web_library_and_no_view():
     heavy = {"starlette", "uvicorn", "thalweg.views"}
     code = f"import sys, thalweg; thalweg.run('x^2', 1, 'gd'); print({heavy} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_a_formula_with_no_methods_gets_the_usual_ones():
+    assert [run.method.method for run in thalweg.run("x^2", 1).runs] == ["gd", "newton", "cg", "hessian_free"]
+
+
+def test_every_built_in_method_has_its_class_at_the_top():
+    assert set(known_methods().values()) <= {getattr(thalweg, name) for name in thalweg.__all__}
+
+
+def test_an_unknown_argument_is_named():
+    with pytest.raises(TypeError, match=r"maxiter.*max_steps"):
+        thalweg.run("x^2", 1, maxiter=3)
+
+
+def test_a_result_knows_its_scene_but_keeps_it_out_of_its_json():
+    result = thalweg.run(SCENE)
+    assert to_json(result) == to_json(run_scene(thalweg.Scene(**SCENE))) == to_json(thalweg.run(result.scene))
+
+
+def test_a_result_prints_as_one_line_a_run_and_can_be_pickled():
+    result = pickle.loads(pickle.dumps(thalweg.run(SCENE)))
+    assert repr(result) == "<thalweg.Result\n  newton: Reached a minimum at (0, 0) in 1 step.>"

@@ -8,6 +8,7 @@ from thalweg.core.objective import Objective
 from thalweg.core.options import slider
 from thalweg.core.step import Explanation, Step
 from thalweg.core.term import Equation, Term
+from thalweg.core.text import Text
 from thalweg.methods.adagrad import AdaGrad
 from thalweg.methods.adam import Adam
 from thalweg.methods.bfgs import BFGS
@@ -69,6 +70,7 @@ __all__ = [
     "Step",
     "Stuck",
     "Term",
+    "Text",
     "Trail",
     "TrustRegion",
     "run",

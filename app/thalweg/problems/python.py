@@ -27,6 +27,8 @@ ONCE, TWICE = EPSILON ** (1 / 3), EPSILON ** (1 / 4)
 SHORTENINGS = (1, 1e-2, 1e-4)
 # How `math` words it, before Python 3.14 and since. Any other ValueError is a mistake in the code.
 DOMAIN_ERROR = re.compile(r"math domain error|expected .*(input|number|value).*, got ")
+# How many points f is offered at once for a picture. A function that makes a square table of them must survive it.
+FEWEST_AT_ONCE, MOST_AT_ONCE = 16, 1024
 ANSWERS = {
     "value": Text("its value"),
     "gradient": Text("its gradient"),
@@ -47,6 +49,7 @@ class PythonFunction(Objective):
     def __init__(self, f: Function, start: Vector, *, bare: bool = False, **derivatives: Function | None) -> None:
         self.name = re.sub(r"\W", "", getattr(f, "__name__", "f").replace("<lambda>", "f")) or "f"
         self.start = start
+        self._takes_many = True
         self.given = {"value": f} | {part: each for part, each in derivatives.items() if each is not None}
         for part, function in self.given.items():
             if not callable(function):
@@ -100,6 +103,28 @@ class PythonFunction(Objective):
         if "hessian" in self.given and "product" not in self.given:
             return super().product(p, d)
         return np.full(len(p), np.nan) if math.isnan(self.value(p)) else self._product(p, d)
+
+    def values(self, points: Matrix) -> Array:
+        if len(points) > MOST_AT_ONCE:
+            parts = np.array_split(points, math.ceil(len(points) / MOST_AT_ONCE))
+            return np.concatenate([self.values(part) for part in parts])
+        if self._takes_many and len(points) >= FEWEST_AT_ONCE:
+            if (values := self._values_at_once(points)) is not None:
+                return values
+            self._takes_many = False
+        return super().values(points)
+
+    def _values_at_once(self, points: Matrix) -> Array | None:
+        """Most NumPy code also works on a row for each coordinate. It is believed if it agrees at a few points."""
+        rows = points.T.astype(float, order="C")
+        try:
+            answer = self.given["value"](*(rows if "value" in self._takes_numbers else [rows]))
+            values = as_array(answer, (len(points),), ANSWERS["value"])
+        except Exception:
+            return None
+        sample = [0, len(points) // 3, len(points) - 1]
+        agrees = np.allclose(values[sample], super().values(points[sample]), rtol=1e-9, atol=0, equal_nan=True)
+        return values if agrees else None
 
     def _gradient(self, p: Vector, share: float) -> Vector:
         if "gradient" in self.given:
