@@ -6,6 +6,7 @@ import os
 import pickle
 import sys
 from abc import ABC, abstractmethod
+from asyncio.subprocess import PIPE
 from collections.abc import Coroutine
 from contextlib import suppress
 from itertools import count
@@ -21,6 +22,7 @@ from thalweg.server.worker import HEADER_BYTES, framed
 
 # Long enough to pay for the journey to another process.
 WORKER_SLICE_SECONDS = 0.015
+OWN_SLICE_SECONDS = 0.002
 NO_JOB = -1
 
 T = TypeVar("T")
@@ -37,6 +39,10 @@ class Desk(ABC):
     @property
     def waiting(self) -> int:
         return len(self._queue)
+
+    @property
+    def load(self) -> int:
+        return self.waiting + self._taken
 
     async def wait_for_turn(self, served: float) -> None:
         if self._taken:
@@ -78,37 +84,55 @@ class OwnDesk(Desk):
 
     async def compute(self, number: int, beginning: tuple[Work, Any] | None) -> Slice | InputError:
         self._end_turn()
-        return self._jobs.obey(Order(number, 0.002, beginning, []))
+        return self._jobs.obey(Order(number, OWN_SLICE_SECONDS, beginning, []))
 
     def drop(self, number: int) -> None:
         self._jobs.drop(number)
 
 
 class WorkerDesk(Desk):
-    """A process of low priority. If it dies or hangs, another takes its place."""
+    """Another process, started when it is first needed. If it dies or hangs, a new one takes its place."""
 
-    def __init__(self) -> None:
+    def __init__(self, niceness: int) -> None:
         super().__init__()
+        self.ready = False
+        self._niceness = niceness
         self._abandoned: list[int] = []
         self._errands: set[asyncio.Task[Any]] = set()
-        self._process = asyncio.create_task(self._spawn())
+        self._process: asyncio.subprocess.Process | None = None
+        self._calling = self._closed = False
 
-    async def _spawn(self) -> asyncio.subprocess.Process:
-        # Threads in the linear algebra would take the core that this desk exists to leave free.
-        environment = {"OPENBLAS_NUM_THREADS": "1", **os.environ}
-        command, pipe = [sys.executable, "-P", "-m", "thalweg.server.worker"], asyncio.subprocess.PIPE
-        return await asyncio.create_subprocess_exec(*command, stdin=pipe, stdout=pipe, env=environment, limit=2**22)
+    async def _running(self) -> asyncio.subprocess.Process:
+        if not self._closed and (self._process is None or self._process.returncode is not None):
+            # Threads in the linear algebra would take the core that this desk exists to leave free.
+            environment = {"OPENBLAS_NUM_THREADS": "1", **os.environ}
+            command = [sys.executable, "-P", "-m", "thalweg.server.worker", str(self._niceness)]
+            self._process = await asyncio.create_subprocess_exec(
+                *command, stdin=PIPE, stdout=PIPE, env=environment, limit=2**22
+            )
+        if self._closed or self._process is None:
+            raise ProcessLookupError
+        return self._process
 
     async def close(self) -> None:
-        for errand in self._errands:
-            errand.cancel()
-        await self._kill()
+        """Whoever is at this desk, or waiting for it, is told to try again."""
+        self._closed = True
+        self._kill()
+        await asyncio.gather(*self._errands)
+        await self._bury()
 
-    async def _kill(self) -> None:
-        process = await self._process
-        with suppress(ProcessLookupError):
-            process.kill()
-        await process.communicate()
+    def _kill(self) -> None:
+        if self._process is not None and self._process.returncode is None:
+            with suppress(ProcessLookupError):
+                self._process.kill()
+
+    async def _bury(self) -> None:
+        self._kill()
+        process, self._process, self.ready = self._process, None, False
+        if process is not None:
+            assert process.stdout is not None
+            await process.stdout.read()
+            await process.wait()
 
     async def compute(self, number: int, beginning: tuple[Work, Any] | None) -> Slice | InputError:
         # The answer must be read even if whoever asked has gone, or the next job would get it.
@@ -116,37 +140,51 @@ class WorkerDesk(Desk):
 
     async def _exchange(self, number: int, beginning: tuple[Work, Any] | None) -> Slice | InputError:
         try:
-            process = await self._process
+            order = framed(Order(number, WORKER_SLICE_SECONDS, beginning, self._abandoned))
+            self._abandoned = []
+            process = await self._running()
             assert process.stdin is not None and process.stdout is not None
-            abandoned, self._abandoned = self._abandoned, []
             async with asyncio.timeout(limits.STEP_SECONDS):
-                process.stdin.write(framed(Order(number, WORKER_SLICE_SECONDS, beginning, abandoned)))
+                process.stdin.write(order)
                 length = int.from_bytes(await process.stdout.readexactly(HEADER_BYTES))
                 outcome: Slice | InputError = pickle.loads(await process.stdout.readexactly(length))
+            self.ready = True
             return outcome
-        except (TimeoutError, asyncio.IncompleteReadError) as error:
-            await self._kill()
-            self._process = asyncio.create_task(self._spawn())
+        except RecursionError:
+            return TooLargeError(Text("That is nested too deeply."))
+        # uvloop raises RuntimeError on writing to a closed pipe.
+        except (OSError, EOFError, RuntimeError) as error:
+            # One that never answered is not replaced until it is needed, since that could go on for ever.
+            if self.ready:
+                self.call()
+            await self._bury()
             if isinstance(error, TimeoutError):
                 limit = f"{limits.STEP_SECONDS:g}"
                 return TooLargeError(Text("One step took over {limit} seconds, which is the limit.", limit=limit))
             return BusyError()
-        except RecursionError:
-            return InputError(Text("The message is nested too deeply."))
         finally:
             self._end_turn()
 
     def drop(self, number: int) -> None:
         self._abandoned.append(number)
-        if len(self._abandoned) == 1:
-            self._errand(self._tell_of_abandoned())
+        self.call()
 
-    async def _tell_of_abandoned(self) -> None:
-        """Any order carries the news, so this matters only when no other comes."""
-        await asyncio.sleep(0.1)
-        if self._abandoned:
-            await self.wait_for_turn(0)
+    def call(self) -> None:
+        """See that the process is running, and has heard what is abandoned."""
+        if not (self._calling or self._closed):
+            self._calling = True
+            self._errand(self._empty_order())
+
+    async def _empty_order(self) -> None:
+        if self.ready:
+            # Any order will do, and another may come.
+            await asyncio.sleep(0.1)
+        await self.wait_for_turn(0)
+        self._calling = False
+        if self._abandoned or not self.ready:
             await self._exchange(NO_JOB, None)
+        else:
+            self._end_turn()
 
     def _errand(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
         # The event loop holds its tasks only weakly.

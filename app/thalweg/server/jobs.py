@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from thalweg.core.errors import InputError
+from thalweg.core.errors import InputError, TooLargeError
 from thalweg.core.text import Text
 from thalweg.server.answers import Slice
 from thalweg.server.capacity import BusyError
@@ -50,6 +50,8 @@ class Jobs:
                         break
         except InputError as error:
             return error
+        except MemoryError:
+            return TooLargeError(Text("The server has too little memory for this."))
         except Exception:
             # A fault of ours must not cost the user the connection.
             log.exception("A request failed")

@@ -2,12 +2,16 @@
 
 import gc
 import os
+import signal
 import socket
+import sys
 import threading
 import webbrowser
 from contextlib import suppress
+from typing import cast
 
 import uvicorn
+from fastapi import FastAPI
 
 from thalweg.core import limits
 from thalweg.core.errors import InputError
@@ -18,6 +22,15 @@ from thalweg.server.warming import warm_up
 
 USUAL_PORTS = range(8000, 8020)
 USUAL_WORKERS = 2
+# A browser opens a socket and up to six connections.
+OPEN_FILES = 8 * limits.SOCKETS
+
+
+class Server(uvicorn.Server):
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        # First, so that requests under way get a refusal, where uvicorn would cancel them with a 500.
+        await cast(FastAPI, self.config.app).state.office.close()
+        await super().shutdown(sockets)
 
 
 class Running:
@@ -34,7 +47,7 @@ class Running:
             ws_max_size=2 * limits.MESSAGE_BYTES,
             timeout_graceful_shutdown=1,
         )
-        self._server = uvicorn.Server(config)
+        self._server = Server(config)
         self._stopped = threading.Event()
         threading.Thread(target=pack_plotly, daemon=True).start()
         warm_up()
@@ -74,8 +87,12 @@ def serve(
     running = Running(host, port, open_browser, fragment, workers)
     # What exists by now stays for good, so the collector need not walk it during a drag.
     gc.freeze()
-    print(f"{running} (Ctrl+C stops it)", flush=True)
+    allow_open_files()
+    if threading.current_thread() is threading.main_thread():
+        # uvicorn raises the signal again once it has shut down, which would make that look like a crash.
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
+        print(f"{running} (Ctrl+C stops it)", flush=True)
         running.run()
 
 
@@ -86,6 +103,17 @@ def start(
     running = Running(host, port, open_browser, fragment, workers=0)
     threading.Thread(target=running.run, daemon=True).start()
     return running
+
+
+def allow_open_files() -> None:
+    """The usual allowance of 256 or 1,024 is too small for a class."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 <= soft < OPEN_FILES:
+            with suppress(ValueError, OSError):
+                resource.setrlimit(resource.RLIMIT_NOFILE, (hard if 0 <= hard < OPEN_FILES else OPEN_FILES, hard))
 
 
 def _listen(host: str, ports: range | list[int]) -> socket.socket:
@@ -99,5 +127,8 @@ def _listen(host: str, ports: range | list[int]) -> socket.socket:
         else:
             # Accepted sockets inherit this. Without it small replies wait 40 ms for each other.
             listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            if sys.platform == "linux":
+                # Closing waits for unsent replies, so a client that never reads them would keep its connection.
+                listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, int(2000 * limits.READING_SECONDS))
             return listener
     raise InputError(Text("Cannot listen on {host}, port {port}: {reason}.", host=host, port=port, reason=reason))

@@ -1,69 +1,120 @@
 """Decides whether a request is taken on, and at which desk."""
 
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from itertools import count
-from time import perf_counter
-from typing import Any
+from time import perf_counter, thread_time
+from typing import Any, Literal
 
 from thalweg.core import limits
 from thalweg.core.errors import InputError
+from thalweg.core.text import Text
 from thalweg.server.answers import Slice
 from thalweg.server.capacity import BusyError, weigh
 from thalweg.server.desks import Desk, OwnDesk, WorkerDesk
 from thalweg.server.jobs import Work
 
+HEAVY_NICENESS = 10
+# With so many at its own desk, the server has a class before it and starts the spare process.
+CROWD = 8
+# Weighing is a guess. After a slice this long at the server's own desk, a client counts as heavy for a while.
+SLOW_SLICE_SECONDS = 0.08
+SLOW_CLIENT_SECONDS = 10.0
+
+
+@dataclass
+class Client:
+    number: int = 0
+    heavy_until: float = 0.0
+
 
 class Office:
-    """Light work is done in this process, where it is soonest back. Heavy and background work goes to workers."""
+    """Light work is done in this process, where it is soonest back, or by a spare process when there is a queue.
+
+    Heavy and background work goes to workers of low priority.
+    """
 
     def __init__(self, workers: int) -> None:
-        self.sockets = 0
         self._own = OwnDesk()
-        self._workers = [WorkerDesk() for _ in range(workers)]
+        self._spare = WorkerDesk(niceness=0)
+        self._workers = [WorkerDesk(HEAVY_NICENESS) for _ in range(workers)]
+        for worker in self._workers:
+            worker.call()
         self._numbers = count()
+        self._open = {"sockets": 0, "requests": 0}
         self._jobs = 0
         self._size = 0.0
+        self._closed = False
 
-    def new_client(self) -> int:
-        return next(self._numbers)
+    def new_client(self) -> Client:
+        return Client(next(self._numbers))
 
     def load(self) -> dict[str, int]:
-        return {"sockets": self.sockets, "jobs": self._jobs}
+        return self._open | {"jobs": self._jobs}
 
     async def close(self) -> None:
-        for worker in self._workers:
-            await worker.close()
+        """Every answer that is under way ends with a refusal, which tells its client to try again."""
+        self._closed = True
+        for desk in (self._spare, *self._workers):
+            await desk.close()
+
+    @contextmanager
+    def admitting(self, kind: Literal["sockets", "requests"]) -> Iterator[None]:
+        """Counts a socket or an HTTP request for as long as it is open. Raises `BusyError`."""
+        if self._open[kind] >= limits.SOCKETS:
+            text = Text("The server takes {limit} sockets and as many requests at once.", limit=f"{limits.SOCKETS:,}")
+            raise BusyError(text)
+        self._open[kind] += 1
+        try:
+            yield
+        finally:
+            self._open[kind] -= 1
+
+    def _desk_for(self, client: Client, heavy: bool) -> Desk:
+        if not self._workers:
+            return self._own
+        if heavy or perf_counter() < client.heavy_until:
+            # Always the same one, which is where the client's large tables are kept.
+            return self._workers[client.number % len(self._workers)]
+        if self._spare.ready:
+            return self._spare if self._spare.load < self._own.load else self._own
+        if self._own.load >= CROWD:
+            self._spare.call()
+        return self._own
 
     async def slices(
-        self, work: Work, message: Any, length: int, *, background: bool = False, client: int = 0
+        self, work: Work, message: Any, length: int, *, background: bool = False, client: Client | None = None
     ) -> AsyncGenerator[Slice, None]:
-        """The answer, a slice each time that the caller is ready for one. Raises `InputError`.
-
-        A client always gets the same worker, which is where its large tables are kept.
-        """
-        weight = weigh(message, length)
-        desk: Desk = self._own
-        if self._workers and (weight.heavy or background):
-            desk = self._workers[client % len(self._workers)]
+        """The answer, a slice each time that the caller is ready for one. Raises `InputError`."""
+        client, weight = client or Client(), weigh(message, length)
+        heavy = weight.heavy or background
+        desk = self._desk_for(client, heavy)
         # Room is always left for light work, whatever the heavy work has taken.
-        full = weight.heavy and self._size + weight.size > limits.SERVER_SIZE
-        if full or desk.waiting >= limits.WAITING_REQUESTS:
-            raise BusyError
+        if heavy and self._jobs and self._size + weight.size > limits.SERVER_SIZE:
+            limit = f"{limits.SERVER_SIZE:,}"
+            raise BusyError(Text("The server holds at most {limit} rows at once. Try again in a moment.", limit=limit))
+        if desk.waiting >= limits.WAITING_REQUESTS:
+            limit = f"{limits.WAITING_REQUESTS:,}"
+            raise BusyError(Text("At most {limit} requests can wait. Try again in a moment.", limit=limit))
         number, served = next(self._numbers), 0.0
         beginning: tuple[Work, Any] | None = (work, message)
         self._jobs += 1
         self._size += weight.size
         try:
-            while True:
+            while not self._closed:
                 await desk.wait_for_turn(served)
-                began = perf_counter()
+                began, computed = perf_counter(), thread_time()
                 outcome, beginning = await desk.compute(number, beginning), None
                 served += perf_counter() - began
+                if desk is self._own and thread_time() - computed > SLOW_SLICE_SECONDS:
+                    client.heavy_until = perf_counter() + SLOW_CLIENT_SECONDS
                 if isinstance(outcome, InputError):
                     raise outcome
                 yield outcome
                 if outcome.finished:
                     return
+            raise BusyError
         finally:
             self._jobs -= 1
             self._size -= weight.size

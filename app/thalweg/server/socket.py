@@ -11,6 +11,7 @@ from thalweg.core import limits
 from thalweg.core.errors import InputError
 from thalweg.core.text import Text
 from thalweg.server.answers import answer, parse, refusal
+from thalweg.server.api import refuse
 from thalweg.server.capacity import BusyError
 from thalweg.server.office import Office
 from thalweg.views.protocol import kind_of
@@ -18,7 +19,6 @@ from thalweg.views.request import Request
 
 # An answer that is under way gets this long to show something, so that a steady drag is never left blank.
 GRACE_SECONDS = 0.1
-TRY_AGAIN_LATER = 1013
 
 
 class Conversation:
@@ -36,10 +36,12 @@ class Conversation:
             text, message = event.get("text") or event.get("bytes") or "", None
             try:
                 message = parse(text)
-                kind = kind_of(message)
                 self._limit_rate()
+                kind = kind_of(message)
             except InputError as error:
                 await self._send([refusal(message, error)])
+                # Neither receiving nor sending yields, so a flood of bad frames would hold up everybody.
+                await asyncio.sleep(0)
                 continue
             self._waiting[kind] = message, len(text)
             if kind not in self._under_way:
@@ -95,15 +97,13 @@ class Conversation:
 
 async def converse(socket: WebSocket) -> None:
     office: Office = socket.app.state.office
-    if office.sockets >= limits.SOCKETS:
-        # The page then carries on over HTTP.
-        return await socket.close(TRY_AGAIN_LATER)
-    office.sockets += 1
     try:
-        await socket.accept()
-        async with asyncio.TaskGroup() as tasks:
-            await Conversation(socket, office, tasks).listen()
+        with office.admitting("sockets"):
+            await socket.accept()
+            async with asyncio.TaskGroup() as tasks:
+                await Conversation(socket, office, tasks).listen()
+    except* BusyError as refused:
+        # A proxy then tries another replica, and the page carries on over HTTP.
+        await socket.send_denial_response(await refuse(socket, refused.exceptions[0]))
     except* (WebSocketDisconnect, TimeoutError, RuntimeError):
         pass  # The client has gone or stopped reading. Sending to a closed socket is a RuntimeError.
-    finally:
-        office.sockets -= 1

@@ -1,6 +1,6 @@
 """The rows of a scene's runs, handed out as they are computed."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 from dataclasses import dataclass
 from time import perf_counter
 from typing import Literal
@@ -15,6 +15,8 @@ from thalweg.views.request import SLICE_SECONDS, Job, Request, RunnableScene
 
 # A drag may leave time for nothing but the first slice, so that one is as long as a frame allows.
 FIRST_SLICE_SECONDS = 0.009
+# The longer a run has gone on, the less often its rows are sent, down to this.
+LONGEST_SILENCE = 0.05
 
 
 @dataclass(frozen=True)
@@ -39,32 +41,49 @@ class RunRequest(Request):
     compare: bool = False
 
     def answer(self) -> Job:
-        drivers = [drive(self.scene, index, limits.RUN_SECONDS) for index in range(len(self.scene.methods))]
-        sent = [0] * len(drivers)
-        seconds = FIRST_SLICE_SECONDS
+        drivers, began = [], perf_counter()
+        for index in range(len(self.scene.methods)):
+            deadline = perf_counter() + SLICE_SECONDS
+            drivers.append(drive(self.scene, index, limits.RUN_SECONDS))
+            if perf_counter() > deadline:
+                yield ()
+        # For each run whose verdict has not been sent, how many of its rows have.
+        sent = dict.fromkeys(range(len(drivers)), 0)
+        seconds, due = FIRST_SLICE_SECONDS, began
         while True:
-            going = [index for index, driver in enumerate(drivers) if driver.verdict is None]
-            _share([drivers[index] for index in going], seconds)
-            batch: list[object] = []
-            for index in going:
-                driver = drivers[index]
-                batch.append(
-                    Steps(**vars(driver.rows(sent[index])), run=index, first=sent[index], verdict=driver.verdict)
-                )
-                sent[index] = driver.row_count
+            yield from _share([driver for driver in drivers if driver.verdict is None], seconds)
             if all(driver.verdict for driver in drivers):
-                yield [*batch, Done(compare(self.scene, drivers) if self.compare else None)]
+                yield [*_news(drivers, sent), Done(compare(self.scene, drivers) if self.compare else None)]
                 return
-            yield batch
-            seconds = SLICE_SECONDS
+            seconds, now = SLICE_SECONDS, perf_counter()
+            if now < due:
+                yield ()
+            else:
+                due = now + min((now - began) / 4, LONGEST_SILENCE)
+                yield _news(drivers, sent)
 
 
-def _share(drivers: list[Driver], seconds: float) -> None:
+def _news(drivers: list[Driver], sent: dict[int, int]) -> list[Steps]:
+    news = []
+    for index, first in list(sent.items()):
+        driver = drivers[index]
+        news.append(Steps(**vars(driver.rows(first)), run=index, first=first, verdict=driver.verdict))
+        sent[index] = driver.row_count
+        if driver.verdict is not None:
+            del sent[index]
+    return news
+
+
+def _share(drivers: list[Driver], seconds: float) -> Iterator[tuple[()]]:
     """Give each run an equal part of the time, and what the quick ones leave to the rest."""
     deadline = perf_counter() + seconds
     while drivers:
-        for turn, driver in enumerate(drivers):
-            driver.advance((deadline - perf_counter()) / (len(drivers) - turn))
+        for turn, driver in enumerate(drivers, 1):
+            began = perf_counter()
+            driver.advance((deadline - began) / (len(drivers) - turn + 1))
+            # Each run takes at least a step, and where steps are long, others get their turn between them.
+            if turn < len(drivers) and perf_counter() > max(began, deadline) + SLICE_SECONDS:
+                yield ()
         drivers = [driver for driver in drivers if driver.verdict is None and perf_counter() < deadline]
 
 
