@@ -87,7 +87,7 @@ def assert_survives(scene):
     assert read_link(f"http://host/#{link}").model_dump() == scene.model_dump()
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", PROBLEMS)
 @settings(max_examples=30)
 @given(data=st.data(), start=st.tuples(numbers, numbers), view=views, seed=st.integers(0, 2**53 - 1))
 def test_any_problem_and_view_survive_a_link(kind, data, start, view, seed):

@@ -1,10 +1,12 @@
 """What the page has to offer: methods with their forms, the road, and the gallery."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from inspect import cleandoc
 from typing import Any, Literal
 
 from thalweg.core import limits
+from thalweg.core.model import Model
 from thalweg.core.text import Text
 from thalweg.methods.parts.method import known_methods
 from thalweg.problems.formula import FormulaProblem
@@ -49,14 +51,18 @@ class Catalogue:
     type: Literal["catalogue"] = "catalogue"
 
 
+@lru_cache(maxsize=128)
+def _fields(model: type[Model]) -> dict[str, Any]:
+    return dict(model.model_json_schema()["properties"])
+
+
 def catalogue() -> Catalogue:
     methods = []
     for name, method in known_methods().items():
-        options = method.model_json_schema()["properties"]
-        del options["method"]
+        options = {option: schema for option, schema in _fields(method).items() if option != "method"}
         idea = cleandoc(method.__doc__ or "").partition("\n\n")[0].replace("\n", " ")
         methods.append(Offer(name, method.title, idea, method.fits_only, options))
-    problems = {kind: problem.model_json_schema()["properties"] for kind, problem in KINDS.items()}
+    problems = {kind: _fields(problem) for kind, problem in KINDS.items()}
     functions = [LoadedFunction(name, _derivatives(function)) for name, function in known_functions().items()]
     return Catalogue(methods, problems, road().stages, functions)
 

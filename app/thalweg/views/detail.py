@@ -84,7 +84,7 @@ class DetailRequest(Request):
             moment.shown.summary,
             [_reading(each) for each in readouts],
             mark_shapes(moment),
-            model_shapes(moment, self.levels),
+            model_shapes(moment, self.levels) if "model" in view.layers else [],
             eigenvectors,
             worked=worked_step(moment) if "inspector" in view.panels else None,
             bowl=bowl(moment) if "surface" in view.panels else None,

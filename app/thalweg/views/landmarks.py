@@ -18,6 +18,8 @@ from thalweg.views.plane import Cut, plane_of
 from thalweg.views.request import Job, Request, RunnableScene
 
 NEWTON_STEPS = 70
+# Steps with no arrival after which the stragglers are given up.
+PATIENCE = 10
 # Only a very long formula takes this much.
 SEARCH_SECONDS = 0.2
 FIELD_ARROWS = 22
@@ -29,6 +31,7 @@ def stationary_points(f: Objective, seeds: Matrix, reaches: Array) -> Matrix:
     deadline = process_time() + SEARCH_SECONDS
     found: list[tuple[float, Array]] = []
     p, step = seeds, np.zeros_like(seeds)
+    last_find = NEWTON_STEPS
     for count in range(NEWTON_STEPS):
         g, H = np.array([f.gradient(each) for each in p]), np.array([f.hessian(each) for each in p])
         defined = np.isfinite(g).all(axis=1) & np.isfinite(H).all(axis=(1, 2))
@@ -39,18 +42,19 @@ def stationary_points(f: Objective, seeds: Matrix, reaches: Array) -> Matrix:
         length = np.linalg.norm(newton, axis=1)
         arrived = defined & (length <= 1e-9 * (reaches + np.linalg.norm(p, axis=1)))
         found += zip(reaches[arrived], (p + newton)[arrived], strict=True)
+        last_find = count if arrived.any() else last_find
         # A step that left the domain is taken back by half.
         retreat = ~defined & (count > 0)
         ahead = np.where(retreat[:, None], -step / 2, newton * np.minimum(1, reaches / length)[:, None])
         # A seed that would need more steps than are left is given up now.
         going = (
             ~arrived
-            & ~(length > (NEWTON_STEPS - count) * 100 * reaches)
+            & ~(length > (NEWTON_STEPS - count) * 3 * reaches)
             & np.isfinite(ahead).all(axis=1)
             & (defined | retreat)
         )
         p, step, reaches = (p + ahead)[going], np.where(retreat[:, None], step / 2, ahead)[going], reaches[going]
-        if len(p) == 0 or process_time() > deadline:
+        if len(p) == 0 or count > last_find + PATIENCE or process_time() > deadline:
             break
     found.sort(key=lambda pair: pair[0])
     distinct = np.empty((0, seeds.shape[1]))

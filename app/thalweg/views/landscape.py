@@ -3,9 +3,7 @@
 from base64 import b64encode
 from collections.abc import Generator
 from dataclasses import dataclass
-from functools import partial
 from time import perf_counter
-from timeit import repeat
 from typing import Annotated, Literal
 
 import numpy as np
@@ -63,14 +61,14 @@ def corners_of(window: Window) -> Matrix:
 
 def nodes(corners: Matrix, columns: int, rows: int) -> Array:
     """The grid's places, row by row."""
-    along = np.linspace(0, 1, columns)[:, None] * (corners[1] - corners[0])
-    up = np.linspace(0, 1, rows)[:, None, None] * (corners[2] - corners[0])
-    return np.asarray(corners[0] + up + along).reshape(-1, 2)
+    along, up = np.linspace(0, 1, columns), np.linspace(0, 1, rows)[:, None]
+    # One coordinate at a time: NumPy is slow over an innermost axis of length 2.
+    return np.array([(first + up * (top - first) + along * (end - first)).ravel() for first, end, top in corners.T]).T
 
 
 def heights(f: Objective, plane: Plane, places: Array) -> Generator[tuple[()], None, Array]:
     """f at each place, in slices. For use with `yield from` in a job."""
-    parts, done, count = [], 0, 16
+    parts, done, count = [], 0, 64
     most = max(1, 2**18 // len(plane.origin))
     while done < len(places):
         began = perf_counter()
@@ -90,11 +88,17 @@ def first_grid(
     f = f.sketch()
     probe = plane.lift(nodes(corners, 4, 3))
     # The least of two tries, since the first may prepare something. One point's time is the overhead.
-    many, one = (min(repeat(partial(f.values, points), number=1, repeat=2)) for points in (probe, probe[:1]))
+    many, one = (min(_seconds(f, points), _seconds(f, points)) for points in (probe, probe[:1]))
     each = (many - one) / (len(probe) - 1) if many > CHEAP_PROBE_SECONDS else 0.0
     while each * columns * rows > FIRST_PICTURE_SECONDS and min(columns, rows) >= 24:
         columns, rows = columns // 2, rows // 2
     return (yield from heights(f, plane, nodes(corners, columns, rows))).reshape(rows, columns)
+
+
+def _seconds(f: Objective, points: Matrix) -> float:
+    began = perf_counter()
+    f.values(points)
+    return perf_counter() - began
 
 
 def quantile_levels(values: Array) -> Vector:

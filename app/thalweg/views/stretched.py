@@ -21,7 +21,7 @@ MORPHS = np.linspace(0, 1, 101)
 RINGS = 3
 # The ground reaches this far, in a picture whose shorter side runs from −1 to 1.
 GROUND = 2.3
-GRID = 150
+GRID = 100
 
 
 @dataclass(frozen=True)

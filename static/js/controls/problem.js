@@ -2,7 +2,7 @@
 
 import { h, icon } from "../dom.js";
 import { startPoint } from "../panels/start-handle.js";
-import { adapt } from "../state/scenes.js";
+import { adapt, open } from "../state/scenes.js";
 import { edit, state } from "../state/store.js";
 import { t } from "../text.js";
 import { group, rebuilt } from "./control.js";
@@ -15,7 +15,7 @@ import { numberBox } from "./number.js";
 import { python } from "./python.js";
 import { quadratic } from "./quadratic.js";
 
-/** @import { AdaptRequest, Scene } from "../protocol" */
+/** @import { AdaptRequest, Fault, Scene } from "../protocol" */
 /** @import { Control } from "./control.js" */
 /** @typedef {Scene["problem"]["kind"]} Kind */
 /**
@@ -29,17 +29,27 @@ import { quadratic } from "./quadratic.js";
 /** @type {Record<Kind, Editor>} */
 const EDITORS = { formula, quadratic, fit, family, python };
 
-/** What each tab last held, so that a look at another loses nothing. @type {Map<Kind, ReturnType<Editor["first"]>>} */
+/** What each tab last held, so that a look at another loses nothing. @type {Map<Kind, Scene>} */
 const remembered = new Map();
 
 /** @param {Kind} kind @param {Editor} editor @returns {Control} */
 function tab(kind, editor) {
   function choose() {
-    const { problem: left, start, view } = state.scene;
-    if (left.kind === kind) return;
-    remembered.set(left.kind, { problem: left, start, window: view.window });
-    const { problem, ...more } = remembered.get(kind) ?? editor.first();
-    adapt(problem, (fault) => fault && notify(fault.message), more);
+    const left = state.scene;
+    if (left.problem.kind === kind) return;
+    remembered.set(left.problem.kind, left);
+    const outcome = (/** @type {Fault | null} */ fault) => fault && notify(fault.message);
+    const scene = remembered.get(kind);
+    if (scene) {
+      const { panels, run, step, window, plane, measure, against } = scene.view;
+      return open(
+        { scene: { ...scene, view: { ...left.view, panels, run, step, window, plane, measure, against } } },
+        outcome,
+      );
+    }
+    // A rate that suited one kind of problem says nothing about another.
+    const { problem, ...more } = editor.first();
+    adapt(problem, outcome, { retune: true, ...more });
   }
   const element = h("button", { type: "button", onclick: choose }, editor.tab());
   function refresh() {
