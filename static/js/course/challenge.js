@@ -50,7 +50,7 @@ export function challengeStrip() {
     }
     element.classList.toggle("met", Boolean(standing?.met));
     setText(status, budget ? progress(standing) : "");
-    if (!termsChanged(budget, locked.join(), language())) return;
+    if (!termsChanged(budget, locked.join())) return;
     setText(goal, budget ? t("Challenge: reach a minimum within {budget} gradients.", { budget }) : "");
     goal.title = t("A value of f counts as half a gradient, a product Hd as one, and a Hessian as n.");
     const parts = new Intl.ListFormat(language(), { style: "narrow" }).format(locked.map((lock) => LOCKS[lock].name()));

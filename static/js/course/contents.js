@@ -1,13 +1,11 @@
 // The list of lessons.
 
 import { dialog, fill, h } from "../dom.js";
-import { language } from "../language.js";
 import { changeDetector } from "../memo.js";
 import { on, state } from "../state/store.js";
 import { t } from "../text.js";
 import { begin, course, fetchSyllabus } from "./place.js";
 import { titleOf } from "./prose.js";
-import { languageSwitch } from "./switch.js";
 
 /** @import { Listing, Syllabus } from "../protocol" */
 
@@ -37,18 +35,15 @@ function parts({ lessons, faults }, close) {
 }
 
 export function openContents() {
-  const [body, languages] = [h("div"), languageSwitch()];
+  const body = h("div");
   const element = dialog(t("Lessons"), body);
   element.classList.add("contents");
-  element.querySelector("h2")?.after(languages.element);
   const [closer, changed] = [new AbortController(), changeDetector()];
   function refresh() {
-    languages.refresh();
-    if (!course.syllabus || !changed(JSON.stringify(course.syllabus), language())) return;
-    element.querySelector("h2")?.replaceChildren(t("Lessons"));
+    if (!course.syllabus || !changed(JSON.stringify(course.syllabus))) return;
     fill(body, ...parts(course.syllabus, () => element.close()));
   }
-  on(["picture", "scene"], refresh, closer.signal);
+  on(["picture"], refresh, closer.signal);
   element.addEventListener("close", () => {
     closer.abort();
     element.remove();

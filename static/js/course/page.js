@@ -62,7 +62,7 @@ export function pageControls(pages, index) {
     () => String(state.scene.methods.length),
     () => state.scene.methods.map((_, run) => ending(run)),
   );
-  // Before there is anything to try, how the runs end may be the next question.
+  // The endings are the answer to what the student tries, and elsewhere only repeat the text.
   const trying = page.task || page.knobs.length ? [trial, endings] : [];
   return [...answer, fixed(h("p", {}, ...prose(page.text))), ...trying];
 }

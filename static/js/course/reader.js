@@ -2,7 +2,6 @@
 
 import { group } from "../controls/control.js";
 import { fill, h, icon, iconButton } from "../dom.js";
-import { language } from "../language.js";
 import { changeDetector } from "../memo.js";
 import { state } from "../state/store.js";
 import { t } from "../text.js";
@@ -10,7 +9,6 @@ import { openContents } from "./contents.js";
 import { pageControls } from "./page.js";
 import { begin, course, leave, place, turnTo } from "./place.js";
 import { titleOf } from "./prose.js";
-import { languageSwitch } from "./switch.js";
 
 /** @import { Control } from "../controls/control.js" */
 /** @import { OpenLesson } from "../protocol" */
@@ -30,11 +28,11 @@ export function turn(direction) {
   else openContents();
 }
 
-/** @param {OpenLesson} lesson @returns {Control} */
+/** @param {OpenLesson} lesson */
 function heading(lesson) {
-  const [number, languages] = [positionOf(lesson) + 1, languageSwitch()];
+  const number = positionOf(lesson) + 1;
   const label = number ? t("Lesson {number}", { number }) : t("Lessons");
-  const element = h(
+  return h(
     "header",
     {},
     h(
@@ -43,11 +41,9 @@ function heading(lesson) {
       icon("grid"),
       label,
     ),
-    languages.element,
     iconButton("close", t("Leave the lesson and keep its scene"), leave),
     h("h2", {}, titleOf(lesson.listing)),
   );
-  return { element, refresh: languages.refresh };
 }
 
 /** @param {OpenLesson} lesson @param {number} index */
@@ -72,25 +68,23 @@ function footer({ pages }, index) {
 
 /** @returns {Control} */
 export function reader() {
-  const element = h("aside", { id: "lesson", "data-testid": "lesson" });
+  const element = h("aside", { id: "lesson", "data-testid": "lesson", "aria-label": t("Lesson") });
   const changed = changeDetector();
-  /** @type {Control[]} */
-  let controls = [];
+  /** @type {Control | null} */
+  let body = null;
 
   function refresh() {
     const here = place();
     document.body.classList.toggle("in-lesson", Boolean(state.scene.view.lesson));
-    if (here && changed(here.page, language(), positionOf(here.lesson))) {
-      const focused = element.contains(document.activeElement) ? document.activeElement : null;
-      const body = group(h("div", { class: "page", tabindex: -1 }), pageControls(here.lesson.pages, here.index));
-      controls = [heading(here.lesson), body];
-      element.lang = language() === "zh" ? "zh-Hans" : "en";
-      element.ariaLabel = t("Lesson");
-      fill(element, ...controls.map((control) => control.element), footer(here.lesson, here.index));
+    if (!here) return;
+    if (changed(here.page, positionOf(here.lesson))) {
+      const focused = element.contains(document.activeElement);
+      body = group(h("div", { class: "page", tabindex: -1 }), pageControls(here.lesson.pages, here.index));
+      fill(element, heading(here.lesson), body.element, footer(here.lesson, here.index));
       // The button that was pressed is gone. From the new text, Tab leads on to its choices and controls.
       if (focused) body.element.focus({ preventScroll: true });
     }
-    if (here) for (const control of controls) control.refresh();
+    body?.refresh();
   }
   return { element, refresh };
 }
