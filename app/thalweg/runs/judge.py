@@ -11,6 +11,7 @@ from thalweg.core.objective import Objective
 from thalweg.core.step import Step
 from thalweg.core.text import Text
 from thalweg.core.vector import EPSILON, Vector, norm, peak, same
+from thalweg.own_faults import MethodFault
 from thalweg.runs import verdict
 from thalweg.runs.curvature import least_newton_step, shape_at
 from thalweg.runs.cycles import CycleWatch
@@ -82,6 +83,9 @@ class Judge:
 
     def stuck(self, cause: Stuck) -> Verdict:
         """The verdict on a run that can get no further."""
+        if isinstance(cause, MethodFault):
+            # Whatever the point is like, the author of the method must hear of the fault.
+            return verdict.stalled(self._row, cause.reason)
         f, p, row, sizes = self._f, self._trail[-1], self._row, self._sizes()
         if ending := self._arrival(sizes, NEARLY_ARRIVED) or self._escape():
             return ending
