@@ -108,11 +108,8 @@ function draw() {
   cancelAnimationFrame(frame);
   frame = 0;
   for (const { panel } of opened.values()) panel.draw();
-  if (
-    !unmarkedPaths ||
-    [...byId("panels").querySelectorAll("canvas.sheet:last-of-type")].some((sheet) => !sheet.hasAttribute("width"))
-  )
-    return;
+  // A plot draws only once it has been given a size.
+  if (!unmarkedPaths || byId("panels").querySelector(".plot:not([hidden]) canvas.sheet:not([width])")) return;
   unmarkedPaths = false;
   performance.mark("thalweg:paths");
 }
@@ -121,6 +118,7 @@ export function startPanels() {
   byId("tabs").setAttribute("aria-label", t("Panels"));
   on(["scene"], arrange);
   on(["scene", "rest", "resize", "theme"], ask);
+  unmarkedPaths = state.runs.length > 0;
   on(["paths"], () => (unmarkedPaths = true));
   // New paths are drawn as they come: waiting for the next frame would add up to a frame's delay.
   on(["paths", "frame", "resize"], draw);

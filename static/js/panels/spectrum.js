@@ -102,6 +102,8 @@ export const spectrum = {
       const row = currentRow();
       const cursor = { xy: [row, window[2], row, window[3]], colour: palette().muted, width: 1, dash: [3, 3] };
       const none = figures.length === 0 && t("No run here takes inner CG steps. Add a method that does.");
+      // In a lesson there is no adding a method, so the advice would only take room.
+      inner.element.hidden = Boolean(none && state.scene.view.lesson && !values.element.hidden);
       inner.draw({ figures: [cursor, ...figures] }, none || null);
     }
 
