@@ -12,6 +12,14 @@ import { startCourse } from "./course/course.js";
 import { byId } from "./dom.js";
 import { loadPlotly } from "./draw/plotly.js";
 import { startEmbed } from "./embed/embed.js";
+import {
+  followLanguage,
+  language,
+  loadLanguage,
+  loadedLanguage,
+  takeCarriedScene,
+  translateCatalogue,
+} from "./language.js";
 import { startPanels } from "./panels/panels.js";
 import { Lane, watchConnection } from "./state/lane.js";
 import { open, openAddress } from "./state/scenes.js";
@@ -38,7 +46,14 @@ function followAddress() {
   );
 }
 
+/** The scene once more, for what the server says about it. */
+function reopen() {
+  return new Promise((resolve) => open({ scene: state.scene }, resolve));
+}
+
 function build() {
+  translateCatalogue(state.catalogue);
+  followLanguage();
   followTheme();
   const side = group(byId("side"), [problemSection(), methodsSection()]);
   const controls = [topBar(byId("top")), side, player(byId("player"))];
@@ -65,4 +80,15 @@ function build() {
 const offered = new Promise((resolve) => {
   new Lane("catalogue", (reply) => reply.type === "catalogue" && resolve((state.catalogue = reply))).ask({});
 });
-Promise.all([offered, followAddress()]).then(build);
+
+async function start() {
+  takeCarriedScene();
+  await loadLanguage();
+  await followAddress();
+  // Only the server reads links, so the browser's language was a guess.
+  if (language() !== loadedLanguage()) await Promise.all([loadLanguage(), reopen()]);
+  await offered;
+  build();
+}
+
+start();

@@ -1,12 +1,28 @@
 // Words and numbers for people.
 
+/** @type {Map<string, string>} */
+let translations = new Map();
+
+/** @param {Record<string, string>} templates by the English ones */
+export function translateWith(templates) {
+  translations = new Map(Object.entries(templates));
+}
+
 /**
  * Every sentence that the page writes passes through here, with the English template as its code.
  * @param {string} template
  * @param {Record<string, string | number>} [values]
  */
 export function t(template, values = {}) {
-  return template.replace(/\{(\w+)\}/g, (_, name) => String(values[name]));
+  return (translations.get(template) ?? template).replace(/\{(\w+)\}/g, (whole, name) => String(values[name] ?? whole));
+}
+
+/** The few words inside typeset maths, such as "inner CG". @param {string} mathml */
+export function translateMaths(mathml) {
+  return mathml.replace(/<mtext>([^<]+)<\/mtext>/g, (whole, words) => {
+    const found = translations.get(`maths: ${words.replaceAll("\u00a0", " ")}`);
+    return found ? `<mtext>${found}</mtext>` : whole;
+  });
 }
 
 /** @param {number} value @param {number} [digits] significant */
@@ -30,7 +46,9 @@ export function readNumber(text) {
 
 /** `line_search` as "line search". @param {string} name */
 export function spoken(name) {
-  return t(name.replaceAll("_", " "));
+  const words = name.replaceAll("_", " ");
+  // The "step" of a schedule is not the step of a run, so these have entries of their own.
+  return translations.get(`option: ${words}`) ?? words;
 }
 
 /** The shortest decimal within `precision` of a value, which keeps links readable. @param {number} value @param {number} precision */

@@ -53,12 +53,40 @@ def validate(model: type[M], given: object) -> M:
     field = ".".join(path)
     if fault["type"] == "missing":
         raise InputError(Text("“{field}” is missing.", field=field), field)
-    if fault["type"] in ("model_type", "dict_type"):
-        reason = "should be an object with named fields"
-    else:
-        reason = fault["msg"].split(" ", 1)[1].replace(" after validation", "")
+    reason = _reason(fault["type"], fault.get("ctx", {}), fault["msg"])
     kind = TooLargeError if fault["type"] == "too_long" and fault["ctx"]["max_length"] > LONGEST_SHAPE else InputError
     raise kind(Text("“{field}” {reason}.", field=field or "scene", reason=reason), field or None)
+
+
+def _reason(kind: str, context: dict[str, Any], message: str) -> str:
+    """Pydantic's reason as a text that can be translated. A rare one stays in its own words."""
+    limit = next((context[key] for key in ("gt", "ge", "lt", "le", "min_length", "max_length") if key in context), None)
+    if isinstance(limit, float):
+        limit = repr(limit).removesuffix(".0")
+    reasons = {
+        "greater_than": Text("should be greater than {limit}", limit=limit),
+        "greater_than_equal": Text("should be greater than or equal to {limit}", limit=limit),
+        "less_than": Text("should be less than {limit}", limit=limit),
+        "less_than_equal": Text("should be less than or equal to {limit}", limit=limit),
+        "too_short": Text("should have {limit} or more items", limit=limit),
+        "too_long": Text("should have at most {limit} items", limit=limit),
+        "string_too_short": Text("should have {limit} or more characters", limit=limit),
+        "string_too_long": Text("should have at most {limit} characters", limit=limit),
+        "finite_number": Text("should be a finite number"),
+        "float": Text("should be a valid number"),
+        "int": Text("should be a valid integer"),
+        "bool": Text("should be true or false"),
+        "string_type": Text("should be a valid string"),
+        "string_pattern_mismatch": Text("should match the pattern {pattern}", pattern=context.get("pattern")),
+        **dict.fromkeys(("list", "tuple"), Text("should be a list")),
+        **dict.fromkeys(("model", "dict"), Text("should be an object with named fields")),
+    }
+    if kind == "literal_error":
+        others, _, last = context["expected"].rpartition(" or ")
+        choices = Text("{others} or {last}", others=others, last=last) if others else last
+        return Text("should be {choices}", choices=choices)
+    own_words = message.split(" ", 1)[1]
+    return reasons.get(kind) or reasons.get(kind.partition("_")[0], own_words)
 
 
 def choose(kinds: dict[str, type[T]], name: object, field: str) -> type[T]:

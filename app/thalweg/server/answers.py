@@ -15,6 +15,7 @@ from thalweg.server.capacity import BusyError
 from thalweg.views.paths import Done
 from thalweg.views.protocol import Fault, Refusal, read_request
 from thalweg.views.request import SLICE_SECONDS
+from thalweg.views.translation import json_in
 
 
 class Slice(NamedTuple):
@@ -43,8 +44,10 @@ def identity_of(message: object) -> object:
     return None if isinstance(identity, list | dict) else identity
 
 
-def encode(identity: object, reply: object) -> bytes:
-    return to_json({"id": identity, **vars(reply)})
+def encode(message: object, reply: object) -> bytes:
+    """A reply to that message, in the language that it names."""
+    language = message.get("language") if isinstance(message, dict) else None
+    return json_in(language, {"id": identity_of(message), **vars(reply)})
 
 
 def status_of(error: InputError) -> int:
@@ -52,15 +55,14 @@ def status_of(error: InputError) -> int:
 
 
 def refusal(message: object, error: InputError) -> bytes:
-    return encode(identity_of(message), Refusal(Fault.of(error)))
+    return encode(message, Refusal(Fault.of(error)))
 
 
 def answer(message: Any) -> Iterator[Slice]:
     """The replies to one of the socket's messages. The last of all is `done`."""
-    identity = identity_of(message)
     for batch in read_request(message).answer():
-        yield Slice([encode(identity, reply) for reply in batch], bool(batch) and isinstance(batch[-1], Done))
-    yield Slice([encode(identity, Done())], finished=True)
+        yield Slice([encode(message, reply) for reply in batch], bool(batch) and isinstance(batch[-1], Done))
+    yield Slice([encode(message, Done())], finished=True)
 
 
 def whole_result(given: Any) -> Iterator[Slice]:

@@ -12,6 +12,9 @@ from thalweg.core.text import Text
 from thalweg.views.kept_tables import with_tables
 from thalweg.views.request import Request
 
+# What any message may say about its replies, beside the request.
+ENVELOPE = ("id", "language")
+
 _MODULES = [import_module(module.name) for module in walk_packages(views.__path__, f"{views.__name__}.")]
 
 
@@ -56,4 +59,4 @@ def kind_of(message: object) -> type[Request]:
 
 def read_request(message: dict[str, object]) -> Request:
     kind = kind_of(message)
-    return validate(kind, with_tables({name: value for name, value in message.items() if name != "id"}))
+    return validate(kind, with_tables({name: value for name, value in message.items() if name not in ENVELOPE}))

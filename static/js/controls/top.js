@@ -1,6 +1,7 @@
-// The bar at the top: the road's four scenes, sharing and the theme.
+// The bar at the top: the road's four scenes, sharing, the language and the theme.
 
 import { courseButtons } from "../course/course.js";
+import { languageSwitch } from "../course/switch.js";
 import { h, iconButton } from "../dom.js";
 import { exportButtons } from "../exports/exports.js";
 import { open } from "../state/scenes.js";
@@ -17,7 +18,8 @@ import { isDark } from "./theme.js";
 function stageButton({ title, scene }, index) {
   function go() {
     state.presetRates = true;
-    open({ scene: { ...scene, view: { ...scene.view, theme: state.scene.view.theme } } });
+    const { theme, language } = state.scene.view;
+    open({ scene: { ...scene, view: { ...scene.view, theme, language } } });
   }
   const element = h(
     "button",
@@ -41,11 +43,14 @@ export function topBar(element) {
   const side = iconButton("side", t("Show or hide the settings"), () => document.body.classList.toggle("no-side"));
   const theme = iconButton("theme", t("Light or dark"), () => look({ theme: isDark() ? "light" : "dark" }));
   side.classList.add("side-toggle");
+  const languages = languageSwitch();
+  languages.element.dataset.testid = "language";
+  languages.refresh();
   element.append(
     side,
     h("h1", {}, "Thalweg"),
     road.element,
-    h("div", { class: "actions" }, ...courseButtons(), ...shareButtons(), ...exportButtons(), theme),
+    h("div", { class: "actions" }, ...courseButtons(), ...shareButtons(), ...exportButtons(), languages.element, theme),
   );
   return { element, refresh: road.refresh };
 }

@@ -4,7 +4,7 @@ import { t } from "../text.js";
 
 /** @import { Reply } from "../protocol" */
 /** @typedef {Reply & {id: number}} Numbered */
-/** @typedef {{id: number, type: string}} Outgoing */
+/** @typedef {{id: number, type: string, language: string}} Outgoing */
 
 const FIRST_RETRY_MS = 200;
 const LAST_RETRY_MS = 3000;

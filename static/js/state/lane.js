@@ -1,5 +1,6 @@
 // Requests of one type, of which only the newest matters.
 
+import { loadedLanguage } from "../language.js";
 import { changeDetector } from "../memo.js";
 import { Connection } from "./connection.js";
 import { byName, forgetNames, learnName } from "./tables.js";
@@ -148,7 +149,7 @@ export class Lane {
     if (unnamed) return void (keeper.pending || keeper.ask({ text: unnamed.text }));
     this.#waiting = null;
     this.#sent.push({ id: ++lastId, body, heard: false, tables: used, misses: this.#misses });
-    connection.send({ ...outgoing, type: this.type, id: lastId });
+    connection.send({ ...outgoing, type: this.type, id: lastId, language: loadedLanguage() });
   }
 }
 
