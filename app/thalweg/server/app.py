@@ -29,8 +29,11 @@ def create_app(workers: int) -> FastAPI:
         version=version("thalweg"),
         summary="Runs optimisation methods on a scene. The websocket at /ws streams the same rows.",
         lifespan=lifespan,
+        docs_url=None,
         redoc_url=None,
-        swagger_ui_parameters={"validatorUrl": None},
+        static_url=f"/{page.SWAGGER}",
+        # Relative to the document, so that it holds under any sub-path.
+        servers=[{"url": "."}],
     )
     app.include_router(api.router)
     app.include_router(page.router)

@@ -15,9 +15,11 @@ BUSY = "server"
 # Past these, one indivisible piece of work can outlast a slice, so it is kept away from everybody's drags.
 LIGHT_BYTES = 20_000
 LIGHT_CHARACTERS = 300
+# A model has more derivatives than a formula, and is evaluated on every row.
+LIGHT_MODEL = 100
 LIGHT_LINK = 600
 LIGHT_DIMENSIONS = 100
-LIGHT_SAMPLES = 500
+LIGHT_ENTRIES = 10_000
 LIGHT_INNER_STEPS = 200
 LIGHT_ROWS = 100_000
 
@@ -56,7 +58,7 @@ def weigh(message: Any, length: int) -> Weight:
             length > LIGHT_BYTES
             or dimension > LIGHT_DIMENSIONS
             or len(methods) * steps > LIGHT_ROWS
-            or samples > LIGHT_SAMPLES
+            or samples * dimension > LIGHT_ENTRIES
             or any(map(_is_heavy_problem, problems))
             or any(map(_has_long_steps, methods))
             or _is_heavy_link(message.get("link", ""))
@@ -93,8 +95,11 @@ def _is_heavy_link(link: str) -> bool:
 
 
 def _is_heavy_problem(problem: Any) -> bool:
-    formula = problem.get("formula") or problem.get("model") or ""
-    return len(formula) > LIGHT_CHARACTERS or isinstance(problem.get("data"), dict)
+    return (
+        len(problem.get("formula", "")) > LIGHT_CHARACTERS
+        or len(problem.get("model", "")) > LIGHT_MODEL
+        or isinstance(problem.get("data"), dict)
+    )
 
 
 def _has_long_steps(method: Any) -> bool:

@@ -50,6 +50,9 @@ class Jobs:
                         break
         except InputError as error:
             return error
+        except OverflowError:
+            # Python's floats raise this where NumPy's give infinity.
+            return InputError(Text("The numbers in this scene are too large to work with."))
         except MemoryError:
             return TooLargeError(Text("The server has too little memory for this."))
         except Exception:

@@ -41,6 +41,8 @@ class Running:
         config = uvicorn.Config(
             create_app(workers),
             log_level="warning",
+            access_log=False,
+            proxy_headers=False,
             # Compressing a frame takes longer than sending it.
             ws_per_message_deflate=False,
             # Above the stated limit, so that a message just past it gets an answer and not a closed socket.

@@ -7,6 +7,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from fastapi import APIRouter, HTTPException, Request, Response
+from fastapi.openapi.docs import get_swagger_ui_html
 from fastapi.responses import HTMLResponse
 from starlette.datastructures import Headers
 from starlette.types import Receive, Scope, Send
@@ -16,6 +17,7 @@ from thalweg.views.assets import STATIC, modules, plotly_js, style_sheets
 router = APIRouter(include_in_schema=False)
 
 PLOTLY = f"plotly-{version('plotly')}.js"
+SWAGGER = "swagger"
 # Nothing loads from another host, and any site may frame the page.
 POLICY = "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; base-uri 'none'"
 
@@ -73,6 +75,19 @@ def _index() -> str:
 @router.get("/")
 async def index() -> Response:
     return HTMLResponse(_index(), headers={"Content-Security-Policy": POLICY, "Cache-Control": "no-cache"})
+
+
+@router.get("/docs")
+async def reference() -> Response:
+    """FastAPI's own has absolute addresses, which break under a proxy's sub-path."""
+    return get_swagger_ui_html(
+        openapi_url="openapi.json",
+        title="Thalweg API",
+        swagger_js_url=f"{SWAGGER}/swagger-ui-bundle.js",
+        swagger_css_url=f"{SWAGGER}/swagger-ui.css",
+        swagger_favicon_url=f"{SWAGGER}/favicon.png",
+        swagger_ui_parameters={"validatorUrl": None},
+    )
 
 
 @router.get(f"/{PLOTLY}")

@@ -6,8 +6,11 @@ import pickle
 import signal
 import sys
 import threading
+import warnings
 from contextlib import suppress
 from queue import SimpleQueue
+
+from PIL.Image import DecompressionBombWarning
 
 from thalweg.server.jobs import Jobs
 from thalweg.server.warming import warm_up
@@ -38,6 +41,8 @@ def main(niceness: int) -> None:
         os.nice(niceness)
     answers = os.dup(1)
     os.dup2(2, 1)
+    # Such a picture is refused before it is unpacked.
+    warnings.simplefilter("ignore", DecompressionBombWarning)
     warm_up()
     gc.freeze()
     jobs, orders = Jobs(), SimpleQueue[bytes]()
