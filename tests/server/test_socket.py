@@ -6,7 +6,6 @@ from websockets.sync.client import connect
 from thalweg.core import limits
 
 CRAWL = {"method": "gd", "rate": 1e-5}
-LONGEST = {"methods": [CRAWL] * limits.METHODS, "stop": {"max_steps": limits.STEPS}}
 
 
 @pytest.fixture
@@ -45,8 +44,8 @@ def test_the_steps_add_up_to_the_http_result(socket, http, scene):
         assert [part["verdict"] for part in parts] == [None] * (len(parts) - 1) + [run["verdict"]]
 
 
-def test_a_long_run_streams_while_the_server_answers_others(socket, http, scene):
-    send(socket, 1, scene | LONGEST)
+def test_a_long_run_streams_while_the_server_answers_others(socket, http, longest):
+    send(socket, 1, longest)
     first = receive(socket)
     assert (first["run"], first["first"], first["verdict"]) == (0, 0, None)
     assert http.get("health").status_code == 200
@@ -55,8 +54,8 @@ def test_a_long_run_streams_while_the_server_answers_others(socket, http, scene)
     assert later["first"] == len(first["points"])
 
 
-def test_a_newer_run_cancels_the_older(socket, scene):
-    send(socket, 1, scene | LONGEST)
+def test_a_newer_run_cancels_the_older(socket, scene, longest):
+    send(socket, 1, longest)
     receive(socket)
     send(socket, 2, scene)
     replies = until_end(socket, 2)

@@ -1,0 +1,110 @@
+"""Input that would take for ever, or all the memory, if it were taken at its word."""
+
+import io
+import json
+import struct
+import zlib
+from base64 import b64encode
+from zipfile import ZIP_DEFLATED, ZipFile
+
+import openpyxl
+import pytest
+
+from thalweg.core import limits
+
+FORMULAS = {
+    "a tower": "9^9^9^9 + x + y",
+    "a tower in an exponent": "x^(9^9^9) + y",
+    "a factorial": "999999999! + x + y",
+    "a huge number": "1e999*x + y",
+    "a long number": "9" * 3900 + "*x + y",
+    "brackets": "(" * 1990 + "x+y" + ")" * 1990,
+    "brackets past the length": "(" * 100_000,
+    "signs": "-" * 3900 + "x+y",
+    "powers": "x^" * 1900 + "y",
+    "calls": "sin " * 900 + "x+y",
+    "the deepest calls": "exp(" * 45 + "x*y" + ")" * 45,
+    "fractions": "x/" * 1900 + "y",
+    "bars": "|" * 1900 + "x+y" + "|" * 1900,
+    "braces": r"\sqrt{" * 500 + "x+y" + "}" * 500,
+}
+
+
+def check(capped, socket, message, scene):
+    """The error, if any. It is not the server's own fault, and the socket still works."""
+    socket.send(message if isinstance(message, str | bytes) else json.dumps(message))
+    error = capped.ending(socket)
+    assert error is None or (
+        error["field"] != "server" and not any(w in error["message"] for w in ("failed", "memory"))
+    )
+    assert capped.run(socket, scene) is None
+    return error
+
+
+@pytest.mark.parametrize("name", FORMULAS)
+def test_a_formula_is_answered_or_refused(capped, scene, name):
+    given = scene | {"problem": FORMULAS[name], "stop": {"max_steps": 3}}
+    assert capped.http.post("api/run", json=given).status_code in (200, 413, 422)
+    with capped.connect() as socket:
+        check(capped, socket, {"type": "describe", "scene": given}, scene)
+
+
+@pytest.mark.parametrize("number", ["NaN", "1e999", "-Infinity", '"nan"', '"inf"', "1" + "0" * 400])
+@pytest.mark.parametrize("place", ["-1.2", "0.001", "100", "77"])
+def test_a_number_that_is_not_finite_is_refused(capped, scene, number, place):
+    text = json.dumps(scene | {"stop": {"max_steps": 77}}).replace(place, number)
+    assert capped.http.post("api/run", content=text).status_code == 422
+    with capped.connect() as socket:
+        assert check(capped, socket, f'{{"type": "run", "scene": {text}}}', scene)
+
+
+@pytest.mark.parametrize("depth", [300, 1000, 100_000])
+@pytest.mark.parametrize("field", ["problem", "methods", "start", "view"])
+def test_nested_json_is_refused_in_the_server_and_in_a_worker(capped, scene, field, depth):
+    for opening, closing in ("[]", ('{"a":', "}")):
+        text = json.dumps(scene | {field: "@"}).replace('"@"', opening * depth + "1" + closing * depth)
+        with capped.connect() as socket:
+            for padding in ("", " " * 30_000):
+                assert capped.http.post("api/run", content=text + padding).status_code in (413, 422)
+                assert check(capped, socket, f'{{"type": "run", "scene": {text}}}{padding}', scene)
+
+
+def workbook(cell="A2", padding=0):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    book.active["A1"] = book.active[cell] = 1
+    for row in range(3, 200 if cell != "A2" else 0):
+        book.active[f"XFD{row}"].number_format = "0.0"
+    book.save(file)
+    with ZipFile(file, "a", ZIP_DEFLATED) as archive:
+        archive.writestr("xl/padding.xml", bytes(padding))
+    return {"type": "file", "name": "data.xlsx", "content": b64encode(file.getvalue()).decode()}
+
+
+def png(side, text=b""):
+    def chunk(kind, body):
+        return struct.pack(">I", len(body)) + kind + body + struct.pack(">I", zlib.crc32(kind + body))
+
+    parts = [
+        chunk(b"IHDR", struct.pack(">2I5B", side, side, 8, 6, 0, 0, 0)),
+        chunk(b"zTXt", b"note\0\0" + zlib.compress(text)),
+        chunk(b"IDAT", zlib.compress(bytes(10**6))),
+        chunk(b"IEND", b""),
+    ]
+    return {"type": "gif", "png": b64encode(b"\x89PNG\r\n\x1a\n" + b"".join(parts)).decode(), "milliseconds": 50}
+
+
+PACKED = {
+    "a workbook": (lambda: workbook(padding=limits.UNPACKED_BYTES), f"{limits.UNPACKED_BYTES // 10**6} MB"),
+    "a sparse sheet": (lambda: workbook("A1000000"), f"{limits.SHEET_CELLS:,}"),
+    "a picture": (lambda: png(60_000), "pixels"),
+    "a picture of which Pillow only warns": (lambda: png(10_000), "pixels"),
+    "a picture's note": (lambda: png(8, bytes(20_000_000)), "PNG"),
+    "a link": (lambda: {"type": "open", "link": "formula=x^2&start=1" + "&m=gd" * 20_000}, str(limits.METHODS)),
+}
+
+
+@pytest.mark.parametrize("name", PACKED)
+def test_what_unpacks_to_something_huge_is_refused(capped, scene, name):
+    make, words = PACKED[name]
+    with capped.connect() as socket:
+        assert words in check(capped, socket, make(), scene)["message"]

@@ -1,0 +1,126 @@
+"""Clients, workers and the server itself end at bad moments."""
+
+import json
+import signal
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+
+import psutil
+import pytest
+from websockets.exceptions import ConnectionClosed
+
+from thalweg.server import office
+
+posix = pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
+
+
+def workers_of(parent, before=()):
+    return [each for each in parent.children() if each not in before and not gone(each)]
+
+
+def gone(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+@pytest.mark.parametrize("path", ["api/run", "api/ask"])
+def test_a_request_whose_client_vanishes_is_dropped(capped, longest, path):
+    with capped.post_unread(path, longest if path == "api/run" else {"type": "run", "scene": longest}):
+        capped.until_load(requests=1, jobs=1)
+    capped.until_load(requests=0, jobs=0)
+
+
+def test_sockets_that_vanish_free_their_work_and_their_turns(capped, scene, longest):
+    light = scene | {"methods": longest["methods"], "stop": {"max_steps": 8000}}
+    for _ in range(3):
+        with ExitStack() as stack:
+            sockets = [stack.enter_context(capped.connect()) for _ in range(6)]
+            for socket, each in zip(sockets, [light, longest] * 3, strict=True):
+                capped.send(socket, each)
+            sockets[0].recv(60)
+            for socket in sockets:
+                socket.close_socket()
+    capped.until_load(sockets=0, jobs=0)
+    with capped.connect() as socket:
+        assert capped.run(socket, scene) is None
+        assert capped.run(socket, longest | {"methods": ["newton"] * 2}) is None
+
+
+def test_clients_that_stop_reading_are_dropped(limited, longest):
+    caller = limited(READING_SECONDS=0.3)
+    with caller.connect(max_queue=1) as socket:
+        caller.send(socket, longest)
+        socket.recv(60)
+        caller.until_load(sockets=0, jobs=0)
+        with pytest.raises(ConnectionClosed):
+            caller.ending(socket)
+    with caller.post_unread("api/ask", {"type": "run", "scene": longest}) as connection:
+        assert connection.recv(12) == b"HTTP/1.1 200"
+        caller.until_load(requests=0, jobs=0)
+
+
+@posix
+def test_a_worker_that_dies_or_hangs_is_replaced(limited, longest, monkeypatch):
+    before = psutil.Process().children()
+    caller, quick = limited(workers=1), longest | {"methods": ["newton"] * 2}
+    with caller.connect() as socket:
+        caller.send(socket, longest)
+        socket.recv(60)
+        (first,) = workers_of(psutil.Process(), before)
+        first.kill()
+        error = caller.ending(socket)
+        assert (error["field"], "Try again" in error["message"]) == ("server", True)
+        assert caller.run(socket, quick) is None
+
+        (second,) = workers_of(psutil.Process(), before)
+        second.suspend()
+        with monkeypatch.context() as hurried:
+            hurried.setattr("thalweg.core.limits.STEP_SECONDS", 0.2)
+            caller.send(socket, quick)
+            assert "0.2 seconds" in caller.ending(socket)["message"]
+        assert gone(first) and gone(second)
+
+
+def test_a_crowd_is_shared_with_a_spare_process_that_gives_the_same_rows(limited, scene, monkeypatch):
+    monkeypatch.setattr(office, "CROWD", 0)
+    answered = []
+    compute = office.WorkerDesk.compute
+    monkeypatch.setattr(office.WorkerDesk, "compute", lambda *given: answered.append(1) or compute(*given))
+    caller = limited(workers=1)
+    alone = caller.http.post("api/run", json=scene).json()
+
+    def crowd():
+        with ThreadPoolExecutor(6) as pool:
+            assert list(pool.map(lambda _: caller.http.post("api/run", json=scene).json(), range(6))) == [alone] * 6
+        return answered
+
+    caller.until(crowd)
+
+
+@posix
+def test_sigterm_refuses_what_is_under_way_and_ends_cleanly(watched, longest):
+    with watched() as server, server.caller.connect(max_queue=None) as socket, ThreadPoolExecutor() as pool:
+        response = pool.submit(server.caller.http.post, "api/run", json=longest)
+        server.caller.send(socket, longest)
+        socket.recv(60)
+        server.caller.until_load(jobs=2)
+        workers = workers_of(server.family)
+        server.process.terminate()
+        assert server.process.wait(30) == 0
+        assert (response.result().status_code, response.result().headers["Retry-After"]) == (503, "1")
+        assert workers and all(map(gone, workers))
+        assert server.log.read_text() == ""
+
+
+@posix
+def test_sigkill_leaves_no_orphan(watched, longest):
+    with watched() as server, server.caller.connect() as socket:
+        server.caller.send(socket, longest)
+        assert json.loads(socket.recv(60))["type"] == "steps"
+        workers = workers_of(server.family)
+        server.process.send_signal(signal.SIGKILL)
+        server.caller.until(lambda: workers and all(map(gone, workers)))
+        assert server.log.read_text() == ""

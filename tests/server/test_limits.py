@@ -1,0 +1,140 @@
+"""Past a limit the refusal names it."""
+
+import json
+import re
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+from websockets.exceptions import InvalidStatus
+
+from thalweg.core import limits
+from thalweg.server.capacity import weigh
+
+
+def family(name="rosenbrock", dimension=10, methods=("gd",), steps=1, **settings):
+    problem = {"kind": "family", "name": name, "dimension": dimension, **settings}
+    return {"problem": problem, "methods": list(methods), "stop": {"max_steps": steps}}
+
+
+def formula(text="x^2+y^2", methods=("gd",), steps=1):
+    return {"problem": text, "start": [1, 1], "methods": list(methods), "stop": {"max_steps": steps}}
+
+
+def fit(data, model="y = a*x + b"):
+    return {"problem": {"kind": "fit", "model": model, "data": data}, "start": [1, 1], "methods": []}
+
+
+def hybrids(depth):
+    return {"method": "hybrid", "then": hybrids(depth - 1)} if depth else "gd"
+
+
+PAST = {
+    "FORMULA_CHARACTERS": lambda n: formula("y" + "+x" * (n // 2)),
+    "FORMULA_NESTING": lambda n: formula("(" * (n + 1) + "x+y" + ")" * (n + 1)),
+    "METHODS": lambda n: formula(methods=["gd"] * (n + 1)),
+    "METHOD_NESTING": lambda n: formula(methods=[hybrids(n + 1)]),
+    "STEPS": lambda n: formula(steps=n + 1),
+    "INNER_STEPS": lambda n: formula(methods=[{"method": "newton_cg", "inner_steps": n + 1}]),
+    "ROWS": lambda n: fit("x,y\n" + "1,2\n" * (n + 1)),
+    "COLUMNS": lambda n: fit(("1," * n + "1\n") * 3),
+    "PARAMETERS": lambda n: fit("x,y\n1,2\n3,4", "y = " + "+".join(f"a{k}*x" for k in range(n + 1))),
+    "DIMENSIONS": lambda n: family(dimension=n + 1),
+    "MATRIX_DIMENSIONS": lambda n: family(dimension=n + 1, methods=["newton"]),
+    "FAMILY_ENTRIES": lambda n: family("logistic", 1000, samples=n // 1000 + 1),
+    "SCENE_SIZE": lambda _: family(dimension=limits.DIMENSIONS, methods=["gd"] * limits.METHODS),
+}
+
+
+@pytest.mark.parametrize("name", PAST)
+def test_a_scene_past_a_limit_is_refused(capped, name):
+    limit = getattr(limits, name)
+    response = capped.http.post("api/run", json=PAST[name](limit))
+    assert response.status_code in (413, 422)
+    assert re.search(rf"\b{limit}\b", response.json()["error"]["message"].replace(",", ""))
+
+
+def test_sockets_and_requests_are_capped_and_a_place_is_freed(limited, scene):
+    caller = limited(SOCKETS=2)
+    with ExitStack() as held:
+        for _ in range(2):
+            held.enter_context(caller.connect())
+            held.enter_context(caller.post_unread("api/run", scene, missing=1))
+        caller.until_load(sockets=2, requests=2)
+        with pytest.raises(InvalidStatus) as refused:
+            caller.connect()
+        assert refused.value.response.status_code == 503
+        for path in ("api/run", "api/ask"):
+            response = caller.http.post(path, json=scene)
+            assert (response.status_code, response.content) == (503, refused.value.response.body)
+        assert "2 sockets" in response.json()["error"]["message"]
+    caller.until_load(sockets=0, requests=0)
+    with caller.connect() as socket:
+        assert caller.run(socket, scene) is None
+
+
+def test_the_rate_of_messages_is_capped_even_for_bad_ones(limited):
+    with limited(MESSAGES_PER_SECOND=3).connect() as socket:
+        for _ in range(200):
+            socket.send("{}")
+        messages = [json.loads(socket.recv(60))["error"]["message"] for _ in range(200)]
+    assert "missing" in messages[0]
+    assert any("3 messages a second" in message for message in messages)
+
+
+def test_a_full_queue_says_when_to_try_again(limited, scene):
+    response = limited(WAITING_REQUESTS=0).http.post("api/run", json=scene)
+    assert (response.status_code, response.headers["Retry-After"]) == (503, "1")
+    assert "0 requests can wait" in response.json()["error"]["message"]
+
+
+def test_heavy_work_cannot_take_the_room_of_light(limited, scene, longest):
+    caller = limited(SERVER_SIZE=1_500_000)
+    with caller.connect(max_queue=1) as first, caller.connect() as second:
+        caller.send(first, longest)
+        caller.until_load(jobs=1)
+        assert "1,500,000 rows" in caller.run(second, longest)["message"]
+        assert caller.run(second, scene) is None
+
+
+def test_a_run_ends_when_its_time_is_up(limited, longest):
+    (run, *_) = limited(RUN_SECONDS=0.005).http.post("api/run", json=longest).json()["runs"]
+    assert (run["verdict"]["kind"], len(run["values"]) < limits.STEPS) == ("limit", True)
+
+
+def test_a_body_that_never_ends_is_refused(limited, scene):
+    caller = limited(READING_SECONDS=0.2)
+    with caller.post_unread("api/run", scene, missing=1) as connection:
+        assert connection.recv(12) == b"HTTP/1.1 503"
+
+
+HEAVY = {
+    "many dimensions": {"scene": family(dimension=1000, methods=["newton"])},
+    "many dimensions, as text": {"scene": family(dimension="1000")},
+    "many samples": {"problem": family("logistic", samples=50_000)["problem"]},
+    "a long formula": {"scene": formula("y" + "+x" * 500)},
+    "a table by name": {"scene": fit({"table": "0"})},
+    "inner steps in a hybrid": {"scene": formula(methods=[{"first": {"inner_steps": 10_000}}])},
+    "a link": {"link": "kind=family&name=spectrum&dimension=100000"},
+    "an encoded link": {"link": "formula=x^2&m=newton_cg:inner%5Fsteps%3D100000"},
+    "a file": {"name": "small.xlsx", "content": "UEsD"},
+    "heavy in part and malformed in part": {"scene": family(dimension=100_000), "problem": 5},
+}
+
+
+@pytest.mark.parametrize("name", HEAVY)
+def test_heavy_work_is_known_before_it_begins(name):
+    assert weigh(HEAVY[name], 200).heavy
+    assert not weigh({"scene": formula(methods=["gd", "newton", "cg", "hybrid"], steps=500)}, 200).heavy
+
+
+def test_what_a_method_remembers_counts_as_memory():
+    forgetful, mindful = (family(dimension=100_000, methods=[{"method": "lbfgs", "memory": n}]) for n in (1, 100))
+    assert weigh(mindful, 200).size > 3 * weigh(forgetful, 200).size
+
+
+def test_the_table_in_the_docs_has_every_limit():
+    page = (Path(__file__).parents[2] / "docs/deployment.md").read_text(encoding="utf-8")
+    rows = re.findall(r"^\| `([A-Z_]+)` \| ([\d,]+) \|", page, re.MULTILINE)
+    stated = {name: int(value.replace(",", "")) for name, value in rows}
+    assert stated == {name: value for name, value in vars(limits).items() if name.isupper()}
