@@ -3,7 +3,7 @@
 import { on, state } from "./state/store.js";
 import { t, translateWith } from "./text.js";
 
-/** @import { Catalogue } from "./protocol" */
+/** @import { Catalogue, Scene } from "./protocol" */
 /** @typedef {keyof typeof TAGS} Language */
 
 /** What `<html lang>` says for each, which decides the shapes of Chinese characters. */
@@ -11,7 +11,7 @@ const TAGS = { en: "en", zh: "zh-Hans" };
 
 const CARRIED = "thalweg-reloading:";
 
-/** What a replay file holds, or nothing on a live page. @type {{translations?: Record<string, Record<string, string>>} | undefined} */
+/** What a replay file holds, or nothing on a live page. @type {{setup: {scene: Scene}, translations?: Record<string, Record<string, string>>} | undefined} */
 const recording = /** @type {any} */ (window).thalwegRecording;
 
 /** @type {Language} */
@@ -63,8 +63,9 @@ export function takeCarriedScene() {
   if (!window.name.startsWith(CARRIED)) return;
   const { name, scene } = JSON.parse(window.name.slice(CARRIED.length));
   window.name = name;
-  // A replay cannot change its locks, and would take a copy of them for an edit.
-  if (recording) delete scene.view.locked;
+  // A replay would take a copy of its own settings for an edit, and fills in those that are left out.
+  for (const [key, value] of Object.entries(recording?.setup.scene.view ?? {}))
+    if (JSON.stringify(value) === JSON.stringify(scene.view[key])) delete scene.view[key];
   history.replaceState({ scene }, "");
 }
 

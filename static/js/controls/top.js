@@ -46,11 +46,13 @@ export function topBar(element) {
   const languages = languageSwitch();
   languages.element.dataset.testid = "language";
   languages.refresh();
+  // One item, since a replay shows only the last of the actions.
+  const preferences = h("div", { style: "display: flex" }, languages.element, theme);
   element.append(
     side,
     h("h1", {}, "Thalweg"),
     road.element,
-    h("div", { class: "actions" }, ...courseButtons(), ...shareButtons(), ...exportButtons(), languages.element, theme),
+    h("div", { class: "actions" }, ...courseButtons(), ...shareButtons(), ...exportButtons(), preferences),
   );
   return { element, refresh: road.refresh };
 }
