@@ -1,6 +1,7 @@
 """Starts the server."""
 
 import gc
+import logging
 import os
 import signal
 import socket
@@ -90,6 +91,8 @@ def serve(
     # What exists by now stays for good, so the collector need not walk it during a drag.
     gc.freeze()
     allow_open_files()
+    # asyncio warns of each reply that was written before it could report that the client had gone.
+    logging.getLogger("asyncio").addFilter(lambda record: record.msg != "socket.send() raised exception.")
     if threading.current_thread() is threading.main_thread():
         # uvicorn raises the signal again once it has shut down, which would make that look like a crash.
         signal.signal(signal.SIGTERM, signal.default_int_handler)

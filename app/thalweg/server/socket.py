@@ -103,7 +103,7 @@ async def converse(socket: WebSocket) -> None:
             async with asyncio.TaskGroup() as tasks:
                 await Conversation(socket, office, tasks).listen()
     except* BusyError as refused:
-        # A proxy then tries another replica, and the page carries on over HTTP.
+        # The page then carries on over HTTP.
         await socket.send_denial_response(await refuse(socket, refused.exceptions[0]))
     except* (WebSocketDisconnect, TimeoutError, RuntimeError):
         pass  # The client has gone or stopped reading. Sending to a closed socket is a RuntimeError.
