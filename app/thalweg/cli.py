@@ -1,6 +1,7 @@
 """The `thalweg` command."""
 
 import argparse
+import gc
 import os
 import re
 import signal
@@ -70,6 +71,8 @@ def _count(text: str) -> int:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    if arguments is None:
+        gc.freeze()  # What is imported stays to the end, so no collection need go through it, not even the last.
     words = list(sys.argv[1:] if arguments is None else arguments)
     if not words or (words[0].startswith("--") and words[0] != "--help"):
         words.insert(0, "serve")

@@ -11,6 +11,7 @@ from thalweg.core.errors import InputError
 from thalweg.core.text import Text
 from thalweg.problems.formula.builder import Builder
 from thalweg.problems.formula.functions import FUNCTIONS
+from thalweg.problems.formula.parse_table import parser_for
 from thalweg.problems.formula.spelling import Source
 from thalweg.problems.formula.tokens import tokens, too_deep
 from thalweg.problems.formula.tree import Node, beneath, fold
@@ -51,12 +52,12 @@ OPERATOR_KINDS = {"PLUS", "MINUS", "_STAR", "SLASH", "_CARET", "COMPARE"}
 
 @cache
 def _parser() -> Lark:
-    return Lark(GRAMMAR, parser="lalr", lexer="basic")
+    return parser_for(GRAMMAR)
 
 
 def parse(source: Source, vocabulary: Vocabulary) -> Node:
     words = tokens(source, vocabulary)
-    spaced = {source.origins[word.start] for word in words if source.text[: word.start][-1:].isspace()}
+    spaced = {source.origins[word.start] for word in words if source.text[word.start - 1 : word.start].isspace()}
     builder = Builder(vocabulary, spaced)
     built: dict[int, Any] = {}
     for branch in _derivation(source, words).iter_subtrees():
