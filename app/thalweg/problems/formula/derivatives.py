@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from functools import cached_property, partial, reduce
+from functools import cached_property, lru_cache, partial, reduce
 from typing import Any
 
 import casadi
@@ -18,7 +18,7 @@ ca: Any = casadi
 FORWARD = {"allow_reverse": False}
 
 # Below this value an infinite derivative is a pole, as that of sqrt at 0, rather than an overflow.
-MODERATE = 1e100
+MODERATE = ca.SX(1e100)
 
 NAN, INFINITY, ZERO, ONE = map(ca.SX, (math.nan, math.inf, 0.0, 1.0))
 
@@ -51,6 +51,14 @@ def _on_scalars(name: str) -> Callable[..., Any]:
 SCALAR = {name: _on_scalars(name) for name in PRIMITIVES}
 
 
+@lru_cache(maxsize=64)
+def _symbols(variables: int, parameters: int) -> tuple[Any, Any, Any, list[Any], Any]:
+    """The three inputs, the entries of the first two, and whether one of those is NaN. Any formula can use them."""
+    p, q, d = ca.SX.sym("p", variables), ca.SX.sym("q", parameters), ca.SX.sym("d", variables)
+    entries = [*p.elements(), *q.elements()]
+    return p, q, d, entries, reduce(_or, map(_is_nan, entries), ZERO)
+
+
 class Derivatives:
     """A program's value and derivatives by `variables`, each compiled when it is first asked for.
 
@@ -58,13 +66,11 @@ class Derivatives:
     """
 
     def __init__(self, program: Program, variables: Sequence[str], parameters: Sequence[str]) -> None:
-        self._p, self._d = ca.SX.sym("p", len(variables)), ca.SX.sym("d", len(variables))
-        self._q = ca.SX.sym("q", len(parameters))
-        symbols = [*self._p.elements(), *self._q.elements()]
+        self._p, self._q, self._d, symbols, given_nan = _symbols(len(variables), len(parameters))
         inputs = dict(zip([*variables, *parameters], symbols, strict=True))
         self._f, outside = map(_expression, program.run(SCALAR, inputs))
-        outside = reduce(_or, map(_is_nan, symbols), outside)
-        self._spoiler = _only_if(outside, NAN)
+        self._spoiler = _only_if(_or(outside, given_nan), NAN)
+        self._moderate = _less(_unary(ca.OP_FABS, self._f), MODERATE)
         # Inside the domain a NaN can only come from overflow, as in ∞ − ∞.
         self._value = _if_else(_is_nan(self._f), INFINITY, self._f)
 
@@ -74,7 +80,7 @@ class Derivatives:
 
     @cached_property
     def gradient_and_value(self) -> Any:
-        return self._compile(ca.vertcat(self._without_poles(self._g), self._value))
+        return self._compile(ca.horzcat(self._without_poles(self._g), self._value))
 
     @cached_property
     def hessian(self) -> Any:
@@ -83,15 +89,15 @@ class Derivatives:
 
     @cached_property
     def product(self) -> Any:
-        return self._compile(self._without_poles(ca.jtimes(self._g, self._p, self._d)))
+        return self._compile(self._without_poles(ca.jtimes(self._g.T, self._p, self._d)))
 
     @cached_property
     def _g(self) -> Any:
-        return ca.jacobian(self._f, self._p, FORWARD).T
+        """A row, since transposing takes a third as long as differentiating."""
+        return ca.jacobian(self._f, self._p, FORWARD)
 
     def _without_poles(self, derivative: Any) -> Any:
-        fabs = SCALAR["fabs"]
-        pole = _binary(ca.OP_AND, SCALAR["eq"](fabs(derivative), INFINITY), _less(fabs(self._f), MODERATE))
+        pole = _binary(ca.OP_AND, _binary(ca.OP_EQ, _unary(ca.OP_FABS, derivative), INFINITY), self._moderate)
         return _if_else(pole, NAN, derivative)
 
     def _compile(self, output: Any) -> Any:
@@ -102,11 +108,12 @@ class Derivatives:
 def bind(function: Any, inputs: Sequence[Array], output: Array) -> Callable[[], object]:
     """A call that reads `inputs` and fills `output` in place, many times faster than an ordinary one.
 
-    The caller keeps the arrays alive, and uses the call from one thread at a time.
+    The caller keeps the arrays alive, and uses the call from one thread at a time. Inputs left out are 0.
     """
     buffer, call = function.buffer()
     for index, array in enumerate(inputs):
-        buffer.set_arg(index, array.data)
+        if array.size:
+            buffer.set_arg(index, array.data)
     buffer.set_res(0, output.reshape(-1).data)
     # The call holds only a bare pointer to its buffer.
     call.buffer = buffer

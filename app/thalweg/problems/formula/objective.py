@@ -25,7 +25,7 @@ class FormulaObjective(Objective):
         self._program, self._derivatives, self._parameters = program, derivatives, parameters
         n = len(variables)
         self._p, self._d = np.zeros(n), np.zeros(n)
-        self._inputs = self._p, np.array(list(parameters.values()), dtype=float), self._d
+        self._inputs = self._p, np.array(list(parameters.values()), dtype=float)
         self._g_and_f, self._H, self._Hd = np.zeros(n + 1), np.zeros((n, n)), np.zeros(n)
         self._g, self._f = self._g_and_f[:n], self._g_and_f[n:]
 
@@ -56,6 +56,10 @@ class FormulaObjective(Objective):
         self._fill_product()
         return self._Hd.copy()
 
+    def multiplier(self, p: Vector) -> Callable[[Vector], Vector]:
+        """H is tiny, and the judge needs it anyway, so most runs are spared compiling the product."""
+        return self.hessian(p).dot
+
     def values(self, points: Matrix) -> Array:
         columns = np.ascontiguousarray(np.transpose(points), dtype=float)
         return self._program.evaluate({**self._parameters, **dict(zip(self.variables, columns, strict=True))})
@@ -70,4 +74,4 @@ class FormulaObjective(Objective):
 
     @cached_property
     def _fill_product(self) -> Callable[[], object]:
-        return bind(self._derivatives.product, self._inputs, self._Hd)
+        return bind(self._derivatives.product, (*self._inputs, self._d), self._Hd)

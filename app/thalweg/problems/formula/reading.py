@@ -64,7 +64,7 @@ def read(text: str, known: Collection[str] = ()) -> Reading:
         if name in definitions or name in declared:
             raise InputError(Text("{name} is defined twice.", name=name), position=definition.position)
         definitions[str(name)] = definition
-    defaults = _substitute(tree, definitions)
+    defaults = _substitute(tree, definitions) if definitions else {}
 
     names = {node.text: node.position for node in reversed(walk(tree)) if node.op == "name"}
     if subject in names and not found[main].arguments:
@@ -80,6 +80,8 @@ def read(text: str, known: Collection[str] = ()) -> Reading:
 
 def _main(found: list[Statement], subjects: list[str | None], trees: list[Node]) -> int:
     """Which statement is the function. The others must be definitions."""
+    if len(found) == 1:
+        return 0
     used = {node.text for node in walk(*trees) if node.op == "name"}
     unused = [i for i, tree in enumerate(trees) if subjects[i] not in used and _number(tree) is None]
     candidates = [i for i, s in enumerate(found) if s.arguments or not s.subject] or unused or [len(found) - 1]

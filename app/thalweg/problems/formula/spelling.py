@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import TypeAlias
 
 from thalweg.problems.formula.functions import SPELLINGS
@@ -23,11 +24,11 @@ class Source:
         end = len(self.text) if end is None else end
         return Source(self.text[start:end], self.origins[start : end + 1])
 
-    def replace(self, pattern: str, replacement: Replacement) -> "Source":
+    def replace(self, pattern: re.Pattern[str], replacement: Replacement) -> "Source":
         pieces: list[str] = []
         origins: list[int] = []
         done = 0
-        for match in re.finditer(pattern, self.text):
+        for match in pattern.finditer(self.text):
             new = match.expand(replacement) if isinstance(replacement, str) else replacement(match)
             pieces += self.text[done : match.start()], new
             origins += [*self.origins[done : match.start()], *[self.origins[match.start()]] * len(new)]
@@ -163,9 +164,15 @@ RULES: list[tuple[str, Replacement]] = [
 
 def respell(typed: str) -> Source:
     source = _without_wikipedia_copy(Source(typed, range(len(typed) + 1)))
-    for pattern, replacement in RULES:
-        source = source.replace(pattern, replacement)
+    for pattern, replacement in _compiled_rules():
+        if pattern.search(source.text):
+            source = source.replace(pattern, replacement)
     return source
+
+
+@cache
+def _compiled_rules() -> list[tuple[re.Pattern[str], Replacement]]:
+    return [(re.compile(pattern), replacement) for pattern, replacement in RULES]
 
 
 def _without_wikipedia_copy(source: Source) -> Source:

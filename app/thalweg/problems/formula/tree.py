@@ -29,15 +29,21 @@ def walk(*roots: N) -> list[N]:
     """Every node once, after its arguments, from left to right."""
     order: list[N] = []
     seen: set[N] = set()
-    stack = [(root, False) for root in reversed(roots)]
+    opened: list[N] = []
+    # None marks the end of the arguments of the node that was opened last.
+    stack: list[N | None] = [*reversed(roots)]
     while stack:
-        node, ready = stack.pop()
-        if ready:
-            order.append(node)
+        node = stack.pop()
+        if node is None:
+            order.append(opened.pop())
         elif node not in seen:
             seen.add(node)
-            stack.append((node, True))
-            stack.extend([(arg, False) for arg in reversed(node.args)])
+            if args := node.args:
+                opened.append(node)
+                stack.append(None)
+                stack += args[::-1]
+            else:
+                order.append(node)
     return order
 
 

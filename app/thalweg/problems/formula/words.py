@@ -14,6 +14,7 @@ SHORT_NAMES = {"lr", "wd", "eps", "lam"}
 KEYWORDS = {"if": "_IF", "else": "_ELSE", "and": "AND", "or": "_OR"}
 OPERAND_START = r"\s*[\w(\[{|\\√.]"
 FUNCTION_WITH_DIGITS = r"(?i:log1p|log10|log2|expm1|a(?:rc)?tan2)(?![\d.])"
+RUN = rf"({LETTER}*?)({FUNCTION_WITH_DIGITS})|({LETTER}+)(\d+|(?:_(?:\d+|{LETTER}+\d*))+)?"
 
 
 class Word(NamedTuple):
@@ -42,6 +43,7 @@ class Vocabulary:
         is_mathematica = re.search(r"[A-Z][a-z]+\[|\bPi\b|E\s*\^(?!\s*\d)", text)
         self._constants = {"e", "pi", "Pi", "PI", "π", *(["E"] if is_mathematica else [])}
         self._pieces = {word for word in [*self._known, *GREEK] if word.isalpha()}
+        self._longest = max(map(len, [*self._pieces, "logisticsigmoid"]))
 
     def spelling(self, name: str) -> str:
         """The first spelling that was met of this name."""
@@ -52,8 +54,7 @@ class Vocabulary:
         if match := self._known_word.match(text, start):
             is_call = match[0] in SPELLINGS and text.startswith("(", match.end())
             return [Word("FUNCTION" if is_call else "NAME", match[0], *match.span())]
-        pattern = rf"({LETTER}*?)({FUNCTION_WITH_DIGITS})|({LETTER}+)(\d+|(?:_(?:\d+|{LETTER}+\d*))+)?"
-        if not (match := re.compile(pattern).match(text, start)):
+        if not (match := re.compile(RUN).match(text, start)):
             return []
         if match[2] and text[match.end() : match.end() + 1].isalpha():
             raise InputError(Text("Put the argument in brackets, as in log2(x) or log(2x)."), position=start)
@@ -112,9 +113,8 @@ class Vocabulary:
 
     def _longest_pieces(self, letters: str) -> list[str]:
         pieces = []
-        longest = max(map(len, [*self._pieces, "logisticsigmoid"]))
         while letters:
-            prefixes = (letters[:size] for size in range(min(longest, len(letters)), 1, -1))
+            prefixes = (letters[:size] for size in range(min(self._longest, len(letters)), 1, -1))
             piece = next((p for p in prefixes if p in self._pieces or p.lower() in SPELLINGS), letters[0])
             pieces.append(piece)
             letters = letters[len(piece) :]
