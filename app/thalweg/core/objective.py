@@ -1,7 +1,8 @@
 """The function that is minimised."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -38,6 +39,10 @@ class Objective(ABC):
     def product(self, p: Vector, d: Vector) -> Vector:
         """Hd. An objective with many dimensions overrides this so that H is never formed."""
         return self.hessian(p) @ d
+
+    def multiplier(self, p: Vector) -> Callable[[Vector], Vector]:
+        """d ↦ Hd, for many products at one point. An objective overrides this where they can share work."""
+        return partial(self.product, p)
 
     def value_and_gradient(self, p: Vector) -> tuple[float, Vector]:
         return self.value(p), self.gradient(p)

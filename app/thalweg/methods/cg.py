@@ -47,9 +47,9 @@ class ConjugateGradient(Method):
             p, last, old_g = found.point, line, g
             g = f.gradient(p)
             beta = self._beta(f, p, old_g, g, last.d)
-            d = beta * last.d - g
-            restart = not -math.inf < dot(g, d / (norm(d) or 1.0)) < 0
-            line = Line(f, p, -g if restart else d)
+            line = Line(f, p, beta * last.d - g)
+            if restart := not _descends(line, g):
+                line = Line(f, p, -g)
             guess = guess_from(line, found.t * last.start.slope)
             found = search(self.line_search, line, guess, WOLFE_FLATNESS)
             yield Step(found.point, partial(self._explain, last, line, found, old_g, g, None if restart else beta))
@@ -118,3 +118,8 @@ class ConjugateGradient(Method):
         marks.append(conjugacy(last.d, Hd, line.d, f.product(p, line.d)))
         rule += worked_move(self.line_search, p, direction, found.t)
         return Explanation(summary, marks, rule, line.explain_trials(found.t))
+
+
+def _descends(line: Line, g: Vector) -> bool:
+    """Whether gᵀd < 0. That overflows or underflows long before f does, and is then asked of d's unit vector."""
+    return -math.inf < line.start.slope < 0 or -math.inf < dot(g, line.d / (norm(line.d) or 1.0)) < 0

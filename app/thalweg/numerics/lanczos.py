@@ -1,5 +1,6 @@
 """The ends of H's spectrum from products alone."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -14,11 +15,11 @@ def ritz_values(multiply: Callable[[Vector], Vector], start: Vector, steps: int)
     """
     diagonal: list[float] = []
     beside: list[float] = []
-    v, previous, beta = start / norm(start), np.zeros_like(start), 0.0
+    v, previous, beta = start / norm(start), np.zeros(len(start)), 0.0
     for _ in range(min(steps, len(start))):
         product = multiply(v)
         alpha = dot(v, product)
-        if not np.isfinite(alpha):
+        if not math.isfinite(alpha):
             break
         diagonal.append(alpha)
         remainder = product - alpha * v - beta * previous
@@ -29,7 +30,10 @@ def ritz_values(multiply: Callable[[Vector], Vector], start: Vector, steps: int)
         v, previous = remainder / beta, v
     if not diagonal:
         return np.empty(0)
-    return np.linalg.eigvalsh(np.diag(diagonal) + np.diag(beside[:-1], -1)).astype(float)
+    n = len(diagonal)
+    T = np.zeros((n, n))
+    T.flat[:: n + 1], T.flat[n :: n + 1] = diagonal, beside[:-1]
+    return np.linalg.eigvalsh(T)
 
 
 def largest_curvature(multiply: Callable[[Vector], Vector], dimension: int) -> float:

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 
 from thalweg.core.marks import Arrow, Probe
@@ -20,16 +19,13 @@ def rounding(value: float) -> float:
     return 8 * EPSILON * abs(value)
 
 
-@dataclass(slots=True)
 class Trial:
-    t: float
-    point: Vector
-    value: float
-    slope: float
+    __slots__ = ("defined", "point", "slope", "t", "value")
 
-    @property
-    def defined(self) -> bool:
-        return math.isfinite(self.value) and math.isfinite(self.slope)
+    def __init__(self, t: float, point: Vector, value: float, slope: float) -> None:
+        self.t, self.point = t, point
+        self.value, self.slope = value, slope
+        self.defined = math.isfinite(value) and math.isfinite(slope)
 
 
 class Line:

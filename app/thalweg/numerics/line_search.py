@@ -1,7 +1,6 @@
 """How far to go along a direction. Every search treats a point with no value as too far."""
 
 import math
-from dataclasses import replace
 from typing import Literal
 
 from thalweg.core.errors import Stuck
@@ -46,7 +45,7 @@ def _search_rescaled(kind: Search, line: Line, flatness: float) -> Trial:
     found = search(kind, unit, guess_from(unit, None), flatness)
     line.trials = [(t / length, value) for t, value in unit.trials]
     line.asks_for_decrease = unit.asks_for_decrease
-    return replace(found, t=found.t / length, slope=found.slope * length)
+    return Trial(found.t / length, found.point, found.value, found.slope * length)
 
 
 def worked_move(kind: Search, p: Vector, direction: Equation, t: float) -> list[Equation]:

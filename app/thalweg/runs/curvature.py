@@ -2,6 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from functools import cached_property, reduce
 from typing import Literal
 
@@ -151,12 +152,13 @@ class ProductShape(Shape):
 
     def __init__(self, f: Objective, p: Vector, g: Vector, reach: float) -> None:
         super().__init__(f, p, g)
-        self._scale = _balancing_scale(f, p)
+        self._product = f.multiplier(p)
+        self._scale = _balancing_scale(self._product, p)
         self._most_products = min(20 * len(p), MOST_PRODUCTS, step_evaluations(f))
         self.step = self._newton_step(reach)
 
     def _multiply(self, d: Vector) -> Vector:
-        return self._scale * self.f.product(self.p, self._scale * d)
+        return self._scale * self._product(self._scale * d)
 
     def _newton_step(self, reach: float) -> Vector:
         g = self._scale * self.g
@@ -190,7 +192,8 @@ class ProductShape(Shape):
         return self._reading[0]
 
     def holds_at(self, point: Vector) -> bool:
-        return all(abs(dot(d, self.f.product(point, d)) - bend) <= STEADY * abs(bend) for d, bend in self.probes())
+        product = self.f.multiplier(point)
+        return all(abs(dot(d, product(d)) - bend) <= STEADY * abs(bend) for d, bend in self.probes())
 
     def probes(self) -> list[tuple[Vector, float]]:
         return self._probes
@@ -198,13 +201,13 @@ class ProductShape(Shape):
     @cached_property
     def _probes(self) -> list[tuple[Vector, float]]:
         directions = [d / norm(d) for d in (self.step, *self._reading[1]) if d.any()]
-        return [(d, dot(d, self.f.product(self.p, d))) for d in directions]
+        return [(d, dot(d, self._product(d))) for d in directions]
 
 
-def _balancing_scale(f: Objective, p: Vector) -> Vector:
+def _balancing_scale(product: Callable[[Vector], Vector], p: Vector) -> Vector:
     """Scales for the coordinates that even out H's rows, whose sizes a few products estimate."""
     directions = (np.roll(generic_direction(len(p)), shift) for shift in range(BALANCING_PRODUCTS))
-    estimates = (np.abs(f.product(p, d) / d) for d in directions)
+    estimates = (np.abs(product(d) / d) for d in directions)
     first, second = next(estimates), next(estimates)
     # They agree where H's diagonal outweighs the rest, and then scaling by it leaves CG little to do.
     rough = not (np.abs(first - second) <= 0.5 * first).all()

@@ -2,7 +2,8 @@
 
 import math
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from time import perf_counter
 
 import numpy as np
@@ -16,7 +17,7 @@ from thalweg.core.vector import Vector, norm
 from thalweg.methods.parts.method import Method
 from thalweg.runs import verdict
 from thalweg.runs.judge import Judge
-from thalweg.runs.plane import AXIS_NAMES, WHOLE_DIMENSIONS, plane_for
+from thalweg.runs.plane import AXIS_NAMES, WHOLE_DIMENSIONS, Plane, plane_for
 from thalweg.runs.result import Cost, Result, Rows, Run
 from thalweg.runs.scene import Scene
 from thalweg.runs.verdict import Verdict
@@ -32,11 +33,19 @@ class Driver:
     whole points, oldest first.
     """
 
-    def __init__(self, f: Objective, method: Method, start: Vector, max_steps: int, seconds: float = math.inf) -> None:
+    def __init__(
+        self,
+        f: Objective,
+        method: Method,
+        start: Vector,
+        max_steps: int,
+        seconds: float = math.inf,
+        plane: Plane | None = None,
+    ) -> None:
         with np.errstate(all="ignore"):
             self.method = method.settled(f, start, max_steps)
         self.verdict: Verdict | None = None
-        self.plane = plane_for(f, start)
+        self.plane = plane or plane_for(f, start)
         self.points: list[Vector] = []
         self.recent: deque[Vector] = deque(maxlen=3)
         self.last_step = Step(start)
@@ -44,18 +53,13 @@ class Driver:
         self._numbers: list[float] = []
         self._meter = Meter(f)
         self._judge = Judge(f, start, method.needs_gradient)
-        self._steps = self._from(start)
+        self._steps = chain.from_iterable(_all_steps(self.method, self._meter, self.last_step))
         self._max_steps = max_steps
         self._seconds_left = seconds
 
     @property
     def row_count(self) -> int:
         return len(self.points)
-
-    def _from(self, start: Vector) -> Iterator[Step]:
-        yield self.last_step
-        yield from self.method.steps(self._meter, start)
-        raise Stuck(Text("the method has no further steps"))
 
     def advance(self, seconds: float = math.inf, to_row: float = math.inf) -> None:
         """Add at least one row, and go on until the run ends, the time is up or `to_row` is reached."""
@@ -104,9 +108,16 @@ class Driver:
         return Run(**vars(self.rows()), verdict=self.verdict, final=self.recent[-1].copy())
 
 
+def _all_steps(method: Method, f: Meter, first: Step) -> Iterator[Iterable[Step]]:
+    """It holds no driver, so that a finished run is freed at once and not left to the garbage collector."""
+    yield (first,)
+    yield method.steps(f, first.point)
+    raise Stuck(Text("the method has no further steps"))
+
+
 def drive(scene: Scene, index: int, seconds: float = math.inf) -> Driver:
     """The driver for one of a scene's methods."""
-    return Driver(scene.objective, scene.methods[index], scene.start_point, scene.stop.max_steps, seconds)
+    return Driver(scene.objective, scene.methods[index], scene.start_point, scene.stop.max_steps, seconds, scene.plane)
 
 
 def run_scene(scene: Scene) -> Result:

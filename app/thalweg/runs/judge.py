@@ -49,6 +49,8 @@ class Judge:
         self._start_size = norm(start)
         self._gone = GONE * (1 + self._start_size)
         self._row = -1
+        # A coordinate that starts at 0 has no size of its own to show.
+        self._shown_at_start = np.where(start, np.minimum(np.abs(start), 1.0), math.inf)
         # The last few points that differ.
         self._trail: deque[Vector] = deque(maxlen=4)
         self._value = self._slope = self._first_value = math.nan
@@ -139,9 +141,9 @@ class Judge:
 
         Else a start within 10⁻⁸ of a saddle, or 3 away from a minimum at 10⁹, would be taken for the end.
         """
-        p, start = self._trail[-1], self._start
-        shown = np.minimum(np.abs(start), 1) + np.abs(p - start) + 1e-6 * np.abs(p)
-        return np.where(start == 0, sizes, np.minimum(sizes, shown))
+        p = self._trail[-1]
+        shown = self._shown_at_start + np.abs(p - self._start) + 1e-6 * np.abs(p)
+        return np.asarray(np.minimum(sizes, shown))
 
     def _look(self) -> Verdict | None:
         sizes = self._sizes()

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
@@ -47,7 +46,7 @@ def plane_for(f: Objective, start: Vector) -> Plane | None:
     spare = [generic_direction(len(start)), *np.eye(2, len(start))]
     with np.errstate(all="ignore"):
         g = f.gradient(start)
-        newton = inner_cg(partial(f.product, start), g, AIMING_PRODUCTS, 1e-3).s
+        newton = inner_cg(f.multiplier(start), g, AIMING_PRODUCTS, 1e-3).s
         first = _first_across(np.zeros_like(g), [newton, -g, *spare])
         second = _first_across(first, [-g, *spare])
     return Plane(start, np.array([first, second]), AXIS_NAMES)

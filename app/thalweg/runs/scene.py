@@ -1,8 +1,8 @@
 """Everything that a user has set up. A scene always gives the same result."""
 
 from collections.abc import Mapping
-from functools import cached_property
-from typing import Literal
+from functools import cache, cached_property
+from typing import Any, Literal
 
 import numpy as np
 from pydantic import Field
@@ -15,6 +15,7 @@ from thalweg.core.text import Text
 from thalweg.core.vector import Vector
 from thalweg.methods.parts.method import AnyMethod
 from thalweg.problems.kinds import AnyProblem
+from thalweg.runs.plane import Plane, plane_for
 from thalweg.runs.view import View
 
 # For a function that comes with no methods.
@@ -25,14 +26,20 @@ class Stop(Model):
     max_steps: int = Field(500, ge=0, le=limits.STEPS, description="0 only evaluates the start.")
 
 
+@cache
+def _usual(kind: type[Model]) -> Any:
+    """Models are frozen, so all scenes can share a default."""
+    return kind()
+
+
 class Scene(Model):
     v: Literal[1] = Field(1, description="The version of this format.")
     problem: AnyProblem
     start: tuple[float, ...] | None = Field(None, description="One number for each coordinate.")
     methods: tuple[AnyMethod, ...] = Field(max_length=limits.METHODS)
-    stop: Stop = Field(default_factory=Stop)
+    stop: Stop = Field(default_factory=lambda: _usual(Stop))
     seed: int = Field(0, ge=0, lt=2**53, description="Fixes everything random.")
-    view: View = Field(default_factory=View)
+    view: View = Field(default_factory=lambda: _usual(View))
 
     @cached_property
     def objective(self) -> Objective:
@@ -51,6 +58,10 @@ class Scene(Model):
             )
             raise InputError(message, "start")
         return np.array(self.start, dtype=float)
+
+    @cached_property
+    def plane(self) -> Plane | None:
+        return plane_for(self.objective, self.start_point)
 
 
 def read_scene(given: object) -> Scene:

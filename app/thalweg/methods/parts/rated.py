@@ -116,7 +116,7 @@ class Rated(Method):
         if self.batch_size is not None:
             # A few rows can curve far more than the mean over all of them does.
             costs += [batch.cost for batch in islice(f.batches(self.batch_size), SAMPLED_BATCHES)]
-        curvature = max(largest_curvature(partial(cost.product, p), len(p)) for cost in costs)
+        curvature = max(largest_curvature(cost.multiplier(p), len(p)) for cost in costs)
         # Where f is nearly straight its curvature sets no bound, so also keep the first step near p.
         curvature = max(curvature, 2 * norm(f.gradient(p)) / (1 + norm(p)))
         return 1 / curvature if curvature else math.inf

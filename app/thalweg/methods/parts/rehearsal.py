@@ -61,16 +61,18 @@ def _descends(watched: _Watched, p: Vector, descend: Descend, rate: float, steps
     if not math.isfinite(first + stride):
         return True  # No rate can help, and the driver will say why.
     values, before, last = [], p, p
+    size = abs(first)
+    abyss = -1e100 * (1 + size)
     # A step asks about the point that it leaves, so each shows how the one before it ended.
     for index, step in enumerate(run):
         values.append(value := watched.latest)
-        if not value <= ceiling + 1e-14 * (abs(first) + abs(ceiling)):
+        if not (value <= ceiling or value <= ceiling + 1e-14 * (size + abs(ceiling))):
             return False
         if monotone:
             ceiling = value
         if index % STEPS_BETWEEN_LOOKS == 0 and norm(step.point - point) <= SETTLED * stride:
             return True
-        if value < -1e100 * (1 + abs(first)):
+        if value < abyss:
             return True  # f falls without bound, and would only overflow.
         before, last, point = last, point, step.point
     # Hopping to and fro across a soft valley need not raise f at all.

@@ -1,8 +1,10 @@
 """What the families have in common."""
 
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
+from string import digits
 from typing import ClassVar, overload
 
 import numpy as np
@@ -24,7 +26,9 @@ class IndexedNames(Sequence[str]):
         return len(self._indices)
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self[:])
+        # Adding a last digit takes half the time of formatting a number.
+        stems = ["x", *self[1 : len(self) // 10 + 1]]
+        return iter([stem + digit for stem in stems for digit in digits][: len(self)])
 
     @overload
     def __getitem__(self, index: int) -> str: ...
@@ -78,7 +82,10 @@ class Separable(Family):
         return np.diag(self.diagonal(p))
 
     def product(self, p: Vector, d: Vector) -> Vector:
-        return self.diagonal(p) * d
+        return self.multiplier(p)(d)
+
+    def multiplier(self, p: Vector) -> Callable[[Vector], Vector]:
+        return partial(np.multiply, self.diagonal(p))
 
     def spectrum(self) -> Vector:
         return np.sort(self.diagonal(np.zeros(self.dimension)))

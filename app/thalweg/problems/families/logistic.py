@@ -1,4 +1,5 @@
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -54,7 +55,11 @@ class Logistic(Family):
         return (self._Z.T * self._bends(p)) @ self._Z + self.ridge * np.eye(self.dimension)
 
     def product(self, p: Vector, d: Vector) -> Vector:
-        return (self._bends(p) * (self._Z @ d)) @ self._Z + self.ridge * d
+        return self.multiplier(p)(d)
+
+    def multiplier(self, p: Vector) -> Callable[[Vector], Vector]:
+        bends = self._bends(p)
+        return lambda d: (bends * (self._Z @ d)) @ self._Z + self.ridge * d
 
     def _bends(self, p: Vector) -> Vector:
         """The cost's second derivative in each sample's margin."""

@@ -1,3 +1,6 @@
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
 from thalweg.core.vector import Array, Matrix, Vector
@@ -29,11 +32,10 @@ class Rosenbrock(Family):
         return np.diag(diagonal) + np.diag(beside, 1) + np.diag(beside, -1)
 
     def product(self, p: Vector, d: Vector) -> Vector:
-        diagonal, beside = self._bands(p)
-        Hd = diagonal * d
-        Hd[:-1] += beside * d[1:]
-        Hd[1:] += beside * d[:-1]
-        return Hd
+        return self.multiplier(p)(d)
+
+    def multiplier(self, p: Vector) -> Callable[[Vector], Vector]:
+        return partial(_banded_product, *self._bands(p))
 
     def _bands(self, p: Vector) -> tuple[Vector, Vector]:
         x = p[:-1]
@@ -41,3 +43,10 @@ class Rosenbrock(Family):
         diagonal[:-1] = 1200 * x * x - 400 * p[1:] + 2
         diagonal[1:] += 200
         return diagonal, -400 * x
+
+
+def _banded_product(diagonal: Vector, beside: Vector, d: Vector) -> Vector:
+    Hd = diagonal * d
+    Hd[:-1] += beside * d[1:]
+    Hd[1:] += beside * d[:-1]
+    return Hd
