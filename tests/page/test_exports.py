@@ -66,7 +66,8 @@ def test_a_replay_plays_from_a_file_and_says_what_it_lacks(offline, tmp_path, mo
     page.keyboard.press("ArrowDown")
     expect(page.locator(".inner")).to_contain_text("inside: 1 of")
     page.get_by_label("Method to explain").select_option("1")
-    page.get_by_label("Step", exact=True).fill("499")
+    for key in ("End", "ArrowLeft"):
+        page.get_by_label("Step", exact=True).press(key)
     expect(page.locator(".summary")).to_contain_text("not recorded. The nearest that has them is step 500")
     expect(offline["slice"].locator(".plot-message")).to_be_hidden()
     assert offline.ink("slice") == 0

@@ -207,3 +207,29 @@ def test_the_page_outlives_its_server_in_the_middle_of_a_drag(tab):
         expect(page.page.locator(".notice")).to_have_count(0)
         page.page.close()
     page.errors[:] = [error for error in page.errors if "ERR_CONNECTION" not in error]
+
+
+def test_a_spell_of_typing_is_one_entry_in_the_history(tab):
+    page = tab(VALLEY)
+    page.until("location.hash.startsWith('#v=1')")
+    for text in ("x^4+y", "x^4+y^2"):
+        page["formula"].fill(text)
+        page.until(f"location.hash.includes('formula={text}&')")
+    page.page.go_back()
+    expect(page["formula"]).to_have_value("x^2+b*y^2")
+
+
+def test_a_look_at_another_kind_of_problem_loses_nothing(tab):
+    page = tab(f"{VALLEY}&panels=map,inspector")
+    scene = page.read("state.scene")
+    for name, kind in [("Data", "fit"), ("Large n", "family"), ("Formula", "formula")]:
+        page.page.locator(".segments").get_by_text(name).click()
+        page.until(f"state.scene.problem.kind === '{kind}'")
+    assert page.read("state.scene") == scene
+
+
+def test_space_plays_after_a_click_on_a_tab(tab):
+    page = tab(VALLEY)
+    page.page.locator("[data-panel=slice]").click()
+    page.page.keyboard.press("Space")
+    page.until("state.playing && state.scene.view.panels.includes('slice')")

@@ -77,3 +77,8 @@ def test_the_opening_scene_zigzags_beside_two_conjugate_steps():
     steps = np.diff(gd.points[:12], axis=0)
     assert ((steps[1:] * steps[:-1]).sum(axis=1) < 0).all() and gd.verdict.kind == "minimum"
     assert (len(cg.points), cg.verdict.kind) == (3, "minimum")
+
+
+def test_a_link_with_no_window_also_shows_the_minima_that_were_not_reached():
+    window = replies(OpenRequest(scene=scene_of("x^4-3x^2+x", [2], "newton")))[-1].scene.view.window
+    assert window[0] < -1.3 and window[1] > 2

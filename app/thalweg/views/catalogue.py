@@ -14,11 +14,12 @@ from thalweg.problems.gallery import Entry, gallery
 from thalweg.problems.kinds import KINDS
 from thalweg.problems.python import PythonFunction, known_functions
 from thalweg.runs.scene import Scene
+from thalweg.runs.view import Window
 from thalweg.views.landscape import Curve, Landscape, LandscapeRequest
 from thalweg.views.request import Job, Request, replies
 from thalweg.views.road import Stage, road
 
-THUMBNAIL = (66, 48)
+THUMBNAIL = (77, 49)
 
 
 @dataclass(frozen=True)
@@ -92,6 +93,14 @@ class Exhibit:
     type: Literal["exhibit"] = "exhibit"
 
 
+def _widened(entry: Entry) -> Window:
+    """The entry's window with equal axes on a thumbnail, so that a round bowl looks round."""
+    left, right, bottom, top = entry.window
+    unit = max((right - left) / THUMBNAIL[0], (top - bottom) / THUMBNAIL[1])
+    across, up = (unit * THUMBNAIL[0] - (right - left)) / 2, (unit * THUMBNAIL[1] - (top - bottom)) / 2
+    return entry.window if len(entry.start) == 1 else (left - across, right + across, bottom - up, top + up)
+
+
 class GalleryRequest(Request):
     """Answered with one exhibit after another."""
 
@@ -101,5 +110,5 @@ class GalleryRequest(Request):
         for entry in gallery():
             problem = FormulaProblem(formula=entry.formula, parameters=entry.parameters)
             scene = Scene(problem=problem, start=entry.start, methods=())
-            request = LandscapeRequest(scene=scene, window=entry.window, columns=THUMBNAIL[0], rows=THUMBNAIL[1])
+            request = LandscapeRequest(scene=scene, window=_widened(entry), columns=THUMBNAIL[0], rows=THUMBNAIL[1])
             yield [Exhibit(entry, each) for each in replies(request)[-1:] if isinstance(each, Landscape | Curve)]

@@ -13,6 +13,7 @@ from thalweg.runs.view import Window
 from thalweg.views.framing import UNEQUAL_BEYOND, natural_window, shows, window_around, window_on
 from thalweg.views.paths import advanced
 
+ROOMIEST = 8
 SCOUTED_STEPS = 200
 SCOUTING_SECONDS = 0.3
 SKETCHING_SECONDS = 0.05
@@ -59,9 +60,14 @@ def window_for(scene: Scene, places: Matrix) -> Window:
     spread = np.ptp(places, axis=0)
     # A fit's parameters have units of their own, so their axes need not be equal.
     equal = not (f.fits_data and spread.max() > UNEQUAL_BEYOND * spread.min())
-    if window := window_around(f, places, equal):
+    window = window_around(f, places, equal)
+    if len(f.variables) <= 2 and not f.fits_data:
+        # The function's own window also shows where the runs did not go, but it must not dwarf them.
+        natural = natural_window(f)
+        roomy = window is None or 1 < (natural[1] - natural[0]) / (window[1] - window[0]) < ROOMIEST
+        if roomy and all(shows(natural, corner) for corner in (places.min(axis=0), places.max(axis=0))):
+            return natural
+    if window:
         return window
-    if len(f.variables) <= 2 and not f.fits_data and shows(natural := natural_window(f), places[0]):
-        return natural
     radius = max(norm(places[0]) / 2, 2.0)
     return window_on(f, places[0] - radius, places[0] + radius)

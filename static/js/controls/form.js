@@ -86,6 +86,7 @@ function field(name, options, binding) {
     get,
     set,
     description: schema.description,
+    empty: schema.fits_only ? t("all") : undefined,
     whole: schema.type === "integer",
     optional: schema.optional,
     chosen: () => binding.chosen?.()?.[name] ?? schema.defaults?.[binding.get().name] ?? null,

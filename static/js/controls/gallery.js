@@ -1,7 +1,7 @@
 // The gallery of classic functions, grouped by what they teach.
 
 import { dialog, h } from "../dom.js";
-import { fitting, flat } from "../draw/geometry.js";
+import { fitting, flat, squared } from "../draw/geometry.js";
 import { paintGround } from "../draw/ground.js";
 import { paint } from "../draw/painter.js";
 import { palette } from "../draw/palette.js";
@@ -19,7 +19,8 @@ const BOX = { left: 0, top: 0, right: 176, bottom: 112 };
 /** @param {Exhibit} exhibit */
 function thumbnail({ entry, thumbnail }) {
   const sheet = new Sheet();
-  const [pen, map] = [sheet.blank(BOX.right, BOX.bottom), fitting(entry.window, BOX)];
+  const window = thumbnail.type === "curve" ? entry.window : squared(entry.window, BOX);
+  const [pen, map] = [sheet.blank(BOX.right, BOX.bottom), fitting(window, BOX)];
   if (thumbnail.type === "landscape") paintGround(pen, thumbnail, map, BOX);
   else paint(pen, [{ xy: flat(thumbnail.points), colour: palette().contour, width: 2 }], map, BOX);
   return sheet.element;

@@ -31,7 +31,7 @@ function spokenFor({ target, key }) {
   if (!(target instanceof HTMLElement)) return false;
   if (takesText(target) || target.matches("select")) return true;
   if (key === " ") return target.matches("button:not(.start), summary, [type=checkbox]");
-  return target.matches("[type=range]") || (target.matches(".work") && /Up|Down/.test(key));
+  return target.matches("[type=range]:not(.scrubber)") || (target.matches(".work") && /Up|Down/.test(key));
 }
 
 export function listenToKeys() {

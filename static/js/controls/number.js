@@ -13,6 +13,7 @@ import { notify } from "./notices.js";
  * @property {() => number | null} get null where it is left to be chosen
  * @property {(value: number | null) => void} set
  * @property {string} [description]
+ * @property {string} [empty] what leaving it empty means, if not that it is chosen
  * @property {boolean} [whole]
  * @property {boolean} [optional] whether it may be left empty
  * @property {() => number | null} [chosen] what was chosen in its place
@@ -31,9 +32,12 @@ export function numberBox(spec) {
     "aria-label": spec.label,
   });
 
+  /** In a whole number a comma or a space can only group thousands. @param {string} text */
+  const read = (text) => readNumber(spec.whole ? text.replace(/(?<=\d)[, ](?=\d{3}(\D|$))/g, "") : text);
+
   /** @param {string} text */
   function objection(text) {
-    const value = readNumber(text);
+    const value = read(text);
     if (text.trim() === "" && spec.optional) return null;
     if (Number.isNaN(value)) return t("Type a number, such as 0.05, 1e-3 or 1/3.");
     return spec.whole && !Number.isInteger(value) ? t("Type a whole number.") : (spec.objection?.(value) ?? null);
@@ -43,13 +47,13 @@ export function numberBox(spec) {
     if (document.activeElement === element || !element.validity.valid) return;
     const [value, chosen] = [spec.get(), spec.chosen?.() ?? null];
     element.value = value === null ? "" : show(value, 12).replaceAll("−", "-");
-    element.placeholder = chosen === null ? t("auto") : show(chosen);
+    element.placeholder = chosen === null ? (spec.empty ?? t("auto")) : show(chosen);
   }
 
   element.addEventListener("input", () => {
     const problem = objection(element.value);
     element.setCustomValidity(problem ?? "");
-    if (!problem) spec.set(element.value.trim() === "" ? null : readNumber(element.value));
+    if (!problem) spec.set(element.value.trim() === "" ? null : read(element.value));
   });
   element.addEventListener("keydown", (event) => event.key === "Enter" && element.reportValidity());
   element.addEventListener("blur", () => {

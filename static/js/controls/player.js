@@ -12,6 +12,12 @@ import { runColour, swatch } from "./swatch.js";
 
 /** @import { Control } from "./control.js" */
 
+// The first steps tell the most, so beyond them the scrubber is logarithmic.
+const EVEN_ROWS = 10;
+const placeOf = (/** @type {number} */ row) => (row <= EVEN_ROWS ? row : EVEN_ROWS * (1 + Math.log(row / EVEN_ROWS)));
+const rowAt = (/** @type {number} */ place) =>
+  Math.round(place <= EVEN_ROWS ? place : EVEN_ROWS * Math.exp(place / EVEN_ROWS - 1));
+
 /** Which run the panels explain. @returns {Control[]} */
 function runPicker() {
   const options = runNames().map((name, index) => h("option", { value: index }, name));
@@ -56,8 +62,10 @@ function transport() {
   const scrubber = h("input", {
     type: "range",
     min: 0,
+    step: "any",
+    class: "scrubber",
     "aria-label": t("Step"),
-    oninput: () => goTo(scrubber.valueAsNumber),
+    oninput: () => goTo(rowAt(scrubber.valueAsNumber)),
   });
   const [counter, innerCounter] = [h("span", { class: "counter" }), h("span", { class: "counter" })];
   const inner = h(
@@ -84,9 +92,10 @@ function transport() {
       fill(play, icon(state.playing ? "pause" : "play"));
       play.title = play.ariaLabel = state.playing ? t("Pause (Space)") : t("Play (Space)");
     }
-    scrubber.max = String(lastRow());
-    scrubber.value = String(currentRow());
-    setText(counter, t("step {row} of {last}", { row: currentRow(), last: lastRow() }));
+    scrubber.max = String(placeOf(lastRow()));
+    scrubber.value = String(placeOf(currentRow()));
+    scrubber.ariaValueText = t("step {row} of {last}", { row: currentRow(), last: lastRow() });
+    setText(counter, scrubber.ariaValueText);
     const { inner: part = 0, inner_count: count = 0 } = currentDetail() ?? {};
     inner.classList.toggle("absent", count === 0);
     inner.classList.toggle("active", part > 0);

@@ -89,9 +89,9 @@ export const convergence = {
     function draw() {
       const { runs, comparison } = state;
       const { measure: wanted, against } = state.scene.view;
-      measureChooser.value = wanted;
       againstChooser.value = against;
       const measure = available(wanted, comparison);
+      measureChooser.value = measure;
       const { place, window, log } = charted(runs, comparison, measure, against);
       const x = { title: against === "cost" ? t("cost, in gradients") : t("steps"), whole: true };
       plot.frame(window, { x, y: { title: names[measure], log }, grid: true }, { follows: true });

@@ -7,6 +7,7 @@ import { focus, state } from "../state/store.js";
 import { show, t } from "../text.js";
 
 const ROW_HEIGHT = 24;
+const NARROW_PIXELS = 480;
 const ROWS_DRAWN = 24;
 
 export function iterateTable() {
@@ -33,7 +34,7 @@ export function iterateTable() {
         h(
           "tr",
           {},
-          ...[t("step"), ...variables, "f", "‖g‖", t("gradients")].map((name) => h("th", { scope: "col" }, name)),
+          ...[t("step"), ...variables, "f", "|g|", t("gradients")].map((name) => h("th", { scope: "col" }, name)),
         ),
       );
     }
@@ -45,11 +46,14 @@ export function iterateTable() {
         Math.min(Math.max(top, (current + 3) * ROW_HEIGHT - element.clientHeight), current * ROW_HEIGHT),
       );
     const first = Math.max(0, Math.min(Math.floor(top / ROW_HEIGHT) - 2, count - ROWS_DRAWN));
-    if (!changed(run, first, current)) return;
+    const digits = element.clientWidth < NARROW_PIXELS ? 5 : 7;
+    if (!changed(run, first, current, digits)) return;
     const rows = Array.from({ length: Math.min(ROWS_DRAWN, count - first) }, (_, offset) => {
       const row = first + offset;
-      const numbers = [...variables.map((_, i) => run.points[row][i]), run.values[row]].map((value) => show(value, 7));
-      const cells = [String(row), ...numbers, show(run.slopes[row]), String(run.cost.gradients[row])];
+      const numbers = [...variables.map((_, i) => run.points[row][i]), run.values[row]].map((value) =>
+        show(value, digits),
+      );
+      const cells = [String(row), ...numbers, show(run.slopes[row], 3), String(run.cost.gradients[row])];
       return h(
         "tr",
         { "data-row": row, "aria-current": row === current && "step" },

@@ -3,10 +3,12 @@
 import { h, icon, iconButton } from "../dom.js";
 import { onPlane } from "../draw/paths.js";
 import { currentRow } from "../state/playback.js";
+import { orNaN } from "../state/runs.js";
 import { open } from "../state/scenes.js";
 import { focus, look, state } from "../state/store.js";
 import { rounded, t } from "../text.js";
 
+/** @import { Run } from "../state/runs.js" */
 /** @import { View } from "../protocol" */
 /** @import { Window } from "../draw/geometry.js" */
 /** @import { Plot } from "../draw/plot.js" */
@@ -24,22 +26,50 @@ function zoom([left, right, bottom, top], factor, [x, y] = [(left + right) / 2, 
   if (usable) look({ window: tidy([x - across, x + across, y - up, y + up]) });
 }
 
-/** Zoom to the step that the player stands on. @param {Window} window */
+/** @param {Window} window @param {number[][]} places @param {number} room the window's size over theirs */
+function zoomTo(window, places, room) {
+  const finite = places.filter(([x, y]) => Number.isFinite(x + y));
+  const [[left, right], [bottom, top]] = [0, 1].map((axis) =>
+    finite.reduce(
+      ([low, high], place) => [Math.min(low, place[axis]), Math.max(high, place[axis])],
+      [Infinity, -Infinity],
+    ),
+  );
+  const factor = room * Math.max((right - left) / (window[1] - window[0]), (top - bottom) / (window[3] - window[2]));
+  zoom(window, factor || 1, [(left + right) / 2, (bottom + top) / 2]);
+}
+
+/** Some of a run's rows on the map. With one variable the second number is f. @param {Run} run @param {number} from @param {number} to */
+function placesOf(run, from, to) {
+  return run.points.slice(from, to).map((point, i) => [...onPlane(point), run.values[from + i]]);
+}
+
+/** @param {Window} window */
 function zoomToStep(window) {
   const run = state.runs[focus()];
   if (!run) return;
   const row = Math.min(currentRow(), run.values.length - 1);
-  const places = [row - 1, row, row + 1].flatMap((i) =>
-    run.points[i] ? [[...onPlane(run.points[i]), run.values[i]]] : [],
+  const legs = (state.detail?.marks ?? []).filter(({ form }) => form === "arrow" || form === "trail");
+  zoomTo(
+    window,
+    [
+      ...placesOf(run, Math.max(0, row - 1), row + 2),
+      ...legs.flatMap(({ points }) => points.map((point) => point.map(orNaN))),
+    ],
+    1.7,
   );
-  for (const shape of state.detail?.marks ?? []) {
-    if (shape.form === "arrow" || shape.form === "trail")
-      places.push(...shape.points.map((point) => point.map(Number)));
-  }
-  const [xs, ys] = [0, 1].map((axis) => places.map((place) => place[axis]));
-  const [left, right, bottom, top] = [Math.min(...xs), Math.max(...xs), Math.min(...ys), Math.max(...ys)];
-  const factor = 1.7 * Math.max((right - left) / (window[1] - window[0]), (top - bottom) / (window[3] - window[2]));
-  zoom(window, factor || 1, [(left + right) / 2, (bottom + top) / 2]);
+}
+
+/** @param {Window} window */
+function zoomToPaths(window) {
+  const staying = state.runs.filter((run) => run.verdict?.kind !== "diverged" && run.values.length > 1);
+  if (staying.length === 0) reframe();
+  else
+    zoomTo(
+      window,
+      staying.flatMap((run) => placesOf(run, 0, Infinity)),
+      1.3,
+    );
 }
 
 /** Python chooses the window of a scene that has none. @param {Partial<View>} [view] */
@@ -71,7 +101,7 @@ export function mapTools(plot) {
   const elements = [
     menu,
     iconButton("focus", t("Zoom to this step"), () => zoomToStep(plot.window)),
-    iconButton("fit", t("Fit the paths"), () => reframe()),
+    iconButton("fit", t("Fit the paths"), () => zoomToPaths(plot.window)),
     iconButton("minus", t("Zoom out"), () => zoom(plot.window, 1.6)),
     iconButton("plus", t("Zoom in"), () => zoom(plot.window, 1 / 1.6)),
   ];

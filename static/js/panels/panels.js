@@ -83,7 +83,7 @@ function arrange() {
     if (host.children[index] !== element) host.insertBefore(element, host.children[index] ?? null);
   });
   host.dataset.count = String(Math.min(names.length, 5));
-  const focused = document.activeElement instanceof HTMLElement && document.activeElement.dataset.panel;
+  const focused = byId("tabs").querySelector(":focus-visible")?.getAttribute("data-panel");
   const tabs = offered.map((name) => {
     const title = t("{title}. Shift-click adds it beside the others.", { title: KINDS[name].title() });
     const onclick = (/** @type {MouseEvent} */ event) => toggle(name, event.shiftKey);

@@ -51,7 +51,7 @@ export const product = {
       vectors.frame(view?.vectors.window ?? vectors.window, null, { equal: true });
       vectors.draw(
         { figures: figuresOf(view?.vectors.shapes ?? [], colour) },
-        view ? null : whyEmpty(t("There is no product to take here.")),
+        view ? null : whyEmpty(t("There is no product to show: along this direction Hd is zero or has no value.")),
       );
       // The axis must hold still under the pointer that drags along it.
       errors.frame(view && !dragging ? view.errors.window : errors.window, axes, { follows: true });
@@ -59,6 +59,7 @@ export const product = {
       const cursor = { xy: [power, errors.window[2], power, errors.window[3]], colour, width: 1.2, dash: [3, 3] };
       errors.draw({ figures: [cursor, ...figuresOf(view?.errors.shapes ?? [], colour)] });
       errors.element.classList.toggle("draggable", Boolean(view?.used));
+      errors.element.hidden = !view && state.detail !== null;
       slider.disabled = reset.disabled = !view?.used;
       if (!view) return setText(caption, "");
       if (!slider.matches(":active"))

@@ -20,6 +20,8 @@ import { currentDetail } from "./panel.js";
 /** @import { Graph } from "../draw/plotly.js" */
 /** @import { PanelKind } from "./panel.js" */
 
+// How far a path is followed past the box, as a share of its size.
+const OVERHANG = 0.15;
 // From well above and from the map's own side, so that the valley floor is in view and left is still left.
 const CAMERA = { eye: { x: 0.5, y: -1.4, z: 1.3 }, center: { x: 0, y: 0, z: -0.12 } };
 
@@ -69,7 +71,7 @@ function figure({ window: [left, right, bottom, top], heights, floor, ceiling, l
     },
   };
   const shape = mapWindow().equal ? Math.sqrt((right - left) / (top - bottom)) : 1;
-  const size = (Math.min(1.25, (0.92 * width) / height) * 1.1) / Math.max(shape, 1 / shape) ** 0.6;
+  const size = (Math.min(1.02, (0.95 * width) / height) * 1.1) / Math.max(shape, 1 / shape) ** 0.6;
   const scene = {
     xaxis: axis(state.setup.axes[0], [left, right]),
     yaxis: axis(state.setup.axes[1], [bottom, top]),
@@ -93,6 +95,20 @@ function figure({ window: [left, right, bottom, top], heights, floor, ceiling, l
       uirevision: "kept",
     },
   };
+}
+
+/**
+ * The end of a step, or where it leaves the box, or NaN for one that is wholly outside. Beyond the box,
+ * perspective would make a fall look like a climb.
+ * @param {number[]} from @param {number[]} to @param {number[][]} bounds
+ */
+function withinBox(from, to, bounds) {
+  const roomy = bounds.map(([low, high]) => [low - OVERHANG * (high - low), high + OVERHANG * (high - low)]);
+  const holds = (/** @type {number[]} */ point) => roomy.every(([low, high], i) => point[i] >= low && point[i] <= high);
+  if (holds(to)) return to;
+  const shares = roomy.map(([low, high], i) => (Math.max(low, Math.min(to[i], high)) - from[i]) / (to[i] - from[i]));
+  const share = holds(from) ? Math.min(...shares.filter((each) => !Number.isNaN(each))) : NaN;
+  return from.map((start, i) => start + share * (to[i] - start));
 }
 
 /** Rings and spokes. @param {number[][][]} rings in pixels @returns {Figure[]} */
@@ -173,15 +189,11 @@ export const surface = {
 
     const placed = memo((/** @type {string} */ _camera, /** @type {Surface} */ { window, floor, ceiling }) => {
       const project = cameraOf(graph) ?? (() => [NaN, NaN]);
-      const [width, depth] = [window[1] - window[0], ceiling - floor];
-      /** Far outside the box a point may pass behind the camera. @type {(x: number, y: number, z: number) => number[]} */
-      const near = (x, y, z) =>
-        Math.abs(x - window[0]) < 3 * width
-          ? project(x, y, Math.max(floor - depth, Math.min(z, ceiling + depth / 2)))
-          : [NaN, NaN];
+      const bounds = [window.slice(0, 2), window.slice(2), [floor, ceiling]];
       const place = layout((run, row) => {
-        const [x, y] = onPlane(run.points[row]);
-        return near(x, y, run.values[row]);
+        const [from, to] = [Math.max(0, row - 1), row].map((i) => [...onPlane(run.points[i]), run.values[i]]);
+        const [x, y, z] = withinBox(from, to, bounds);
+        return project(x, y, z);
       });
       return { project, place };
     });

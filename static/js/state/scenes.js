@@ -39,10 +39,21 @@ const describer = new Lane("describe", (reply, { scene }) => {
   emit("scene");
 });
 
+/** The box in which the last entry of the history was typed, until the focus leaves it. @type {Element | null} */
+let typedIn = null;
+addEventListener("focusout", () => (typedIn = null));
+
+/** One spell of typing makes one entry, so that Back does not go through half-typed formulas. */
+function stillTyping() {
+  const [before, now] = [typedIn, document.activeElement];
+  typedIn = now?.matches("input[type=text]") ? now : null;
+  return before !== null && before === typedIn;
+}
+
 /** @param {Setup} setup @param {Scene} scene */
 function remember({ link }, scene) {
   // A frame's entries would join the host's history, where Back would undo a drag and not leave the page.
-  const isNew = essenceChanged(...essence()) && !fromAddress && window.parent === window;
+  const isNew = essenceChanged(...essence()) && !fromAddress && window.parent === window && !stillTyping();
   fromAddress = false;
   // A scene too large for a link still survives a reload, in the history's own state.
   const kept = link === null ? { scene } : null;
@@ -63,6 +74,7 @@ export function open(source, outcome) {
 /** Open the scene in the address. @param {Outcome} outcome */
 export function openAddress(outcome) {
   fromAddress = true;
+  typedIn = null;
   state.presetRates = location.hash.length <= 1;
   open(history.state?.scene ? { scene: history.state.scene } : { link: location.hash }, (fault) => {
     fromAddress = !fault;
