@@ -1,6 +1,6 @@
 // Building elements. Strings always become text, never markup.
 
-import { t } from "./text.js";
+import { t, translateMaths } from "./text.js";
 
 /** @typedef {Node | string | null | undefined | false} Child */
 
@@ -34,7 +34,7 @@ export function setText(element, text) {
 /** MathML from the server, which has escaped whatever the user wrote. @param {string} mathml */
 export function maths(mathml) {
   const element = h("span", { class: "maths" });
-  element.innerHTML = mathml;
+  element.innerHTML = translateMaths(mathml);
   return element;
 }
 

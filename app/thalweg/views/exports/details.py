@@ -8,10 +8,10 @@ from time import perf_counter
 
 import orjson
 
-from thalweg.runs.result import to_json
 from thalweg.views.detail import Detail, DetailRequest
 from thalweg.views.exports.slices import ExportProgress, gathered, viewed
 from thalweg.views.request import Request
+from thalweg.views.translation import multilingual_json
 
 # Before compression, which leaves about a third.
 MOST_BYTES = 5_000_000
@@ -37,7 +37,7 @@ class Details:
     _places: dict[bytes, int] = field(default_factory=dict)
 
     def keep(self, key: str, reply: object) -> None:
-        self.steps[key] = {name: self._place(to_json(part)) for name, part in vars(reply).items()}
+        self.steps[key] = {name: self._place(multilingual_json(part)) for name, part in vars(reply).items()}
 
     def _place(self, text: bytes) -> int:
         if text not in self._places:

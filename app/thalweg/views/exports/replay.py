@@ -13,6 +13,7 @@ from thalweg.runs.scene import Scene
 from thalweg.views.assets import STATIC, modules, plotly_js, style_sheets
 from thalweg.views.exports.recording import record
 from thalweg.views.exports.slices import ExportProgress, Sliced, finished
+from thalweg.views.translation import recording_json
 
 POLICY = (
     "default-src 'none'; script-src 'unsafe-inline' data: blob:; style-src 'unsafe-inline'; "
@@ -36,7 +37,7 @@ def replay_in_slices(scene: Scene) -> Generator[Sequence[ExportProgress], None, 
     recording = yield from record(scene)
     # In base 64, nothing that a user wrote can be taken for markup.
     packs = {
-        "recording": (yield from _packed(to_json(recording))),
+        "recording": (yield from _packed(recording_json(recording))),
         "modules": (yield from _packed(to_json({name: _module(name) for name in modules()}))),
         "plotly": _packed_plotly(),
     }
