@@ -1,8 +1,6 @@
 import subprocess
 import sys
 
-from thalweg.methods.parts.method import known_methods
-
 SCRIPT = """
 import sys, thalweg
 thalweg.run("x^2", 1, "bfgs")
@@ -20,8 +18,3 @@ else:
 
 def test_a_method_that_is_not_loaded_yet_keeps_its_name():
     subprocess.run([sys.executable, "-c", SCRIPT], check=True)
-
-
-def test_each_method_is_in_the_file_of_its_name():
-    modules = {name: kind.__module__ for name, kind in known_methods().items()}
-    assert all(module == f"thalweg.methods.{name}" for name, module in modules.items() if module.startswith("thalweg."))

@@ -45,7 +45,7 @@ class LeastSquaresModel(LocalModel):
     def __init__(self, p: Vector, r: Vector, J: Matrix) -> None:
         super().__init__(p, r @ J)
         # A rotation leaves n rows that pose the same problem, so each λ that is tried costs little.
-        triangle = np.asarray(np.linalg.qr(np.concatenate([J.T, r[None]]).T, mode="r"))[: len(p)]
+        triangle = _triangle(np.concatenate([J.T, r[None]]).T)[: len(p)]
         self._J: Matrix = triangle[:, :-1]
         self._r: Vector = triangle[:, -1]
 
@@ -81,6 +81,14 @@ class LeastSquaresModel(LocalModel):
             [Quadratic(self.p, self.g, self.multiply, Text("Gauss-Newton model"))] if damping is None else [],
             [gradient, curvature, Equation("s", step)],
         )
+
+
+def _triangle(A: Matrix) -> Matrix:
+    """The R of A = QR. On a small A, NumPy takes as long to clear the lower half as to factorise."""
+    R: Matrix = np.linalg.qr(A, mode="raw")[0].T[: A.shape[1]].copy()
+    for row in range(1, len(R)):
+        R[row, :row] = 0
+    return R
 
 
 def _least_squares(A: Matrix, b: Vector) -> Vector:

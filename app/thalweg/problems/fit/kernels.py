@@ -60,7 +60,7 @@ class Workspace:
         """The model's value in each row, NaN where it has none, and its derivatives by the parameters."""
         blocks, size = self._shape
         out = self._run("jacobian", rows, p).reshape(blocks, -1, size)
-        lines = np.concatenate(list(out), axis=1)[:, : self._count]
+        lines = out.swapaxes(0, 1).copy().reshape(-1, blocks * size)[:, : self._count]
         return lines[0], lines[1:].T
 
     def _run(self, name: str, rows: Matrix, p: Vector) -> Vector:

@@ -31,7 +31,7 @@ class Squared(Loss):
     formula = "0.5*(m - y)^2"
 
     def slope_and_weight(self, m: Vector, y: Vector) -> tuple[Vector, Vector]:
-        return m - y, np.ones_like(y)
+        return m - y, np.ones(1)  # One weight serves every row.
 
 
 class Absolute(Loss):
