@@ -2,6 +2,7 @@
 
 import asyncio
 import heapq
+import math
 import os
 import pickle
 import sys
@@ -9,7 +10,6 @@ from abc import ABC, abstractmethod
 from asyncio.subprocess import PIPE
 from collections.abc import Coroutine
 from contextlib import suppress
-from itertools import count
 from typing import Any, TypeVar
 
 from thalweg.core import limits
@@ -24,6 +24,10 @@ from thalweg.server.worker import HEADER_BYTES, framed
 WORKER_SLICE_SECONDS = 0.015
 OWN_SLICE_SECONDS = 0.002
 NO_JOB = -1
+# Jobs whose times differ by less go in order of arrival, since taking turns would make all of them late.
+RANK_SECONDS = 0.03
+# Of the event loop: enough for a new request to reach the queue, and for a worker to be given its next order.
+PASSES_BETWEEN_SLICES = 10
 
 T = TypeVar("T")
 
@@ -32,8 +36,7 @@ class Desk(ABC):
     """The job that has had the least time goes first, so a drag never waits behind a long run."""
 
     def __init__(self) -> None:
-        self._queue: list[tuple[float, int, asyncio.Future[None]]] = []
-        self._tickets = count()
+        self._queue: list[tuple[int, int, asyncio.Future[None]]] = []
         self._taken = False
 
     @property
@@ -44,10 +47,10 @@ class Desk(ABC):
     def load(self) -> int:
         return self.waiting + self._taken
 
-    async def wait_for_turn(self, served: float) -> None:
+    async def wait_for_turn(self, number: int, served: float) -> None:
         if self._taken:
             turn = asyncio.get_running_loop().create_future()
-            heapq.heappush(self._queue, (served, next(self._tickets), turn))
+            heapq.heappush(self._queue, (math.ceil(served / RANK_SECONDS), number, turn))
             try:
                 await turn
             except asyncio.CancelledError:
@@ -56,9 +59,12 @@ class Desk(ABC):
                 raise
         self._taken = True
 
-    def _end_turn(self) -> None:
-        # A pass through the event loop first, so that what has arrived meanwhile can take its place in the queue.
-        asyncio.get_running_loop().call_soon(self._pass_on)
+    def _end_turn(self, passes: int = 1) -> None:
+        """After so many passes of the event loop, so that what has arrived meanwhile can take its place."""
+        if passes:
+            asyncio.get_running_loop().call_soon(self._end_turn, passes - 1)
+        else:
+            self._pass_on()
 
     def _pass_on(self) -> None:
         while self._queue:
@@ -83,8 +89,8 @@ class OwnDesk(Desk):
         self._jobs = Jobs()
 
     async def compute(self, number: int, beginning: tuple[Work, Any] | None) -> Slice | InputError:
-        self._end_turn()
-        return self._jobs.obey(Order(number, OWN_SLICE_SECONDS, beginning, []))
+        self._end_turn(PASSES_BETWEEN_SLICES)
+        return self._jobs.obey(Order(number, OWN_SLICE_SECONDS, beginning, []), eager=True)
 
     def drop(self, number: int) -> None:
         self._jobs.drop(number)
@@ -179,7 +185,7 @@ class WorkerDesk(Desk):
         if self.ready:
             # Any order will do, and another may come.
             await asyncio.sleep(0.1)
-        await self.wait_for_turn(0)
+        await self.wait_for_turn(NO_JOB, 0)
         self._calling = False
         if self._abandoned or not self.ready:
             await self._exchange(NO_JOB, None)

@@ -18,7 +18,7 @@ Work: TypeAlias = Callable[[Any], Iterator[Slice]]
 
 
 class Order(NamedTuple):
-    """Take job `number` on until it has replies or `seconds` are up. Its first order says how to begin."""
+    """Take job `number` on until it ends or `seconds` are up. Its first order says how to begin."""
 
     number: int
     seconds: float
@@ -33,7 +33,8 @@ class Jobs:
     def drop(self, number: int) -> None:
         self._under_way.pop(number, None)
 
-    def obey(self, order: Order) -> Slice | InputError:
+    def obey(self, order: Order, *, eager: bool = False) -> Slice | InputError:
+        """With `eager`, the first replies end the slice."""
         for number in order.abandoned:
             self.drop(number)
         if order.beginning is not None:
@@ -43,10 +44,12 @@ class Jobs:
             # This process has taken the place of the one that began the job.
             return BusyError()
         deadline = perf_counter() + order.seconds
+        replies: list[bytes] = []
         try:
             with np.errstate(all="ignore"):
                 for done in self._under_way[order.number]:
-                    if done.replies or perf_counter() >= deadline:
+                    replies += done.replies
+                    if done.finished or (eager and replies) or perf_counter() >= deadline:
                         break
         except InputError as error:
             return error
@@ -59,4 +62,4 @@ class Jobs:
             # A fault of ours must not cost the user the connection.
             log.exception("A request failed")
             return InputError(Text("Thalweg failed on this request. The server's log has the details."))
-        return done
+        return Slice(replies, done.finished)

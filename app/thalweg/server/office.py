@@ -103,7 +103,7 @@ class Office:
         self._size += weight.size
         try:
             while not self._closed:
-                await desk.wait_for_turn(served)
+                await desk.wait_for_turn(number, served)
                 began, computed = perf_counter(), thread_time()
                 outcome, beginning = await desk.compute(number, beginning), None
                 served += perf_counter() - began
