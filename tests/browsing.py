@@ -42,7 +42,7 @@ class Tab:
 
     def read(self, expression):
         """A JavaScript expression's value, with the page's `state` in scope."""
-        return self.page.evaluate(f"import('./static/js/state/store.js').then(({{ state }}) => ({expression}))")
+        return self.page.evaluate(f"(({{ state }}) => ({expression}))(thalwegModules['js/state/store.js'])")
 
     def until(self, condition, seconds=30):
         """Wait for a JavaScript condition, with the page's `state` in scope."""

@@ -54,7 +54,7 @@ def test_a_familys_size_is_changed_within_the_lesson_on_a_phone(tab):
 def test_another_function_leaves_the_lesson(tab):
     student = tab(page_link("rate", 0))
     expect(student["lesson"]).to_be_visible()
-    student.read("import('./static/js/controls/gallery.js').then((gallery) => gallery.openGallery())")
+    student.read("thalwegModules['js/controls/gallery.js'].openGallery()")
     student.page.get_by_role("button", name="Himmelblau").click()
     expect(student["formula"]).to_be_visible()
     student.page.wait_for_url(lambda url: "lesson=" not in url)
@@ -112,7 +112,7 @@ def test_what_is_locked_stays_as_it_is_by_every_route(tab):
     student["sweep"].locator("canvas.sheet").last.click(force=True)
     expect(page.locator("#notices")).to_contain_text("This is locked: their options.")
     # Even a control that was not switched off gets nowhere.
-    page.evaluate("import('./static/js/state/store.js').then(({ on }) => on(['open'], () => performance.mark('open')))")
+    page.evaluate("thalwegModules['js/state/store.js'].on(['open'], () => performance.mark('open'))")
     page.locator(".road button").nth(2).dispatch_event("click")
     student.until("performance.getEntriesByName('open').length === 1")
     page.locator("#side .quiet", has_text="Gallery").dispatch_event("click")

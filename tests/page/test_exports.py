@@ -82,7 +82,9 @@ def test_a_replay_plays_from_a_file_and_says_what_it_lacks(offline, tmp_path, mo
     page.get_by_label("Fit the paths").click()
     expect(offline["map"]).not_to_contain_text("not recorded")
 
-    start = page.evaluate("import('js/state/store.js').then((s) => (s.edit({ start: [1, 2] }), s.state.scene.start))")
+    start = page.evaluate(
+        "((s) => (s.edit({ start: [1, 2] }), s.state.scene.start))(thalwegModules['js/state/store.js'])"
+    )
     assert start == [3, 1]
 
 

@@ -10,7 +10,7 @@ from serving import Server
 
 ROSENBROCK = "(1-x)^2+100(y-x^2)^2"
 VALLEY = "formula=x^2+b*y^2&parameters=b:10&start=3,1&m=gd:rate=0.05&m=cg&window=-4,4,-3,3"
-AXES = """import("./static/js/draw/plotly.js").then(({ axesOf }) => axesOf(document.querySelector(".map .graph")))"""
+AXES = """thalwegModules["js/draw/plotly.js"].axesOf(document.querySelector(".map .graph"))"""
 
 
 def marks(page):
@@ -165,7 +165,7 @@ def test_the_player_takes_keys_and_plays_to_the_end(tab):
         page.page.keyboard.press(key)
         expect(counter).to_have_text(f"step {row} of 2")
     page.page.get_by_role("slider", name="Step").fill("1")
-    page.page.get_by_label("Play").click()
+    page.page.get_by_label("Play (Space)").click()
     expect(page.page.get_by_label("Pause")).to_be_visible()
     expect(page.page.locator(".summary")).to_contain_text("Reached a minimum")
     expect(page.page.get_by_label("Play (Space)")).to_be_visible()

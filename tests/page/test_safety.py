@@ -54,7 +54,7 @@ def test_markup_in_a_column_name_stays_text(page):
 def test_markup_that_reaches_plotly_stays_text(page):
     page.page.wait_for_selector(".map .xtick", state="attached")
     draw = """async (markup) => {
-        const { plain } = await import("./static/js/draw/plotly.js");
+        const { plain } = thalwegModules["js/draw/plotly.js"];
         const graph = document.body.appendChild(document.createElement("div"));
         await Plotly.newPlot(graph, [], { title: { text: plain(markup) } });
         return graph.querySelector(".gtitle").textContent;

@@ -14,7 +14,7 @@ def test_a_page_loads_everything_from_its_own_server(http, server, path):
 
 
 def test_the_fonts_are_served(http):
-    fonts = re.findall(r'url\("\.\./(fonts/[^"]+)"', http.get("static/css/theme.css").text)
+    fonts = re.findall(r'url\("\.\./(fonts/[^"]+)"', http.get("static/css/page.css").text)
     assert {http.get(f"static/{font}").content[:4] for font in fonts} == {b"wOF2"}
 
 
@@ -28,7 +28,7 @@ def test_plotly_is_compressed_and_cached_for_good(http):
 
 
 def test_a_sandboxed_frame_may_load_the_modules(http):
-    headers = http.get("static/js/main.js", headers={"Origin": "null"}).headers
+    headers = http.get("static/js/page.js", headers={"Origin": "null"}).headers
     assert headers["Access-Control-Allow-Origin"] == "*"
     assert headers["Content-Type"].startswith("text/javascript")
 

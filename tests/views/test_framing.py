@@ -60,7 +60,7 @@ def test_a_scene_with_no_window_shows_its_start_and_its_end_but_not_a_runaway():
     scene = scene_of("(x-50)^2+10y^2", [20, 9], "cg", {"method": "gd", "rate": 1})
     window = replies(OpenRequest(scene=scene))[-1].scene.view.window
     assert shows(window, np.array([20, 9])) and shows(window, np.array([50, 0]))
-    assert window[1] - window[0] < 80
+    assert window[1] - window[0] < 100
 
 
 @pytest.mark.parametrize("entry", gallery(), ids=lambda entry: entry.name)

@@ -18,7 +18,7 @@ from thalweg.core import limits
 from thalweg.core.errors import InputError
 from thalweg.core.text import Text
 from thalweg.server.app import create_app
-from thalweg.server.page import pack_plotly
+from thalweg.server.page import pack_files
 from thalweg.server.warming import warm_up
 
 USUAL_PORTS = range(8000, 8020)
@@ -52,7 +52,7 @@ class Running:
         )
         self._server = Server(config)
         self._stopped = threading.Event()
-        threading.Thread(target=pack_plotly, daemon=True).start()
+        threading.Thread(target=pack_files, daemon=True).start()
         warm_up()
         shown = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host, f"[{host}]" if ":" in host else host)
         self.address = f"http://{shown}:{self._listener.getsockname()[1]}/" + (fragment and f"#{fragment.lstrip('#')}")

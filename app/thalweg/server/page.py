@@ -1,10 +1,9 @@
 """Serves the page and plotly.js."""
 
 import gzip
-from functools import cache, lru_cache
+from functools import cache
 from hashlib import sha256
 from importlib.metadata import version
-from pathlib import Path
 
 from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.openapi.docs import get_swagger_ui_html
@@ -12,11 +11,13 @@ from fastapi.responses import HTMLResponse
 from starlette.datastructures import Headers
 from starlette.types import Receive, Scope, Send
 
-from thalweg.views.assets import STATIC, modules, plotly_js, style_sheets
+from thalweg.views import bundle
+from thalweg.views.assets import STATIC, plotly_js
 
 router = APIRouter(include_in_schema=False)
 
 PLOTLY = f"plotly-{version('plotly')}.js"
+SCRIPT, STYLES = "js/page.js", "css/page.css"
 SWAGGER = "swagger"
 # Nothing loads from another host, and any site may frame the page.
 POLICY = "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; base-uri 'none'"
@@ -32,44 +33,48 @@ MEDIA_TYPES = {
 }
 
 
-@lru_cache(maxsize=512)
-def _contents(path: Path, _modified: int) -> tuple[bytes, bytes, str]:
-    plain = path.read_bytes()
-    return plain, gzip.compress(plain, 6), f'W/"{sha256(plain).hexdigest()[:20]}"'
+class File:
+    """Held in memory and compressed once, since a whole class asks for the same files in the same second."""
 
+    def __init__(self, plain: bytes, suffix: str) -> None:
+        self._plain, self._packed = plain, gzip.compress(plain, 6)
+        self._media_type = MEDIA_TYPES.get(suffix, "text/plain")
+        self._tag = f'W/"{sha256(plain).hexdigest()[:20]}"'
 
-def file_response(path: Path, asked: Headers, caching: str) -> Response:
-    """From memory and compressed once, since a whole class asks for the same files in the same second."""
-    plain, packed, tag = _contents(path, path.stat().st_mtime_ns)
-    headers = {"Cache-Control": caching, "Vary": "Accept-Encoding", "ETag": tag}
-    if asked.get("if-none-match") == tag:
-        return Response(status_code=304, headers=headers)
-    media_type = MEDIA_TYPES.get(path.suffix, "text/plain")
-    if "gzip" not in asked.get("accept-encoding", ""):
-        return Response(plain, headers=headers, media_type=media_type)
-    return Response(packed, headers=headers | {"Content-Encoding": "gzip"}, media_type=media_type)
+    def response(self, asked: Headers, caching: str) -> Response:
+        headers = {"Cache-Control": caching, "Vary": "Accept-Encoding", "ETag": self._tag}
+        if asked.get("if-none-match") == self._tag:
+            return Response(status_code=304, headers=headers)
+        if "gzip" not in asked.get("accept-encoding", ""):
+            return Response(self._plain, headers=headers, media_type=self._media_type)
+        return Response(self._packed, headers=headers | {"Content-Encoding": "gzip"}, media_type=self._media_type)
 
 
 @cache
-def _static_files() -> dict[str, Path]:
-    return {path.relative_to(STATIC).as_posix(): path for path in STATIC.rglob("*") if path.is_file()}
+def _static_files() -> dict[str, File]:
+    paths = (path for path in STATIC.rglob("*") if path.is_file() and path.suffix not in (".js", ".css", ".ts"))
+    files = {path.relative_to(STATIC).as_posix(): File(path.read_bytes(), path.suffix) for path in paths}
+    return files | {SCRIPT: File(bundle.script().encode(), ".js"), STYLES: File(bundle.styles().encode(), ".css")}
+
+
+@cache
+def _plotly() -> File:
+    return File(plotly_js().read_bytes(), ".js")
 
 
 async def static_file(scope: Scope, receive: Receive, send: Send) -> None:
     name = scope["path"].partition("/static/")[2]
     if scope["type"] != "http" or name not in _static_files():
         raise HTTPException(404)
-    # Checked on every load, so that an upgrade never mixes old modules with new.
-    await file_response(_static_files()[name], Headers(scope=scope), "no-cache")(scope, receive, send)
+    # Checked on every load, so that an upgrade never mixes an old page with a new server.
+    await _static_files()[name].response(Headers(scope=scope), "no-cache")(scope, receive, send)
 
 
 @cache
 def _index() -> str:
-    # Named up front, the modules load side by side and not one import after another.
-    links = [f'<link rel="stylesheet" href="static/{name}">' for name in style_sheets()]
-    links += [f'<link rel="modulepreload" href="static/{name}">' for name in modules()]
+    links = f'<link rel="stylesheet" href="static/{STYLES}"><script defer src="static/{SCRIPT}"></script>'
     page = (STATIC / "index.html").read_text(encoding="utf-8")
-    return page.replace("plotly.js", PLOTLY).replace("<!-- files -->", "".join(links))
+    return page.replace("plotly.js", PLOTLY).replace("<!-- files -->", links)
 
 
 @router.get("/")
@@ -92,9 +97,10 @@ async def reference() -> Response:
 
 @router.get(f"/{PLOTLY}")
 def plotly(request: Request) -> Response:
-    return file_response(plotly_js(), request.headers, "public, max-age=31536000, immutable")
+    return _plotly().response(request.headers, "public, max-age=31536000, immutable")
 
 
-def pack_plotly() -> None:
-    """Compress it ahead of the first visitor."""
-    file_response(plotly_js(), Headers(), "")
+def pack_files() -> None:
+    """Compress them ahead of the first visitor."""
+    _static_files()
+    _plotly()

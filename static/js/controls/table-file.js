@@ -1,6 +1,6 @@
 // A table that comes as a file, chosen or dropped anywhere on the page. Python reads it.
 
-import { MESSAGE_BYTES } from "../state/connection.js";
+import { MESSAGE_BYTES } from "../state/limits.js";
 import { Lane } from "../state/lane.js";
 import { state } from "../state/store.js";
 import { t } from "../text.js";

@@ -1,7 +1,7 @@
 // Makes each kind of file, and opens a saved scene.
 
 import { h } from "../dom.js";
-import { MESSAGE_BYTES } from "../state/connection.js";
+import { MESSAGE_BYTES } from "../state/limits.js";
 import { pause } from "../state/playback.js";
 import { open } from "../state/scenes.js";
 import { state } from "../state/store.js";

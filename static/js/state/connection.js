@@ -1,6 +1,7 @@
 // Carries messages to the server and back: by websocket, or by HTTP where a network blocks those.
 
 import { t } from "../text.js";
+import { MESSAGE_BYTES } from "./limits.js";
 
 /** @import { Reply } from "../protocol" */
 /** @typedef {Reply & {id: number}} Numbered */
@@ -10,8 +11,6 @@ const FIRST_RETRY_MS = 200;
 const LAST_RETRY_MS = 3000;
 // A proxy may swallow the handshake without ever refusing it.
 const HANDSHAKE_MS = 2000;
-// As in core/limits.py. The server cannot say which message was too long, and closes the socket on a far longer one.
-export const MESSAGE_BYTES = 8_000_000;
 
 export class Connection {
   /** @type {"socket" | "http" | null} */

@@ -1,6 +1,5 @@
 """One HTML file that holds the page, plotly.js and a recording, and needs nothing else."""
 
-import posixpath
 import re
 import zlib
 from base64 import b64encode
@@ -8,24 +7,22 @@ from collections.abc import Generator, Sequence
 from functools import cache
 from mimetypes import guess_type
 
-from thalweg.runs.result import to_json
 from thalweg.runs.scene import Scene
-from thalweg.views.assets import STATIC, modules, plotly_js, style_sheets
+from thalweg.views import bundle
+from thalweg.views.assets import STATIC, plotly_js
 from thalweg.views.exports.recording import record
 from thalweg.views.exports.slices import ExportProgress, Sliced, finished
 from thalweg.views.translation import recording_json
 
 POLICY = (
-    "default-src 'none'; script-src 'unsafe-inline' data: blob:; style-src 'unsafe-inline'; "
+    "default-src 'none'; script-src 'unsafe-inline' blob:; style-src 'unsafe-inline'; "
     "img-src data: blob:; font-src data:; base-uri 'none'"
 )
 BOOT = "js/exports/replay/boot.js"
 STAND_INS = {"js/state/connection.js": "js/exports/replay/connection.js"}
 PACKED_AT_ONCE = 100_000
 
-_RELATIVE_IMPORT = re.compile(r'(\bfrom |\bimport ?\(?)"(\.\.?/[^"]+\.js)"')
 _RELATIVE_URL = re.compile(r'url\("(\.\./[^"]+)"\)')
-_MAIN_SCRIPT = re.compile(r'<script type="module" src="static/js/main\.js"></script>')
 
 
 def replay_html(scene: Scene) -> str:
@@ -38,29 +35,18 @@ def replay_in_slices(scene: Scene) -> Generator[Sequence[ExportProgress], None, 
     # In base 64, nothing that a user wrote can be taken for markup.
     packs = {
         "recording": (yield from _packed(recording_json(recording))),
-        "modules": (yield from _packed(to_json({name: _module(name) for name in modules()}))),
+        "modules": (yield from _packed(bundle.script(STAND_INS).encode())),
         "plotly": _packed_plotly(),
     }
     scripts = "".join(f'<script type="text/plain" id="packed-{name}">{text}</script>\n' for name, text in packs.items())
-    styles = "".join(_RELATIVE_URL.sub(_inlined_url, _read(name)) for name in style_sheets())
+    styles = _RELATIVE_URL.sub(_inlined_url, bundle.styles())
     head = f'<meta http-equiv="Content-Security-Policy" content="{POLICY}">\n<style>{styles}</style>'
-    page = _MAIN_SCRIPT.sub("", _read("index.html")).replace("static/icon.svg", _data_url("icon.svg"))
+    page = _read("index.html").replace("static/icon.svg", _data_url("icon.svg"))
     return page.replace("<!-- files -->", head).replace("</body>", f"{scripts}<script>{_read(BOOT)}</script></body>")
 
 
 def _read(name: str) -> str:
     return (STATIC / name).read_text(encoding="utf-8")
-
-
-def _module(name: str) -> str:
-    """A module with no address has no relative imports, so each becomes a name in the import map."""
-
-    def named(found: re.Match[str]) -> str:
-        target = posixpath.normpath(posixpath.join(posixpath.dirname(name), found[2]))
-        stand_in = STAND_INS.get(target, target)
-        return f'{found[1]}"{target if stand_in == name else stand_in}"'
-
-    return _RELATIVE_IMPORT.sub(named, _read(name))
 
 
 def _data_url(name: str) -> str:

@@ -15,15 +15,5 @@
   document
     .querySelector('meta[name="plotly"]')
     ?.setAttribute("content", URL.createObjectURL(new Blob([plotly], { type })));
-  // A page with no origin, as from a file or in a sandbox, can always import from data addresses.
-  const imports = Object.entries(JSON.parse(modules)).map(([name, source]) => [
-    name,
-    `data:${type},${encodeURIComponent(`${source}\n//# sourceURL=${name}`)}`,
-  ]);
-  const scripts = {
-    importmap: JSON.stringify({ imports: Object.fromEntries(imports) }),
-    module: 'import "js/main.js"',
-  };
-  for (const [type, textContent] of Object.entries(scripts))
-    document.head.append(Object.assign(document.createElement("script"), { type, textContent }));
+  document.head.append(Object.assign(document.createElement("script"), { textContent: modules }));
 })();

@@ -6,8 +6,6 @@ import "./freeze.js";
 
 /** @import { Numbered, Outgoing } from "../../state/connection.js" */
 
-export * from "../../state/connection.js";
-
 export class Connection {
   online = true;
 
