@@ -31,6 +31,9 @@ def problem(model, header, **fields):
         ("y ~ a*x + k", "x,y", {"x": 1, "y": 2}, "a k"),
         ("y = a*x + k where k = 2", "x,y", {"x": 1, "y": 2}, "a"),
         ("def f(u, a, b): return a*np.exp(b*u)", "", {"u": 1, "y": 2}, "a b"),
+        ("y=a*x^4+b*x^3+c*x^2+d*x+e", "x,y", {"x": 1, "y": 2}, "a b c d e"),
+        ("y = c + (d-c)/(1 + exp(b*(x-e)))", "x,y", {"x": 1, "y": 2}, "b c d e"),
+        ("y = a*e^(b*x) + c*x + d", "x,y", {"x": 1, "y": 2}, "a b c d"),
         ("y = a", "", {"y": 2}, "a"),
     ],
 )
@@ -60,6 +63,7 @@ def test_the_user_can_say_which_column_is_which(header, columns, roles):
     [
         (problem("", "x,y"), "model is empty", "model"),
         (problem("y = a*(x", "x,y"), "never closed", "model"),
+        (problem("y = a*x + b + e", "x,y"), "2.718 or a parameter", "model"),
         (problem("y = 2x", "x,y"), "no parameter", "model"),
         (problem("y = a*weight + b", "age,y"), "uses no column.*age", "model"),
         (problem("hieght = a*age", "age,weight,height"), "Did you mean height", "model"),
@@ -73,3 +77,40 @@ def test_a_model_that_does_not_suit_the_table_is_refused(fit, cause, field):
     with pytest.raises(InputError, match=cause) as caught:
         fit.objective()
     assert caught.value.field == f"problem.{field}"
+
+
+@pytest.mark.parametrize("separator", [",", ";", "\t", " ", " | "])
+@pytest.mark.parametrize(
+    ("model", "data"),
+    [
+        ("y = a*x+b", "x,1,2,3,4\ny,2,4.1,5.9,8"),
+        ("y = a*x+b", "x,1,2\ny,2,4.1"),
+        ("y = a*x+b", "1,2,3,4\n2,4.1,5.9,8"),
+        ("y = a*x+b", "dose,1,2,3\nresponse,2,4.1,5.9"),
+        ("y = a*x+b", "Trial,P,Q,R\nx,1,2,3\ny,2,4.1,5.9"),
+        ("height = a*age+b", "Age,1,2\nHeight,75,86"),
+    ],
+)
+def test_a_table_laid_out_in_rows_is_refused(model, data, separator):
+    with pytest.raises(InputError, match=r"a row for each variable.*Transpose"):
+        FitProblem(model=model, data=data.replace(",", separator)).objective()
+
+
+@pytest.mark.parametrize(
+    ("model", "data", "roles"),
+    [
+        ("y = a*x+b", "Ann,1,2\nBo,3,4", {"x": 2, "y": 3}),
+        ("y = a*x+b", "axis,x,y,z\nx,1,2,3\ny,3,4,5", {"x": 2, "y": 3}),
+        ("y = a*x+b", "id,dose,response\n7,5,2\n3,6,4", {"x": 2, "y": 3}),
+        ("y = a*x+b", "No.,dose,response\n1,5,2\n2,6,4\n,7,5", {"x": 2, "y": 3}),
+        ("y = a*x+b", "# dose response\n1 5 2\n2 6 4", {"x": 2, "y": 3}),
+        ("y = a*x+b", "姓名,序号,剂量,反应\n甲,1,5,2\n乙,2,6,4", {"x": 3, "y": 4}),
+        ("y = a*x+b", "id,response\n1,2\n2,4", {"x": 1, "y": 2}),
+        ("y = a*x+b", "index,angle,error\n1.33,5,2\n1.5,6,4", {"x": 1, "y": 2}),
+        ("y = a*x+b", "year,dose,response\n1,5,2\n2,6,4", {"x": 1, "y": 2}),
+        ("z = a*x+b*y", "id,u,v\n1,5,2\n2,6,4", {"x": 1, "y": 2, "z": 3}),
+        ("y = a*id+b", "id,dose,y\n1,5,2\n2,6,4", {"id": 1, "y": 3}),
+    ],
+)
+def test_labels_and_row_numbers_are_passed_over(model, data, roles):
+    assert FitProblem(model=model, data=data).summary().roles == roles

@@ -18,6 +18,11 @@ POINTS = np.random.default_rng(0).uniform(0.3, 1.9, (8, 2))
 ROSENBROCK = "(1-x)**2 + 100*(y-x**2)**2"
 
 MEANINGS = {
+    'def f(x, y):\n  """A #1 bowl.\n\n  a = 1; return\n  """\n  # "a"\n  a = 2  # two\n  return a*x+y': "2*x + y",
+    "# top\ndef f(x, y):  # it's\n  '''Doc.'''\n  return (x  # one\n    + y**2)": "x + y**2",
+    "ax^2 + by^2 + cxy + dx + ey": "x**2 + y**2 + x*y + x + y",
+    "c*x + d*y + np.e": "x + y + e",
+    "a*x + e*y": "x + e*y",
     "def f(x: float, y: float) -> float:\n    return x*y**2": "x*y**2",
     "import numpy as np\ndef f(p, b=100):\n  x, y = p\n  r = y - x**2  # valley\n  return (1-x)**2 + b*r**2": (
         ROSENBROCK
@@ -58,6 +63,13 @@ MEANINGS = {
 
 # Each text has a ▸ before the offending character.
 REFUSALS = {
+    "x^2+y^2 ▸s.t. x+y=1": "no constraints",
+    "min x^2+y^2, ▸subject to x >= 1": "no constraints",
+    r"▸\|x\|^2": "sum of squares",
+    "▸‖x‖²": "no norms",
+    "np.▸linalg.norm(x)**2": "no norms",
+    "c*exp(x/d) + y + ▸e": "exp(1)",
+    "c*e^x + d*y + ▸e": "exp(1)",
     "x² + ▸* y": "Two operators",
     "x^2 ▸+": "ends after",
     "x……2 ＋ ▸（y": "never closed",

@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeAlias
 
 from thalweg.core.errors import InputError, nearest
 from thalweg.core.text import Text
+from thalweg.problems.fit.counter import row_counter
 from thalweg.problems.formula.names import stem_and_index
 from thalweg.problems.formula.reading import Reading
 from thalweg.problems.tables import Column, Table
@@ -42,7 +43,7 @@ def known_names(model: str, table: Table, choices: Choices) -> tuple[str, ...]:
 def assign(reading: Reading, table: Table, choices: Choices) -> Roles:
     names = [name for name in reading.names if name not in reading.defaults]
     subject = reading.subject if reading.subject and reading.subject not in names else "z" if "y" in names else "y"
-    matcher = _Matcher(table, [*names, subject])
+    matcher = _Matcher(table, [*names, subject], row_counter(table, columns_needed(reading)))
     matcher.take_choices(choices)
     matcher.match_headers()
     if subject not in matcher.taken and "y" not in names:
@@ -67,6 +68,11 @@ def assign(reading: Reading, table: Table, choices: Choices) -> Roles:
         raise InputError(message, "problem.model", reading.tree.position)
     observed = matcher.taken.get(subject) or _observed(subject, matcher.free(subject), [*inputs.values()], table)
     return Roles(inputs, subject, observed, parameters)
+
+
+def columns_needed(reading: Reading) -> int:
+    """How many columns the model takes where no header has any of its names."""
+    return 1 + max(len(_usual_inputs(reading, [name for name in reading.names if name not in reading.defaults])), 1)
 
 
 def _usual_inputs(reading: Reading, names: Sequence[str]) -> list[str]:
@@ -105,8 +111,8 @@ def _key(name: str, any_case: bool) -> tuple[str, ...]:
 class _Matcher:
     """`open` holds the names that may still take a column. The last of `names` is the subject."""
 
-    def __init__(self, table: Table, names: Sequence[str]) -> None:
-        self._table, self._names = table, names
+    def __init__(self, table: Table, names: Sequence[str], counter: Column | None) -> None:
+        self._table, self._names, self._counter = table, names, counter
         self.open = list(names)
         self.taken: dict[str, Column] = {}
 
@@ -120,10 +126,7 @@ class _Matcher:
         return [column for column in self._table.columns if column not in self.taken.values()]
 
     def _spare(self) -> list[Column]:
-        first, *others = self._table.columns
-        # pandas and R number the rows in a first column that has no header.
-        is_index = not first.header and sum(column.numeric for column in others if column.header) >= 2
-        return [column for column in self._unused() if column.numeric and not (is_index and column is first)]
+        return [column for column in self._unused() if column.numeric and column is not self._counter]
 
     def can_spare(self, subject: str) -> bool:
         return len(self._spare()) > (subject not in self.taken)

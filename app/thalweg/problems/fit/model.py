@@ -65,7 +65,7 @@ class FitModel:
 @lru_cache(maxsize=256)
 def read_model(text: str, known: tuple[str, ...]) -> Reading:
     # R writes y ~ a*x + b.
-    return read(text if "=" in text else text.replace("~", "=", 1), known)
+    return read(text if "=" in text else text.replace("~", "=", 1), known, is_model=True)
 
 
 @lru_cache(maxsize=256)

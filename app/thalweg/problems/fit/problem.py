@@ -16,6 +16,7 @@ from thalweg.problems.fit.linear import LinearCost, reduce_rows
 from thalweg.problems.fit.losses import Logistic, Loss, LossName, loss_named
 from thalweg.problems.fit.matching import assign, known_names
 from thalweg.problems.fit.model import fit_model, read_model
+from thalweg.problems.fit.orientation import check_orientation
 from thalweg.problems.fit.summary import FitSummary, summarise
 from thalweg.problems.formula.latex import latex, name_latex
 from thalweg.problems.formula.reading import errors_in
@@ -41,6 +42,7 @@ class Fit:
             raise InputError(Text("The model is empty. Try y = a*x + b."), "problem.model", 0)
         with errors_in("problem.model"):
             self.reading = read_model(model, known)
+        check_orientation(data, self.table, self.reading, known)
         self.roles = assign(self.reading, self.table, dict(choices))
         with errors_in("problem.model"):
             if len(self.roles.parameters) > limits.PARAMETERS:

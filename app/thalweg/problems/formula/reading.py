@@ -9,11 +9,13 @@ from thalweg.core import limits
 from thalweg.core.errors import InputError, TooLargeError
 from thalweg.core.text import Text
 from thalweg.problems.formula.grammar import parse
+from thalweg.problems.formula.letter_e import settle_e
 from thalweg.problems.formula.names import natural_order, stem_and_index
 from thalweg.problems.formula.program import Program
 from thalweg.problems.formula.spelling import respell
 from thalweg.problems.formula.statements import Statement, statements
 from thalweg.problems.formula.tree import Node, beneath, walk
+from thalweg.problems.formula.unsupported import check_supported
 from thalweg.problems.formula.words import Vocabulary
 
 CONDITIONS = {"<", "<=", ">", ">=", "==", "!=", "and", "or"}
@@ -43,12 +45,13 @@ def errors_in(field: str) -> Iterator[None]:
         raise
 
 
-def read(text: str, known: Collection[str] = ()) -> Reading:
+def read(text: str, known: Collection[str] = (), *, is_model: bool = False) -> Reading:
     """Reads a formula. The `known` names, such as a table's columns, are never split into factors."""
     if len(text) > limits.FORMULA_CHARACTERS:
         message = Text("A formula can have at most {limit} characters.", limit=f"{limits.FORMULA_CHARACTERS:,}")
         raise TooLargeError(message, position=limits.FORMULA_CHARACTERS)
     source = respell(text)
+    check_supported(source)
     if not (found := statements(source)):
         raise InputError(Text("The formula is empty. Try x^2 + 10y^2."), position=0)
     declared = [name for statement in found for name in statement.arguments]
@@ -65,6 +68,7 @@ def read(text: str, known: Collection[str] = ()) -> Reading:
             raise InputError(Text("{name} is defined twice.", name=name), position=definition.position)
         definitions[str(name)] = definition
     defaults = _substitute(tree, definitions) if definitions else {}
+    settle_e(tree, text, is_model)
 
     names = {node.text: node.position for node in reversed(walk(tree)) if node.op == "name"}
     if subject in names and not found[main].arguments:

@@ -129,7 +129,9 @@ RULES: list[tuple[str, Replacement]] = [
     ("∛", " cbrt "),
     # Pinyin keyboards give 、 for both slashes, and a backslash would be followed by a letter.
     (r"、(?=\s*[\d(])", "/"),
-    # Programming languages.
+    # Programming languages. A docstring comes after a heading, and may hold a #.
+    (r"(?m)^[ \t]*#.*|(?<=:)[ \t]*#.*", ""),
+    (r"(?s)(?<=:)\s*[rR]?(\"{3}|'{3}|\"|').*?\1", "\n"),
     (r'^\s*["“]|["”]\s*$', ""),
     (r"\.\.\.[ \t\r]*\n|(?<=[\s;])end\s*$", " "),
     (r"\b(?:M_|Math\.|sp\.|sympy\.)(PI|E)\b", lambda match: match[1].lower()),

@@ -78,7 +78,9 @@ def _headers(row: Record, separator: str, width: int) -> list[str] | None:
     """None where the row is a title."""
     cells = [re.sub(r"^#\s*(?=\S)", "", row.cells[0]), *row.cells[1:]]
     if separator == " ":
-        cells = _with_units_joined(cells[1:] if cells[0] == "#" else cells)
+        cells = _with_units_joined(cells)
+        # A # starts a comment, unless there is a column for it to head.
+        cells = cells[1:] if cells[:1] == ["#"] and len(cells) > width else cells
         return cells if len(cells) == width else None
     return None if width > 1 and _is_title(cells) else [" ".join(cell.split()) for cell in cells]
 
