@@ -88,3 +88,9 @@ def test_the_form_knows_which_families_have_a_setting():
     condition = FamilyProblem.model_json_schema()["properties"]["condition"]
     assert condition["when"] == {"name": ["spectrum", "soft_valley"]}
     assert condition["defaults"] == {"spectrum": 100, "soft_valley": 20}
+
+
+def test_settings_carry_their_symbols_in_the_formulas():
+    fields = FamilyProblem.model_json_schema()["properties"]
+    symbols = {name: field["symbol"] for name, field in fields.items() if "symbol" in field}
+    assert symbols == {"dimension": "n", "condition": "κ", "distinct": "k", "spread": "s", "samples": "N", "ridge": "μ"}

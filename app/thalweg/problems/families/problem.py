@@ -51,41 +51,41 @@ class FamilyProblem(Problem):
         ge=2,
         le=limits.DIMENSIONS,
         description="The number n of coordinates.",
-        json_schema_extra=slider(2, limits.DIMENSIONS, log=True),
+        json_schema_extra=slider(2, limits.DIMENSIONS, log=True) | {"symbol": "n"},
     )
     condition: float | None = Field(
         None,
         ge=1,
         le=1e16,
         description="Condition number κ: the largest curvature over the smallest.",
-        json_schema_extra=_hints("condition", 1, 1e6, log=True),
+        json_schema_extra=_hints("condition", 1, 1e6, log=True) | {"symbol": "κ"},
     )
     distinct: int | None = Field(
         None,
         ge=2,
         le=limits.DIMENSIONS,
         description="How many different eigenvalues k there are. Left empty, all n differ.",
-        json_schema_extra=_hints("distinct", 2, 100, log=True),
+        json_schema_extra=_hints("distinct", 2, 100, log=True) | {"symbol": "k"},
     )
     spread: float | None = Field(
         None,
         ge=0,
         le=1e6,
         description="Width s of the cluster that each eigenvalue is smeared into, as a share of it.",
-        json_schema_extra=_hints("spread", 0, 0.2),
+        json_schema_extra=_hints("spread", 0, 0.2) | {"symbol": "s"},
     )
     samples: int | None = Field(
         None,
         ge=1,
         le=limits.ROWS,
         description="Rows N of random data.",
-        json_schema_extra=_hints("samples", 10, 2000, log=True),
+        json_schema_extra=_hints("samples", 10, 2000, log=True) | {"symbol": "N"},
     )
     ridge: float | None = Field(
         None,
         ge=0,
         description="Weight μ of the penalty on large coordinates.",
-        json_schema_extra=_hints("ridge", 1e-6, 1, log=True),
+        json_schema_extra=_hints("ridge", 1e-6, 1, log=True) | {"symbol": "μ"},
     )
     noise: float | None = Field(
         None,
