@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from numpy.testing import assert_allclose
 
 import thalweg
 from methods.support import HIMMELBLAU, ROSENBROCK, problem, run, steps, worked
@@ -58,3 +59,12 @@ def test_a_tiny_f_is_minimised_in_few_steps(name, scale):
 def test_looking_at_inner_steps_shows_the_step_that_was_taken():
     step = steps(ROSENBROCK, "hessian_free", 1)[0]
     assert worked(step.explain().inner[1]())["s_+"] == pytest.approx(step.point - ROSENBROCK[1], rel=1e-12)
+
+
+@pytest.mark.parametrize("name", ["newton_cg", "hessian_free"])
+def test_the_inner_rule_names_its_directions_as_the_arrows_do(name):
+    (step,) = steps(("x^2+10y^2", (3, 1)), name, 1)
+    first, second = (worked(explain()) for explain in step.explain().inner[:2])
+    assert "d" not in second
+    assert_allclose(second["d_+"], second[r"\beta"] * first["d"] - first["r_+"])
+    assert_allclose(second[r"H \, d_+"], [2, 20] * second["d_+"], rtol=1e-5)

@@ -100,3 +100,14 @@ def test_a_chosen_rate_bears_the_curvature_of_single_rows(name):
     (result,) = thalweg.run({"problem": fit, "start": [-1, -1], "methods": [solver]}).runs
     assert result.values[-1] < 0.05 * result.values[0]
     assert result.values.max() < 2 * result.values[0]
+
+
+@pytest.mark.parametrize("name", RATED)
+def test_a_chosen_rate_suits_a_bowl_far_from_the_origin(name):
+    result = run(("(x-100)^2+(y-50)^2", (0, 0)), name, max_steps=500)
+    assert_allclose(result.final, [100, 50], atol=1e-5)
+    assert name != "gd" or result.method.rate == 0.5
+
+
+def test_a_chosen_rate_does_not_leap_from_an_inflection_into_another_valley():
+    assert_allclose(run(("sin(x)", (-0.01,)), "gd").final, [-np.pi / 2])

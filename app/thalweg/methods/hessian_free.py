@@ -47,20 +47,20 @@ class DifferenceModel(CGModel):
         super().__init__(p, g, multiply, inner_limits(f, g, first_slope, method.inner_steps))
         self._method, self._f = method, f
 
-    def explain_product(self, d: Vector, gamma: Vector) -> tuple[list[Mark], list[Equation]]:
+    def explain_product(self, d: Vector, gamma: Vector, symbol: str) -> tuple[list[Mark], list[Equation]]:
         scheme, given = self._method.product, self._method.epsilon
         marks: list[Mark] = [Product(self.p, d, scheme, given)]
         if scheme == "exact":
-            return marks, super().explain_product(d, gamma)[1]
+            return marks, super().explain_product(d, gamma, symbol)[1]
         size = given or default_epsilon(scheme, self.p, d)
         epsilon = Equation.given(r"\varepsilon", size)
         if scheme == "forward":
             behind, width, name = self.g, epsilon.result, "g"
         else:
-            behind, name = self._f.gradient(self.p - size * d), r"\nabla f(p - \varepsilon d)"
+            behind, name = self._f.gradient(self.p - size * d), rf"\nabla f(p - \varepsilon {symbol})"
             width = Term.constant(2) * epsilon.result
         # The two gradients agree in more digits than are shown, so only their difference can be checked.
         change = Equation.given(
-            r"\Delta g", self._f.gradient(self.p + size * d) - behind, rf"\nabla f(p + \varepsilon d) - {name}"
+            r"\Delta g", self._f.gradient(self.p + size * d) - behind, rf"\nabla f(p + \varepsilon {symbol}) - {name}"
         )
-        return marks, [epsilon, change, Equation(r"H \, d", change.result / width)]
+        return marks, [epsilon, change, Equation(rf"H \, {symbol}", change.result / width)]

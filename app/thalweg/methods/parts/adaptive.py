@@ -8,8 +8,8 @@ from thalweg.core.marks import Arrow, Mark, Quadratic, Readout
 from thalweg.core.objective import Objective
 from thalweg.core.term import Equation, Term
 from thalweg.core.text import Text
-from thalweg.core.vector import Vector, norm
-from thalweg.methods.parts.rated import Rated
+from thalweg.core.vector import Vector, dot, norm
+from thalweg.methods.parts.rated import Rated, bowl_holds
 
 # Beyond this, arrows along single axes would be a thicket.
 MOST_DRAWN_AXES = 3
@@ -25,8 +25,14 @@ class Adaptive(Rated):
     def rate_per_length(self) -> float:
         """A rate that crosses a distance of 1 in some tens of steps."""
 
-    def guess_rate(self, f: Objective, p: Vector) -> float:
-        return self.rate_per_length() * (1 + float(np.abs(p).max()))
+    def guess_rates(self, f: Objective, p: Vector) -> list[float]:
+        """The length to cross is p's size, unless the bottom of the bowl along g lies well beyond that."""
+        g = f.gradient(p)
+        lengths, d = [1 + float(np.abs(p).max())], g / (norm(g) or 1.0)
+        curvature, steepest = dot(d, f.product(p, d)), float(np.abs(g).max())
+        if steepest > 2 * lengths[0] * curvature and bowl_holds(f, p, g, curvature):
+            lengths.insert(0, steepest / curvature)
+        return [self.rate_per_length() * length for length in lengths]
 
 
 def worked_scaling(

@@ -61,9 +61,9 @@ class CGModel(LocalModel):
     def multiply(self, d: Vector) -> Vector:
         return self._multiply(d)
 
-    def explain_product(self, d: Vector, gamma: Vector) -> tuple[list[Mark], list[Equation]]:
-        """How Hd was had. The last line defines it."""
-        return [], [Equation.given(r"H \, d", gamma)]
+    def explain_product(self, d: Vector, gamma: Vector, symbol: str) -> tuple[list[Mark], list[Equation]]:
+        """How Hd was had, with d written as `symbol`. The last line defines it."""
+        return [], [Equation.given(rf"H \, {symbol}", gamma)]
 
     def largest_curvature(self) -> float:
         return largest_curvature(self._multiply, len(self.g))
@@ -141,9 +141,11 @@ class CGModel(LocalModel):
         legs = descent.legs[:count]
         leg = legs[-1]
         r, here = Term.of("r", leg.r), self.p + leg.s
-        marks, product = self.explain_product(leg.d, leg.gamma - damping * leg.d)
-        rule = [*_worked_direction(legs), *product]
-        d, gamma = Term.of("d", leg.d), product[-1].result
+        direction = _worked_direction(legs)
+        symbol = direction[-1].name
+        marks, product = self.explain_product(leg.d, leg.gamma - damping * leg.d, symbol)
+        rule = [*direction, *product]
+        d, gamma = Term.of(symbol, leg.d), product[-1].result
         if damping:
             rule.append(Equation(r"\gamma", gamma + Term.of(r"\lambda", damping) * d))
             gamma = rule[-1].result
@@ -187,9 +189,9 @@ def _worked_direction(legs: list[Leg]) -> list[Equation]:
     if len(legs) == 1:
         residual = Equation("r", Term.of("g", legs[0].r))
         return [residual, Equation("d", -r)]
-    d, gamma = Term.of("d_-", legs[-2].d), Term.of(r"H \, d_-", legs[-2].gamma)
+    d, gamma = Term.of("d", legs[-2].d), Term.of(r"H \, d", legs[-2].gamma)
     beta = Equation(r"\beta", r.dot(gamma) / d.dot(gamma))
-    return [beta, Equation("d", -r + beta.result * d)]
+    return [beta, Equation("d_+", -r + beta.result * d)]
 
 
 def _require_value(descent: Descent) -> None:

@@ -14,9 +14,9 @@ class Coasting(Rated):
         0.9, ge=0, lt=1, description="Share μ of the last step that is kept.", json_schema_extra=slider(0, 0.99)
     )
 
-    def guess_rate(self, f: Objective, p: Vector) -> float:
+    def guess_rates(self, f: Objective, p: Vector) -> list[float]:
         # Speed builds up, so leave room for ground that curves more than the start does.
-        return super().guess_rate(f, p) / (1 + 2 * self.momentum)
+        return [rate / (1 + 2 * self.momentum) for rate in super().guess_rates(f, p)]
 
     def worked_velocity(self, v: Vector, g: Vector) -> Equation:
         return Equation("v_+", Term.of(r"\mu", self.momentum) * Term.of("v", v) + Term.of("g", g))

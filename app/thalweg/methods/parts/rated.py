@@ -5,7 +5,7 @@ from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import count, islice, repeat, tee
+from itertools import chain, count, islice, repeat, tee
 from typing import ClassVar, Self
 
 from pydantic import Field
@@ -17,7 +17,7 @@ from thalweg.core.objective import Batch, Objective
 from thalweg.core.options import ADVANCED, slider, when
 from thalweg.core.step import Explanation, Step
 from thalweg.core.text import Text
-from thalweg.core.vector import Vector, norm
+from thalweg.core.vector import Vector, dot, norm
 from thalweg.methods.parts.method import Method, explanation_of
 from thalweg.methods.parts.rehearsal import first_that_descends
 from thalweg.methods.parts.schedule import USUAL_DROP, USUAL_PERIOD, Schedule, Shape
@@ -98,32 +98,47 @@ class Rated(Method):
             raise InputError(Text("A batch size needs a fit to data."), "batch_size")
 
     def settled(self, f: Objective, p: Vector, steps: int) -> Self:
-        """Halve the first guess until a rehearsal descends, on all the data and with no schedule."""
+        """Try the guesses, then halve the last, until a rehearsal descends: on all the data and with no schedule."""
         if self.rate is not None:
             return self
-        guess = self.guess_rate(f, p)
+        *bold, guess = self.guess_rates(f, p)
         guess = guess if 1e-290 < guess < 1e300 else 0.1
+        guesses = chain(bold, (guess / 2**halvings for halvings in range(MOST_HALVINGS)))
         # Two digits, so that the rate that is reported can be typed again.
-        rates = (float(f"{guess / 2**halvings:.2g}") for halvings in range(MOST_HALVINGS))
+        rates = (float(f"{each:.2g}") for each in guesses)
         steps = min(steps, self.rehearsed_steps)
         rate = first_that_descends(f, p, self.understudy().descend, rates, steps, self.monotone)
         # Where no rate descends, as from the bottom of a crease, a tiny one would only hide that.
         return self.model_copy(update={"rate": rate or float(f"{guess:.2g}")})
 
     def guess_rate(self, f: Objective, p: Vector) -> float:
-        """The largest rate worth trying. Here α multiplies g, so it is one over a curvature."""
+        """The cautious guess."""
+        return self.guess_rates(f, p)[-1]
+
+    def guess_rates(self, f: Objective, p: Vector) -> list[float]:
+        """The rates worth trying, largest first. Here α multiplies g, so it is one over a curvature."""
         costs = [f]
         if self.batch_size is not None:
             # A few rows can curve far more than the mean over all of them does.
             costs += [batch.cost for batch in islice(f.batches(self.batch_size), SAMPLED_BATCHES)]
         curvature = max(largest_curvature(cost.multiplier(p), len(p)) for cost in costs)
-        # Where f is nearly straight its curvature sets no bound, so also keep the first step near p.
-        curvature = max(curvature, 2 * norm(f.gradient(p)) / (1 + norm(p)))
-        return 1 / curvature if curvature else math.inf
+        # Where f is nearly straight its curvature sets no bound, so the cautious guess keeps the first step near p.
+        g = f.gradient(p)
+        bound = max(curvature, 2 * norm(g) / (1 + norm(p)))
+        cautious = 1 / bound if bound else math.inf
+        return [1 / curvature, cautious] if curvature < bound and bowl_holds(f, p, g, curvature) else [cautious]
 
     def understudy(self) -> Self:
         """The method that rehearses: this one, less any option that is meant to pull away from lower f."""
         return self
+
+
+def bowl_holds(f: Objective, p: Vector, g: Vector, curvature: float) -> bool:
+    """Whether f falls by half of what a bowl of this curvature promises. A leap into another valley rarely does."""
+    if not curvature > 0:
+        return False
+    step = g / curvature
+    return 0 < dot(g, step) / 4 <= f.value(p) - f.value(p - step) < math.inf
 
 
 def _with_batch(step: Step, batch: Batch) -> Step:
