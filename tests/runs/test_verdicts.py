@@ -115,6 +115,18 @@ def test_a_minimum_is_reached_at_any_scale(formula, start, end, method):
         ("x + 0 log(x + 1e6)", (1,), "gd", "limit", "still moving"),
         ("abs(x+y) + 3abs(x-y)", (3, 2), "hessian_free", "stalled", "kink"),
         ("sqrt(x^2 + y^2)", (3, 2), {"method": "gd", "rate": 1e-9}, "limit", "still moving"),
+        ("x^2 + y^2", (1, 1), {"method": "gd", "rate": 1.03}, "diverged", "Ran away after 200 steps."),
+        ("x^2 + y^2 - 1e9", (1, 1), {"method": "gd", "rate": 1.01}, "diverged", "Ran away after 200 steps."),
+        ("x^2 + y^2", (1, 1), {"method": "gd", "rate": 1.001}, "limit", "higher than at the start"),
+        ("-cos(x)", (1e-9,), {"method": "gd", "rate": 2.05}, "limit", "higher than at the start"),
+        ("exp(-x)", (0,), "steepest", "diverged", "down a tail"),
+        ("exp(x) + y^2", (0, 1), "cg", "diverged", "down a tail"),
+        ("tanh(x)", (0,), "cg", "diverged", "down a tail"),
+        ("-exp(-x^2)", (1,), {"method": "gd", "rate": 100}, "stalled", "plateau"),
+        ("-exp(-x^2 - y^2)", (30, 30), "gd", "stalled", "plateau"),
+        ("exp(-1/x^2)", (1,), "steepest", "flat", "flat point"),
+        ("max(0, x)^8", (1,), {"method": "gd", "rate": 1}, "flat", "flat point"),
+        ("max(0, x)", (1,), {"method": "gd", "rate": 3}, "flat", "flat point"),
         ("x log(x)", (3,), "newton", "undefined", "no value"),
         ("(1e9x - 5)^2 + y^2", (1e-9, 1), "newton", "minimum", "(5e−9, 0)"),
     ],
@@ -171,3 +183,9 @@ def test_scaling_or_raising_f_changes_no_verdict(formula, start, method):
     forms = ["{}", "1e-30({})", "3e-7({})", "7e8({})", "1e30({})", "{} + 100", "{} - 17"]
     found = {form: run(form.format(formula), start, method, 500).verdict.kind for form in forms}
     assert set(found.values()) == {found["{}"]}
+
+
+def test_a_fit_names_its_parameters():
+    fit = {"kind": "fit", "model": "v = Vmax*S/(Km + S)", "data": "S,v\n2,5\n3,6\n8,8"}
+    (result,) = thalweg.run({"problem": fit}, methods="gauss_newton").runs
+    assert "a minimum at (Km = 2, Vmax = 10) in" in result.verdict.message

@@ -17,6 +17,7 @@ from thalweg.runs.curvature import least_newton_step, shape_at
 from thalweg.runs.cycles import CycleWatch
 from thalweg.runs.stationary import examine
 from thalweg.runs.surroundings import at_edge, in_pit, on_kink, slopes_for_ever
+from thalweg.runs.underflow import underflow_at
 from thalweg.runs.verdict import Verdict
 
 # A run has arrived when Newton's step is this small a share of each coordinate. A small gradient alone
@@ -34,6 +35,11 @@ ROUNDING = 1e3 * EPSILON
 CREEPING = 1e-7
 # Fewer steps than this do not show where a run is heading.
 LONG_RUN = 32
+# A run blows up if f has risen by this many times what its first slope gives over 1 + ‖start‖, and its steps grow
+# by a factor that changes by less than this share. The first few steps of any run may do that by chance.
+FAR_ABOVE = 100
+STEADY_GROWTH = 0.05
+FIRST_STEPS = 8
 MOST_REPEATS = 3
 MOST_IDLE_STEPS = 2000
 
@@ -53,7 +59,7 @@ class Judge:
         self._shown_at_start = np.where(start, np.minimum(np.abs(start), 1.0), math.inf)
         # The last few points that differ.
         self._trail: deque[Vector] = deque(maxlen=4)
-        self._value = self._slope = self._first_value = math.nan
+        self._value = self._slope = self._first_value = self._first_slope = math.nan
         self._repeats = self._idle_steps = 0
         # Looking at H is dear, so it waits for a small enough ‖g‖ or a certain row.
         self._look_below, self._look_at = math.inf, 0
@@ -70,7 +76,7 @@ class Judge:
         self._repeats = self._idle_steps = 0
         self._value, self._g, self._slope = value, g, slope
         if row == 0:
-            self._first_value = value
+            self._first_value, self._first_slope = value, slope
         if not (math.isfinite(value) and math.isfinite(slope)):
             return self._without_value()
         if (slope <= self._look_below or row >= self._look_at) and (ending := self._look()):
@@ -105,6 +111,8 @@ class Judge:
         sizes = self._sizes()
         if self._may_have_arrived(sizes) and (arrival := self._arrival(sizes, ARRIVED)):
             return arrival
+        if self._value - self._first_value > ROUNDING * abs(self._first_value):
+            ending = self._runaway() if self._blows_up() else verdict.above_start(ending)
         return self._escape() or self._trapped(sizes, CREEPING) or self._endless_slope() or ending
 
     def _observe_rest(self, idle: bool) -> Verdict | None:
@@ -167,6 +175,19 @@ class Judge:
         p = self._trail[-1]
         return all(norm((q - p) / sizes) <= within * math.sqrt(len(p)) for q in self._trail)
 
+    def _blows_up(self) -> bool:
+        """A rate just above the stable one needs thousands of steps to get far, but shows its course early."""
+        lengths, rise = self._step_lengths(), self._value - self._first_value
+        if self._row < FIRST_STEPS or len(lengths) < 3:
+            return False
+        a, b, c = lengths
+        # Short steps that grow may only be leaving a minimum for a cycle round it.
+        grows = 1 < a < b < c and math.isclose(b / a, c / b, rel_tol=STEADY_GROWTH)
+        return grows and rise > FAR_ABOVE * self._first_slope * (1 + self._start_size)
+
+    def _step_lengths(self) -> list[float]:
+        return [norm(b - a) for a, b in pairwise(self._trail)]
+
     def _endless_slope(self) -> Verdict | None:
         """Steps of one length never get far enough to count as running away."""
         trail = self._trail
@@ -199,7 +220,11 @@ class Judge:
             return None
         if kind == "flat" and self._has_strayed():
             return self._runaway()  # So far out, it is rounding that has flattened f.
-        return verdict.stationary(kind, p, sizes, self._row)
+        if kind == "flat" and (ground := underflow_at(self._f, p, self._sizes(), self._start)):
+            ran_down = ground == "tail" and self._value < self._first_value
+            return verdict.endless_tail(self._row) if ran_down else verdict.plateau(self._row)
+        # A model does not show in which order its parameters come.
+        return verdict.stationary(kind, p, sizes, self._row, self._f.variables if self._f.fits_data else None)
 
     def _escape(self) -> Verdict | None:
         """The verdict on a run that has ended on its way to infinity, outwards or downwards."""
@@ -220,7 +245,7 @@ class Judge:
         """Whether the run is far out, with none of its last `steps` steps shorter than the one before."""
         if not self._is_far():
             return False
-        lengths = [norm(b - a) for a, b in pairwise(self._trail)][-steps:]
+        lengths = self._step_lengths()[-steps:]
         enough = len(lengths) == steps or steps < 3
         return enough and all(a <= b for a, b in pairwise(lengths)) and not self._sees_bottom()
 

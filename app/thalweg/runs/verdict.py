@@ -1,5 +1,6 @@
 """How a run ended, in a word and in a sentence."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -25,17 +26,18 @@ def _when(steps: int) -> Text:
     return Text("after {steps}", steps=step_count(steps)) if steps else Text("at the start")
 
 
-def _place(p: Vector, sizes: Vector) -> Text:
+def _place(p: Vector, sizes: Vector, names: Sequence[str] | None) -> Text:
     if len(p) > 4:
         return Text("")
     # Digits below the stopping tolerance are noise.
     pairs = zip(p.tolist(), sizes.tolist(), strict=True)
-    coordinates = ", ".join(number(0.0 if abs(x) < 1e-6 * size else x, 5) for x, size in pairs)
+    numbers = [number(0.0 if abs(x) < 1e-6 * size else x, 5) for x, size in pairs]
+    coordinates = ", ".join(map("{} = {}".format, names, numbers) if names else numbers)
     return Text(" at {point}", point=coordinates if len(p) == 1 else f"({coordinates})")
 
 
-def stationary(kind: Kind, p: Vector, sizes: Vector, steps: int) -> Verdict:
-    parts = {"point": _POINTS[kind], "place": _place(p, sizes)}
+def stationary(kind: Kind, p: Vector, sizes: Vector, steps: int, names: Sequence[str] | None) -> Verdict:
+    parts = {"point": _POINTS[kind], "place": _place(p, sizes, names)}
     if steps == 0:
         message = Text("Started on {point}{place}.", **parts)
     elif kind == "minimum":
@@ -61,6 +63,11 @@ def endless_slope(steps: int) -> Verdict:
     return Verdict("diverged", Text("Stopped {when}, on a slope where f falls without bound.", when=_when(steps)))
 
 
+def endless_tail(steps: int) -> Verdict:
+    message = Text("Ran away {when}, down a tail whose slope is now too small to hold in a number.", when=_when(steps))
+    return Verdict("diverged", message)
+
+
 def undefined(steps: int, reason: Text) -> Verdict:
     return Verdict("undefined", Text("Stopped {when}, where {reason}.", when=_when(steps), reason=reason))
 
@@ -77,6 +84,10 @@ def edge(steps: int) -> Verdict:
     return stalled(steps, Text("it stands at the edge of the region where f has a value"))
 
 
+def plateau(steps: int) -> Verdict:
+    return stalled(steps, Text("it stands on a plateau whose slope is too small to hold in a number"))
+
+
 def cycle(steps: int, period: int) -> Verdict:
     message = Text("Goes round the same {period} points; stopped {when}.", period=period, when=_when(steps))
     return Verdict("cycle", message)
@@ -86,6 +97,10 @@ def out_of_steps(steps: int) -> Verdict:
     if steps == 0:
         return Verdict("limit", Text("Took no steps; the start is not stationary."))
     return Verdict("limit", Text("Stopped after {steps}, still moving.", steps=step_count(steps)))
+
+
+def above_start(ending: Verdict) -> Verdict:
+    return Verdict(ending.kind, Text("{ending} f is higher than at the start.", ending=ending.message))
 
 
 def out_of_time(steps: int) -> Verdict:
