@@ -206,3 +206,10 @@ def test_sigterm_ends_the_server_cleanly():
         assert httpx.get(f"{own.url}health").status_code == 200
         own.process.terminate()
         assert own.process.wait(30) == 0
+
+
+def test_a_file_that_is_no_scene_is_told_what_the_command_takes(thalweg, tmp_path):
+    (tmp_path / "data.csv").write_text("x,y\n1,2\n")
+    for name in ("data.csv", "missing.xlsx"):
+        assert f"{name} is no scene. This command takes a formula" in thalweg(f"run {name}", 2)
+    assert "minimum" in thalweg("run x^2/np.pi --start 1 -m newton")

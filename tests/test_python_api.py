@@ -98,3 +98,8 @@ def test_a_result_knows_its_scene_but_keeps_it_out_of_its_json():
 def test_a_result_prints_as_one_line_a_run_and_can_be_pickled():
     result = pickle.loads(pickle.dumps(thalweg.run(SCENE)))
     assert repr(result) == "<thalweg.Result\n  newton: Reached a minimum at (0, 0) in 1 step.>"
+
+
+def test_a_method_can_be_spelt_as_on_the_command_line():
+    assert thalweg.run("x^2", 1, "gd:rate=0.25").runs[0].points[1] == [0.5]
+    assert thalweg.run("x^2", 1, ["newton-cg"]).runs[0].method.method == "newton_cg"

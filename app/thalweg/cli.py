@@ -15,12 +15,15 @@ import orjson
 from thalweg.core.errors import InputError
 from thalweg.core.text import Text
 from thalweg.runs.driver import run_scene
-from thalweg.runs.link import read_link, read_method, write_link
+from thalweg.runs.link import read_link, write_link
+from thalweg.runs.method_text import read_method
 from thalweg.runs.result import to_json
 from thalweg.runs.scene import USUAL_METHODS, Scene, amend_scene
 from thalweg.views.tables import as_csv, as_text
 
 MOST_WORKERS = 64
+# Not every ending will do, since x/np.pi is a formula.
+FILE_ENDING = re.compile(r"(?i)\.(?:json|[ct]sv|txt|dat|xlsx?|ods|py|ipynb|m|tex|html?|md|toml|ya?ml|pdf)$")
 
 
 class Parser(argparse.ArgumentParser):
@@ -101,7 +104,7 @@ def _describe(error: InputError, options: argparse.Namespace) -> str:
 
 
 def _is_formula(source: str) -> bool:
-    return not (source.lower().endswith(".json") or re.match(r"https?://|#", source) or os.path.isfile(source))  # noqa: PTH113
+    return not (FILE_ENDING.search(source) or re.match(r"https?://|#", source) or os.path.isfile(source))  # noqa: PTH113
 
 
 def _scene(options: argparse.Namespace) -> Scene:
@@ -115,6 +118,13 @@ def _scene(options: argparse.Namespace) -> Scene:
         try:
             given = orjson.loads(Path(source).read_text(encoding="utf-8-sig"))
         except (OSError, ValueError) as error:
+            if not source.lower().endswith(".json"):
+                message = Text(
+                    "{file} is no scene. This command takes a formula, a scene file (.json) or a link. "
+                    "To fit a table, run “thalweg” and drop the file on the page.",
+                    file=source,
+                )
+                raise InputError(message) from None
             reason = getattr(error, "strerror", None) or error
             raise InputError(Text("Cannot read the scene {file}: {reason}.", file=source, reason=reason)) from None
     pairs = [pair.partition("=") for text in options.parameter or () for pair in text.split(",")]

@@ -7,7 +7,7 @@ Each field of the problem, the stop and the view stands under its own name, and 
 
 import re
 from collections.abc import Iterator, Mapping
-from typing import Any, get_args, get_origin
+from typing import get_args, get_origin
 from urllib.parse import quote, unquote
 
 from pydantic import BaseModel
@@ -18,6 +18,7 @@ from thalweg.core.model import choose, shortened
 from thalweg.core.text import Text
 from thalweg.methods.parts.method import Method
 from thalweg.problems.kinds import KINDS
+from thalweg.runs.method_text import read_method
 from thalweg.runs.scene import Scene, Stop, read_scene
 from thalweg.runs.view import View
 
@@ -73,26 +74,6 @@ def write_method(method: Method) -> str:
     """`gd:rate=0.05`. A method inside another has dotted options: `hybrid:then=gd,then.rate=0.1`."""
     options = ",".join(f"{name}={value}" for name, value in _options(method, ""))
     return f"{method.method}:{options}" if options else method.method
-
-
-def read_method(text: str) -> dict[str, Any]:
-    name, _, options = text.partition(":")
-    method: dict[str, Any] = {"method": name.strip().lower().replace("-", "_")}
-    for option in filter(str.strip, options.split(",")):
-        path, equals, value = option.partition("=")
-        if not equals:
-            message = Text("In “{text}”, write “{option}” as name=value, such as rate=0.05.", text=text, option=option)
-            raise InputError(message, "methods")
-        *outer, last = path.strip().split(".")
-        owner = method
-        for part in outer[: limits.METHOD_NESTING + 1]:
-            inner = owner.get(part, {})
-            owner[part] = owner = inner if isinstance(inner, dict) else {"method": inner}
-        if isinstance(owner.get(last), dict):
-            owner[last]["method"] = value.strip()
-        else:
-            owner[last] = value.strip()
-    return method
 
 
 def _options(method: Method, prefix: str) -> Iterator[tuple[str, str]]:

@@ -15,6 +15,7 @@ from thalweg.core.text import Text
 from thalweg.core.vector import Vector
 from thalweg.methods.parts.method import AnyMethod
 from thalweg.problems.kinds import AnyProblem
+from thalweg.runs.method_text import read_method
 from thalweg.runs.plane import Plane, plane_for
 from thalweg.runs.view import View
 
@@ -77,6 +78,11 @@ def read_scene(given: object) -> Scene:
     return scene
 
 
+def _spelt_out(method: object) -> object:
+    """A bare name is left as it is, since a user's own may have capitals."""
+    return read_method(method) if isinstance(method, str) and (":" in method or "-" in method) else method
+
+
 def amend_scene(
     given: object,
     *,
@@ -93,7 +99,7 @@ def amend_scene(
     if start is not None:
         scene["start"] = start
     if methods is not None:
-        scene["methods"] = methods
+        scene["methods"] = [*map(_spelt_out, methods)] if isinstance(methods, list) else methods
     if max_steps is not None:
         scene["stop"] = {"max_steps": max_steps}
     if view is not None:
