@@ -57,8 +57,8 @@ def delayed(port: int, round_trip: float) -> Iterator[int]:
         far_reader, far_writer = await asyncio.open_connection(HOST, port)
         await asyncio.gather(carry(reader, far_writer), carry(far_reader, writer))
 
-    server = loop.run_until_complete(asyncio.start_server(connect, HOST, 0))
     threading.Thread(target=loop.run_forever, daemon=True).start()
+    server = asyncio.run_coroutine_threadsafe(asyncio.start_server(connect, HOST, 0), loop).result()
     try:
         yield server.sockets[0].getsockname()[1]
     finally:

@@ -34,6 +34,19 @@ new MutationObserver((_, observer) => {
 """
 
 
+# The driver waits for each of its own moves to be handled, which no hand does, so these are made in the page.
+CIRCLING = """([x, y, moves]) => new Promise((done) => {
+  let count = (seen.drawn.length = 0);
+  const move = () => {
+    const turn = ++count / 25, at = { clientX: x + 90 * (1 - Math.cos(turn)), clientY: y + 90 * Math.sin(turn) };
+    document.querySelector("[data-testid=start]").dispatchEvent(new PointerEvent("pointermove", { ...at, bubbles: true }));
+    if (count < moves) requestAnimationFrame(move);
+    else done();
+  };
+  move();
+})"""
+
+
 def visit(browser: Browser, port: int, fragment: str = "") -> Page:
     """A page with a cold cache, once its first paths are on screen."""
     page = browser.new_context(viewport={"width": 1440, "height": 900}).new_page()
@@ -67,11 +80,8 @@ def grab_start(page: Page) -> tuple[float, float]:
 
 
 def redraws_per_second(page: Page, moves: int = 240) -> float:
-    """While the start is dragged to and fro, with a pointer move in every frame."""
-    x, y = grab_start(page)
-    page.evaluate("seen.drawn.length = 0")
-    page.mouse.move(x + moves, y + 100, steps=moves // 2)
-    page.mouse.move(x, y, steps=moves // 2)
+    """While the start is dragged round a circle, with a pointer move in every frame."""
+    page.evaluate(CIRCLING, [*grab_start(page), moves])
     page.mouse.up()
     times = [at for _, at in page.evaluate("seen.drawn")]
     return float(1e3 * (len(times) - 1) / (times[-1] - times[0]))

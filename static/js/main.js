@@ -26,8 +26,10 @@ import { open, openAddress } from "./state/scenes.js";
 import { emit, on, state } from "./state/store.js";
 import { t } from "./text.js";
 
-// Long enough for the first paths to be on screen before plotly.js takes the main thread.
-const PLOTLY_DELAY_MS = 60;
+// Long enough for the ground to follow the first paths onto the screen before plotly.js takes the main thread.
+const PLOTLY_DELAY_MS = 80;
+
+const CONTROLS_MS = 70;
 
 const trouble = standingNotice();
 watchConnection((status) => {
@@ -58,13 +60,16 @@ function build() {
   const side = group(byId("side"), [problemSection(), methodsSection()]);
   const controls = [topBar(byId("top")), side, player(byId("player"))];
   const refusal = standingNotice();
-  let frame = 0;
+  let [timer, refreshedAt] = [0, 0];
   const refresh = () => {
-    frame = 0;
+    clearTimeout(timer);
+    [timer, refreshedAt] = [0, performance.now()];
     for (const control of controls) control.refresh();
     refusal(state.fault?.message ?? null);
   };
-  on(["scene", "paths", "picture", "rest"], () => (frame ||= requestAnimationFrame(refresh)));
+  // Laying out text costs as much as drawing the paths, and nobody reads it sixty times a second.
+  const soon = () => (timer ||= setTimeout(refresh, Math.max(0, refreshedAt + CONTROLS_MS - performance.now())));
+  on(["scene", "paths", "rows", "picture", "rest"], soon);
   on(["open"], refresh);
   refresh();
   startPanels();
@@ -74,7 +79,10 @@ function build() {
   addEventListener("popstate", followAddress);
   document.body.classList.remove("loading");
   emit("scene");
-  setTimeout(loadPlotly, PLOTLY_DELAY_MS);
+  const drawn = new Promise((resolve) => on(["paths"], () => requestAnimationFrame(resolve)));
+  Promise.race([drawn, new Promise((resolve) => setTimeout(resolve, 10 * PLOTLY_DELAY_MS))]).then(() =>
+    setTimeout(loadPlotly, PLOTLY_DELAY_MS),
+  );
 }
 
 const offered = new Promise((resolve) => {

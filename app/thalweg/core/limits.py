@@ -26,6 +26,7 @@ STEP_SECONDS = 30.0
 # Methods × (steps + 2 × dimension), which stands for memory: of one scene, and of all that are under way.
 SCENE_SIZE = 1_300_000
 SERVER_SIZE = 8_000_000
+# And as many HTTP requests at once.
 SOCKETS = 800
 MESSAGES_PER_SECOND = 2_000
 # In one process's queue. At a few milliseconds each, that is a wait of over a second.

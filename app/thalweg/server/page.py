@@ -18,6 +18,7 @@ router = APIRouter(include_in_schema=False)
 
 PLOTLY = f"plotly-{version('plotly')}.js"
 SCRIPT, STYLES = "js/page.js", "css/page.css"
+FONTS = ("text", "maths")
 SWAGGER = "swagger"
 # Nothing loads from another host, and any site may frame the page.
 POLICY = "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; base-uri 'none'"
@@ -73,6 +74,8 @@ async def static_file(scope: Scope, receive: Receive, send: Send) -> None:
 @cache
 def _index() -> str:
     links = f'<link rel="stylesheet" href="static/{STYLES}"><script defer src="static/{SCRIPT}"></script>'
+    # Fetched late, the fonts would have the page laid out twice.
+    links += "".join(f'<link rel="preload" href="static/fonts/{name}.woff2" as="font" crossorigin>' for name in FONTS)
     page = (STATIC / "index.html").read_text(encoding="utf-8")
     return page.replace("plotly.js", PLOTLY).replace("<!-- files -->", links)
 

@@ -15,6 +15,7 @@ USUAL_RADIUS = 2.5
 UNEQUAL_BEYOND = 12
 NEAR_RADII = (1e-6, 1e-3, 0.3, 1.0, 2.5, 5.0)
 FAR_RADII = (1.0, 30.0, 1e3, 1e6)
+FARTHEST = 1e290
 MOST_LANDMARKS = 9
 # Odd angles, so that no seed lies on a line of symmetry.
 TURN = 0.4 + np.arange(16) * np.pi / 8
@@ -101,6 +102,7 @@ def window_on(f: Objective, low: Vector, high: Vector) -> Window:
 
 
 def _rounded(low: float, high: float) -> tuple[float, float]:
+    low, high = (min(max(end, -FARTHEST), FARTHEST) for end in (low, high))
     width = max(high - low, 1e-10 * abs(high), 1e-200)
     digits = 1 - math.floor(math.log10(width))
     return round(low, digits), round(low + width, digits)

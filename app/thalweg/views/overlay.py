@@ -97,7 +97,7 @@ def _parabola(moment: Moment, tone: Tone, slope: float, bend: float, label: str)
     s = x - moment.p[0]
     yield shape("line", tone, np.column_stack([x, moment.value + s * (slope + bend * s / 2)]), label)
     if bend:
-        vertex = np.array([moment.p[0] - slope / bend, moment.value - slope**2 / bend / 2])
+        vertex = np.array([moment.p[0] - slope / bend, moment.value - slope * slope / bend / 2])
         yield shape("line", "aside", [*vertex, vertex[0], moment.f.value(vertex[:1])])
         yield shape("target", tone, vertex)
 

@@ -57,10 +57,13 @@ export class Labeller {
     habits.set(pen, now);
     Object.assign(pen, { textAlign: "center", textBaseline: "middle", lineWidth: textSize / 3.5, strokeStyle: paper });
     pen.setLineDash([]);
+    let lastFace = "";
     // Those with the least choice go first.
     for (const label of this.#labels.toSorted((a, b) => a.anchors.length - b.anchors.length)) {
       const size = label.large ? 1.35 * textSize : textSize;
-      pen.font = `${label.bold ? 650 : 500} ${size}px ${font}`;
+      const face = `${label.bold ? 650 : 500} ${size}px ${font}`;
+      // Setting a font makes the browser bring the page's styles up to date.
+      if (face !== lastFace) pen.font = lastFace = face;
       const indent = label.marker ? 0.75 * size : 0;
       const [halfWidth, halfHeight] = [pen.measureText(label.text).width / 2 + 1 + indent, size * 0.58];
       const options = label.anchors.map(([x, y, dx, dy], index) => {

@@ -3,6 +3,7 @@
 import { apply, grown, inside, pieces } from "./geometry.js";
 import { Labeller, along, around } from "./labels.js";
 import { OUTLINES, palette } from "./palette.js";
+import { thin } from "./thinning.js";
 
 /** @import { Affine, Box } from "./geometry.js" */
 /** @import { Anchor } from "./labels.js" */
@@ -33,6 +34,7 @@ import { OUTLINES, palette } from "./palette.js";
 
 // Browsers stroke one long, self-crossing path far more slowly than many short ones.
 const STROKE_POINTS = 48;
+const MARKED_POINTS = 200;
 const SHORTEST_LABELLED = 16;
 const ARROW_SHARES = [0.55, 0.4, 0.7, 0.25, 0.85];
 const LINE_SHARES = [0.3, 0.45, 0.6, 0.18, 0.75, 0.1, 0.88, 0.04];
@@ -94,7 +96,7 @@ function drawLine(pen, figure, map, box) {
   const { scale, paper } = palette();
   const { xy } = figure;
   const width = (figure.width ?? 0) * scale;
-  const lines = pieces(xy, map, grown(box, figure.exit ? -2 : 2));
+  const lines = pieces(thin(xy, map), map, grown(box, figure.exit ? -2 : 2));
   const last = lines.at(-1);
   const [endX, endY] = apply(map, xy[xy.length - 2], xy[xy.length - 1]);
   const arrives = inside(box, endX, endY);
@@ -159,9 +161,9 @@ function drawMarkers(pen, figure, marker, [a, b, c, d, e, f], box) {
   /** @type {number[][]} */
   const spots = [];
   // On a line, markers that would crowd each other or run into the hundreds say nothing.
-  const [least, most] = figure.width ? [3.2 * radius, 120] : [0.5, Infinity];
+  const [least, most] = figure.width ? [3.2 * radius, MARKED_POINTS] : [0.5, Infinity];
   let [lastX, lastY] = [NaN, NaN];
-  for (let i = 0; i < xy.length && spots.length < most; i += 2) {
+  for (let i = 0; i < xy.length && i < 2 * most; i += 2) {
     const x = a * xy[i] + c * xy[i + 1] + e;
     const y = b * xy[i] + d * xy[i + 1] + f;
     if (!(Math.abs(x - lastX) + Math.abs(y - lastY) < least)) {

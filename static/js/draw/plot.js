@@ -1,4 +1,4 @@
-// A plot in three layers: the ground, Plotly's axes, and what moves. Redrawing a Plotly figure takes
+// A plot in three layers: Plotly's axes, the ground, and what moves. Redrawing a Plotly figure takes
 // longer than a frame, so whatever follows the hand goes on a canvas.
 
 import { h, setText } from "../dom.js";
@@ -63,7 +63,7 @@ export class Plot {
       this.draw(this.picture);
     };
     this.axes = new Axes(() => emit("picture"), moved, signal);
-    const layers = [this.#ground.element, this.axes.graph, this.#figures.element, ...this.#titles];
+    const layers = [this.axes.graph, this.#ground.element, this.#figures.element, ...this.#titles];
     this.element = h(
       "div",
       { class: "plot" },
@@ -122,13 +122,14 @@ export class Plot {
   /** @param {Picture} picture @param {string | null} [message] words in place of, or over, the picture */
   draw(picture, message = this.#message.hidden ? null : this.#message.textContent) {
     this.picture = picture;
-    this.#message.hidden = !message;
+    this.#message.toggleAttribute("hidden", !message);
     setText(this.#message, message ?? "");
     if (!this.visible) return;
     const { width, height, box } = this;
     const map = picture.transform ? compose(this.map, picture.transform) : this.map;
     if (this.#groundChanged(picture.ground, ...map, width, height, palette(), devicePixelRatio)) {
       const pen = this.#ground.blank(width, height);
+      this.#ground.element.style.visibility = picture.ground ? "" : "hidden";
       if (picture.ground) paintGround(pen, picture.ground, map, box);
     }
     paint(this.#figures.blank(width, height), picture.figures, map, box, picture.taken);
@@ -138,7 +139,8 @@ export class Plot {
     setText(this.#titles[0], style?.x.title ?? "");
     setText(this.#titles[1], style?.y.title ?? "");
     if (!style) return;
-    if (!state.busy) this.axes.setHover(picture.figures, style);
+    if (!state.busy && !state.playing && state.runs.every((run) => run.verdict))
+      this.axes.setHover(picture.figures, style);
     this.axes.show(style, this.window, box, width, height);
   }
 }

@@ -19,8 +19,11 @@ export class Sheet {
   /** The pen for an empty sheet of this size in CSS pixels. @param {number} width @param {number} height */
   blank(width, height) {
     const [across, down] = [width, height].map((length) => Math.round(length * devicePixelRatio));
-    if (this.element.width !== across || this.element.height !== down)
+    if (this.element.width !== across || this.element.height !== down) {
       Object.assign(this.element, { width: across, height: down });
+      // Stretched by even a fraction of a pixel, it would be blurred, and resampled on every frame.
+      Object.assign(this.element.style, { width: `${width}px`, height: `${height}px` });
+    }
     this.#pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
     this.#pen.clearRect(0, 0, width, height);
     return tap ? tap(this.#pen) : this.#pen;

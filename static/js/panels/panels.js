@@ -101,17 +101,25 @@ function ask() {
   for (const { panel } of opened.values()) panel.ask?.();
 }
 
+// How long rows wait for newer paths to make them needless.
+const LULL_MS = 40;
 let frame = 0;
+let lull = 0;
 let unmarkedPaths = false;
 
 function draw() {
   cancelAnimationFrame(frame);
-  frame = 0;
+  clearTimeout(lull);
+  frame = lull = 0;
   for (const { panel } of opened.values()) panel.draw();
   // A plot draws only once it has been given a size.
   if (!unmarkedPaths || byId("panels").querySelector(".plot:not([hidden]) canvas.sheet:not([width])")) return;
   unmarkedPaths = false;
   performance.mark("thalweg:paths");
+}
+
+function drawSoon() {
+  if (!state.playing) frame ||= requestAnimationFrame(draw);
 }
 
 export function startPanels() {
@@ -122,8 +130,10 @@ export function startPanels() {
   on(["paths"], () => (unmarkedPaths = true));
   // New paths are drawn as they come: waiting for the next frame would add up to a frame's delay.
   on(["paths", "frame", "resize"], draw);
-  on(["scene", "picture", "rest", "theme"], () => {
-    if (!state.playing) frame ||= requestAnimationFrame(draw);
-  });
+  on(["picture", "rest", "theme"], drawSoon);
+  on(["rows"], () => (lull ||= setTimeout(drawSoon, LULL_MS)));
+  // Any other edit changes the picture only when its answer comes.
+  const lookChanged = changeDetector();
+  on(["scene"], () => lookChanged(state.scene.view, state.setup, state.playing) && drawSoon());
   arrange();
 }

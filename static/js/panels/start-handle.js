@@ -78,8 +78,7 @@ export function startHandle(plot) {
   /** Put the handle where the start is, and return the area that it covers. */
   function place() {
     // A point in many dimensions cannot be set by two numbers.
-    element.hidden = !plot.visible || state.setup.variables.length === 0;
-    if (element.hidden) return [];
+    if (element.toggleAttribute("hidden", !plot.visible || state.setup.variables.length === 0)) return [];
     const [[trueX, trueY], [heldX, heldY]] = [where(), held(where())];
     const [x, y] = apply(plot.map, heldX, heldY);
     element.style.transform = `translate(${x}px, ${y}px)`;
@@ -88,7 +87,7 @@ export function startHandle(plot) {
     const point = startPoint()
       .map((value) => show(value))
       .join(", ");
-    element.setAttribute("aria-label", t("Start at {point}. Drag it, or use the arrow keys.", { point }));
+    if (!grip) element.setAttribute("aria-label", t("Start at {point}. Drag it, or use the arrow keys.", { point }));
     const hint = element.classList.contains("used") || state.scene.view.embed ? 0 : 36;
     const high = element.classList.contains("high");
     const around = {

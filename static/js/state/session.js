@@ -7,6 +7,9 @@ import { emit, essence, on, state } from "./store.js";
 /** @import { Detail, Scene } from "../protocol" */
 /** @import { Run } from "./runs.js" */
 
+const GROWTH_MS = 150;
+let shownAt = 0;
+
 /** The runs of the newest answer. They replace those on screen once each has its first rows. @type {Run[]} */
 let arriving = [];
 /** @type {Scene | undefined} */
@@ -27,14 +30,18 @@ const paths = new Lane("run", (reply, { scene }) => {
   if (scene !== arrivingScene) arriving = [];
   arrivingScene = scene;
   if (reply.type === "steps") arriving[reply.run] = extended(arriving[reply.run], reply);
-  if (reply.type === "error" || arriving.length !== scene?.methods.length) return emit("picture");
+  if (reply.type === "error") return emit("picture");
+  if (arriving.length !== scene?.methods.length) return;
   const fresh = scene !== drawnScene;
-  drawnScene = scene;
-  state.runs = [...arriving];
+  // Every showing goes through all the rows so far, so a long run is shown only a few times a second.
+  if (!fresh && reply.type === "steps" && performance.now() < shownAt + GROWTH_MS) return;
+  [drawnScene, shownAt] = [scene, performance.now()];
+  if (fresh || arriving.some((run, index) => run !== state.runs[index])) state.runs = [...arriving];
   state.fault = null;
   if (early && sameRuns(early.scene, scene)) state.detail = early.detail;
   else if (scene.methods.length === 0) state.detail = null;
-  emit(fresh ? "paths" : "picture");
+  // In a drag the next scene's paths are about to come, and the end of these is not worth a frame.
+  emit(fresh ? "paths" : state.busy ? "rows" : "picture");
 });
 
 const details = new Lane("detail", (reply, { scene }) => {

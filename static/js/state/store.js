@@ -25,10 +25,11 @@ export const state = {
 };
 
 /**
- * scene: it was edited. paths: the first rows of a new scene came. picture: something else to draw came.
+ * scene: it was edited. paths: the first rows of a new scene came. rows: more came during a drag.
+ * picture: something else to draw came.
  * frame: playback moved on. rest: the edits have stopped. open: a whole scene was loaded.
  * theme: the colours changed. resize: a plot has a new size.
- * @typedef {"scene" | "paths" | "picture" | "frame" | "rest" | "open" | "theme" | "resize"} Topic
+ * @typedef {"scene" | "paths" | "rows" | "picture" | "frame" | "rest" | "open" | "theme" | "resize"} Topic
  */
 const events = new EventTarget();
 
