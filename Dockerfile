@@ -6,6 +6,8 @@ WORKDIR /source
 RUN python -m venv --without-pip /opt/thalweg
 COPY . .
 RUN python -m pip --python /opt/thalweg/bin/python install --no-cache-dir -c constraints.txt .
+# Reading one formula leaves the parser's table beside the bytecode, where a read-only container could not put it.
+RUN /opt/thalweg/bin/thalweg run "x^2" --start 1 -m newton
 
 FROM ${BASE}
 COPY --from=build /opt/thalweg /opt/thalweg

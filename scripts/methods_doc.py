@@ -23,8 +23,9 @@ runs in up to {limits.MATRIX_DIMENSIONS:,} dimensions."""
 RATES = """## Rates and schedules
 
 Every method with a rate takes these options. A missing rate is guessed from the start: from the curvature where α
-multiplies g, and from the size of p where α is a length (AdaGrad, RMSProp, Adam). The guess is halved until a
-rehearsal descends, and the result reports it. For `gd` that means f never rises; for the others, that it stays
+multiplies g, and from the size of p where α is a length (AdaGrad, RMSProp, Adam). The first step is kept near p unless
+f falls as a bowl of that curvature promises. The guess is halved until a rehearsal descends, and the result reports
+it. For `gd` that means f never rises; for the others, that it stays
 below its start. The cosine schedule rises again after its period, as PyTorch's `CosineAnnealingLR` does."""
 
 SEARCHES = """## Line searches

@@ -11,7 +11,7 @@ from typing import Any
 import thalweg
 from thalweg.problems.fit.gallery import fit_examples
 from thalweg.problems.gallery import gallery
-from thalweg.views.assets import STATIC, modules
+from thalweg.views.assets import STATIC
 from thalweg.views.catalogue import catalogue
 from thalweg.views.translation import translations
 
@@ -65,7 +65,7 @@ def english() -> list[str]:
     found = list(in_data())
     for path in sorted(Path(thalweg.__file__).parent.rglob("*.py")):
         found += in_python(path.read_text(encoding="utf-8"))
-    for name in modules():
+    for name in sorted(STATIC.glob("js/**/*.js")):
         found += in_javascript((STATIC / name).read_text(encoding="utf-8"))
     return [text for text in dict.fromkeys(found) if text]
 

@@ -39,7 +39,8 @@ CIRCLING = """([x, y, moves]) => new Promise((done) => {
   let count = (seen.drawn.length = 0);
   const move = () => {
     const turn = ++count / 25, at = { clientX: x + 90 * (1 - Math.cos(turn)), clientY: y + 90 * Math.sin(turn) };
-    document.querySelector("[data-testid=start]").dispatchEvent(new PointerEvent("pointermove", { ...at, bubbles: true }));
+    const handle = document.querySelector("[data-testid=start]");
+    handle.dispatchEvent(new PointerEvent("pointermove", { ...at, bubbles: true }));
     if (count < moves) requestAnimationFrame(move);
     else done();
   };

@@ -24,7 +24,6 @@ from thalweg.server.worker import HEADER_BYTES, framed
 WORKER_SLICE_SECONDS = 0.015
 # Long enough for the details of a step to come whole, and so before the paths that they belong to.
 OWN_SLICE_SECONDS = 0.008
-OWN_SLICE_SECONDS = 0.002
 NO_JOB = -1
 # Jobs whose times differ by less go in order of arrival, since taking turns would make all of them late.
 RANK_SECONDS = 0.03

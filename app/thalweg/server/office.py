@@ -15,7 +15,7 @@ from thalweg.server.capacity import BusyError, weigh
 from thalweg.server.desks import Desk, OwnDesk, WorkerDesk
 from thalweg.server.jobs import Work
 
-HEAVY_NICENESS = 10
+HEAVY_NICENESS = 19
 # With so many at its own desk, the server has a class before it and starts the spare process.
 CROWD = 8
 # Weighing is a guess. After a slice this long at the server's own desk, a client counts as heavy for a while.

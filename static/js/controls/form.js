@@ -48,7 +48,7 @@ function choice(label, schema, choices, get, set) {
 /** @param {string} name @param {Values} options @param {Binding} binding @returns {Control} */
 function field(name, options, binding) {
   const schema = unwrap(options[name]);
-  const label = spoken(name);
+  const label = [spoken(name), schema.symbol].filter(Boolean).join(" ");
   const get = () => binding.get()[name] ?? schema.default ?? null;
   const set = (/** @type {unknown} */ value) => {
     const values = { ...binding.get(), [name]: value };
