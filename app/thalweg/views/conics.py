@@ -10,8 +10,9 @@ from thalweg.core.vector import Array, Matrix, Vector, norm
 from thalweg.runs.plane import Plane
 from thalweg.views.shapes import Shape, Tone, shape
 
-# From −1 to 1, closest together in the middle, where a curve passes the current point.
-SPREAD = np.linspace(-1, 1, 97) * (0.15 + 0.85 * np.abs(np.linspace(-1, 1, 97)))
+EVEN = np.linspace(-1, 1, 97)
+# For a curve that runs far out of view: closest together in the middle, where it passes the current point.
+SPREAD = EVEN * (0.15 + 0.85 * np.abs(EVEN))
 GAP = np.full((1, 2), np.nan)
 LEVELS_BELOW, LEVELS_ABOVE = 3, 1
 
@@ -64,7 +65,7 @@ class Conic:
         radii = np.sqrt(np.abs(squares))
         here = -middle / radii
         if (squares > 0).all():
-            turn = math.atan2(here[1], here[0]) + math.pi * SPREAD
+            turn = math.atan2(here[1], here[0]) + math.pi * (EVEN if radii.max() < reach else SPREAD)
             return np.asarray(middle + radii * np.column_stack([np.cos(turn), np.sin(turn)]))
         real = int(squares[1] > 0)
         nearest = math.asinh(here[1 - real])

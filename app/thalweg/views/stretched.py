@@ -83,7 +83,7 @@ def stretched(
     matrices = np.einsum("ik,tk,jk->tij", model.axes, powers, model.axes)
     maps = _framed(matrices, model, np.vstack([places, model.centre]), radius)
     heights = depth + (radius * np.arange(1, 6 * RINGS) / RINGS) ** 2 / 2
-    rings = [model.contour(height, 0) for height in heights[:RINGS]]
+    rings = [model.contour(height, np.inf) for height in heights[:RINGS]]
     shapes = [shape("outline" if ring is rings[-1] else "contour", "model", ring) for ring in rings if ring is not None]
     shapes.append(shape("target", "model", model.centre))
     ground = yield from _ground(moment, maps[round(morph * (len(MORPHS) - 1))], moment.value + heights)

@@ -6,7 +6,7 @@ import { flat } from "../draw/geometry.js";
 import { paint } from "../draw/painter.js";
 import { palette } from "../draw/palette.js";
 import { layout, onPlane, pathFigures } from "../draw/paths.js";
-import { CONFIG, cameraOf, plain, plotlyReady } from "../draw/plotly.js";
+import { CONFIG, cameraOf, plotlyReady } from "../draw/plotly.js";
 import { Sheet } from "../draw/sheet.js";
 import { changeDetector, memo } from "../memo.js";
 import { Lane } from "../state/lane.js";
@@ -14,6 +14,7 @@ import { emit, state } from "../state/store.js";
 import { t } from "../text.js";
 import { mapWindow } from "./map.js";
 import { currentDetail } from "./panel.js";
+import { surfaceFigure } from "./surface-figure.js";
 
 /** @import { Surface } from "../protocol" */
 /** @import { Figure } from "../draw/painter.js" */
@@ -22,80 +23,6 @@ import { currentDetail } from "./panel.js";
 
 // How far a path is followed past the box, as a share of its size.
 const OVERHANG = 0.15;
-// From well above and from the map's own side, so that the valley floor is in view and left is still left.
-const CAMERA = { eye: { x: 0.5, y: -1.4, z: 1.3 }, center: { x: 0, y: 0, z: -0.12 } };
-
-/** @param {Surface} surface @param {number} width @param {number} height */
-function figure({ window: [left, right, bottom, top], heights, floor, ceiling, levels }, width, height) {
-  const colours = palette();
-  const spaced = (/** @type {number} */ from, /** @type {number} */ to, /** @type {number} */ count) =>
-    Array.from({ length: count }, (_, i) => from + ((to - from) * i) / (count - 1));
-  const axis = (/** @type {string} */ title, /** @type {number[]} */ range) => ({
-    title: { text: plain(title) },
-    range,
-    nticks: 5,
-    gridcolor: colours.rule,
-    zeroline: false,
-    showspikes: false,
-    showbackground: false,
-  });
-  const middle = Math.max(0.02, Math.min(((levels[levels.length >> 1] ?? floor) - floor) / (ceiling - floor), 0.5));
-  const trace = {
-    type: "surface",
-    x: spaced(left, right, heights[0].length),
-    y: spaced(bottom, top, heights.length),
-    z: heights.map((row) =>
-      row.map((z) => (z === null ? null : Math.max(2 * floor - ceiling, Math.min(z, 4 * ceiling - 3 * floor)))),
-    ),
-    cmin: floor,
-    cmax: ceiling,
-    colorscale: [
-      [0, colours.deep],
-      [middle, colours.middle],
-      [1, colours.low],
-    ],
-    showscale: false,
-    hoverinfo: "skip",
-    lighting: { ambient: 0.93, diffuse: 0.1, specular: 0, fresnel: 0 },
-    contours: {
-      x: { highlight: false },
-      y: { highlight: false },
-      z: {
-        show: true,
-        highlight: false,
-        color: colours.contour,
-        start: floor,
-        end: ceiling,
-        size: (ceiling - floor) / 12,
-      },
-    },
-  };
-  const shape = mapWindow().equal ? Math.sqrt((right - left) / (top - bottom)) : 1;
-  const size = (Math.min(1.02, (0.95 * width) / height) * 1.1) / Math.max(shape, 1 / shape) ** 0.6;
-  const scene = {
-    xaxis: axis(state.setup.axes[0], [left, right]),
-    yaxis: axis(state.setup.axes[1], [bottom, top]),
-    zaxis: axis("f", [floor - 0.04 * (ceiling - floor), ceiling]),
-    aspectmode: "manual",
-    aspectratio: { x: size * shape, y: size / shape, z: 0.65 * size },
-    camera: CAMERA,
-    dragmode: "turntable",
-    hovermode: false,
-  };
-  const font = { family: colours.font, size: 0.85 * colours.textSize, color: colours.muted };
-  return {
-    data: [trace],
-    layout: {
-      width,
-      height,
-      font,
-      scene,
-      margin: { l: 0, r: 0, t: 0, b: 0 },
-      paper_bgcolor: colours.paper,
-      uirevision: "kept",
-    },
-  };
-}
 
 /**
  * The end of a step, or where it leaves the box, or NaN for one that is wholly outside. Beyond the box,
@@ -227,7 +154,7 @@ export const surface = {
         const first = !graph.on;
         const config = { ...CONFIG, scrollZoom: !state.scene.view.embed };
         plotly
-          .react(graph, { ...figure(ground, width, height), config })
+          .react(graph, { ...surfaceFigure(ground, width, height), config })
           .then(() => !signal.aborted && requestAnimationFrame(overlay));
         if (first) for (const type of ["plotly_relayouting", "plotly_relayout"]) graph.on(type, follow);
       }
