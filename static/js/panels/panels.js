@@ -103,6 +103,9 @@ function ask() {
 
 // How long rows wait for newer paths to make them needless.
 const LULL_MS = 40;
+// The browser keeps every mark for good.
+const KEPT_MARKS = 10_000;
+let marks = 0;
 let frame = 0;
 let lull = 0;
 let unmarkedPaths = false;
@@ -115,6 +118,7 @@ function draw() {
   // A plot draws only once it has been given a size.
   if (!unmarkedPaths || byId("panels").querySelector(".plot:not([hidden]) canvas.sheet:not([width])")) return;
   unmarkedPaths = false;
+  if (++marks % KEPT_MARKS === 0) performance.clearMarks("thalweg:paths");
   performance.mark("thalweg:paths");
 }
 
