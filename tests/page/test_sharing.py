@@ -55,11 +55,10 @@ def test_a_link_is_copied_in_one_click_and_reaches_a_room_as_homework(tab, serve
     dialog.get_by_label("address on the network").fill("lectern.example")
     dialog.get_by_text("Homework challenge").click()
     dialog.get_by_label("Gradients allowed").fill("40")
-    dialog.get_by_label("The start", exact=True).check()
     link = copied(dialog, "Copy link")
     assert link.startswith(f"http://lectern.example:{server.port}/#")
     view = read_link(link).view
-    assert (view.budget, view.locked, view.embed) == (40, ("start",), False)
+    assert (view.budget, view.locked, view.embed) == (40, ("problem", "start"), False)
     assert lecturer.read("state.scene.view.locked") == []
 
     expect(lecturer["qr"].get_by_role("img")).to_have_attribute("src", code_of(link).image)

@@ -13,6 +13,7 @@ from thalweg.views.course.prose import REFERENCE
 from thalweg.views.course.shelf import BUILT_IN, FOLDER_VARIABLE, LessonFile, files_in, use_lessons
 from thalweg.views.course.syllabus import LessonRequest, SyllabusRequest
 from thalweg.views.request import replies
+from thalweg.views.setup import OpenRequest
 
 every_lesson = pytest.mark.parametrize("file", files_in(BUILT_IN), ids=lambda file: file.name)
 LESSON = """
@@ -180,3 +181,12 @@ def test_the_lesson_in_the_docs_is_true(tmp_path, pytestconfig):
 def test_a_challenge_is_met_by_the_cheapest_minimum_within_the_budget(link, standing):
     (reply,) = replies(ChallengeRequest(scene=scene_of("formula=x^2+y^2&start=3,4", link)))
     assert (reply.run, reply.cost, reply.met) == standing
+
+
+def test_a_link_that_names_only_a_lesson_opens_that_lessons_page():
+    pages = replies(LessonRequest(name="cg"))[0].pages
+    scene = replies(OpenRequest(link="#lesson=cg&beat=1&language=zh"))[-1].scene
+    assert (scene.problem, scene.methods) == (pages[1].scene.problem, pages[1].scene.methods)
+    assert (scene.view.lesson, scene.view.beat, scene.view.language) == ("cg", 1, "zh")
+    with pytest.raises(InputError, match="no lesson"):
+        replies(OpenRequest(link="#lesson=none"))

@@ -130,9 +130,9 @@ def test_an_experiment_that_runs_out_of_time_is_kept_as_far_as_it_got(monkeypatc
 def test_the_file_refers_to_nothing_outside_itself():
     html = replay_html(read_scene(BOWL | {"stop": {"max_steps": 0}}))
     assert re.findall(r'(?:src=|href=|url\()"(?!data:)[^"]*', html) == []
-    modules = unpacked(html, "modules")
-    imported = {name for text in modules.values() for name in re.findall(r'(?:from|import) "([^"]+\.js)"', text)}
-    assert "js/exports/replay/connection.js" in imported <= modules.keys()
+    script = gzip.decompress(b64decode(re.search('id="packed-modules">([^<]*)', html)[1])).decode()
+    assert 'thalwegModules["js/exports/replay/connection.js"] =' in script
+    assert "new WebSocket" not in script
 
 
 def test_the_csv_has_every_row_and_no_spreadsheet_formula():

@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from thalweg.core.text import Text
-from thalweg.runs.link import read_link, write_link
+from thalweg.runs.link import write_link
 from thalweg.runs.plane import WHOLE_DIMENSIONS
 from thalweg.runs.scene import Scene
+from thalweg.views.course.syllabus import linked_scene
 from thalweg.views.plane import Cut, along_coordinates, fitted, plane_of
 from thalweg.views.request import Job, Request, RunnableScene
 from thalweg.views.road import road
@@ -46,7 +47,7 @@ class OpenRequest(Request):
     scene: RunnableScene | None = None
 
     def answer(self) -> Job:
-        scene = self.scene or (read_link(self.link) if self.link.strip("#") else road().opening)
+        scene = self.scene or (linked_scene(self.link) if self.link.strip("#") else road().opening)
         yield [(yield from set_up(scene))]
 
 

@@ -17,7 +17,7 @@ function parts({ lessons, faults }, close) {
       close();
     };
     const current = listing.name === state.scene.view.lesson;
-    const number = h("b", {}, String(lessons.indexOf(listing) + 1));
+    const number = h("b", {}, listing.part === "own" ? "•" : String(lessons.indexOf(listing) + 1));
     return h(
       "li",
       {},

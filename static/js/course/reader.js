@@ -30,7 +30,7 @@ export function turn(direction) {
 
 /** @param {OpenLesson} lesson */
 function heading(lesson) {
-  const number = positionOf(lesson) + 1;
+  const number = lesson.listing.part === "own" ? 0 : positionOf(lesson) + 1;
   const label = number ? t("Lesson {number}", { number }) : t("Lessons");
   return h(
     "header",

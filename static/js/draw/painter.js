@@ -56,7 +56,7 @@ export function paint(pen, figures, map, box, taken = []) {
     const lines = figure.width ? drawLine(pen, figure, own, box) : [];
     const spots = figure.marker ? drawMarkers(pen, figure, figure.marker, own, box) : [];
     if ((figure.width ?? 0) > 1.1)
-      for (const line of lines) labeller.avoid(line, figure.head ? 9 : (figure.width ?? 0) > 1.7 ? 3 : 1);
+      for (const line of lines) labeller.avoid(line, figure.head ? 9 : (figure.width ?? 0) > 1.7 ? 6 : 1);
     const radius = (figure.size ?? 0) * palette().scale;
     if (radius > 3.5)
       for (const [x, y] of spots) labeller.reserve(grown({ left: x, right: x, top: y, bottom: y }, radius));

@@ -64,17 +64,7 @@ function count(label, get, set, { least, most = Infinity, empty }) {
 /** @param {() => View} view @param {(parts: Partial<View>) => void} change */
 function homework(view, change) {
   const { budget, locked } = view();
-  return h(
-    "details",
-    { class: "share-homework", open: Boolean(budget) || locked.length > 0 },
-    h("summary", {}, t("Homework challenge")),
-    h("p", {}, t("Students must reach a minimum within a budget of gradients.")),
-    count(
-      t("Gradients allowed"),
-      () => view().budget ?? null,
-      (budget) => change({ budget }),
-      { least: 1, empty: t("no limit") },
-    ),
+  const locks = () =>
     ticks(
       t("Students cannot change"),
       [
@@ -84,9 +74,25 @@ function homework(view, change) {
         ["options", t("Their options")],
         ["stop", t("When runs stop")],
       ],
-      locked,
+      view().locked,
       (locked) => change({ locked }),
-    ),
+    );
+  let shown = locks();
+
+  /** With the start free, a student could simply begin at the minimum. @param {number | null} budget */
+  function setBudget(budget) {
+    const first = budget !== null && !view().budget && view().locked.length === 0;
+    change({ budget, ...(first && { locked: ["problem", "start"] }) });
+    if (first) shown.replaceWith((shown = locks()));
+  }
+
+  return h(
+    "details",
+    { class: "share-homework", open: Boolean(budget) || locked.length > 0 },
+    h("summary", {}, t("Homework challenge")),
+    h("p", {}, t("Students must reach a minimum within a budget of gradients.")),
+    count(t("Gradients allowed"), () => view().budget ?? null, setBudget, { least: 1, empty: t("no limit") }),
+    shown,
   );
 }
 

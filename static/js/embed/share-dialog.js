@@ -16,6 +16,12 @@ export function whyNoLink() {
   return state.fault?.message ?? t("This scene is too large for a link. Export it as a file instead.");
 }
 
+/** A challenge needs the settings, or there would be nothing to meet it with. @param {View} view @returns {View} */
+function forSlide(view) {
+  const settings = view.budget && !view.controls.includes("settings");
+  return { ...view, lesson: null, beat: 0, controls: settings ? [...view.controls, "settings"] : view.controls };
+}
+
 /** Text with a button that copies it. */
 function copyBox() {
   const field = h("textarea", { readonly: true, rows: 2, "data-testid": "shared", onfocus: () => field.select() });
@@ -68,7 +74,7 @@ export function openShareDialog() {
     form.slideOnly.hidden = slide.element.hidden = !embed;
     room.hidden = embed;
     box.show(action, null);
-    const address = await addressOf({ ...scene, view: embed ? { ...asked, lesson: null, beat: 0 } : asked });
+    const address = await addressOf({ ...scene, view: embed ? forSlide(asked) : asked });
     if (asked !== view || closer.signal.aborted) return;
     if (!address) {
       room.hidden = slide.element.hidden = true;
@@ -77,7 +83,8 @@ export function openShareDialog() {
     const shared = forRoom(address);
     if (embed) {
       const remark = isLocal(new URL(shared)) ? t("The slide will work on this computer, while Thalweg runs.") : "";
-      box.show(action, snippet(shared), remark);
+      const lesson = asked.lesson ? t("An embed shows the scene without the lesson's text.") : "";
+      box.show(action, snippet(shared), `${remark} ${lesson}`.trim());
       slide.show(address, language);
     } else {
       box.show(action, shared);

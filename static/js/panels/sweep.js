@@ -156,7 +156,9 @@ export const sweep = {
         fill(optionChooser, ...found.options.map((name) => h("option", { value: name }, optionName(name))));
       if (!experiment.stale) optionChooser.value = found.knob.name;
       const best = bestOf(found);
-      const goal = t("Converging cuts ‖g‖ 10,000-fold.");
+      const goal = state.scene.view.budget
+        ? t("This cuts ‖g‖ only 10,000-fold, so the challenge costs more.")
+        : t("Converging cuts ‖g‖ 10,000-fold.");
       const finding = best
         ? t("The least cost is {cost}, at {value}.", {
             value: show(best.value),

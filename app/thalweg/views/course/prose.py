@@ -11,7 +11,7 @@ from thalweg.views.course.facts import Fact
 from thalweg.views.course.lesson import Words
 from thalweg.views.typeset import mathml
 
-REFERENCE = re.compile(r"@([A-Za-z_][A-Za-z0-9_]*)")
+REFERENCE = re.compile(r"(?<![A-Za-z])@([A-Za-z_][A-Za-z0-9_]*)")
 # A formula takes its punctuation with it, so that no line starts with a comma.
 FORMULA = re.compile(r"(?<!\\)(\${1,2})(.+?)\1([,.:;?)，。：；？、）°]*)", re.DOTALL)
 _MARKUP = re.compile(r"\\(href|style|class)(?![A-Za-z])")

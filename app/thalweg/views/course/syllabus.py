@@ -2,11 +2,17 @@
 
 from dataclasses import dataclass
 from typing import Literal
+from urllib.parse import unquote
 
 from pydantic import Field
 
 from thalweg.core.errors import InputError
+from thalweg.core.model import validate
 from thalweg.core.text import Text
+from thalweg.runs.link import read_link, write_link
+from thalweg.runs.scene import Scene
+from thalweg.runs.view import View
+from thalweg.views.course.links import merged, scene_of
 from thalweg.views.course.pages import LessonPage
 from thalweg.views.course.shelf import BUILT_IN, LessonFile, shelf
 from thalweg.views.request import Job, Request
@@ -62,7 +68,23 @@ class LessonRequest(Request):
     name: str = Field(max_length=100)
 
     def answer(self) -> Job:
-        files = shelf()
-        if self.name not in files:
-            raise InputError(Text("This server has no lesson “{name}”.", name=self.name), "lesson")
-        yield [OpenLesson(_listing(files[self.name]), files[self.name].pages())]
+        file = _named(self.name)
+        yield [OpenLesson(_listing(file), file.pages())]
+
+
+def _named(name: str) -> LessonFile:
+    files = shelf()
+    if name not in files:
+        raise InputError(Text("This server has no lesson “{name}”.", name=name), "lesson")
+    return files[name]
+
+
+def linked_scene(link: str) -> Scene:
+    """A link's scene. One that names a lesson and no problem gets the rest from that lesson's page."""
+    fields = merged(link)
+    if not fields.get("lesson") or fields.keys() - {"v", *View.model_fields}:
+        return read_link(link)
+    place = validate(View, {name: unquote(fields[name][0]) for name in ("lesson", "beat") if fields.get(name)})
+    pages = _named(place.lesson or "").pages()
+    beat = min(place.beat, len(pages) - 1)
+    return scene_of(write_link(pages[beat].scene), link, f"beat={beat}")

@@ -15,5 +15,8 @@
 /** @type {Recording} */
 export const recording = /** @type {any} */ (window).thalwegRecording;
 
+// A file in a frame is in a slide. A notebook's frame has no address, and keeps the verdicts and the tabs.
+if (window.parent !== window && location.protocol !== "about:") recording.setup.scene.view.embed = true;
+
 /** The last recorded row of each run. */
 export const lastRows = recording.run.flatMap((reply) => (reply.type === "steps" ? [reply.values.length - 1] : []));
