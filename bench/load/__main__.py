@@ -28,6 +28,7 @@ def main() -> int:
     parser.add_argument("--students", type=int, default=200, help="the size of the class (default: %(default)s)")
     parser.add_argument("--seconds", type=float, default=30, help="the length of a trial (default: %(default)s)")
     parser.add_argument("--soak-seconds", type=float, default=600, help="the length of the soak (default: %(default)s)")
+    parser.add_argument("--mixed", action="store_true", help="any four of 13 methods, with no rates given")
     parser.add_argument("--port", type=int, default=0, help="on 127.0.0.1 (default: any that is free)")
     options = parser.parse_args()
     if unknown := [name for name in options.names if name not in NAMES]:
@@ -35,7 +36,7 @@ def main() -> int:
     allow_open_files()
     print(f"Seed {options.seed}. {hardware()}\n\n{HEADER}", flush=True)
     with hosting(options.port) as host:
-        trials = Trials(host, options.seed, options.students, options.seconds, options.soak_seconds)
+        trials = Trials(host, options.seed, options.students, options.seconds, options.soak_seconds, options.mixed)
         return 0 if asyncio.run(run(trials, options.names or list(NAMES[:3]))) else 1
 
 

@@ -50,13 +50,13 @@ async def _ask(socket: ClientConnection, message: Message) -> str | None:
     return None
 
 
-async def student(port: int, random: Random, began: float, seconds: float, tally: Tally) -> None:
+async def student(port: int, random: Random, began: float, seconds: float, tally: Tally, mixed: bool) -> None:
     """Waits count from when a scene was due, so that a slow server cannot hide by slowing its clients."""
     first = began + random.uniform(0, PERIOD)
     try:
         async with asyncio.timeout(began - perf_counter() + seconds + PATIENCE), _connect(port) as socket:
             for turn in range(int(seconds / PERIOD)):
-                message, due = everyday(random), first + turn * PERIOD
+                message, due = everyday(random, mixed), first + turn * PERIOD
                 await asyncio.sleep(due - perf_counter())
                 tally.note(due, await _ask(socket, message))
     except (OSError, WebSocketException) as error:

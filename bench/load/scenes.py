@@ -14,16 +14,22 @@ OTHERS = ("steepest", "cg", "newton", "newton_cg", "hessian_free", "hybrid", "bf
 NEWLY_TYPED = 0.1
 
 
-def everyday(random: Random) -> Message:
-    """Four methods, one of them first-order, from anywhere on a gallery function, for up to 500 steps."""
+def everyday(random: Random, mixed: bool) -> Message:
+    """Four methods from anywhere on a gallery function, for up to 500 steps.
+
+    They are the road's, at the gallery's rate. `mixed` draws them from 13, and leaves each rate to be chosen.
+    """
     entry = random.choice([each for each in gallery() if len(each.start) == 2])
     problem: Message = {"formula": entry.formula, "parameters": entry.parameters}
     left, right, bottom, top = entry.window
+    rate: float | None = entry.rate
     if random.random() < NEWLY_TYPED:
+        rate = None
         problem = {"formula": f"({random.uniform(0.5, 2):.4f}-x)^2 + {random.uniform(1, 100):.4f}(y-x^2)^2"}
         left, right, bottom, top = -2, 2, -1, 3
     start = [random.uniform(left, right), random.uniform(bottom, top)]
-    methods = [random.choice(FIRST_ORDER), *random.sample(OTHERS, 3)]
+    road = [{"method": "gd", "rate": rate}, "newton", "cg", "hessian_free"]
+    methods = [random.choice(FIRST_ORDER), *random.sample(OTHERS, 3)] if mixed else road
     return {"type": "run", "scene": {"problem": problem, "start": start, "methods": methods}}
 
 

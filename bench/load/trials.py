@@ -25,6 +25,7 @@ class Trials:
     students: int
     seconds: float
     soak_seconds: float
+    mixed: bool
     _classes = 0
 
     def _clocks(self) -> tuple[float, float, float]:
@@ -45,7 +46,7 @@ class Trials:
         self._classes += 1
         randoms = (Random(f"{self.seed} {self._classes} {number}") for number in range(size))
         await asyncio.gather(
-            *(student(port, random, began, seconds, tally) for random in randoms),
+            *(student(port, random, began, seconds, tally, self.mixed) for random in randoms),
             *(heavy_user(port, message, SETTLING + seconds, tally) for message in (heaviest() if heavy else ())),
         )
         return tally

@@ -29,7 +29,8 @@ SERVER_SIZE = 8_000_000
 # And as many HTTP requests at once.
 SOCKETS = 800
 MESSAGES_PER_SECOND = 2_000
-# In one process's queue. At a few milliseconds each, that is a wait of over a second.
+# In one process's queue, and how far behind that queue may fall before light work is refused.
 WAITING_REQUESTS = 300
+WAITING_SECONDS = 1.0
 # How long a client may leave its replies unread.
 READING_SECONDS = 20.0

@@ -2,7 +2,6 @@
 
 import asyncio
 import heapq
-import math
 import os
 import pickle
 import sys
@@ -10,6 +9,7 @@ from abc import ABC, abstractmethod
 from asyncio.subprocess import PIPE
 from collections.abc import Coroutine
 from contextlib import suppress
+from time import perf_counter
 from typing import Any, TypeVar
 
 from thalweg.core import limits
@@ -25,8 +25,11 @@ WORKER_SLICE_SECONDS = 0.015
 # Long enough for the details of a step to come whole, and so before the paths that they belong to.
 OWN_SLICE_SECONDS = 0.008
 NO_JOB = -1
-# Jobs whose times differ by less go in order of arrival, since taking turns would make all of them late.
-RANK_SECONDS = 0.03
+# A job keeps its place in the queue for this much time, since taking turns would make all short jobs late.
+SHORT_JOB_SECONDS = 0.03
+# After that it lets those pass that come within so many times the time that it has had, but never starves.
+YIELDING = 2
+LONGEST_YIELD_SECONDS = 0.5
 # Of the event loop: enough for a new request to reach the queue, and for a worker to be given its next order.
 PASSES_BETWEEN_SLICES = 10
 
@@ -34,10 +37,10 @@ T = TypeVar("T")
 
 
 class Desk(ABC):
-    """The job that has had the least time goes first, so a drag never waits behind a long run."""
+    """Jobs go in order of arrival, but a long one gives way, so a drag never waits behind a long run."""
 
     def __init__(self) -> None:
-        self._queue: list[tuple[int, int, asyncio.Future[None]]] = []
+        self._queue: list[tuple[float, int, asyncio.Future[None]]] = []
         self._taken = False
 
     @property
@@ -48,10 +51,16 @@ class Desk(ABC):
     def load(self) -> int:
         return self.waiting + self._taken
 
-    async def wait_for_turn(self, number: int, served: float) -> None:
+    @property
+    def lateness(self) -> float:
+        """For how many seconds the next job's turn has been due."""
+        return perf_counter() - self._queue[0][0] if self._queue else 0.0
+
+    async def wait_for_turn(self, number: int, served: float, arrived: float) -> None:
         if self._taken:
             turn = asyncio.get_running_loop().create_future()
-            heapq.heappush(self._queue, (math.ceil(served / RANK_SECONDS), number, turn))
+            giving_way = perf_counter() + min(YIELDING * served, LONGEST_YIELD_SECONDS)
+            heapq.heappush(self._queue, (arrived if served < SHORT_JOB_SECONDS else giving_way, number, turn))
             try:
                 await turn
             except asyncio.CancelledError:
@@ -186,7 +195,7 @@ class WorkerDesk(Desk):
         if self.ready:
             # Any order will do, and another may come.
             await asyncio.sleep(0.1)
-        await self.wait_for_turn(NO_JOB, 0)
+        await self.wait_for_turn(NO_JOB, 0, perf_counter())
         self._calling = False
         if self._abandoned or not self.ready:
             await self._exchange(NO_JOB, None)

@@ -97,13 +97,15 @@ class Office:
         if desk.waiting >= limits.WAITING_REQUESTS:
             limit = f"{limits.WAITING_REQUESTS:,}"
             raise BusyError(Text("At most {limit} requests can wait. Try again in a moment.", limit=limit))
-        number, served = next(self._numbers), 0.0
+        if not heavy and desk.lateness > limits.WAITING_SECONDS:
+            raise BusyError
+        number, served, arrived = next(self._numbers), 0.0, perf_counter()
         beginning: tuple[Work, Any] | None = (work, message)
         self._jobs += 1
         self._size += weight.size
         try:
             while not self._closed:
-                await desk.wait_for_turn(number, served)
+                await desk.wait_for_turn(number, served, arrived)
                 began, computed = perf_counter(), thread_time()
                 outcome, beginning = await desk.compute(number, beginning), None
                 served += perf_counter() - began

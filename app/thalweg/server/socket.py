@@ -1,7 +1,8 @@
 """`/ws`: one conversation, in which the newest request of each type replaces the older."""
 
 import asyncio
-from contextlib import aclosing
+import math
+from contextlib import aclosing, suppress
 from time import perf_counter
 from typing import Any
 
@@ -14,11 +15,13 @@ from thalweg.server.answers import answer, parse, refusal
 from thalweg.server.api import refuse
 from thalweg.server.capacity import BusyError
 from thalweg.server.office import Office
+from thalweg.views.paths import RunRequest
 from thalweg.views.protocol import kind_of
 from thalweg.views.request import Request
 
 # An answer that is under way gets this long to show something, so that a steady drag is never left blank.
 GRACE_SECONDS = 0.1
+LINGER_SECONDS = 0.04
 
 
 class Conversation:
@@ -28,6 +31,8 @@ class Conversation:
         # For each type of request: the newest message that has not been begun, with its length.
         self._waiting: dict[type[Request], tuple[Any, int]] = {}
         self._under_way: set[type[Request]] = set()
+        self._begun_at: dict[type[Request], float] = {}
+        self._arrival = asyncio.Event()
         self._only_background = asyncio.Event()
         self._second, self._received = 0, 0
 
@@ -44,6 +49,7 @@ class Conversation:
                 await asyncio.sleep(0)
                 continue
             self._waiting[kind] = message, len(text)
+            self._arrival.set()
             if kind not in self._under_way:
                 self._note(self._under_way | {kind})
                 self._tasks.create_task(self._answer_all(kind))
@@ -76,16 +82,29 @@ class Conversation:
 
     async def _answer(self, kind: type[Request], message: Any, length: int) -> None:
         protected_until = perf_counter() + (0 if kind.background else GRACE_SECONDS)
+        dragged = perf_counter() < self._begun_at.get(kind, -math.inf) + GRACE_SECONDS and kind is RunRequest
+        self._begun_at[kind] = perf_counter()
         slices = self._office.slices(answer, message, length, background=kind.background, client=self._client)
         async with aclosing(slices):
-            async for replies, _ in slices:
+            async for replies, finished in slices:
                 await self._send(replies)
                 if kind.background:
                     await self._only_background.wait()
                 if replies:
                     protected_until = 0
+                if replies and dragged and not finished:
+                    # The next frame's request is about to make the rest of this answer useless.
+                    dragged = False
+                    await self._wait_for_newer(kind)
                 if kind in self._waiting and perf_counter() > protected_until:
                     return
+
+    async def _wait_for_newer(self, kind: type[Request]) -> None:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(LINGER_SECONDS):
+                while kind not in self._waiting:
+                    self._arrival.clear()
+                    await self._arrival.wait()
 
     async def _send(self, replies: list[bytes]) -> None:
         """A client that stops reading holds its work up, and in the end loses its socket."""

@@ -24,7 +24,7 @@ BREAK = 2**16 - 1
 # A dear function is drawn coarsely first, and no finer than the last budget allows.
 FIRST_PICTURE_SECONDS = 0.05
 LAST_PICTURE_SECONDS = 4.0
-CHEAP_PROBE_SECONDS = 1e-4
+QUICK_PROBE_SECONDS = 5e-4
 GridSize = Annotated[int, Field(ge=8, le=640)]
 
 
@@ -86,10 +86,12 @@ def first_grid(
 ) -> Generator[tuple[()], None, Array]:
     """f over a grid of that size or, where f is dear, its sketch over a half, a quarter … of it each way."""
     f = f.sketch()
-    probe = plane.lift(nodes(corners, 4, 3))
-    # The least of two tries, since the first may prepare something. One point's time is the overhead.
-    many, one = (min(_seconds(f, points), _seconds(f, points)) for points in (probe, probe[:1]))
-    each = (many - one) / (len(probe) - 1) if many > CHEAP_PROBE_SECONDS else 0.0
+    few = plane.lift(nodes(corners, 2, 2))
+    # The least of two tries, since the first may prepare something.
+    overhead = min(_seconds(f, few), _seconds(f, few))
+    # Where f is quick, only many points stand out from the noise of a call.
+    side = 20 if overhead < QUICK_PROBE_SECONDS and len(plane.origin) < 1000 else 4
+    each = (_seconds(f, plane.lift(nodes(corners, side, side))) - overhead) / (side**2 - len(few))
     while each * columns * rows > FIRST_PICTURE_SECONDS and min(columns, rows) >= 24:
         columns, rows = columns // 2, rows // 2
     return (yield from heights(f, plane, nodes(corners, columns, rows))).reshape(rows, columns)
