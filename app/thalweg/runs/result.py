@@ -67,12 +67,13 @@ class Result:
 
 def to_json(value: object) -> bytes:
     """Results, messages and scenes as JSON."""
-    return orjson.dumps(value, default=_plain, option=orjson.OPT_SERIALIZE_NUMPY)
+    # Not with OPT_SERIALIZE_NUMPY: since orjson 3.12 it overruns its buffer on a row of 24-character numbers.
+    return orjson.dumps(value, default=_plain)
 
 
 def _plain(value: object) -> object:
     if isinstance(value, BaseModel):
         return value.model_dump(exclude_none=True)
-    if isinstance(value, np.ndarray):
-        return np.ascontiguousarray(value)
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
     raise TypeError(f"{type(value).__name__} has no JSON form")

@@ -56,4 +56,4 @@ def _json(value: object, word: Callable[[Text], object]) -> bytes:
     def written(part: object) -> object:
         return word(part) if isinstance(part, Text) else orjson.Fragment(to_json(part))
 
-    return orjson.dumps(value, default=written, option=orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_PASSTHROUGH_SUBCLASS)
+    return orjson.dumps(value, default=written, option=orjson.OPT_PASSTHROUGH_SUBCLASS)
