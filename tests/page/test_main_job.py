@@ -233,3 +233,16 @@ def test_space_plays_after_a_click_on_a_tab(tab):
     page.page.locator("[data-panel=slice]").click()
     page.page.keyboard.press("Space")
     page.until("state.playing && state.scene.view.panels.includes('slice')")
+
+
+def test_what_is_set_while_a_typed_formula_is_on_its_way_is_kept(tab):
+    page = tab(VALLEY)
+    page.page.evaluate("""() => {
+        const [box, adder] = ["[data-testid=formula]", ".adder"].map((selector) => document.querySelector(selector));
+        Object.assign(box, { value: "x^4+y^2" }).dispatchEvent(new Event("input"));
+        Object.assign(adder, { value: "newton" }).dispatchEvent(new Event("change"));
+        document.querySelector("[data-panel=slice]").click();
+    }""")
+    page.until("state.scene.problem.formula === 'x^4+y^2'")
+    assert page.read("state.scene.methods.map((each) => each.method)") == ["gd", "cg", "newton"]
+    assert page.read("[state.scene.view.run, state.scene.view.panels]") == [2, ["map", "slice"]]

@@ -56,7 +56,7 @@ export function surfaceFigure({ window: [left, right, bottom, top], heights, flo
     },
   };
   const shape = mapWindow().equal ? Math.sqrt((right - left) / (top - bottom)) : 1;
-  const size = (Math.min(1.02, (0.95 * width) / height) * 1.1) / Math.max(shape, 1 / shape) ** 0.6;
+  const size = (Math.min(1.02, (0.95 * width) / height) * 0.97) / Math.max(shape, 1 / shape) ** 0.6;
   const scene = {
     xaxis: axis(state.setup.axes[0], [left, right]),
     yaxis: axis(state.setup.axes[1], [bottom, top]),

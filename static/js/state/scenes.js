@@ -4,7 +4,7 @@ import { changeDetector } from "../memo.js";
 import { Lane } from "./lane.js";
 import { edit, emit, essence, on, state } from "./store.js";
 
-/** @import { AdaptRequest, Fault, Reply, Scene, Setup } from "../protocol" */
+/** @import { AdaptRequest, Fault, Reply, Scene, Setup, View } from "../protocol" */
 /** @typedef {(fault: Fault | null) => void} Outcome */
 
 /** @type {WeakMap<object, Outcome>} */
@@ -13,12 +13,34 @@ const essenceChanged = changeDetector();
 /** Whether the scene came from the address, so that writing it back must not add to the history. */
 let fromAddress = true;
 
-/** @param {Reply} reply @param {object} asked */
-function take(reply, asked) {
+/** The scene before any edit that the adaptation under way knows nothing of. @type {Scene} */
+let unedited;
+
+/** An adapted scene, with whatever the user changed while it was on its way. @param {Scene} adapted @returns {Scene} */
+function withLateEdits(adapted) {
+  const [before, now] = [unedited, state.scene];
+  unedited = adapted;
+  const looks = Object.entries(now.view).filter(
+    ([key, value]) => value !== before.view[/** @type {keyof View} */ (key)],
+  );
+  const aligned = adapted.methods.length === before.methods.length;
+  const methods = now.methods.map((method) => (aligned && adapted.methods[before.methods.indexOf(method)]) || method);
+  const moved = now.start !== before.start && now.start?.length === adapted.start?.length;
+  return {
+    ...adapted,
+    start: moved ? now.start : adapted.start,
+    methods: now.methods === before.methods ? adapted.methods : methods,
+    stop: now.stop === before.stop ? adapted.stop : now.stop,
+    view: { ...adapted.view, ...Object.fromEntries(looks) },
+  };
+}
+
+/** @param {Reply} reply @param {object} asked @param {(scene: Scene) => Scene} [amend] */
+function take(reply, asked, amend = (scene) => scene) {
   if (reply.type === "setup" && reply.scene) {
     describer.forget();
     state.setup = reply;
-    state.scene = reply.scene;
+    state.scene = amend(reply.scene);
     state.sight = null;
     outcomes.get(asked)?.(null);
     emit("open");
@@ -28,7 +50,7 @@ function take(reply, asked) {
 }
 
 const opener = new Lane("open", take);
-const adapter = new Lane("adapt", take);
+const adapter = new Lane("adapt", (reply, asked) => take(reply, asked, withLateEdits));
 
 const describer = new Lane("describe", (reply, { scene }) => {
   if (reply.type !== "setup" || !scene || scene !== state.scene) return;
@@ -92,6 +114,7 @@ export function adapt(problem, outcome, more = {}) {
   const whole = /** @type {AdaptRequest["problem"]} */ (problem);
   const body = { scene: state.scene, problem: whole, retune: state.presetRates, ...more };
   if (outcome) outcomes.set(body, outcome);
+  if (!adapter.pending) unedited = state.scene;
   adapter.ask(body);
 }
 
