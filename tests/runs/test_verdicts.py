@@ -67,6 +67,8 @@ def test_no_minimum_is_found_where_there_is_none(formula, start):
         "max(0, x)^2 + y^2",
         "abs(x)^2.5 + y^2",
         "x^10 + y^2",
+        "max(0, x+y)^2 + (x-y)^2",
+        "(x+y)^4 + (x-y)^2",
     ],
 )
 def test_lowest_points_without_curvature_are_flat(formula):
@@ -122,6 +124,11 @@ def test_a_minimum_is_reached_at_any_scale(formula, start, end, method):
         ("exp(-x)", (0,), "steepest", "diverged", "down a tail"),
         ("exp(x) + y^2", (0, 1), "cg", "diverged", "down a tail"),
         ("tanh(x)", (0,), "cg", "diverged", "down a tail"),
+        ("exp(x+y) + (x-y)^2", (1.3, 0.7), "newton", "diverged", "down a tail"),
+        ("exp(2x-y) + (x+2y-1)^2", (1.3, 0.7), "bfgs", "diverged", "down a tail"),
+        ("x^2 - 2x*y + y^2 + exp(x+y) + 5", (2, 0.7), "cg", "diverged", "down a tail"),
+        ("1/(1 + (x+y)^2) + (x-y)^2", (1.3, 0.7), "nelder_mead", "diverged", "down a tail"),
+        ("-exp(-(x+y)^2) + (x-y)^2", (20, 21), "cg", "stalled", "plateau"),
         ("-exp(-x^2)", (1,), {"method": "gd", "rate": 100}, "stalled", "plateau"),
         ("-exp(-x^2 - y^2)", (30, 30), "gd", "stalled", "plateau"),
         ("exp(-1/x^2)", (1,), "steepest", "flat", "flat point"),

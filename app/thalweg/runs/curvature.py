@@ -77,6 +77,15 @@ class Curvature:
         sure, lengths = (np.abs(slopes) > noise) | self._curved, slopes / -self._bounded
         return self._frame[:, sure].dot(lengths[sure]), self._frame[:, ~sure].dot(lengths[~sure])
 
+    def level_part(self, d: Vector) -> Vector:
+        """d's part along the directions that have no curvature."""
+        level = self.axes[:, np.logical_not(self._curved)]
+        return np.asarray(self.scale * level.dot((d / self.scale).dot(level)))
+
+    def rounding(self, p: Vector, d: Vector) -> float:
+        """How far rounding in the curved terms can move the slope along d at p."""
+        return 4 * EPSILON * dot(self._sizes.dot(np.abs(p)), np.abs(d))
+
     @cached_property
     def unit_axes(self) -> Matrix:
         """A column for each direction that has curvature. They are conjugate, and each has dᵀHd = ±1."""
@@ -93,6 +102,8 @@ class Shape(ABC):
     """The quadratic model of f at p. `step` is Newton's, and is not finite where there is none."""
 
     step: Vector
+    # Only where H is formed.
+    curvature: Curvature | None = None
 
     def __init__(self, f: Objective, p: Vector, g: Vector) -> None:
         self.f, self.p, self.g = f, p, g
@@ -111,16 +122,18 @@ class Shape(ABC):
 
 
 class FormedShape(Shape):
+    curvature: Curvature
+
     def __init__(self, f: Objective, p: Vector, g: Vector) -> None:
         super().__init__(f, p, g)
-        self._curvature = Curvature(f.hessian(p))
-        if not self._curvature.known:
+        self.curvature = Curvature(f.hessian(p))
+        if not self.curvature.known:
             # H may lack a value at this one point only, as that of |x|^1.5 does at 0.
-            self._curvature = Curvature(f.hessian(p + 1e-14 * (norm(p) or 1.0) * generic_direction(len(p))))
+            self.curvature = Curvature(f.hessian(p + 1e-14 * (norm(p) or 1.0) * generic_direction(len(p))))
         if self.kind in ("minimum", "maximum"):
-            self.step = self._curvature.newton_step(g)
+            self.step = self.curvature.newton_step(g)
         else:
-            sure, doubtful = self._curvature.split_newton_step(g, p)
+            sure, doubtful = self.curvature.split_newton_step(g, p)
             self.step = sure + doubtful if doubtful.any() and self._really_slopes(doubtful) else sure
 
     def _really_slopes(self, direction: Vector) -> bool:
@@ -133,13 +146,13 @@ class FormedShape(Shape):
 
     @property
     def kind(self) -> Kind:
-        return self._curvature.kind
+        return self.curvature.kind
 
     def holds_at(self, point: Vector) -> bool:
-        return self._curvature.resembles(self.f.hessian(point))
+        return self.curvature.resembles(self.f.hessian(point))
 
     def probes(self) -> list[tuple[Vector, float]]:
-        axes, H = self._curvature.unit_axes, self._curvature.H
+        axes, H = self.curvature.unit_axes, self.curvature.H
         directions = [axes[:, i] for i in range(axes.shape[1])]
         if len(directions) > 1 and self.kind != "saddle":
             # Between the axes, where x² + y² − 3|xy| falls.

@@ -220,7 +220,7 @@ class Judge:
             return None
         if kind == "flat" and self._has_strayed():
             return self._runaway()  # So far out, it is rounding that has flattened f.
-        if kind == "flat" and (ground := underflow_at(self._f, p, self._sizes(), self._start)):
+        if kind == "flat" and (ground := underflow_at(shape, self._sizes(), self._start)):
             ran_down = ground == "tail" and self._value < self._first_value
             return verdict.endless_tail(self._row) if ran_down else verdict.plateau(self._row)
         # A model does not show in which order its parameters come.
