@@ -25,7 +25,7 @@ class PointRequest(Request):
     place: tuple[float, float] | None = None
 
     def answer(self) -> Job:
-        text, decimal = self.problem.data, self.problem.decimal
+        text, decimal = self.problem.data_in_columns(), self.problem.decimal
         if self.row is None:
             data = with_row_added(text, self._cells(), decimal)
         elif self.place is None:
@@ -42,7 +42,7 @@ class PointRequest(Request):
             raise InputError(Text("A point needs a place, and a model with one input."), "place")
         (x, y), observed = self.place, summary.roles[summary.observed]
         if self.problem.loss == "logistic":
-            table = read_table(self.problem.data, self.problem.decimal)
+            table = read_table(self.problem.data_in_columns(), self.problem.decimal)
             labels = next(column.values for column in table.columns if column.number == observed)
             y = 1.0 if y >= 0.5 else min(float(labels.min()), 0.0)
         return {summary.roles[summary.inputs[0]]: x, observed: y}

@@ -70,9 +70,12 @@ class CheckRequest(Request):
 
     def answer(self) -> Job:
         problem = self.problem
-        table, summary, fault, line = None, None, None, None
+        text, table, summary, fault, line = problem.data, None, None, None, None
+        # The summary meets the same fault, and words it for the table as the user has it.
+        with suppress(InputError):
+            text = problem.data_in_columns()
+            table = read_table(text, problem.decimal)
         try:
-            table = read_table(problem.data, problem.decimal)
             summary = problem.summary()
             problem.objective()
         except InputError as error:
@@ -80,10 +83,10 @@ class CheckRequest(Request):
             if error.field == FIELD and error.position is not None and (table or error.position):
                 line = len(split_lines(problem.data[: error.position])) + 1
         # A bad cell is for the user to mend: a model of other columns would hide it.
-        models = (problem.model,) if line else (problem.model, LINE, CONSTANT)
+        models = (problem.model,) if line or text is not problem.data else (problem.model, LINE, CONSTANT)
         yield [
             TableCheck(
-                _described(problem.data, table, line) if table else None,
+                _described(text, table, line) if table else None,
                 list(summary.roles.items()) if summary else [],
                 summary.parameters if summary else (),
                 fault,

@@ -79,23 +79,6 @@ def test_a_model_that_does_not_suit_the_table_is_refused(fit, cause, field):
     assert caught.value.field == f"problem.{field}"
 
 
-@pytest.mark.parametrize("separator", [",", ";", "\t", " ", " | "])
-@pytest.mark.parametrize(
-    ("model", "data"),
-    [
-        ("y = a*x+b", "x,1,2,3,4\ny,2,4.1,5.9,8"),
-        ("y = a*x+b", "x,1,2\ny,2,4.1"),
-        ("y = a*x+b", "1,2,3,4\n2,4.1,5.9,8"),
-        ("y = a*x+b", "dose,1,2,3\nresponse,2,4.1,5.9"),
-        ("y = a*x+b", "Trial,P,Q,R\nx,1,2,3\ny,2,4.1,5.9"),
-        ("height = a*age+b", "Age,1,2\nHeight,75,86"),
-    ],
-)
-def test_a_table_laid_out_in_rows_is_refused(model, data, separator):
-    with pytest.raises(InputError, match=r"a row for each variable.*Transpose"):
-        FitProblem(model=model, data=data.replace(",", separator)).objective()
-
-
 @pytest.mark.parametrize(
     ("model", "data", "roles"),
     [

@@ -1,5 +1,7 @@
 """A model fitted to a table."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from functools import cached_property
 from typing import Literal
 
@@ -16,7 +18,7 @@ from thalweg.problems.fit.linear import LinearCost, reduce_rows
 from thalweg.problems.fit.losses import Logistic, Loss, LossName, loss_named
 from thalweg.problems.fit.matching import assign, known_names
 from thalweg.problems.fit.model import fit_model, read_model
-from thalweg.problems.fit.orientation import check_orientation
+from thalweg.problems.fit.orientation import check_orientation, faults_of_turned_table, in_columns
 from thalweg.problems.fit.summary import FitSummary, summarise
 from thalweg.problems.formula.latex import latex, name_latex
 from thalweg.problems.formula.reading import errors_in
@@ -42,12 +44,25 @@ class Fit:
             raise InputError(Text("The model is empty. Try y = a*x + b."), "problem.model", 0)
         with errors_in("problem.model"):
             self.reading = read_model(model, known)
-        check_orientation(data, self.table, self.reading, known)
+        if not known:
+            check_orientation(data, self.table, self.reading)
         self.roles = assign(self.reading, self.table, dict(choices))
         with errors_in("problem.model"):
             if len(self.roles.parameters) > limits.PARAMETERS:
                 raise TooLargeError(Text("A model can have at most {limit} parameters.", limit=limits.PARAMETERS))
             self.model = fit_model(model, known, tuple(self.roles.inputs), self.roles.parameters, loss)
+
+    def cost(self, seed: int) -> FitCost:
+        if self.reduced is None:
+            return FitCost(self.model, self.rows, seed)
+        return LinearCost(self.model, self.rows, seed, self.reduced)
+
+    def latex(self) -> str:
+        subject, body = name_latex(self.roles.subject), latex(self.reading.tree)
+        if self.model.gives_log_odds:
+            subject = rf"\operatorname{{logit}} P\left({subject} = 1\right)"
+        fixed = [f"{name_latex(name)} = {latex_value(value)}" for name, value in self.reading.defaults.items()]
+        return r", \quad ".join([f"{subject} = {body}", *fixed])
 
     @cached_property
     def rows(self) -> Matrix:
@@ -100,27 +115,28 @@ class FitProblem(Problem):
     decimal: Mark | None = Field(None, description="The decimal mark, for a table in which 1,234 could mean either.")
 
     def objective(self, seed: int = 0) -> FitCost:
-        fit = self._understood()
-        if fit.reduced is None:
-            return FitCost(fit.model, fit.rows, seed)
-        return LinearCost(fit.model, fit.rows, seed, fit.reduced)
+        with self._understood() as fit:
+            return fit.cost(seed)
 
     def latex(self) -> str:
-        fit = self._understood()
-        subject, body = name_latex(fit.roles.subject), latex(fit.reading.tree)
-        if fit.model.gives_log_odds:
-            subject = rf"\operatorname{{logit}} P\left({subject} = 1\right)"
-        fixed = [f"{name_latex(name)} = {latex_value(value)}" for name, value in fit.reading.defaults.items()]
-        return r", \quad ".join([f"{subject} = {body}", *fixed])
+        with self._understood() as fit:
+            return fit.latex()
 
     def usual_start(self, seed: int = 0) -> Vector:
-        return np.ones(len(self._understood().roles.parameters))
+        with self._understood() as fit:
+            return np.ones(len(fit.roles.parameters))
 
     def summary(self) -> FitSummary:
         """What was read and which column plays which name. It answers even while a used column has a bad cell."""
-        fit = self._understood()
-        return summarise(fit.table, fit.roles)
+        with self._understood() as fit:
+            return summarise(fit.table, fit.roles)
 
-    def _understood(self) -> Fit:
-        loss = loss_named(self.loss, self.threshold)
-        return _fit(self.data, self.model, loss, tuple(self.columns.items()), self.decimal)
+    def data_in_columns(self) -> str:
+        """`data`, turned if it has a row for each variable."""
+        return in_columns(self.data, self.model, self.columns)
+
+    @contextmanager
+    def _understood(self) -> Iterator[Fit]:
+        data, loss = self.data_in_columns(), loss_named(self.loss, self.threshold)
+        with nullcontext() if data is self.data else faults_of_turned_table():
+            yield _fit(data, self.model, loss, tuple(self.columns.items()), self.decimal)

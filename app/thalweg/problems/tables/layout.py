@@ -78,14 +78,14 @@ def _headers(row: Record, separator: str, width: int) -> list[str] | None:
     """None where the row is a title."""
     cells = [re.sub(r"^#\s*(?=\S)", "", row.cells[0]), *row.cells[1:]]
     if separator == " ":
-        cells = _with_units_joined(cells)
+        cells = with_units_joined(cells)
         # A # starts a comment, unless there is a column for it to head.
         cells = cells[1:] if cells[:1] == ["#"] and len(cells) > width else cells
         return cells if len(cells) == width else None
     return None if width > 1 and _is_title(cells) else [" ".join(cell.split()) for cell in cells]
 
 
-def _with_units_joined(cells: Sequence[str]) -> list[str]:
+def with_units_joined(cells: Sequence[str]) -> list[str]:
     """Spaces part “time (s)” as they part the columns."""
     return [
         f"{cell} {following}" if re.fullmatch(BRACKETED, following) else cell

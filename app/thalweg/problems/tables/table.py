@@ -13,6 +13,13 @@ from thalweg.core.vector import Vector
 from thalweg.problems.tables.numbers import Mark
 
 
+def name_in(header: str) -> str:
+    """What a model calls a column: “Body weight (kg)” is Body_weight. Empty where the header gives no name."""
+    bare = re.split(r"(?<=.)[(\[{【/,]", unicodedata.normalize("NFKC", header))[0]
+    name = "_".join(re.findall(r"[^\W_]+", bare))
+    return name if name[:1].isalpha() else ""
+
+
 class Fault(NamedTuple):
     """Why a column cannot be used, and the first line that shows it."""
 
@@ -32,10 +39,7 @@ class Column:
 
     @property
     def name(self) -> str:
-        """What a model calls it: “Body weight (kg)” is Body_weight. Empty where the header gives no name."""
-        bare = re.split(r"(?<=.)[(\[{【/,]", unicodedata.normalize("NFKC", self.header))[0]
-        name = "_".join(re.findall(r"[^\W_]+", bare))
-        return name if name[:1].isalpha() else ""
+        return name_in(self.header)
 
     @property
     def label(self) -> str:
