@@ -2,6 +2,7 @@ import math
 import re
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import httpx
@@ -13,6 +14,7 @@ from scipy.optimize import rosen, rosen_der, rosen_hess, rosen_hess_prod
 import thalweg
 from thalweg import Arrow, Explanation, InputError, Method, Step
 from thalweg.methods.parts.method import known_methods
+from thalweg.own_methods import MethodType
 from thalweg.runs.driver import run_scene
 from thalweg.runs.link import read_link, write_link
 from thalweg.runs.result import to_json
@@ -119,6 +121,21 @@ def test_a_class_replaces_its_own_earlier_self_but_no_built_in_one():
             pass
 
     assert known_methods()["adam"] is thalweg.Adam
+
+
+@pytest.mark.parametrize(
+    ("base", "option", "default", "kind"),
+    [
+        (Method, "length", 0.5, "float"),
+        (Method, "length", thalweg.Field(0.5, gt=0), "float"),
+        (Method, "memory", 5, "int"),
+        (Method, "method", "mine", "str"),
+        (thalweg.Adam, "rate", 0.1, "float"),
+    ],
+)
+def test_an_option_with_no_type_is_named(base, option, default, kind):
+    with pytest.raises(InputError, match=f"“{option}” of Mine needs a type. Write “{option}: {kind} = …”"):
+        MethodType("Mine", (base,), {"__module__": __name__, option: default})
 
 
 def dividing(f, p):
@@ -245,12 +262,20 @@ def test_any_other_exception_in_a_function_is_raised_or_named():
         (lambda p: None, (1, 2), {}, "is None"),
         (rosen, (1, 2), {"hessian": rosen_der}, r"Hessian should have shape \(2, 2\)"),
         (rosen, (1, 2), {"gradient": [1, 2]}, "should be a function"),
+        (lambda x, y, a: a * x, (1, 2), {"parameters": {"a": 2}}, r"only with a formula.*functools\.partial"),
         ("x^2", 1, {"gradient": rosen_der}, "only with a Python function"),
     ],
 )
 def test_a_wrong_function_is_named(f, start, given, cause):
     with pytest.raises(InputError, match=cause):
         thalweg.run(f, start, "gd", **given)
+
+
+def test_a_function_takes_its_constants_from_partial():
+    def bowl(x, y, a):
+        return (x - a) ** 2 + y**2
+
+    assert_allclose(thalweg.run(partial(bowl, a=2), (1, 1), "newton").runs[0].final, [2, 0], atol=1e-6)
 
 
 def test_a_link_names_only_a_function_that_is_loaded():

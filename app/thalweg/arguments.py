@@ -57,6 +57,12 @@ def scene_of(
     derivatives = {part: options.get(part) for part in ("gradient", "hessian", "product")}
     given: object = problem
     if callable(problem):
+        if options.get("parameters"):
+            message = Text(
+                "“parameters” goes only with a formula. "
+                "Give a Python function its constants yourself, as in functools.partial(f, a=2)."
+            )
+            raise InputError(message, "parameters")
         function = _tried(problem, numbers, np.isscalar(start), derivatives)
         given = {"problem": register(function), "methods": USUAL_METHODS}
         # The function knows its start, and a long one would only swell the link.
