@@ -8,7 +8,6 @@ from thalweg.arguments import MethodsLike, Options, ProblemLike, scene_of
 from thalweg.own_faults import raising_faults
 from thalweg.results import Result
 from thalweg.runs.driver import run_scene
-from thalweg.runs.scene import Scene
 
 
 def run(
@@ -21,5 +20,5 @@ def run(
     """
     scene = scene_of(problem, start, methods, **options)
     result = raising_faults(lambda: run_scene(scene))
-    # Without its compiled objective, which could not be pickled.
-    return Result(**vars(result), _scene=Scene(**{name: getattr(scene, name) for name in Scene.model_fields}))
+    scene.release()
+    return Result(**vars(result), _scene=scene)

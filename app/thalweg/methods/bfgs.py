@@ -53,7 +53,8 @@ class FullEstimate(Estimate):
         w = rho * self.W.dot(y)
         u = rho * (1 + dot(y, w)) / 2 * s - w
         half = s[:, None].dot(u[None])
-        return FullEstimate(self.W + (half + half.T))
+        # Adding a transposed view takes twice as long as copying it first.
+        return FullEstimate(self.W + (half + half.T.copy()))
 
     def worked_direction(self, g: Term) -> list[Equation]:
         return [Equation.given("B", self.B), Equation("d", -(Term.of("B^{-1}", self.W) * g))]

@@ -155,7 +155,7 @@ class Judge:
 
     def _look(self) -> Verdict | None:
         sizes = self._sizes()
-        if self._may_have_arrived(sizes) and (ending := self._arrival(self._strict_sizes(sizes), ARRIVED)):
+        if self._may_have_arrived(sizes) and (ending := self._arrival(sizes, ARRIVED, strict=True)):
             return ending
         if self._slope == 0 and self._row == 0 and self._needs_gradient:
             return self.stuck(AT_REST)
@@ -209,22 +209,23 @@ class Judge:
         share = ARRIVED / distance if distance > ARRIVED else 1.0
         self._look_below = self._slope * min(max(share, 1e-4), 0.5)
 
-    def _arrival(self, sizes: Vector, tolerance: float) -> Verdict | None:
+    def _arrival(self, sizes: Vector, tolerance: float, *, strict: bool = False) -> Verdict | None:
         if not math.isfinite(self._slope):
             return None
         p = self._trail[-1]
-        shape = shape_at(self._f, p, self._g, tolerance * norm(sizes))
-        distance = peak(np.abs(shape.step / sizes))
+        units = self._strict_sizes(sizes) if strict else sizes
+        shape = shape_at(self._f, p, self._g, tolerance * norm(units))
+        distance = peak(np.abs(shape.step / units))
         self._plan_look(distance)
-        if not distance <= tolerance or (kind := examine(shape, self._sizes())) is None:
+        if not distance <= tolerance or (kind := examine(shape, sizes)) is None:
             return None
         if kind == "flat" and self._has_strayed():
             return self._runaway()  # So far out, it is rounding that has flattened f.
-        if kind == "flat" and (ground := underflow_at(shape, self._sizes(), self._start)):
+        if kind == "flat" and (ground := underflow_at(shape, sizes, self._start)):
             ran_down = ground == "tail" and self._value < self._first_value
             return verdict.endless_tail(self._row) if ran_down else verdict.plateau(self._row)
         # A model does not show in which order its parameters come.
-        return verdict.stationary(kind, p, sizes, self._row, self._f.variables if self._f.fits_data else None)
+        return verdict.stationary(kind, p, units, self._row, self._f.variables if self._f.fits_data else None)
 
     def _escape(self) -> Verdict | None:
         """The verdict on a run that has ended on its way to infinity, outwards or downwards."""

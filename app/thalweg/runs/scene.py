@@ -64,6 +64,11 @@ class Scene(Model):
     def plane(self) -> Plane | None:
         return plane_for(self.objective, self.start_point)
 
+    def release(self) -> None:
+        """Let go of what was built to run it, which may be large and cannot be pickled."""
+        for name in ("objective", "start_point", "plane"):
+            vars(self).pop(name, None)
+
 
 def read_scene(given: object) -> Scene:
     """A scene that is known to run, from a dict or a model. Raises `InputError`."""
