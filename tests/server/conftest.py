@@ -16,6 +16,7 @@ from websockets.sync.client import connect
 from serving import Server
 from thalweg.core import limits
 from thalweg.server.launch import Running
+from thalweg.server.weighing import LIGHT_ROWS
 
 PATIENCE = 60
 MEMORY_CAP = 2**30
@@ -40,6 +41,12 @@ def scene():
 def longest(scene):
     """A scene whose answer is far more than any buffer holds."""
     return scene | {"methods": [{"method": "gd", "rate": 1e-5}] * limits.METHODS, "stop": {"max_steps": limits.STEPS}}
+
+
+@pytest.fixture
+def long_but_light(longest):
+    """A scene that keeps the server's own process at work."""
+    return longest | {"stop": {"max_steps": LIGHT_ROWS // limits.METHODS}}
 
 
 class Caller:

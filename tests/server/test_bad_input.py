@@ -9,6 +9,8 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 import openpyxl
 import pytest
+from websockets.exceptions import ConnectionClosed
+from websockets.frames import Frame, Opcode
 
 from thalweg.core import limits
 
@@ -67,6 +69,23 @@ def test_nested_json_is_refused_in_the_server_and_in_a_worker(capped, scene, fie
             for padding in ("", " " * 30_000):
                 assert capped.http.post("api/run", content=text + padding).status_code in (413, 422)
                 assert check(capped, socket, f'{{"type": "run", "scene": {text}}}{padding}', scene)
+
+
+@pytest.mark.parametrize(
+    ("frame", "code"),
+    [
+        pytest.param(Frame(Opcode.TEXT, b'"\xff"').serialize(mask=True), 1007, id="a text that is not UTF-8"),
+        # Its header is enough.
+        pytest.param(b"\x81\xff" + (2 * limits.MESSAGE_BYTES + 1).to_bytes(8), 1009, id="over twice the limit"),
+    ],
+)
+def test_a_frame_that_cannot_be_read_closes_only_its_own_socket(capped, scene, frame, code):
+    with capped.connect() as socket, capped.connect() as other:
+        socket.socket.sendall(frame)
+        with pytest.raises(ConnectionClosed) as closed:
+            capped.ending(socket)
+        assert closed.value.rcvd.code == code
+        assert capped.run(other, scene) is None
 
 
 def workbook(cell="A2", padding=0):

@@ -3,6 +3,7 @@
 import json
 import signal
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
@@ -10,6 +11,7 @@ import psutil
 import pytest
 from websockets.exceptions import ConnectionClosed
 
+from thalweg.core import limits
 from thalweg.server import office
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
@@ -33,12 +35,11 @@ def test_a_request_whose_client_vanishes_is_dropped(capped, longest, path):
     capped.until_load(requests=0, jobs=0)
 
 
-def test_sockets_that_vanish_free_their_work_and_their_turns(capped, scene, longest):
-    light = scene | {"methods": longest["methods"], "stop": {"max_steps": 8000}}
+def test_sockets_that_vanish_free_their_work_and_their_turns(capped, scene, longest, long_but_light):
     for _ in range(3):
         with ExitStack() as stack:
             sockets = [stack.enter_context(capped.connect()) for _ in range(6)]
-            for socket, each in zip(sockets, [light, longest] * 3, strict=True):
+            for socket, each in zip(sockets, [long_but_light, longest] * 3, strict=True):
                 capped.send(socket, each)
             sockets[0].recv(60)
             for socket in sockets:
@@ -60,6 +61,31 @@ def test_clients_that_stop_reading_are_dropped(limited, longest):
     with caller.post_unread("api/ask", {"type": "run", "scene": longest}) as connection:
         assert connection.recv(12) == b"HTTP/1.1 200"
         caller.until_load(requests=0, jobs=0)
+
+
+def test_a_long_result_that_is_left_unread_is_dropped(limited, long_but_light):
+    caller = limited(READING_SECONDS=0.3)
+    problem = {"kind": "family", "name": "rosenbrock", "dimension": 10}
+    with caller.post_unread("api/run", long_but_light | {"problem": problem, "start": None}) as connection:
+        assert connection.recv(12) == b"HTTP/1.1 200"
+        caller.until_load(requests=0, jobs=0)
+        assert not connection.makefile("rb").read().endswith(b"\r\n0\r\n\r\n")
+
+
+@posix
+def test_a_stall_is_not_taken_for_a_crowd(capped, capped_server, scene, long_but_light):
+    with ExitStack() as stack:
+        late, *early = (stack.enter_context(capped.connect(max_queue=None)) for _ in range(7))
+        for socket in early:
+            capped.send(socket, long_but_light)
+        early[-1].recv(60)
+        capped_server.family.suspend()
+        try:
+            capped.send(late, scene)
+            time.sleep(1.6 * limits.WAITING_SECONDS)
+        finally:
+            capped_server.family.resume()
+        assert capped.ending(late) is None
 
 
 @posix

@@ -3,11 +3,15 @@ import re
 
 import pytest
 
+import thalweg
 from thalweg.core import limits
+from thalweg.runs.result import to_json
+from thalweg.server.answers import PIECE_ROWS
 
 
 def test_health(http):
-    assert http.get("health").status_code == 200
+    response = http.get("health")
+    assert (response.status_code, response.json().keys()) == (200, {"status", "sockets", "requests", "jobs"})
 
 
 def test_the_result_has_one_run_a_method_in_columns(http, scene):
@@ -22,6 +26,15 @@ def test_the_result_has_one_run_a_method_in_columns(http, scene):
     assert descent["verdict"]["kind"] == "limit"
     assert "1 step" in descent["verdict"]["message"]
     assert newton["cost"]["hessians"] == [0, 1]
+
+
+def test_a_long_result_comes_in_pieces_that_join_into_the_same_json(http, longest):
+    scene = longest | {"methods": [longest["methods"][0], "newton"], "stop": {"max_steps": 3 * PIECE_ROWS}}
+    response = http.post("api/run", json=scene)
+    assert response.headers["Transfer-Encoding"] == "chunked"
+    assert response.content == to_json(thalweg.run(scene))
+    short = http.post("api/run", json=scene | {"methods": []})
+    assert (short.json()["runs"], short.headers["Content-Length"]) == ([], str(len(short.content)))
 
 
 def test_a_rate_that_was_chosen_is_reported(http, scene):

@@ -9,7 +9,8 @@ import pytest
 from websockets.exceptions import InvalidStatus
 
 from thalweg.core import limits
-from thalweg.server.capacity import weigh
+from thalweg.server import office
+from thalweg.server.weighing import weigh
 
 
 def family(name="rosenbrock", dimension=10, methods=("gd",), steps=1, **settings):
@@ -54,6 +55,36 @@ def test_a_scene_past_a_limit_is_refused(capped, name):
     assert re.search(rf"\b{limit}\b", response.json()["error"]["message"].replace(",", ""))
 
 
+MESSAGES = {
+    "MESSAGE_ITEMS": lambda n: formula() | {"start": ["a"] * n},
+    "MESSAGE_PARTS": lambda n: formula() | {"start": [[]] * n},
+    "ID_CHARACTERS": lambda n: formula() | {"id": "a" * (n + 1)},
+}
+
+
+@pytest.mark.parametrize("name", MESSAGES)
+def test_a_message_past_a_limit_is_refused(capped, scene, name):
+    limit = getattr(limits, name)
+    response = capped.http.post("api/run", json=MESSAGES[name](limit))
+    assert (response.status_code, f" {limit:,} " in response.text) == (413, True)
+    with capped.connect() as socket:
+        socket.send(response.request.content.decode())
+        assert capped.ending(socket) == response.json()["error"]
+        assert capped.run(socket, scene) is None
+
+
+def test_punctuation_in_a_text_is_not_counted(capped):
+    text = '\\",[{:' * limits.MESSAGE_ITEMS + "\\"
+    message = {"language": text, "type": "keep", "text": text}
+    assert json.loads(capped.http.post("api/ask", json=message).text.splitlines()[0])["type"] == "kept"
+    assert capped.http.post("api/ask", json=message | {"id": [0] * limits.MESSAGE_ITEMS}).status_code == 413
+
+
+def test_the_longest_start_fits_in_a_message(capped):
+    given = family(dimension=limits.DIMENSIONS, steps=0) | {"start": [0.5] * limits.DIMENSIONS}
+    assert capped.http.post("api/run", json=given).json()["runs"][0]["final"] == given["start"]
+
+
 def test_sockets_and_requests_are_capped_and_a_place_is_freed(limited, scene):
     caller = limited(SOCKETS=2)
     with ExitStack() as held:
@@ -86,6 +117,31 @@ def test_a_full_queue_says_when_to_try_again(limited, scene):
     response = limited(WAITING_REQUESTS=0).http.post("api/run", json=scene)
     assert (response.status_code, response.headers["Retry-After"]) == (503, "1")
     assert "0 requests can wait" in response.json()["error"]["message"]
+
+
+def test_light_work_is_refused_once_its_queue_is_behind(limited, scene, long_but_light):
+    caller = limited(WAITING_SECONDS=0.001)
+    with ExitStack() as stack:
+        sockets = [stack.enter_context(caller.connect(max_queue=None)) for _ in range(8)]
+
+        def refused():
+            for socket in sockets:
+                caller.send(socket, long_but_light)
+            return caller.http.post("api/run", json=scene).status_code == 503
+
+        caller.until(refused)
+    caller.until_load(jobs=0)
+    assert caller.http.post("api/run", json=scene).status_code == 200
+
+
+def test_a_slow_client_may_wait_for_a_worker(limited, scene, monkeypatch):
+    monkeypatch.setattr(office, "SLOW_SLICE_SECONDS", -1)
+    caller = limited(workers=1)
+    with caller.connect() as socket:
+        assert caller.run(socket, scene) is None
+        monkeypatch.setattr(limits, "WAITING_SECONDS", -1)
+        assert caller.run(socket, scene) is None
+        assert caller.http.post("api/run", json=scene).status_code == 503
 
 
 def test_heavy_work_cannot_take_the_room_of_light(limited, scene, longest):

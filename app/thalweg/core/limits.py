@@ -26,11 +26,16 @@ STEP_SECONDS = 30.0
 # Methods × (steps + 2 × dimension), which stands for memory: of one scene, and of all that are under way.
 SCENE_SIZE = 1_300_000
 SERVER_SIZE = 8_000_000
+# Reading JSON takes time by the item, and far more by the list, object or field. A start can have 100,000 items.
+MESSAGE_ITEMS = 250_000
+MESSAGE_PARTS = 10_000
+# Every reply repeats it.
+ID_CHARACTERS = 1_000
 # And as many HTTP requests at once.
 SOCKETS = 800
 MESSAGES_PER_SECOND = 2_000
 # In one process's queue, and how far behind that queue may fall before light work is refused.
 WAITING_REQUESTS = 300
 WAITING_SECONDS = 1.0
-# How long a client may leave its replies unread.
+# How long a client may leave its replies unread, or pause in the body of a request.
 READING_SECONDS = 20.0

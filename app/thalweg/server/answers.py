@@ -1,21 +1,24 @@
-"""From a message's text to the slices of its answer, whatever carries them."""
+"""From a message to the slices of its answer, whatever carries them."""
 
 from collections.abc import Iterator
+from dataclasses import is_dataclass
 from typing import Any, NamedTuple
 
-import orjson
+import numpy as np
 
 from thalweg.core import limits
-from thalweg.core.errors import InputError, TooLargeError
-from thalweg.core.text import Text
+from thalweg.core.errors import InputError
 from thalweg.runs.driver import drive, result_of
 from thalweg.runs.result import to_json
 from thalweg.runs.scene import read_scene
-from thalweg.server.capacity import BusyError
 from thalweg.views.paths import Done
 from thalweg.views.protocol import Fault, Refusal, read_request
 from thalweg.views.request import SLICE_SECONDS
 from thalweg.views.translation import json_in
+
+# A long result is written in pieces, each of which takes a few milliseconds.
+PIECE_ROWS = 2_000
+PIECE_BYTES = 250_000
 
 
 class Slice(NamedTuple):
@@ -25,48 +28,26 @@ class Slice(NamedTuple):
     finished: bool
 
 
-def too_large() -> TooLargeError:
-    return TooLargeError(Text("A message can be at most {limit} bytes.", limit=f"{limits.MESSAGE_BYTES:,}"))
-
-
-def parse(text: str | bytes) -> Any:
-    if len(text) > limits.MESSAGE_BYTES:
-        raise too_large()
-    try:
-        return orjson.loads(text)
-    except orjson.JSONDecodeError as error:
-        raise InputError(Text("That is not valid JSON: {reason}.", reason=error.msg), position=error.pos) from None
-
-
-def identity_of(message: object) -> object:
-    """The `id` that the replies repeat: a number or a text."""
-    identity = message.get("id") if isinstance(message, dict) else None
-    return None if isinstance(identity, list | dict) else identity
-
-
-def encode(message: object, reply: object) -> bytes:
-    """A reply to that message, in the language that it names."""
-    language = message.get("language") if isinstance(message, dict) else None
-    return json_in(language, {"id": identity_of(message), **vars(reply)})
-
-
-def status_of(error: InputError) -> int:
-    return 503 if isinstance(error, BusyError) else 413 if isinstance(error, TooLargeError) else 422
+def _encode(message: object, reply: object) -> bytes:
+    """A reply to that message, in the language that it names. It repeats an `id` that is a number or a text."""
+    envelope = message if isinstance(message, dict) else {}
+    identity = None if isinstance(envelope.get("id"), list | dict) else envelope.get("id")
+    return json_in(envelope.get("language"), {"id": identity, **vars(reply)})
 
 
 def refusal(message: object, error: InputError) -> bytes:
-    return encode(message, Refusal(Fault.of(error)))
+    return _encode(message, Refusal(Fault.of(error)))
 
 
 def answer(message: Any) -> Iterator[Slice]:
     """The replies to one of the socket's messages. The last of all is `done`."""
     for batch in read_request(message).answer():
-        yield Slice([encode(message, reply) for reply in batch], bool(batch) and isinstance(batch[-1], Done))
-    yield Slice([encode(message, Done())], finished=True)
+        yield Slice([_encode(message, reply) for reply in batch], bool(batch) and isinstance(batch[-1], Done))
+    yield Slice([_encode(message, Done())], finished=True)
 
 
 def whole_result(given: Any) -> Iterator[Slice]:
-    """A scene's result as one reply."""
+    """A scene's result. The replies, which come only once every run has ended, join into its JSON."""
     scene, runs = read_scene(given), []
     for index in range(len(scene.methods)):
         driver = drive(scene, index, limits.RUN_SECONDS)
@@ -74,4 +55,30 @@ def whole_result(given: Any) -> Iterator[Slice]:
             driver.advance(SLICE_SECONDS)
             yield Slice([], finished=False)
         runs.append(driver.finish())
-    yield Slice([to_json(result_of(scene, runs))], finished=True)
+    written = bytearray()
+    for piece in _json_pieces(result_of(scene, runs)):
+        written += piece
+        if len(written) >= PIECE_BYTES:
+            yield Slice([bytes(written)], finished=False)
+            written.clear()
+    yield Slice([bytes(written)], finished=True)
+
+
+def _json_pieces(value: object) -> Iterator[bytes]:
+    """`to_json(value)`, with no more than `PIECE_ROWS` of an array in one piece."""
+    if isinstance(value, np.ndarray) and len(value) > PIECE_ROWS:
+        for first in range(0, len(value), PIECE_ROWS):
+            yield (b"," if first else b"[") + to_json(value[first : first + PIECE_ROWS])[1:-1]
+        yield b"]"
+    elif isinstance(value, list) and value and is_dataclass(value[0]):
+        for index, item in enumerate(value):
+            yield b"," if index else b"["
+            yield from _json_pieces(item)
+        yield b"]"
+    elif is_dataclass(value):
+        for index, (name, field) in enumerate(vars(value).items()):
+            yield (b"," if index else b"{") + to_json(name) + b":"
+            yield from _json_pieces(field)
+        yield b"}"
+    else:
+        yield to_json(value)

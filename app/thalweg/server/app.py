@@ -8,13 +8,19 @@ from typing import Any
 from fastapi import FastAPI
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi_offline import FastAPIOffline
-from starlette.requests import ClientDisconnect
+from starlette.requests import HTTPConnection
+from starlette.responses import Response
 
 from thalweg.core.errors import InputError
 from thalweg.runs.scene import Scene
 from thalweg.server import api, page
 from thalweg.server.office import Office
+from thalweg.server.refusals import refusing
 from thalweg.server.socket import converse
+
+
+async def _refuse(_: HTTPConnection, error: Exception) -> Response:
+    return refusing(error)
 
 
 def create_app(workers: int) -> FastAPI:
@@ -39,8 +45,7 @@ def create_app(workers: int) -> FastAPI:
     app.include_router(page.router)
     app.add_api_websocket_route("/ws", converse)
     app.mount("/static", page.static_file)
-    app.add_exception_handler(InputError, api.refuse)
-    app.add_exception_handler(ClientDisconnect, api.gone)
+    app.add_exception_handler(InputError, _refuse)
     # A sandboxed frame has no origin of its own. The server holds no secrets and takes no credentials.
     app.add_middleware(CORSMiddleware, allow_origins=["*"], allow_methods=["GET", "POST"], allow_headers=["*"])
     routes_only = app.openapi

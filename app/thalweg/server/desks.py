@@ -16,8 +16,8 @@ from thalweg.core import limits
 from thalweg.core.errors import InputError, TooLargeError
 from thalweg.core.text import Text
 from thalweg.server.answers import Slice
-from thalweg.server.capacity import BusyError
 from thalweg.server.jobs import Jobs, Order, Work
+from thalweg.server.refusals import BusyError
 from thalweg.server.worker import HEADER_BYTES, framed
 
 # Long enough to pay for the journey to another process.
@@ -30,6 +30,8 @@ SHORT_JOB_SECONDS = 0.03
 # After that it lets those pass that come within so many times the time that it has had, but never starves.
 YIELDING = 2
 LONGEST_YIELD_SECONDS = 0.5
+# A turn that lasts longer was stalled, as by another program, which says nothing of how long the next will take.
+LONGEST_COUNTED_TURN = 0.1
 # Of the event loop: enough for a new request to reach the queue, and for a worker to be given its next order.
 PASSES_BETWEEN_SLICES = 10
 
@@ -42,6 +44,12 @@ class Desk(ABC):
     def __init__(self) -> None:
         self._queue: list[tuple[float, int, asyncio.Future[None]]] = []
         self._taken = False
+        self._earlier_turns, self._turn_began = 0.0, perf_counter()
+
+    @property
+    def now(self) -> float:
+        """The desk's own clock, which leaves out stalls."""
+        return self._earlier_turns + min(perf_counter() - self._turn_began, LONGEST_COUNTED_TURN)
 
     @property
     def waiting(self) -> int:
@@ -54,12 +62,13 @@ class Desk(ABC):
     @property
     def lateness(self) -> float:
         """For how many seconds the next job's turn has been due."""
-        return perf_counter() - self._queue[0][0] if self._queue else 0.0
+        return self.now - self._queue[0][0] if self._queue else 0.0
 
     async def wait_for_turn(self, number: int, served: float, arrived: float) -> None:
+        """`served` is the seconds that the job has had, and `arrived` is by the desk's clock."""
         if self._taken:
             turn = asyncio.get_running_loop().create_future()
-            giving_way = perf_counter() + min(YIELDING * served, LONGEST_YIELD_SECONDS)
+            giving_way = self.now + min(YIELDING * served, LONGEST_YIELD_SECONDS)
             heapq.heappush(self._queue, (arrived if served < SHORT_JOB_SECONDS else giving_way, number, turn))
             try:
                 await turn
@@ -68,6 +77,7 @@ class Desk(ABC):
                     self._pass_on()
                 raise
         self._taken = True
+        self._earlier_turns, self._turn_began = self.now, perf_counter()
 
     def _end_turn(self, passes: int = 1) -> None:
         """After so many passes of the event loop, so that what has arrived meanwhile can take its place."""
@@ -195,7 +205,7 @@ class WorkerDesk(Desk):
         if self.ready:
             # Any order will do, and another may come.
             await asyncio.sleep(0.1)
-        await self.wait_for_turn(NO_JOB, 0, perf_counter())
+        await self.wait_for_turn(NO_JOB, 0, self.now)
         self._calling = False
         if self._abandoned or not self.ready:
             await self._exchange(NO_JOB, None)

@@ -10,7 +10,7 @@ import numpy as np
 from thalweg.core.errors import InputError, TooLargeError
 from thalweg.core.text import Text
 from thalweg.server.answers import Slice
-from thalweg.server.capacity import BusyError
+from thalweg.server.refusals import BusyError
 
 log = logging.getLogger("thalweg")
 

@@ -25,6 +25,17 @@ USUAL_PORTS = range(8000, 8020)
 USUAL_WORKERS = 2
 # A browser opens a socket and up to six connections.
 OPEN_FILES = 8 * limits.SOCKETS
+# What asyncio and uvicorn log of a client's doings. None is a fault of the server's.
+UNLOGGED = (
+    # For each reply that was written before asyncio could report that the client had gone.
+    "socket.send() raised exception.",
+    # With a traceback. The client is told by the close code 1007.
+    "Invalid UTF-8 sequence received from client.",
+)
+
+
+def _is_worth_logging(record: logging.LogRecord) -> bool:
+    return record.msg not in UNLOGGED
 
 
 class Server(uvicorn.Server):
@@ -50,6 +61,8 @@ class Running:
             ws_max_size=2 * limits.MESSAGE_BYTES,
             timeout_graceful_shutdown=1,
         )
+        for name in ("asyncio", "uvicorn.error"):
+            logging.getLogger(name).addFilter(_is_worth_logging)
         self._server = Server(config)
         self._stopped = threading.Event()
         threading.Thread(target=pack_files, daemon=True).start()
@@ -91,8 +104,6 @@ def serve(
     # What exists by now stays for good, so the collector need not walk it during a drag.
     gc.freeze()
     allow_open_files()
-    # asyncio warns of each reply that was written before it could report that the client had gone.
-    logging.getLogger("asyncio").addFilter(lambda record: record.msg != "socket.send() raised exception.")
     if threading.current_thread() is threading.main_thread():
         # uvicorn raises the signal again once it has shut down, which would make that look like a crash.
         signal.signal(signal.SIGTERM, signal.default_int_handler)

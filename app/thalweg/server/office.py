@@ -1,4 +1,4 @@
-"""Decides whether a request is taken on, and at which desk."""
+"""Decides whether a request is taken on, and at which desk. A class shares one address, so none is rationed."""
 
 from collections.abc import AsyncGenerator, Iterator
 from contextlib import contextmanager
@@ -11,9 +11,10 @@ from thalweg.core import limits
 from thalweg.core.errors import InputError
 from thalweg.core.text import Text
 from thalweg.server.answers import Slice
-from thalweg.server.capacity import BusyError, weigh
 from thalweg.server.desks import Desk, OwnDesk, WorkerDesk
 from thalweg.server.jobs import Work
+from thalweg.server.refusals import BusyError
+from thalweg.server.weighing import weigh
 
 HEAVY_NICENESS = 19
 # With so many at its own desk, the server has a class before it and starts the spare process.
@@ -97,9 +98,10 @@ class Office:
         if desk.waiting >= limits.WAITING_REQUESTS:
             limit = f"{limits.WAITING_REQUESTS:,}"
             raise BusyError(Text("At most {limit} requests can wait. Try again in a moment.", limit=limit))
-        if not heavy and desk.lateness > limits.WAITING_SECONDS:
+        # A worker's queue is late whenever its steps are long, and a slow client's light work waits there too.
+        if not heavy and desk not in self._workers and desk.lateness > limits.WAITING_SECONDS:
             raise BusyError
-        number, served, arrived = next(self._numbers), 0.0, perf_counter()
+        number, served, arrived = next(self._numbers), 0.0, desk.now
         beginning: tuple[Work, Any] | None = (work, message)
         self._jobs += 1
         self._size += weight.size

@@ -11,10 +11,10 @@ from fastapi import WebSocket, WebSocketDisconnect
 from thalweg.core import limits
 from thalweg.core.errors import InputError
 from thalweg.core.text import Text
-from thalweg.server.answers import answer, parse, refusal
-from thalweg.server.api import refuse
-from thalweg.server.capacity import BusyError
+from thalweg.server.answers import answer, refusal
 from thalweg.server.office import Office
+from thalweg.server.reading import parse
+from thalweg.server.refusals import BusyError, refusing
 from thalweg.views.paths import RunRequest
 from thalweg.views.protocol import kind_of
 from thalweg.views.request import Request
@@ -123,6 +123,6 @@ async def converse(socket: WebSocket) -> None:
                 await Conversation(socket, office, tasks).listen()
     except* BusyError as refused:
         # The page then carries on over HTTP.
-        await socket.send_denial_response(await refuse(socket, refused.exceptions[0]))
+        await socket.send_denial_response(refusing(refused.exceptions[0]))
     except* (WebSocketDisconnect, TimeoutError, RuntimeError):
         pass  # The client has gone or stopped reading. Sending to a closed socket is a RuntimeError.

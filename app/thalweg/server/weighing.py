@@ -1,16 +1,13 @@
-"""How much the server takes on. A class shares one address, so nothing is rationed by address."""
+"""Guesses from a message whether its work is heavy, and how much memory it takes."""
 
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import unquote
 
 from thalweg.core import limits
-from thalweg.core.errors import InputError, TooLargeError
+from thalweg.core.errors import TooLargeError
 from thalweg.core.text import Text
 from thalweg.methods.lbfgs import MOST_MEMORY
-
-# The field of a fault by which a client knows that it may simply ask again.
-BUSY = "server"
 
 # Past these, one indivisible piece of work can outlast a slice, so it is kept away from everybody's drags.
 LIGHT_BYTES = 20_000
@@ -27,11 +24,6 @@ ROW_BYTES = 250
 NUMBERS_IN_ROW = ROW_BYTES / 8
 # A message is held as text, as parsed JSON, and again in a worker.
 COPIES = 10
-
-
-class BusyError(InputError):
-    def __init__(self, message: Text | None = None) -> None:
-        super().__init__(message or Text("The server is too busy. Try again in a moment."), BUSY)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,41 @@
+"""Reads a message's JSON. That happens in the server's own process, so everybody else waits for it."""
+
+from typing import Any
+
+import orjson
+
+from thalweg.core import limits
+from thalweg.core.errors import InputError, TooLargeError
+from thalweg.core.text import Text
+
+
+def check_length(length: int) -> None:
+    if length > limits.MESSAGE_BYTES:
+        raise TooLargeError(Text("A message can be at most {limit} bytes.", limit=f"{limits.MESSAGE_BYTES:,}"))
+
+
+def parse(text: str | bytes) -> Any:
+    check_length(len(text))
+    if len(text) > limits.MESSAGE_PARTS:
+        _check_structure(text.encode() if isinstance(text, str) else text)
+    try:
+        message = orjson.loads(text)
+    except orjson.JSONDecodeError as error:
+        raise InputError(Text("That is not valid JSON: {reason}.", reason=error.msg), position=error.pos) from None
+    identity = message.get("id") if isinstance(message, dict) else None
+    if isinstance(identity, str) and len(identity) > limits.ID_CHARACTERS:
+        raise TooLargeError(Text("An id can be at most {limit} characters.", limit=f"{limits.ID_CHARACTERS:,}"), "id")
+    return message
+
+
+def _check_structure(text: bytes) -> None:
+    """By its punctuation alone, which is far quicker than building what it describes."""
+    most_quotes = 2 * (limits.MESSAGE_ITEMS + limits.MESSAGE_PARTS)
+    # Without the escapes, every other piece between quotes is a string. One such as a table has commas of its own.
+    pieces = text.replace(rb"\\", b"").replace(rb"\"", b"").split(b'"', most_quotes)
+    outside = b"".join(pieces[::2])
+    if outside.count(b",") >= limits.MESSAGE_ITEMS:
+        raise TooLargeError(Text("A message can hold at most {limit} items.", limit=f"{limits.MESSAGE_ITEMS:,}"))
+    if sum(map(outside.count, b"[{:")) > limits.MESSAGE_PARTS:
+        limit = f"{limits.MESSAGE_PARTS:,}"
+        raise TooLargeError(Text("A message can hold at most {limit} lists, objects and fields.", limit=limit))
