@@ -12,7 +12,7 @@ from thalweg.core.errors import InputError
 from thalweg.core.text import Text, number
 from thalweg.problems.fit import FitProblem, fit_examples
 from thalweg.problems.fit.losses import LossName
-from thalweg.problems.fit.summary import ColumnSummary
+from thalweg.problems.fit.summary import ColumnSummary, column_summaries
 from thalweg.problems.tables import Column, Table, read_table, table_text
 from thalweg.problems.tables.columns import may_be_ambiguous
 from thalweg.problems.tables.numbers import is_ambiguous
@@ -114,7 +114,7 @@ def _described(text: str, table: Table, faulty_line: int | None) -> TableRead:
     unclear = any(is_ambiguous(cell) for row in cells.values() for cell in row)
     return TableRead(
         table.row_count,
-        [ColumnSummary(column.number, column.header, column.name, column.numeric) for column in table.columns],
+        list(column_summaries(table)),
         table.skipped,
         [_preview_row(table.columns, row, line, cells[line]) for line, row in wanted.items()],
         unclear and may_be_ambiguous(cells.values(), table.separator),

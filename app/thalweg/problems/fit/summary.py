@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from thalweg.problems.fit.matching import Roles
-from thalweg.problems.tables import Mark, Table
+from thalweg.problems.tables import Table
 
 
 @dataclass(frozen=True)
@@ -23,21 +23,21 @@ class FitSummary:
     rows: int
     columns: tuple[ColumnSummary, ...]
     skipped: tuple[str, ...]
-    separator: str
-    decimal: Mark
     inputs: tuple[str, ...]
     observed: str
     parameters: tuple[str, ...]
     roles: dict[str, int]
 
 
+def column_summaries(table: Table) -> tuple[ColumnSummary, ...]:
+    return tuple(ColumnSummary(column.number, column.header, column.name, column.numeric) for column in table.columns)
+
+
 def summarise(table: Table, roles: Roles) -> FitSummary:
     return FitSummary(
         rows=table.row_count,
-        columns=tuple(ColumnSummary(c.number, c.header, c.name, c.numeric) for c in table.columns),
+        columns=column_summaries(table),
         skipped=table.skipped,
-        separator=table.separator,
-        decimal=table.decimal,
         inputs=tuple(roles.inputs),
         observed=roles.subject,
         parameters=roles.parameters,

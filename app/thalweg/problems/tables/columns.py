@@ -6,7 +6,7 @@ import numpy as np
 
 from thalweg.core.text import Text
 from thalweg.core.vector import Vector
-from thalweg.problems.tables.numbers import MISSING, Mark, read_number, write_number
+from thalweg.problems.tables.numbers import MISSING, DecimalMark, read_number, write_number
 from thalweg.problems.tables.table import Column, Fault
 
 SHOWN_CHARACTERS = 40
@@ -33,16 +33,16 @@ class Cells:
         words = sum(not MISSING.fullmatch(cells[row]) for row in unread.tolist())
         self.numeric = len(cells) - len(unread) >= max(words, 1)
         # The marks that some cell can only be read with.
-        self.evidence: set[Mark] = set()
+        self.evidence: set[DecimalMark] = set()
         if self.numeric and (lacks_comma & ~lacks_point).any():
             self.evidence.add(".")
         if self.numeric and (lacks_point & ~lacks_comma).any():
             self.evidence.add(",")
 
-    def _read(self, mark: Mark) -> Vector:
+    def _read(self, mark: DecimalMark) -> Vector:
         return np.array([read_number(cell, mark) for cell in self._cells])
 
-    def mark(self, elsewhere: set[Mark], separator: str) -> Mark | None:
+    def mark(self, elsewhere: set[DecimalMark], separator: str) -> DecimalMark | None:
         """The decimal mark, going by this column, then by the others, then by custom."""
         if evidence := self.evidence or elsewhere:
             return next(iter(evidence)) if len(evidence) == 1 else None
@@ -52,7 +52,7 @@ class Cells:
         has_hundreds = (np.abs(self._by_point[~self._ambiguous]) >= 100).any()
         return None if separator in LOCAL_SEPARATORS and has_hundreds else "."
 
-    def column(self, number: int, header: str, mark: Mark | None, lines: Sequence[int]) -> Column:
+    def column(self, number: int, header: str, mark: DecimalMark | None, lines: Sequence[int]) -> Column:
         first, second = (self._by_comma, self._by_point) if mark == "," else (self._by_point, self._by_comma)
         values = np.where(np.isnan(first), second, first)
         if mark is None:

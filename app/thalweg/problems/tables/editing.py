@@ -6,20 +6,20 @@ from collections.abc import Mapping
 from thalweg.core.errors import InputError
 from thalweg.core.text import Text
 from thalweg.problems.tables.columns import may_be_ambiguous
-from thalweg.problems.tables.numbers import Mark, is_ambiguous, write_number
+from thalweg.problems.tables.numbers import DecimalMark, is_ambiguous, write_number
 from thalweg.problems.tables.reading import read_table
 from thalweg.problems.tables.records import Record, records, split_lines, write_record
 from thalweg.problems.tables.sizes import FIELD, check_rows
 
 
-def with_row_changed(text: str, row: int, values: Mapping[int, float], decimal: Mark | None = None) -> str:
+def with_row_changed(text: str, row: int, values: Mapping[int, float], decimal: DecimalMark | None = None) -> str:
     draft = _Draft(text, decimal)
     record = draft.record(row)
     draft.replace(record, draft.filled(record.cells, values))
     return draft.text()
 
 
-def with_row_added(text: str, values: Mapping[int, float], decimal: Mark | None = None) -> str:
+def with_row_added(text: str, values: Mapping[int, float], decimal: DecimalMark | None = None) -> str:
     """The new row comes last, and its other cells are empty."""
     draft = _Draft(text, decimal)
     check_rows(len(draft.body) + 1)
@@ -30,7 +30,7 @@ def with_row_added(text: str, values: Mapping[int, float], decimal: Mark | None 
     return draft.text()
 
 
-def with_row_deleted(text: str, row: int, decimal: Mark | None = None) -> str:
+def with_row_deleted(text: str, row: int, decimal: DecimalMark | None = None) -> str:
     draft = _Draft(text, decimal)
     if len(draft.body) == 1:
         raise InputError(Text("A table needs at least one row."), FIELD)
@@ -39,7 +39,7 @@ def with_row_deleted(text: str, row: int, decimal: Mark | None = None) -> str:
 
 
 class _Draft:
-    def __init__(self, text: str, decimal: Mark | None) -> None:
+    def __init__(self, text: str, decimal: DecimalMark | None) -> None:
         self.table = read_table(text, decimal)
         self._lines = split_lines(text)
         self._line_end = "\r\n" if "\r\n" in text else "\n"

@@ -5,8 +5,8 @@ import re
 import unicodedata
 from typing import Literal, TypeAlias
 
-Mark: TypeAlias = Literal[".", ","]
-MARKS: tuple[Mark, Mark] = (".", ",")
+DecimalMark: TypeAlias = Literal[".", ","]
+MARKS: tuple[DecimalMark, DecimalMark] = (".", ",")
 
 LONGEST_NUMBER = 100
 CURRENCY = "[$€£¥₹₩₽]"
@@ -26,7 +26,7 @@ def _pattern(decimal: str, thousands: str) -> re.Pattern[str]:
 PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
 
 
-def read_number(cell: str, mark: Mark) -> float:
+def read_number(cell: str, mark: DecimalMark) -> float:
     """The cell's value if `mark` is the decimal mark, or NaN if it is then no finite number."""
     if mark == "," and "." in cell:
         return _formatted(cell, mark)
@@ -37,7 +37,7 @@ def read_number(cell: str, mark: Mark) -> float:
     return value if math.isfinite(value) and "_" not in cell else math.nan
 
 
-def _formatted(cell: str, mark: Mark) -> float:
+def _formatted(cell: str, mark: DecimalMark) -> float:
     if len(cell) > LONGEST_NUMBER:
         return math.nan
     if not cell.isascii():
@@ -70,7 +70,7 @@ def is_ambiguous(cell: str) -> bool:
     return abs(read_number(cell, ".") - read_number(cell, ",")) > 0
 
 
-def write_number(value: float, mark: Mark = ".") -> str:
+def write_number(value: float, mark: DecimalMark = ".") -> str:
     """The shortest spelling that has only one reading: 1.234 becomes 1.2340."""
     cell = repr(float(value)).removesuffix(".0").replace(".", mark)
     return re.sub(r"(?<=[.,]\d{3})", "0", cell) if is_ambiguous(cell) else cell

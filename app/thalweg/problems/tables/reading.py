@@ -11,7 +11,7 @@ from thalweg.core.errors import InputError
 from thalweg.core.text import Text
 from thalweg.problems.tables.columns import Cells, may_be_ambiguous
 from thalweg.problems.tables.layout import Layout, find_layout
-from thalweg.problems.tables.numbers import Mark
+from thalweg.problems.tables.numbers import DecimalMark
 from thalweg.problems.tables.records import Record, find_separator, position_of, records, split_lines
 from thalweg.problems.tables.sizes import FIELD, HEAD_ROWS, cached_by_text, check_columns, check_length, check_rows
 from thalweg.problems.tables.table import Table
@@ -22,7 +22,7 @@ TOTAL = re.compile(r"(?i)(?:(?:grand |sub)?totals?|sum|summe|gesamt|mean|average
 
 
 @cached_by_text
-def read_table(text: str, decimal: Mark | None = None) -> Table:
+def read_table(text: str, decimal: DecimalMark | None = None) -> Table:
     """Raises `InputError`. A bad cell is only noted on its column, since that column may never be used.
 
     `decimal` settles numbers such as 1,234, which can be read with either mark.

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from thalweg.core.text import Text
 from thalweg.core.vector import Vector
-from thalweg.problems.tables.numbers import Mark
+from thalweg.problems.tables.numbers import DecimalMark
 
 
 def name_in(header: str) -> str:
@@ -54,7 +54,7 @@ class Table:
     lines: NDArray[np.intp]
     skipped: tuple[str, ...]
     separator: str
-    decimal: Mark
+    decimal: DecimalMark
 
     @property
     def row_count(self) -> int:

@@ -12,6 +12,7 @@ from thalweg.problems.tables.numbers import is_word
 from thalweg.problems.tables.records import find_separator, records, split_lines, write_record
 from thalweg.problems.tables.sizes import HEAD_ROWS, cached_by_text, check_length, check_rows
 
+STARTS_WITH_LETTER = re.compile(r"\W*[^\W\d]")
 # The start of “x = 1, 2, 3” or “x: 1, 2, 3”.
 ASSIGNED = re.compile(r"^ *([^\W\d][^:：=,;|\t]{0,60})[:：=][ \t,;|]*")
 
@@ -46,7 +47,7 @@ def labelled_rows(text: str) -> LabelledRows | None:
     """None unless there are a few rows, and each starts with a word of its own. Labels that repeat are groups."""
     check_length(len(text))
     lines = split_lines(text.rstrip())
-    if len(lines) > limits.COLUMNS + HEAD_ROWS:
+    if len(lines) > limits.COLUMNS + HEAD_ROWS or sum(bool(STARTS_WITH_LETTER.match(line)) for line in lines) < 2:
         return None
     separator = find_separator(lines)
     try:
