@@ -60,6 +60,12 @@ class Family(Objective):
     def cost(self, p: Array) -> Array:
         """f at a point, or at each row."""
 
+    @abstractmethod
+    def multiplier(self, p: Vector) -> Callable[[Vector], Vector]: ...
+
+    def product(self, p: Vector, d: Vector) -> Vector:
+        return self.multiplier(p)(d)
+
     def spectrum(self) -> Vector | None:
         """H's eigenvalues at the minimum, in rising order, where they are known."""
         return None
@@ -80,9 +86,6 @@ class Separable(Family):
 
     def hessian(self, p: Vector) -> Matrix:
         return np.diag(self.diagonal(p))
-
-    def product(self, p: Vector, d: Vector) -> Vector:
-        return self.multiplier(p)(d)
 
     def multiplier(self, p: Vector) -> Callable[[Vector], Vector]:
         return partial(np.multiply, self.diagonal(p))

@@ -54,9 +54,6 @@ class Logistic(Family):
     def hessian(self, p: Vector) -> Matrix:
         return (self._Z.T * self._bends(p)) @ self._Z + self.ridge * np.eye(self.dimension)
 
-    def product(self, p: Vector, d: Vector) -> Vector:
-        return self.multiplier(p)(d)
-
     def multiplier(self, p: Vector) -> Callable[[Vector], Vector]:
         bends = self._bends(p)
         return lambda d: (bends * (self._Z @ d)) @ self._Z + self.ridge * d

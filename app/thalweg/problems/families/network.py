@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -51,17 +52,21 @@ class Network(Family):
         g = np.concatenate([outputs @ r, v * (slopes @ (x * r)), v * (slopes @ r), powers @ r])
         return float((r * r).mean() / 2), g / self.samples
 
-    def product(self, p: Vector, d: Vector) -> Vector:
+    def multiplier(self, p: Vector) -> Callable[[Vector], Vector]:
         """The change in each factor of the gradient along d: Pearlmutter's (1994) exact product."""
         outputs, r = self._forward(p)
         x, _, powers = self._data
         v, slopes = self._parts(p)[0], 1 - outputs * outputs
-        dv, dw, dc, dline = self._parts(d)
-        doutputs = slopes * (dw[:, None] * x + dc[:, None])
-        dr = dv @ outputs + v @ doutputs + dline @ powers
-        dpulls = slopes * (dv[:, None] * r + v[:, None] * dr) - 2 * v[:, None] * r * outputs * doutputs
-        parts = [doutputs @ r + outputs @ dr, dpulls @ x, dpulls.sum(axis=1), powers @ dr]
-        return np.asarray(np.concatenate(parts) / self.samples)
+
+        def multiply(d: Vector) -> Vector:
+            dv, dw, dc, dline = self._parts(d)
+            doutputs = slopes * (dw[:, None] * x + dc[:, None])
+            dr = dv @ outputs + v @ doutputs + dline @ powers
+            dpulls = slopes * (dv[:, None] * r + v[:, None] * dr) - 2 * v[:, None] * r * outputs * doutputs
+            parts = [doutputs @ r + outputs @ dr, dpulls @ x, dpulls.sum(axis=1), powers @ dr]
+            return np.asarray(np.concatenate(parts) / self.samples)
+
+        return multiply
 
     def hessian(self, p: Vector) -> Matrix:
         outputs, r = self._forward(p)

@@ -31,9 +31,6 @@ class Rosenbrock(Family):
         diagonal, beside = self._bands(p)
         return np.diag(diagonal) + np.diag(beside, 1) + np.diag(beside, -1)
 
-    def product(self, p: Vector, d: Vector) -> Vector:
-        return self.multiplier(p)(d)
-
     def multiplier(self, p: Vector) -> Callable[[Vector], Vector]:
         return partial(_banded_product, *self._bands(p))
 
