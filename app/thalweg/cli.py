@@ -22,6 +22,7 @@ from thalweg.runs.scene import USUAL_METHODS, Scene, amend_scene
 from thalweg.views.tables import as_csv, as_text
 
 MOST_WORKERS = 64
+LINK = re.compile(r"https?://|#")
 # Not every ending will do, since x/np.pi is a formula.
 FILE_ENDING = re.compile(r"(?i)\.(?:json|[ct]sv|txt|dat|xlsx?|ods|py|ipynb|m|tex|html?|md|toml|ya?ml|pdf)$")
 
@@ -104,7 +105,7 @@ def _describe(error: InputError, options: argparse.Namespace) -> str:
 
 
 def _is_formula(source: str) -> bool:
-    return not (FILE_ENDING.search(source) or re.match(r"https?://|#", source) or os.path.isfile(source))  # noqa: PTH113
+    return not (FILE_ENDING.search(source) or LINK.match(source) or os.path.isfile(source))  # noqa: PTH113
 
 
 def _scene(options: argparse.Namespace) -> Scene:
@@ -112,7 +113,7 @@ def _scene(options: argparse.Namespace) -> Scene:
     given: Any
     if _is_formula(source):
         given = {"problem": {"formula": source}, "methods": USUAL_METHODS}
-    elif re.match(r"https?://|#", source):
+    elif LINK.match(source):
         given = read_link(source)
     else:
         try:

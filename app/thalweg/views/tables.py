@@ -2,7 +2,9 @@
 
 import csv
 import io
-from collections.abc import Iterator
+import math
+
+import numpy as np
 
 from thalweg.runs.link import write_method
 from thalweg.runs.result import Result, Run
@@ -12,12 +14,10 @@ COSTS = ("values", "gradients", "hessians", "products")
 HEAD, TAIL = 12, 3
 
 
-def _rows(run: Run) -> Iterator[list[float]]:
-    costs = [getattr(run.cost, name).tolist() for name in COSTS]
-    for step, (point, *rest) in enumerate(
-        zip(run.points.tolist(), run.values.tolist(), run.gradient_norms.tolist(), *costs, strict=True)
-    ):
-        yield [step, *point, *rest]
+def _rows(run: Run, part: slice = slice(None)) -> list[tuple[float, ...]]:
+    costs = [getattr(run.cost, name) for name in COSTS]
+    columns = [np.arange(len(run.values)), *run.points.T, run.values, run.gradient_norms, *costs]
+    return list(zip(*(column[part].tolist() for column in columns), strict=True))
 
 
 def _coordinates(result: Result) -> list[str]:
@@ -32,7 +32,7 @@ def as_csv(result: Result) -> str:
     writer.writerow(["run", "method", "step", *_coordinates(result), "value", "gradient_norm", *costs])
     for index, run in enumerate(result.runs):
         method = write_method(run.method)
-        writer.writerows([index, method, *(cell if cell - cell == 0 else "" for cell in row)] for row in _rows(run))
+        writer.writerows([index, method, *(cell if math.isfinite(cell) else "" for cell in row)] for row in _rows(run))
     return text.getvalue()
 
 
@@ -42,8 +42,8 @@ def as_text(result: Result) -> str:
 
 def _table(run: Run, coordinates: list[str]) -> str:
     header = ["step", *coordinates, "f", "|g|", *COSTS]
-    rows = list(_rows(run))
-    shown = rows if len(rows) <= HEAD + TAIL + 1 else [*rows[:HEAD], [], *rows[-TAIL:]]
+    is_short = len(run.values) <= HEAD + TAIL + 1
+    shown = _rows(run) if is_short else [*_rows(run, slice(HEAD)), (), *_rows(run, slice(-TAIL, None))]
     cells = [header, *([f"{cell:.9g}" for cell in row] or ["..."] + [""] * (len(header) - 1) for row in shown)]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     lines = ["  ".join(map(str.rjust, row, widths)).rstrip() for row in cells]
