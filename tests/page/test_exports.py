@@ -22,6 +22,11 @@ FIT = {
     "methods": ["newton"],
     "view": {"panels": ["map", "data"]},
 }
+DROP = """([name, text]) => {
+    const dataTransfer = new DataTransfer();
+    dataTransfer.items.add(new File([text], name));
+    document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+}"""
 PATIENCE = {"timeout": 30_000}
 
 
@@ -151,3 +156,12 @@ def test_a_saved_scene_opens_again_and_a_damaged_one_loses_nothing(tab, tmp_path
     picker.set_input_files(path)
     opened.until("state.runs[0].points[0][0] === -2")
     expect(opened.page.locator("dialog.export")).to_have_count(0)
+
+
+def test_a_dropped_scene_file_opens_and_a_damaged_one_gets_a_message(tab):
+    opened = tab()
+    opened.page.evaluate(DROP, ["mine.JSON", json.dumps(BOWL | {"start": [-2, 0.5]})])
+    opened.until("state.runs[0]?.points[0].join() === '-2,0.5'")
+    opened.page.evaluate(DROP, ["cut.json", '{"problem'])
+    expect(opened.page.locator("#notices")).to_contain_text("“cut.json” cannot be opened. It is damaged")
+    assert opened.read("state.scene.start") == [-2, 0.5]

@@ -1,6 +1,7 @@
 // The editor of a fit: the model, the table and the loss.
 
 import { fill, h, icon, setText } from "../dom.js";
+import { openSceneFile } from "../exports/files.js";
 import { chooser } from "../panels/panel.js";
 import { Lane } from "../state/lane.js";
 import { adapt } from "../state/scenes.js";
@@ -13,7 +14,7 @@ import { notify } from "./notices.js";
 import { numberSlider } from "./number.js";
 import { planeChooser } from "./plane.js";
 import { openTable } from "./table-dialog.js";
-import { acceptDroppedTables } from "./table-file.js";
+import { acceptDroppedFiles } from "./table-file.js";
 
 /** @import { BuiltInTable, Fault, FitProblem } from "../protocol" */
 /** @import { Control } from "./control.js" */
@@ -85,7 +86,10 @@ function thresholdField() {
   return numberSlider(spec, (value) => ({ low: value / 30, high: value * 30, log: true }));
 }
 
-acceptDroppedTables(openTable);
+acceptDroppedFiles((file) => {
+  if (file.name.toLowerCase().endsWith(".json")) openSceneFile(file).catch((error) => notify(error.message));
+  else openTable(file);
+});
 
 /** @type {Editor} */
 export const fit = {

@@ -1,7 +1,7 @@
 // A table that comes as a file, chosen or dropped anywhere on the page. Python reads it.
 
-import { MESSAGE_BYTES } from "../state/limits.js";
 import { Lane } from "../state/lane.js";
+import { MESSAGE_BYTES } from "../state/limits.js";
 import { state } from "../state/store.js";
 import { t } from "../text.js";
 
@@ -36,14 +36,13 @@ export function textOf(file) {
 }
 
 /** @param {(file: File) => void} take */
-export function acceptDroppedTables(take) {
+export function acceptDroppedFiles(take) {
   const isWelcome = (/** @type {DragEvent} */ event) =>
     event.dataTransfer?.types.includes("Files") && state.scene.view && !state.scene.view.embed;
   addEventListener("dragover", (event) => isWelcome(event) && event.preventDefault());
   addEventListener("drop", (event) => {
     const file = event.dataTransfer?.files[0];
-    // A .json file is a scene.
-    if (!file || !isWelcome(event) || file.name.toLowerCase().endsWith(".json")) return;
+    if (!file || !isWelcome(event)) return;
     event.preventDefault();
     take(file);
   });
