@@ -71,7 +71,7 @@ def amount(size: int) -> str:
 
 def measure(seed: int) -> Iterator[Row]:
     # Gradient descent uses up every step that it is allowed from any of these starts.
-    x, y = np.random.default_rng(seed).uniform(-0.1, 0.1, 2) + [-1.2, 1]
+    x, y = np.random.default_rng(seed).uniform([-1.3, 0.9], [-1.1, 1.1])
     scene = FOUR_METHODS.replace("start=-1.2,1", f"start={x:.3f},{y:.3f}")
     links = [f"{scene}&panels=map,convergence&max_steps={steps}" for steps in (USUAL_STEPS, MANY_STEPS)]
     with thalweg_server() as (port, _), chromium() as browser:

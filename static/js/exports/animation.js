@@ -8,7 +8,7 @@ import { emit, focus, look, state } from "../state/store.js";
 import { t } from "../text.js";
 import { ask } from "./asking.js";
 import { escaped, paintOf, scratchPen, tag } from "./picture/markup.js";
-import { dataAddress, pngOf, rasterised } from "./picture/raster.js";
+import { rasterised } from "./picture/raster.js";
 import { nextFrame, snapshot, whileTracing } from "./picture/snapshot.js";
 
 // Within views/exports/gif.py's limit, and enough for a slide.
@@ -64,7 +64,7 @@ function footer(row) {
   return { height: 2.4 * textSize, draw };
 }
 
-/** Clear every pixel that is as it was before, and return all as they were. @param {HTMLCanvasElement} canvas @param {Uint32Array | null} before */
+/** Clear the pixels that match the frame before. Returns the whole frame, for the next call. @param {HTMLCanvasElement} canvas @param {Uint32Array | null} before */
 function keepChanges(canvas, before) {
   const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
   const pixels = pen.getImageData(0, 0, canvas.width, canvas.height);
@@ -89,12 +89,18 @@ async function frameAt(subject, row, phase, signal) {
   return taken;
 }
 
+/** @param {HTMLCanvasElement} canvas @param {{milliseconds: number, first: boolean, last: boolean}} timing @param {AbortSignal} signal */
+async function encoded(canvas, timing, signal) {
+  const replies = await ask("gif", { png: canvas.toDataURL().split(",")[1], ...timing }, signal);
+  return unpack(replies.findLast((reply) => reply.type === "gif_piece")?.data ?? "");
+}
+
 /** @param {Element} subject @param {AbortSignal} signal @param {(share: number) => void} progress */
 export async function animation(subject, signal, progress) {
   pause();
   const { step, inner } = state.scene.view;
   const frames = schedule(lastRow());
-  /** @type {BlobPart[]} */
+  /** @type {Promise<BlobPart>[]} */
   const pieces = [];
   /** @type {Uint32Array | null} */
   let before = null;
@@ -108,10 +114,11 @@ export async function animation(subject, signal, progress) {
         const { width, height } = (size ??= drawn);
         const canvas = await rasterised({ ...drawn, width, height }, Math.min(2, WIDEST / width, TALLEST / height));
         before = keepChanges(canvas, before);
-        const png = (await dataAddress(await pngOf(canvas))).split(",")[1];
-        const body = { png, milliseconds, first: index === 0, last: index === frames.length - 1 };
-        const piece = (await ask("gif", body, signal)).findLast((reply) => reply.type === "gif_piece");
-        pieces.push(unpack(piece?.data ?? ""));
+        // The server encodes a frame while the next is drawn. A second request would cancel the first.
+        await pieces.at(-1);
+        pieces.push(encoded(canvas, { milliseconds, first: index === 0, last: index === frames.length - 1 }, signal));
+        // Its failure is met one frame later.
+        pieces[index].catch(() => {});
         progress((index + 1) / frames.length);
       }
     });
@@ -119,5 +126,5 @@ export async function animation(subject, signal, progress) {
     Object.assign(state, { playing: false, phase: 0 });
     look({ step, inner });
   }
-  return new Blob(pieces, { type: "image/gif" });
+  return new Blob(await Promise.all(pieces), { type: "image/gif" });
 }

@@ -77,10 +77,10 @@ export function openExportDialog() {
     if (focused instanceof HTMLElement) focused.focus();
   }
 
-  /** @param {string} format @param {() => string} stem @param {Maker} make */
-  function saver(format, stem, make) {
+  /** @param {string} format @param {Maker} make @param {string} [stem] of the file's name, if not the panel's */
+  function saver(format, make, stem) {
     function onclick() {
-      const name = `thalweg-${stem()}.${format}`;
+      const name = `thalweg-${stem ?? chosen().name}.${format}`;
       attempt(t("Making {name}…", { name }), async (signal) => {
         const blob = await make(signal, (share) => (bar.value = share));
         signal.throwIfAborted();
@@ -104,34 +104,25 @@ export function openExportDialog() {
   });
 
   const { elements, chosen } = subjectChooser();
-  const panel = () => chosen().name ?? "";
   rows.append(
     row(t("Replay"), t("One file that plays, steps and zooms this scene with no server and no network."), [
-      saver(
-        "html",
-        () => "replay",
-        (signal, progress) => serverFile("html", signal, progress),
-      ),
+      saver("html", (signal, progress) => serverFile("html", signal, progress), "replay"),
     ]),
     row(
       t("Picture"),
       t("SVG for a paper, PNG for anywhere, and the playback as a GIF for PowerPoint or Keynote."),
       [
-        saver("svg", panel, () => svgFile(chosen().element)),
-        saver("png", panel, () => pngFile(chosen().element)),
-        saver("gif", panel, (signal, progress) => animation(chosen().element, signal, progress)),
+        saver("svg", () => svgFile(chosen().element)),
+        saver("png", () => pngFile(chosen().element)),
+        saver("gif", (signal, progress) => animation(chosen().element, signal, progress)),
       ],
       elements,
     ),
     row(t("Iterates"), t("Every step of every method, with every digit."), [
-      saver(
-        "csv",
-        () => "iterates",
-        (signal, progress) => serverFile("csv", signal, progress),
-      ),
+      saver("csv", (signal, progress) => serverFile("csv", signal, progress), "iterates"),
     ]),
     row(t("Scene"), t("All the settings, to open again here or on the command line."), [
-      saver("json", () => "scene", sceneFile),
+      saver("json", sceneFile, "scene"),
       h("button", { type: "button", class: "plain", onclick: () => picker.click() }, t("Open…")),
       picker,
     ]),

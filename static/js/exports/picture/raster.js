@@ -9,7 +9,7 @@ import { tag } from "./markup.js";
 const STAND_IN_FONTS = "Inter, Helvetica, Arial, sans-serif";
 
 /** @param {Blob} blob @returns {Promise<string>} */
-export function dataAddress(blob) {
+function dataAddress(blob) {
   return new Promise((resolve, reject) => {
     const reader = Object.assign(new FileReader(), { onload: () => resolve(String(reader.result)), onerror: reject });
     reader.readAsDataURL(blob);
