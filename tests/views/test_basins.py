@@ -8,7 +8,7 @@ import pytest
 import thalweg
 from thalweg.core.errors import InputError
 from thalweg.views.convergence import in_gradients
-from thalweg.views.experiments import basins, experiment
+from thalweg.views.experiments import experiment
 from thalweg.views.protocol import read_request
 from thalweg.views.request import replies
 
@@ -86,7 +86,7 @@ def test_one_variable_gives_one_row_and_the_curve():
 
 
 def test_ends_beyond_what_a_byte_holds_are_kept_by_kind(monkeypatch):
-    monkeypatch.setattr(basins, "MOST_PLACES", 3)
+    monkeypatch.setattr("thalweg.views.experiments.ends.MOST_PLACES", 3)
     found = survey()
     assert sum(end.place is not None for end in found.ends) == 3
     assert {end.ending for end in found.ends} == {"minimum", "saddle", "maximum"}

@@ -8,7 +8,7 @@ from thalweg.core.errors import InputError
 from thalweg.methods.hybrid import Hybrid
 from thalweg.methods.parts.method import known_methods
 from thalweg.views.experiments import sweep
-from thalweg.views.experiments.knobs import knobs, turned
+from thalweg.views.experiments.options import numeric_options, with_option
 from thalweg.views.protocol import read_request
 from thalweg.views.request import replies
 
@@ -35,7 +35,7 @@ def best(found):
 
 def test_gradient_descent_costs_what_theory_says_and_diverges_past_two_over_the_curvature():
     found = swept("gd")
-    assert (found.knob.name, found.knob.log) == ("rate", True)
+    assert (found.option.name, found.option.log) == ("rate", True)
     for each in found.settings:
         if each.value < 0.1 and (arrival := steps_in_theory(each.value)):
             assert (each.ending, each.steps, each.cost) == ("arrived", arrival, arrival)
@@ -54,7 +54,7 @@ def test_values_crowd_where_there_is_something_to_learn():
 
 def test_some_momentum_is_best():
     found = swept({"method": "momentum", "rate": 0.02}, "momentum", start=(10, 1))
-    assert (found.knob.log, found.settings[0].value, found.settings[0].steps) == (False, 0, 218)
+    assert (found.option.log, found.settings[0].value, found.settings[0].steps) == (False, 0, 218)
     assert 0.55 < best(found).value < 0.75
 
 
@@ -70,9 +70,9 @@ def test_a_whole_option_is_tried_once_at_each_value():
 
 def test_an_option_inside_a_hybrid():
     found = swept({"method": "hybrid", "first": {"method": "gd", "rate": 0.01}, "then": "gd"}, "then.rate")
-    assert found.options[:3] == ["switch_after", "first.rate", "then.rate"]
+    assert found.offered[:3] == ["switch_after", "first.rate", "then.rate"]
     assert found.settings[-1].ending == "diverged"
-    assert turned(Hybrid(), "then.rate", 0.5).then.rate == 0.5
+    assert with_option(Hybrid(), "then.rate", 0.5).then.rate == 0.5
 
 
 def test_reaching_a_saddle_is_no_success():
@@ -82,19 +82,19 @@ def test_reaching_a_saddle_is_no_success():
 
 def test_only_options_that_have_an_effect_are_offered():
     gd = known_methods()["gd"]
-    assert [knob.name for knob in knobs(gd(), fits_data=False)] == ["rate", "warmup"]
-    names = [knob.name for knob in knobs(gd(schedule="step"), fits_data=True)]
+    assert [option.name for option in numeric_options(gd(), fits_data=False)] == ["rate", "warmup"]
+    names = [option.name for option in numeric_options(gd(schedule="step"), fits_data=True)]
     assert names == ["rate", "batch_size", "period", "drop", "warmup"]
 
 
 @pytest.mark.parametrize("kind", known_methods().values())
 def test_every_option_takes_both_ends_of_its_range(kind):
-    for knob in knobs(kind(), fits_data=True):
-        assert turned(kind(), knob.name, knob.low) != turned(kind(), knob.name, knob.high)
+    for option in numeric_options(kind(), fits_data=True):
+        assert with_option(kind(), option.name, option.low) != with_option(kind(), option.name, option.high)
 
 
 def test_an_option_that_the_method_lacks_gives_way_to_its_first():
-    assert swept("trust_region", "rate").knob.name == "radius"
+    assert swept("trust_region", "rate").option.name == "radius"
 
 
 def test_a_method_without_numbers_says_so():

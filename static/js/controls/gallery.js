@@ -40,25 +40,15 @@ export function openGallery() {
   const groups = new Map();
   const add = (/** @type {Exhibit} */ exhibit) => {
     const { name, group, note, formula } = exhibit.entry;
-    if (!groups.has(group)) {
-      groups.set(group, h("div"));
-      body.append(h("h3", {}, t(group)), groups.get(group) ?? "");
-    }
+    const shelf = groups.get(group) ?? h("div");
+    if (!groups.has(group)) body.append(h("h3", {}, t(group)), shelf);
+    groups.set(group, shelf);
     const onclick = () => {
       choose(exhibit.entry);
       element.close();
     };
-    groups
-      .get(group)
-      ?.append(
-        h(
-          "button",
-          { type: "button", title: formula, onclick },
-          thumbnail(exhibit),
-          h("b", {}, t(name)),
-          h("span", {}, t(note)),
-        ),
-      );
+    const words = [h("b", {}, t(name)), h("span", {}, t(note))];
+    shelf.append(h("button", { type: "button", title: formula, onclick }, thumbnail(exhibit), ...words));
   };
   new Lane("gallery", (reply) => reply.type === "exhibit" && add(reply), closer.signal).ask({});
   element.addEventListener("close", () => {

@@ -1,6 +1,7 @@
 // The editor of a quadratic: A and b, or the shape of its contours.
 
 import { h } from "../dom.js";
+import { chooser } from "../panels/panel.js";
 import { adapt } from "../state/scenes.js";
 import { edit, state } from "../state/store.js";
 import { t } from "../text.js";
@@ -82,14 +83,13 @@ export const quadratic = {
   first: () => ({ problem: BY_SHAPE }),
   create() {
     const form = () => (problem().A ? "matrix" : "shape");
-    const select = h(
-      "select",
-      {
-        "aria-label": t("How the quadratic is given"),
-        onchange: () => adapt(select.value === "matrix" ? BY_MATRIX : BY_SHAPE),
-      },
-      h("option", { value: "shape" }, t("By condition number and angle")),
-      h("option", { value: "matrix" }, t("As A and b")),
+    const select = chooser(
+      t("How the quadratic is given"),
+      [
+        ["shape", t("By condition number and angle")],
+        ["matrix", t("As A and b")],
+      ],
+      (chosen) => adapt(chosen === "matrix" ? BY_MATRIX : BY_SHAPE),
     );
     const controls = rebuilt(h("div", { class: "form" }), form, () =>
       problem().A ? matrixControls() : shapeControls(),

@@ -6,6 +6,7 @@ import { palette, runStyle } from "../draw/palette.js";
 import { Plot } from "../draw/plot.js";
 import { changeDetector, memo } from "../memo.js";
 import { Lane } from "../state/lane.js";
+import { namesFor, optionOf } from "../state/options.js";
 import { currentRow } from "../state/playback.js";
 import { orNaN, runNames } from "../state/runs.js";
 import { hurrying } from "../state/session.js";
@@ -14,8 +15,9 @@ import { show, t } from "../text.js";
 import { dataPoints } from "./data-points.js";
 import { startPoint } from "./start-handle.js";
 
-/** @import { Cloud, Curves, LitBatch } from "../protocol" */
+/** @import { Cloud, Curves, LitBatch, Reply } from "../protocol" */
 /** @import { Figure } from "../draw/painter.js" */
+/** @import { Method } from "../state/runs.js" */
 /** @import { PanelKind } from "./panel.js" */
 
 // Beyond this many, points are specks, and their residuals would hide the curve.
@@ -23,6 +25,9 @@ const CROWD = 500;
 const MOST_NAMED = 4;
 
 const isFit = () => state.scene.problem.kind === "fit";
+
+/** @param {Method | undefined} method */
+const takesBatches = (method) => method && namesFor(method, "batch_size").some((name) => optionOf(method, name));
 
 /** Where each run stands, between rows during playback. Empty where the page has only projections. */
 function iterates() {
@@ -125,24 +130,14 @@ export const data = {
       },
       signal,
     );
-    const fits = new Lane(
-      "curves",
-      (reply) => {
-        if (reply.type !== "curves") return;
-        curves = reply;
-        emit("picture");
-      },
-      signal,
-    );
-    const batches = new Lane(
-      "batch",
-      (reply) => {
-        if (reply.type !== "lit") return;
-        batch = reply;
-        emit("picture");
-      },
-      signal,
-    );
+    /** @param {Reply} reply */
+    function take(reply) {
+      if (reply.type === "curves") curves = reply;
+      else if (reply.type === "lit") batch = reply;
+      else return;
+      emit("picture");
+    }
+    const [fits, batches] = [new Lane("curves", take, signal), new Lane("batch", take, signal)];
 
     function ask() {
       if (!isFit()) return;
@@ -153,7 +148,7 @@ export const data = {
       const where = standing.length ? [String(standing)] : [...essence(), scene.view.step];
       if (standing.every((point) => point.length === startPoint().length))
         fits.want([scene.problem, window, focus(), ...where], { scene, window, iterates: standing });
-      if (!hurrying() && /"batch_size":\d/.test(JSON.stringify(scene.methods[focus()] ?? {})))
+      if (!hurrying() && takesBatches(scene.methods[focus()]))
         return batches.want([...essence(), window, focus(), scene.view.step], { scene });
       batches.forget();
       batch = null;

@@ -5,7 +5,7 @@ import { palette, runStyle } from "../draw/palette.js";
 import { Plot } from "../draw/plot.js";
 import { Experiment } from "../experiments/experiment.js";
 import { ENDINGS } from "../experiments/endings.js";
-import { logCount, rangeOf } from "../experiments/frames.js";
+import { logCount, rangeOf } from "../experiments/ranges.js";
 import { legend } from "../experiments/legend.js";
 import { memo } from "../memo.js";
 import { look, state } from "../state/store.js";

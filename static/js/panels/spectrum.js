@@ -4,7 +4,7 @@ import { h, setText } from "../dom.js";
 import { flat } from "../draw/geometry.js";
 import { palette, runStyle } from "../draw/palette.js";
 import { Plot } from "../draw/plot.js";
-import { rangeOf } from "../experiments/frames.js";
+import { rangeOf } from "../experiments/ranges.js";
 import { memo } from "../memo.js";
 import { Lane } from "../state/lane.js";
 import { currentRow } from "../state/playback.js";

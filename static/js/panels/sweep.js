@@ -3,26 +3,18 @@
 import { fill, h, setText } from "../dom.js";
 import { palette, runStyle } from "../draw/palette.js";
 import { Plot } from "../draw/plot.js";
-import { ENDINGS, EVERY_ENDING } from "../experiments/endings.js";
 import { Experiment, sceneOf } from "../experiments/experiment.js";
-import { logCount, rangeOf } from "../experiments/frames.js";
 import { legend } from "../experiments/legend.js";
-import { optionName, optionOf, withOption } from "../state/options.js";
+import { describe, placeOf, sweepChart } from "../experiments/sweep-chart.js";
 import { changeDetector, memo } from "../memo.js";
+import { optionName, optionOf, withOption } from "../state/options.js";
 import { edit, focus, look, state } from "../state/store.js";
 import { show, t } from "../text.js";
 import { chooser, invitation } from "./panel.js";
 
 /** @import { Setting, Sweep } from "../protocol" */
-/** @import { Figure } from "../draw/painter.js" */
 /** @import { Method } from "../state/runs.js" */
 /** @import { PanelKind } from "./panel.js" */
-
-// Failures have no cost to plot, so they stand in a strip of this share of the height, above the curve.
-const STRIP = 0.12;
-
-/** @param {Sweep} found @param {number} value */
-const placeOf = ({ knob }, value) => (knob.log ? Math.log10(value) : value);
 
 /** @param {Sweep} found */
 function bestOf({ settings }) {
@@ -30,64 +22,23 @@ function bestOf({ settings }) {
 }
 
 /** The scene's value, or the one that was chosen in its place. @param {Sweep} found */
-function currentValue({ knob }) {
-  return optionOf(state.scene.methods[focus()], knob.name) ?? optionOf(state.runs[focus()]?.method, knob.name);
+function currentValue({ option }) {
+  return optionOf(state.scene.methods[focus()], option.name) ?? optionOf(state.runs[focus()]?.method, option.name);
 }
 
 /** @param {Sweep} found @param {Setting | undefined} setting */
-function choose({ knob }, setting) {
+function choose({ option }, setting) {
   const { methods } = state.scene;
-  if (!setting || setting.value === optionOf(methods[focus()], knob.name)) return;
-  if (knob.name.endsWith("rate")) state.presetRates = false;
-  edit({ methods: methods.with(focus(), withOption(methods[focus()], knob.name, setting.value)) });
-}
-
-/** @param {Sweep} found @param {Setting} setting */
-function describe({ knob }, { value, ending, steps, cost }) {
-  const parts = { option: optionName(knob.name), value: show(value), steps, cost: show(cost, 5) };
-  return ending === "arrived"
-    ? t("{option} {value}: cost {cost}, at step {steps}", parts)
-    : t("{option} {value}: {ending}", { ...parts, ending: ENDINGS[ending].name() });
-}
-
-/** @param {Sweep} found @param {string} colour @param {ReturnType<typeof palette>} colours */
-function chart(found, colour, colours) {
-  const { settings, knob } = found;
-  const at = (/** @type {Setting} */ setting) => placeOf(found, setting.value);
-  const costs = settings.filter((each) => each.ending === "arrived").map((each) => logCount(each.cost));
-  const [bottom, ceiling] = rangeOf(costs, 0.6, 0.1);
-  const top = ceiling + STRIP * (ceiling - bottom);
-  const window = [...rangeOf([placeOf(found, knob.low), placeOf(found, knob.high)], 0, 0.03), bottom, top];
-  const xy = settings.flatMap((each) => [at(each), each.ending === "arrived" ? logCount(each.cost) : NaN]);
-  const hover = (/** @type {number} */ index) => describe(found, settings[index]);
-  const curve = { xy, colour, marker: ENDINGS.arrived.marker, size: 2.4, hover };
-  /** @type {Figure[]} */
-  const figures = [];
-  const entries = costs.length ? [{ text: ENDINGS.arrived.name(), colour, marker: curve.marker }] : [];
-  for (const ending of EVERY_ENDING.filter((each) => each !== "arrived")) {
-    const failed = settings.filter((each) => each.ending === ending);
-    if (failed.length === 0) continue;
-    const { name, ...shape } = ENDINGS[ending];
-    const style = { ...shape, colour: ending === "limit" ? colours.muted : colours.ink };
-    // Each value shades the stretch that is nearer to it than to its neighbours.
-    const band = failed.flatMap((each) => {
-      const index = settings.indexOf(each);
-      const [left, right] = [-1, 1].map((side) => (at(each) + at(settings[index + side] ?? each)) / 2);
-      return [left, bottom, left, top, right, top, right, bottom];
-    });
-    const marks = failed.flatMap((each) => [at(each), (ceiling + top) / 2]);
-    figures.push({ xy: band, colour: style.colour, fill: ending === "limit" ? 0.05 : 0.11 });
-    figures.push({ xy: marks, ...style, size: 3.6, hover: (index) => describe(found, failed[index]) });
-    entries.push({ text: name(), ...style });
-  }
-  return { window, entries, figures: [...figures, { xy, colour, width: 2 }, curve] };
+  if (!setting || setting.value === optionOf(methods[focus()], option.name)) return;
+  if (option.name.endsWith("rate")) state.presetRates = false;
+  edit({ methods: methods.with(focus(), withOption(methods[focus()], option.name, setting.value)) });
 }
 
 /** Whether the findings about one method hold for another: the swept option alone may differ. @param {Method} a @param {Method} b @param {Sweep} found */
-function alike(a, b, { knob }) {
-  const [first, second] = [a, b].map((method) => JSON.stringify(withOption(method, knob.name, undefined)));
-  const value = optionOf(b, knob.name) ?? knob.low;
-  return first === second && value >= knob.low && value <= knob.high;
+function alike(a, b, { option }) {
+  const [first, second] = [a, b].map((method) => JSON.stringify(withOption(method, option.name, undefined)));
+  const value = optionOf(b, option.name) ?? option.low;
+  return first === second && value >= option.low && value <= option.high;
 }
 
 /** @type {PanelKind} */
@@ -99,7 +50,7 @@ export const sweep = {
     const experiment = new Experiment("sweep", signal);
     const optionChooser = chooser(t("The option to vary"), [], (sweep) => look({ sweep }));
     const [key, caption] = [legend(), h("p", { class: "lesson" })];
-    const [charted, optionsChanged] = [memo(chart), changeDetector()];
+    const [charted, optionsChanged] = [memo(sweepChart), changeDetector()];
     const current = () => (experiment.stale ? null : experiment.findings);
     /** The method that the findings are about. @type {Method | undefined} */
     let swept;
@@ -120,7 +71,7 @@ export const sweep = {
     plot.element.addEventListener("keydown", (event) => {
       const found = current();
       if (!found) return;
-      const value = currentValue(found) ?? found.knob.low;
+      const value = currentValue(found) ?? found.option.low;
       /** @type {Record<string, Setting | undefined>} */
       const targets = {
         ArrowLeft: found.settings.findLast((each) => each.value < value),
@@ -143,18 +94,19 @@ export const sweep = {
 
     /** @param {Sweep} found @param {number | null} value */
     function announce(found, value) {
-      const option = optionName(found.knob.name);
       const setting = found.settings.find((each) => each.value === value);
       Object.assign(plot.element, {
-        ariaLabel: t("{option}. The arrow keys change it, and Enter takes the best.", { option }),
-        ariaValueMin: found.knob.low,
-        ariaValueMax: found.knob.high,
+        ariaLabel: t("{option}. The arrow keys change it, and Enter takes the best.", {
+          option: optionName(found.option.name),
+        }),
+        ariaValueMin: found.option.low,
+        ariaValueMax: found.option.high,
         ariaValueNow: value,
         ariaValueText: setting ? describe(found, setting) : value === null ? t("auto") : show(value),
       });
-      if (optionsChanged(found.options.join()))
-        fill(optionChooser, ...found.options.map((name) => h("option", { value: name }, optionName(name))));
-      if (!experiment.stale) optionChooser.value = found.knob.name;
+      if (optionsChanged(found.offered.join()))
+        fill(optionChooser, ...found.offered.map((name) => h("option", { value: name }, optionName(name))));
+      if (!experiment.stale) optionChooser.value = found.option.name;
       const best = bestOf(found);
       const goal = state.scene.view.budget
         ? t("This cuts ‖g‖ only 10,000-fold, so the challenge costs more.")
@@ -180,7 +132,7 @@ export const sweep = {
         return plot.draw({ figures: [] }, experiment.fault);
       }
       const { window, figures, entries } = charted(found, runStyle(focus()).colour, palette());
-      const x = { title: optionName(found.knob.name), log: found.knob.log, whole: found.knob.whole };
+      const x = { title: optionName(found.option.name), log: found.option.log, whole: found.option.whole };
       plot.frame(window, { x, y: { title: t("cost, in gradients"), log: true }, grid: true });
       const value = currentValue(found);
       const at = placeOf(found, value ?? NaN);

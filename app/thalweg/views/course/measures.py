@@ -14,6 +14,7 @@ from thalweg.runs.result import Run
 from thalweg.runs.scene import Scene
 from thalweg.views.convergence import in_gradients
 from thalweg.views.course.links import scene_of
+from thalweg.views.exports.slices import finished
 from thalweg.views.moment import M, Moment
 from thalweg.views.plane import plane_of
 from thalweg.views.product import product_view
@@ -21,7 +22,7 @@ from thalweg.views.stretched import corner_of
 
 
 @lru_cache(maxsize=16)
-def _finished(links: tuple[str, ...], index: int) -> Run:
+def _whole_run(links: tuple[str, ...], index: int) -> Run:
     return drive(scene_of(*links), index).finish()
 
 
@@ -41,7 +42,7 @@ class Probe:
 
     @property
     def run(self) -> Run:
-        return _finished(self.links, self.index)
+        return _whole_run(self.links, self.index)
 
     @cached_property
     def moment(self) -> Moment:
@@ -78,12 +79,8 @@ def _model(probe: Probe) -> Array:
 
 
 def _product_error(probe: Probe) -> float:
-    work = product_view(probe.moment)
-    try:
-        while True:
-            next(work)
-    except StopIteration as end:
-        return float(end.value.error) if end.value else np.nan
+    product = finished(product_view(probe.moment))
+    return float(product.error) if product else np.nan
 
 
 def _scatter(probe: Probe) -> float:

@@ -11,6 +11,7 @@ from thalweg.runs.scene import Scene
 from thalweg.views.course.lesson import Beat, Dial, Lesson
 from thalweg.views.course.links import scene_of
 from thalweg.views.course.prose import Prose, typeset
+from thalweg.views.exports.slices import viewed
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ def pages_of(name: str, lesson: Lesson) -> list[LessonPage]:
     for index, beat in enumerate(lesson.beats):
         with _within(f"beats.{index}"):
             pages += _pages(lesson.scene, beat)
-    return [replace(page, scene=_placed(page.scene, name, index)) for index, page in enumerate(pages)]
+    return [replace(page, scene=viewed(page.scene, lesson=name, beat=index)) for index, page in enumerate(pages)]
 
 
 def _pages(link: str, beat: Beat) -> Iterator[LessonPage]:
@@ -69,10 +70,6 @@ def _knob(dial: Dial, scene: Scene) -> Knob:
         return Knob("method", dial.name, dial.run, dial.range)
     message = Text("Neither the problem nor run {run} has a setting “{name}”.", run=dial.run, name=dial.name)
     raise InputError(message, "dials")
-
-
-def _placed(scene: Scene, name: str, index: int) -> Scene:
-    return scene.model_copy(update={"view": scene.view.model_copy(update={"lesson": name, "beat": index})})
 
 
 @contextmanager

@@ -17,8 +17,10 @@ from thalweg.runs.driver import Driver
 from thalweg.runs.result import Points
 from thalweg.runs.scene import Scene
 from thalweg.runs.view import Window, check_window
-from thalweg.views.experiments.bench import TRIAL_SECONDS, Bench, Ending, Outcome, Work, to_verdict
+from thalweg.views.experiments.bench import TRIAL_SECONDS, Bench, Ending, Outcome, to_verdict
+from thalweg.views.experiments.ends import SAME_PLACE, EndList
 from thalweg.views.experiments.experiment import ExperimentRequest, Study
+from thalweg.views.exports.slices import Sliced
 from thalweg.views.landscape import corners_of, heights
 from thalweg.views.plane import plane_of
 from thalweg.views.request import RunnableScene
@@ -30,10 +32,6 @@ WHOLE_HALVINGS = 3
 COST_CONTRAST = 0.12
 # The shades span at least this ratio of costs, or a trifling difference would look large.
 LEAST_RATIO = 2
-# A node's end is a byte, and some are kept for the endings that have no place.
-MOST_PLACES = 240
-# Ends closer than this share of the window are one. A flat point is located far less sharply.
-SAME_PLACE: dict[Ending, float] = {"minimum": 1e-3, "saddle": 1e-3, "maximum": 1e-3, "flat": 2e-2}
 CURVE_POINTS = 400
 Cells = Annotated[int, Field(ge=1, le=16)]
 
@@ -100,7 +98,7 @@ class Survey(Study):
         self._ends = EndList(scene, window)
         self._curve = np.empty((0, 2))
 
-    def work(self, bench: Bench) -> Work[None]:
+    def work(self, bench: Bench) -> Sliced[None]:
         left, right, bottom, top = self._window
         if self._size == 1:
             places = np.linspace(left, right, CURVE_POINTS)[:, None] * [1, 0]
@@ -120,7 +118,7 @@ class Survey(Study):
                 self._log_cost[row, column] = np.log(max(outcome.cost, 1))
                 self._tried[row, column] = True
 
-    def _run(self, start: Vector) -> Work[Outcome]:
+    def _run(self, start: Vector) -> Sliced[Outcome]:
         scene = self._scene
         return to_verdict(Driver(scene.objective, scene.methods[0], start, scene.stop.max_steps, TRIAL_SECONDS))
 
@@ -155,34 +153,6 @@ class Survey(Study):
             dearest=float(np.exp(high)),
             curve=self._curve,
         )
-
-
-class EndList:
-    """The different ends, in the order in which they were found."""
-
-    def __init__(self, scene: Scene, window: Window) -> None:
-        self._f = scene.objective
-        self._spans = window[1] - window[0], window[3] - window[2]
-        self._reach = max(map(abs, window[:2])), max(map(abs, window[2:]))
-        self.known: list[tuple[Ending, list[float] | None]] = []
-
-    def number_of(self, outcome: Outcome) -> int:
-        """Counted from 1."""
-        ending, point = outcome.ending, [outcome.x, outcome.y][: len(self._f.variables)]
-        if ending in SAME_PLACE:
-            # However far the window is zoomed in, a run stops at only so many digits.
-            slack = [
-                SAME_PLACE[ending] * self._spans[i] + 1e-5 * (abs(x) + self._reach[i]) for i, x in enumerate(point)
-            ]
-            for number, (other, place) in enumerate(self.known, 1):
-                if other == ending and place and all(abs(x - place[i]) <= slack[i] for i, x in enumerate(point)):
-                    return number
-            if len(self.known) < MOST_PLACES:
-                self.known.append((ending, point if len(point) == 2 else [*point, self._f.value(np.array(point))]))
-                return len(self.known)
-        if (ending, None) not in self.known:
-            self.known.append((ending, None))
-        return self.known.index((ending, None)) + 1
 
 
 def _doubled(grid: NDArray[Any], between: Callable[[Any, Any], Any]) -> NDArray[Any]:

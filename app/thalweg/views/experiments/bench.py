@@ -2,10 +2,10 @@
 
 from base64 import b64decode, b64encode
 from collections import deque
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Sequence
 from struct import Struct
 from struct import error as StructError
-from typing import Literal, NamedTuple, TypeAlias, TypeVar, get_args
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from thalweg.core.errors import InputError
 from thalweg.core.text import Text
 from thalweg.runs.driver import Driver
 from thalweg.views.convergence import in_gradients
+from thalweg.views.exports.slices import Sliced
 from thalweg.views.request import SLICE_SECONDS
 
 # A run arrives at its first row whose ‖g‖ is this share of the start's.
@@ -25,10 +26,6 @@ Ending = Literal[
 ]
 ENDINGS: tuple[Ending, ...] = get_args(Ending)
 _NOTE = Struct("<B5d")
-
-T = TypeVar("T")
-# Work that pauses often. For use with `yield from`.
-Work: TypeAlias = Generator[tuple[()], None, T]
 
 
 class Outcome(NamedTuple):
@@ -61,7 +58,7 @@ class Bench:
     def replaying(self) -> bool:
         return bool(self._known)
 
-    def trial(self, run: Callable[[], Work[Outcome]]) -> Work[Outcome]:
+    def trial(self, run: Callable[[], Sliced[Outcome]]) -> Sliced[Outcome]:
         yield ()
         if self._known:
             outcome = self._known.popleft()
@@ -77,14 +74,14 @@ class Bench:
         return self.count - len(fresh) // _NOTE.size, b64encode(fresh).decode()
 
 
-def to_verdict(driver: Driver) -> Work[Outcome]:
+def to_verdict(driver: Driver) -> Sliced[Outcome]:
     while driver.verdict is None:
         driver.advance(SLICE_SECONDS / 2)
         yield ()
     return _outcome(driver, driver.verdict.kind, driver.row_count - 1)
 
 
-def to_arrival(driver: Driver) -> Work[Outcome]:
+def to_arrival(driver: Driver) -> Sliced[Outcome]:
     seen, goal = 0, 0.0
     while driver.verdict is None:
         # Rows past the arrival are wasted, and each may be dear.

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from time import perf_counter
 from typing import Literal
 
-from thalweg.views.experiments.bench import Bench, Work
+from thalweg.views.experiments.bench import Bench
+from thalweg.views.exports.slices import Sliced
 from thalweg.views.request import SLICE_SECONDS, Job, Request
 
 # Reports come quickly while the picture changes most, and then seldom enough to cost the page nothing.
@@ -33,7 +34,7 @@ class Study(ABC):
     share = 0.0
 
     @abstractmethod
-    def work(self, bench: Bench) -> Work[None]: ...
+    def work(self, bench: Bench) -> Sliced[None]: ...
 
     @abstractmethod
     def findings(self) -> object:

@@ -19,8 +19,9 @@ from thalweg.methods.parts.method import Method
 from thalweg.problems.families.problem import SETTINGS, FamilyProblem
 from thalweg.problems.families.spectrum import Spectrum
 from thalweg.runs.driver import Driver
-from thalweg.views.experiments.bench import TRIAL_SECONDS, Bench, Ending, Outcome, Work, to_arrival
+from thalweg.views.experiments.bench import TRIAL_SECONDS, Bench, Ending, Outcome, to_arrival
 from thalweg.views.experiments.experiment import ExperimentRequest, Study
+from thalweg.views.exports.slices import Sliced
 
 # From coarse to fine. They end at 1,000 dimensions, as one outer step of n inner ones cannot be cut into slices.
 DIMENSIONS = (2, 10, 100, 1000, 30, 300, 5, 20, 50, 200, 500, 3, 7, 14)
@@ -86,10 +87,10 @@ class Growth(Study):
         self._measurements: dict[str, list[Measurement]] = {name: [] for name in names}
 
     @abstractmethod
-    def measure(self, bench: Bench, problem: FamilyProblem) -> Work[list[tuple[float, Ending]]]:
+    def measure(self, bench: Bench, problem: FamilyProblem) -> Sliced[list[tuple[float, Ending]]]:
         """The work and the ending for each series."""
 
-    def work(self, bench: Bench) -> Work[None]:
+    def work(self, bench: Bench) -> Sliced[None]:
         for done, (value, problem) in enumerate(self._problems.items()):
             self.share = done / len(self._problems)
             measured = yield from self.measure(bench, problem)
@@ -120,7 +121,7 @@ class StepCount(Growth):
         quadratic = FamilyProblem(name="spectrum", dimension=2, condition=condition)
         super().__init__(request, quadratic, list(self._spectra), note)
 
-    def measure(self, bench: Bench, problem: FamilyProblem) -> Work[list[tuple[float, Ending]]]:
+    def measure(self, bench: Bench, problem: FamilyProblem) -> Sliced[list[tuple[float, Ending]]]:
         measured = []
         for settings in self._spectra.values():
             run = partial(arrive, _changed(problem, **settings), self._seed, ConjugateGradient())
@@ -145,7 +146,7 @@ class Race(Growth):
             note = Text("Soft valley at n = {size}, as this family has no κ.", size=f"{size:,}")
         super().__init__(request, problem, [Text("gradient descent"), *rivals(GradientDescent(), 1)], note)
 
-    def measure(self, bench: Bench, problem: FamilyProblem) -> Work[list[tuple[float, Ending]]]:
+    def measure(self, bench: Bench, problem: FamilyProblem) -> Sliced[list[tuple[float, Ending]]]:
         tries: list[tuple[Outcome, Method]] = []
         for rate in fair_rates(problem, self._seed):
             # There is no use in following a rate further than a better one took.
@@ -179,7 +180,7 @@ def fair_rates(problem: FamilyProblem, seed: int) -> list[float]:
     return [multiple * unit for multiple in RATE_LADDER]
 
 
-def arrive(problem: FamilyProblem, seed: int, method: Method, most_steps: int = MOST_STEPS) -> Work[Outcome]:
+def arrive(problem: FamilyProblem, seed: int, method: Method, most_steps: int = MOST_STEPS) -> Sliced[Outcome]:
     f = problem.objective(seed)
     return to_arrival(Driver(f, method, f.start(), most_steps, TRIAL_SECONDS))
 

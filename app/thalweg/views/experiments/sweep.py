@@ -11,9 +11,10 @@ from thalweg.core.text import Text
 from thalweg.methods.parts.method import Method
 from thalweg.runs.driver import Driver
 from thalweg.runs.scene import Scene
-from thalweg.views.experiments.bench import TRIAL_SECONDS, Bench, Ending, Outcome, Work, to_arrival, to_verdict
+from thalweg.views.experiments.bench import TRIAL_SECONDS, Bench, Ending, Outcome, to_arrival, to_verdict
 from thalweg.views.experiments.experiment import ExperimentRequest, Study
-from thalweg.views.experiments.knobs import Knob, knobs, turned
+from thalweg.views.experiments.options import NumericOption, numeric_options, with_option
+from thalweg.views.exports.slices import Sliced
 from thalweg.views.request import RunnableScene
 
 MOST_VALUES = 100
@@ -37,10 +38,10 @@ class Setting:
 
 @dataclass(frozen=True)
 class Sweep:
-    """`settings` are in rising order. `options` names all that could be swept."""
+    """`settings` are in rising order. `offered` names all that could be swept."""
 
-    knob: Knob
-    options: list[str]
+    option: NumericOption
+    offered: list[str]
     settings: list[Setting]
     most_steps: int
     type: Literal["sweep"] = "sweep"
@@ -58,11 +59,11 @@ class SweepRequest(ExperimentRequest):
         if not scene.methods:
             raise InputError(Text("Add a method to try its options."), "methods")
         method = scene.methods[0]
-        offered = knobs(_settled(scene, method), scene.objective.fits_data)
+        offered = numeric_options(_settled(scene, method), scene.objective.fits_data)
         if not offered:
             message = Text("{method} has no number to tune. Choose a method that has one.", method=method.title)
             raise InputError(message, "methods")
-        return Sweeper(scene, next((knob for knob in offered if knob.name == self.option), offered[0]), offered)
+        return Sweeper(scene, next((option for option in offered if option.name == self.option), offered[0]), offered)
 
 
 def _settled(scene: Scene, method: Method) -> Method:
@@ -71,32 +72,32 @@ def _settled(scene: Scene, method: Method) -> Method:
 
 
 class Sweeper(Study):
-    def __init__(self, scene: Scene, knob: Knob, offered: list[Knob]) -> None:
-        self._scene, self._knob, self._offered = scene, knob, offered
+    def __init__(self, scene: Scene, option: NumericOption, offered: list[NumericOption]) -> None:
+        self._scene, self._option, self._offered = scene, option, offered
         self._most_steps = max(scene.stop.max_steps, LEAST_STEPS)
         self._settings: dict[float, Setting] = {}
         self._asked: set[float] = set()
 
-    def work(self, bench: Bench) -> Work[None]:
-        low, high = self._scaled(self._knob.low), self._scaled(self._knob.high)
+    def work(self, bench: Bench) -> Sliced[None]:
+        low, high = self._scaled(self._option.low), self._scaled(self._option.high)
         for place in FIRST_PLACES:
             yield from self._try(bench, self._value_at(low + place * (high - low)))
         while len(self._asked) < MOST_VALUES and (value := self._most_telling()) is not None:
             yield from self._try(bench, value)
 
-    def _try(self, bench: Bench, value: float) -> Work[None]:
+    def _try(self, bench: Bench, value: float) -> Sliced[None]:
         if value in self._asked:
             return
         self.share = len(self._asked) / MOST_VALUES
         self._asked.add(value)
         try:
-            method = turned(self._scene.methods[0], self._knob.name, value)
+            method = with_option(self._scene.methods[0], self._option.name, value)
         except InputError:
             return  # A range may reach past what the option takes.
         outcome = yield from bench.trial(partial(self._run, method))
         self._settings[value] = Setting(value, outcome.ending, int(outcome.steps), outcome.cost)
 
-    def _run(self, method: Method) -> Work[Outcome]:
+    def _run(self, method: Method) -> Sliced[Outcome]:
         scene = self._scene
         driver = Driver(scene.objective, _settled(scene, method), scene.start_point, self._most_steps, TRIAL_SECONDS)
         arrival = yield from to_arrival(driver)
@@ -104,12 +105,12 @@ class Sweeper(Study):
         return end if end.ending in FALSE_ARRIVALS else arrival
 
     def _scaled(self, value: float) -> float:
-        return math.log(value) if self._knob.log else value
+        return math.log(value) if self._option.log else value
 
     def _value_at(self, scaled: float) -> float:
         """Short enough to be typed again."""
-        value = math.exp(scaled) if self._knob.log else scaled
-        return round(value) if self._knob.whole else float(f"{value:.{3 if self._knob.log else 4}g}")
+        value = math.exp(scaled) if self._option.log else scaled
+        return round(value) if self._option.whole else float(f"{value:.{3 if self._option.log else 4}g}")
 
     def _most_telling(self) -> float | None:
         """The middle of the gap in which there is most to learn: at a change of ending, or near the best."""
@@ -134,4 +135,4 @@ class Sweeper(Study):
         return [self._settings[value] for value in sorted(self._settings)]
 
     def findings(self) -> Sweep:
-        return Sweep(self._knob, [knob.name for knob in self._offered], self._in_order(), self._most_steps)
+        return Sweep(self._option, [option.name for option in self._offered], self._in_order(), self._most_steps)

@@ -1,4 +1,4 @@
-"""Asking the page's own requests from inside another job."""
+"""Work that is done a slice at a time, such as one of the page's requests asked from inside another job."""
 
 from collections.abc import Generator
 from dataclasses import dataclass

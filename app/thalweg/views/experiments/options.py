@@ -9,7 +9,7 @@ from thalweg.methods.parts.method import Method
 
 
 @dataclass(frozen=True)
-class Knob:
+class NumericOption:
     name: str
     low: float
     high: float
@@ -19,24 +19,24 @@ class Knob:
 
 
 @cache
-def _options(kind: type[Method]) -> dict[str, Any]:
+def _schemas(kind: type[Method]) -> dict[str, Any]:
     return dict(kind.model_json_schema()["properties"])
 
 
-def knobs(method: Method, fits_data: bool, prefix: str = "") -> list[Knob]:
+def numeric_options(method: Method, fits_data: bool, prefix: str = "") -> list[NumericOption]:
     """Those that have an effect: the method's own, then those of methods inside it, and the advanced ones last."""
     own, inner = [], []
-    for name, schema in _options(type(method)).items():
+    for name, schema in _schemas(type(method)).items():
         value = getattr(method, name)
         if isinstance(value, Method):
-            inner += knobs(value, fits_data, f"{prefix}{name}.")
+            inner += numeric_options(value, fits_data, f"{prefix}{name}.")
             continue
         types = {each.get("type") for each in schema.get("anyOf", [schema])}
         in_effect = all(getattr(method, other) in allowed for other, allowed in schema.get("when", {}).items())
         if types & {"number", "integer"} and in_effect and (fits_data or not schema.get("fits_only")):
             whole, advanced = "integer" in types, bool(schema.get("advanced"))
-            own.append(Knob(prefix + name, **_range(schema, value), whole=whole, advanced=advanced))
-    return sorted([*own, *inner], key=lambda knob: knob.advanced)
+            own.append(NumericOption(prefix + name, **_range(schema, value), whole=whole, advanced=advanced))
+    return sorted([*own, *inner], key=lambda option: option.advanced)
 
 
 def _range(schema: dict[str, Any], value: float | None) -> dict[str, Any]:
@@ -51,9 +51,8 @@ def _range(schema: dict[str, Any], value: float | None) -> dict[str, Any]:
     return {"low": min(low, value), "high": max(high, value), "log": False}
 
 
-def turned(method: Method, name: str, value: float) -> Method:
+def with_option(method: Method, name: str, value: float) -> Method:
     """The method with that option set. Raises `InputError` for a value that it does not take."""
-    option, _, rest = name.partition(".")
-    return validate(
-        type(method), dict(method) | {option: turned(getattr(method, option), rest, value) if rest else value}
-    )
+    field, _, rest = name.partition(".")
+    changed = with_option(getattr(method, field), rest, value) if rest else value
+    return validate(type(method), dict(method) | {field: changed})
