@@ -168,6 +168,7 @@ HEAVY = {
     "many dimensions": {"scene": family(dimension=1000, methods=["newton"])},
     "many dimensions, as text": {"scene": family(dimension="1000")},
     "many samples": {"problem": family("logistic", samples=50_000)["problem"]},
+    "more methods than are allowed": {"scene": formula(methods=["unknown"] * 1000)},
     "a long formula": {"scene": formula("y" + "+x" * 500)},
     "a table by name": {"scene": fit({"table": "0"})},
     "inner steps in a hybrid": {"scene": formula(methods=[{"first": {"inner_steps": 10_000}}])},

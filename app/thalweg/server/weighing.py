@@ -48,6 +48,8 @@ def weigh(message: Any, length: int) -> Weight:
         numbers = min(samples * dimension, limits.FAMILY_ENTRIES) + sum(_kept(each, dimension) for each in methods)
         heavy = (
             length > LIGHT_BYTES
+            # Refused in the end, but only after each has been validated.
+            or len(scene.get("methods", ())) > limits.METHODS
             or dimension > LIGHT_DIMENSIONS
             or len(methods) * steps > LIGHT_ROWS
             or samples * dimension > LIGHT_ENTRIES
