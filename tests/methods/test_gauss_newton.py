@@ -1,5 +1,6 @@
 from itertools import islice
 
+import mpmath
 import numpy as np
 import pytest
 from latex2mathml.converter import convert
@@ -8,7 +9,7 @@ from scipy.optimize import least_squares
 
 import thalweg
 from thalweg.core.marks import Quadratic
-from thalweg.methods.gauss_newton import GaussNewton
+from thalweg.methods.gauss_newton import GaussNewton, LeastSquaresModel
 from thalweg.problems.fit import FitProblem
 
 SAFEGUARDS = ["none", "line_search", "damping"]
@@ -64,6 +65,23 @@ def test_badly_scaled_fits_agree_with_scipy(model, curve, x, truth, start):
     result = run(fit(model, x, y), start)
     assert result.verdict.kind == "minimum"
     assert_allclose(result.points[-1], best.x * truth, rtol=1e-4)
+
+
+@pytest.mark.parametrize("damping", [1e-30, 1e-10, 1.0, 1e10, 1e30])
+def test_a_damped_step_keeps_its_digits_whatever_the_units(damping):
+    random = np.random.default_rng(0)
+    r, J = random.normal(size=8), random.normal(size=(8, 3)) * [1, 1e-12, 1e12]
+    with mpmath.workdps(100):
+        exact_J = mpmath.matrix(J)
+        exact = mpmath.lu_solve(exact_J.T * exact_J + damping * mpmath.eye(3), -exact_J.T * mpmath.matrix(r))
+    solution, _ = LeastSquaresModel(np.zeros(3), r, J).damped(damping)
+    assert_allclose(solution.s, [float(entry) for entry in exact], rtol=1e-10)
+
+
+def test_a_damping_that_is_lost_in_rounding_gives_a_step_or_asks_for_more():
+    J = np.array([[1.0, 1, -1, 0], [1, 1, 2, -1], [1, 1, -1, 0]])
+    found = LeastSquaresModel(np.zeros(4), np.ones(3), J).damped(1e-108)
+    assert found is None or np.isfinite(found[0].s).all()
 
 
 def test_reweighting_finds_hubers_minimum():

@@ -56,15 +56,24 @@ class LeastSquaresModel(LocalModel):
         return float(np.linalg.svd(self._J, compute_uv=False)[0] ** 2)
 
     def stationary(self) -> Solution:
-        s = _least_squares(self._J, -self._r)
+        # Columns are scaled alike first, or a parameter in small units would pass for one that has no effect.
+        scales = np.abs(self._J).max(axis=0)
+        scales[scales == 0] = 1
+        s = np.linalg.lstsq(self._J / scales, -self._r)[0] / scales
         return Solution(s, partial(self._explain, s))
 
     def descending(self) -> Solution:
         return self.stationary()
 
-    def damped(self, damping: float) -> tuple[Solution, float]:
-        n = len(self.p)
-        s = _least_squares(np.concatenate([self._J, damping**0.5 * np.eye(n)]), np.concatenate([-self._r, np.zeros(n)]))
+    def damped(self, damping: float) -> tuple[Solution, float] | None:
+        """(JᵀJ + λI)s = −Jᵀr, as the pair of equations √λ·u + Js = −r and Jᵀu − √λ·s = 0."""
+        (m, n), root = self._J.shape, damping**0.5
+        K = np.diag([root] * m + [-root] * n)
+        K[:m, m:], K[m:, :m] = self._J, self._J.T
+        try:
+            s = np.linalg.solve(K, np.concatenate([-self._r, np.zeros(n)]))[m:]
+        except np.linalg.LinAlgError:
+            return None  # J's columns are dependent, and λ is lost in rounding.
         change = self._J @ s
         return Solution(s, partial(self._explain, s, damping)), dot(change, change)
 
@@ -89,10 +98,3 @@ def _triangle(A: Matrix) -> Matrix:
     for row in range(1, len(R)):
         R[row, :row] = 0
     return R
-
-
-def _least_squares(A: Matrix, b: Vector) -> Vector:
-    """Columns are scaled alike first, or a parameter in small units would pass for one that has no effect."""
-    scales = np.abs(A).max(axis=0)
-    scales[scales == 0] = 1
-    return np.asarray(np.linalg.lstsq(A / scales, b)[0] / scales)
