@@ -5,15 +5,15 @@ The peer of each row is the same job at ten times the size, so the ratio is how 
 
 import json
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from functools import partial
+from http.client import HTTPConnection
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import perf_counter
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
-import httpx
 import numpy as np
 from numpy.random import Generator
 from websockets.sync.client import ClientConnection, connect
@@ -93,8 +93,11 @@ def by_command(folder: str, scene: Scene) -> None:
     python(folder, "-m", "thalweg", "run", str(file), "--json")
 
 
-def by_http(client: httpx.Client, scene: Scene) -> None:
-    client.post("/api/run", json=scene).raise_for_status().json()
+def by_http(port: int | None, scene: Scene) -> None:
+    with closing(HTTPConnection(HOST, port)) as connection:
+        connection.request("POST", "/api/run", json.dumps(scene))
+        if error := json.load(connection.getresponse()).get("error"):
+            raise RuntimeError(error["message"])
 
 
 def by_socket(socket: ClientConnection, scene: Scene) -> None:
@@ -105,9 +108,8 @@ def by_socket(socket: ClientConnection, scene: Scene) -> None:
 
 
 def over_network(stack: ExitStack, port: int | None) -> Ways:
-    client = stack.enter_context(httpx.Client(base_url=f"http://{HOST}:{port}", timeout=60, trust_env=False))
     socket = stack.enter_context(connect(f"ws://{HOST}:{port}/ws", proxy=None, max_size=None))
-    return {"`/api/run`": partial(by_http, client), "socket": partial(by_socket, socket)}
+    return {"`/api/run`": partial(by_http, port), "socket": partial(by_socket, socket)}
 
 
 def _one_each_call(way: Callable[[Scene], object], scenes: Sequence[Scene]) -> Callable[[], object]:
