@@ -44,7 +44,7 @@ def test_a_fit_opens_at_its_start_beside_the_map_and_leaves_no_empty_panel_behin
     fit = ask("adapt", scene=before, problem={"kind": "fit"}, example="line", retune=True).scene
     assert (fit.problem.data, fit.start, fit.methods[1].rate) == (LINE["data"], (-1, -1), 0.3)
     assert (fit.view.panels, fit.view.run, fit.view.step) == (("map", "data"), 1, 0)
-    assert ask("adapt", scene=fit, problem="x^2+y^2").scene.view.panels == ("map",)
+    assert ask("adapt", scene=fit, problem={"kind": "quadratic", "condition": 5}).scene.view.panels == ("map",)
     with pytest.raises(InputError, match="no built-in table"):
         ask("adapt", scene=before, problem={"kind": "fit"}, example="lion")
 

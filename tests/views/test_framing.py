@@ -12,7 +12,7 @@ from viewing import ROSENBROCK, scene_of
 
 
 def typed(formula, over=None, **more):
-    return replies(AdaptRequest(scene=over or road().opening, problem={"formula": formula}, **more))[-1].scene
+    return replies(AdaptRequest(scene=over or road().opening, problem={"formula": formula}, **more))[0].scene
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,14 @@
 """Carries a scene over to another problem."""
 
+from dataclasses import replace
+from functools import lru_cache
 from typing import Any, Literal
 
 import numpy as np
 from pydantic import model_validator
 
 from thalweg.core.errors import InputError
+from thalweg.core.objective import Objective
 from thalweg.core.text import Text
 from thalweg.methods.parts.method import Method
 from thalweg.problems.fit import fit_examples
@@ -15,6 +18,7 @@ from thalweg.problems.problem import Problem
 from thalweg.runs.scene import Scene, read_scene
 from thalweg.runs.view import View, Window
 from thalweg.views.framing import natural_window, shows, telling_start
+from thalweg.views.glance import Grid, glance, parts_of
 from thalweg.views.request import Job, Request, RunnableScene
 from thalweg.views.setup import set_up
 
@@ -24,6 +28,7 @@ class AdaptRequest(Request):
 
     `rate` replaces the rates of the scene's methods; with `retune` and no `rate` they are chosen afresh.
     `example` names a built-in table, which brings its own problem, start and rate.
+    A formula's first rows follow its setup, and so does its ground on `grid` if the window is kept.
     """
 
     type: Literal["adapt"] = "adapt"
@@ -34,6 +39,7 @@ class AdaptRequest(Request):
     retune: bool = False
     rate: float | None = None
     example: str | None = None
+    grid: Grid | None = None
 
     @model_validator(mode="before")
     @classmethod
@@ -60,7 +66,13 @@ class AdaptRequest(Request):
         if f.fits_data != old.objective.fits_data:
             view |= _view_of_data(old) if f.fits_data else _view_without_data(old.view)
         scene = {"problem": problem, "start": start, "methods": methods, "view": view}
-        yield [(yield from set_up(read_scene({"stop": old.stop, "seed": old.seed, **scene})))]
+        setup = yield from set_up(read_scene({"stop": old.stop, "seed": old.seed, **scene}))
+        if not (setup.scene and isinstance(problem, FormulaProblem)):
+            yield [setup]
+            return
+        grid = self.grid if setup.scene.view.window == old.view.window and setup.dimension == 2 else None
+        yield [replace(setup, follows=parts_of(grid))]
+        yield from glance(setup.scene, grid)
 
 
 def _view_of_data(old: Scene) -> dict[str, object]:
@@ -98,10 +110,22 @@ def _placed(old: Scene, problem: Problem) -> tuple[tuple[float, ...] | None, Win
     alike = problem.kind == old.problem.kind and len(f.variables) == len(p)
     if problem.usual_start(old.seed) is not None:
         return (old.start if alike and list(f.variables[:60]) == list(old.objective.variables[:60]) else None), None
-    window = natural_window(f)
+    window = _natural_window(problem, f)
     usable = len(f.variables) == len(p) and bool(np.isfinite(f.value(p)))
     if usable and len(p) == 2 and not old.objective.fits_data and old.problem.kind != "family":
-        before = natural_window(old.objective)
+        before = _natural_window(old.problem, old.objective)
         if np.abs(np.subtract(window, before)).max() <= 0.08 * (before[1] - before[0]):
             return old.start, old.view.window
     return tuple((p if usable and shows(window, p) else telling_start(f, window)).tolist()), window
+
+
+def _natural_window(problem: Problem, f: Objective) -> Window:
+    if isinstance(problem, FormulaProblem):
+        return _formula_window(problem.formula, tuple(problem.parameters.items()))
+    return natural_window(f)
+
+
+@lru_cache(maxsize=256)
+def _formula_window(formula: str, parameters: tuple[tuple[str, float], ...]) -> Window:
+    """Every keystroke compares its formula's window with that of the formula from before the typing began."""
+    return natural_window(FormulaProblem(formula=formula, parameters=dict(parameters)).objective())

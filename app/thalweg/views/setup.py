@@ -1,6 +1,6 @@
 """A scene made ready for the page: opened from a link or a file, and described."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -24,6 +24,7 @@ class Setup:
     """`scene` is None where the page already has it, and `link` where the scene is too large for one.
 
     `start` is the point that the runs leave from, in the same coordinates as their rows.
+    `follows` names the types of request whose replies come next unasked, under the same `id`.
     """
 
     scene: Scene | None
@@ -36,6 +37,7 @@ class Setup:
     cut: Cut | None
     axes: tuple[str, str]
     note: str | None
+    follows: Sequence[str] = ()
     type: Literal["setup"] = "setup"
 
 

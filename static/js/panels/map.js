@@ -72,8 +72,15 @@ export const map = {
     plot.element.append(handle.element, note);
     signal.addEventListener("abort", () => (state.sight = null));
 
+    /** @param {boolean} coarse */
+    function gridOf(coarse) {
+      const nodes = (/** @type {number} */ pixels) =>
+        Math.max(24, Math.min(Math.round(pixels / (coarse ? DRAFT : FINE)), coarse ? 200 : 520));
+      return { window: plot.window, columns: nodes(plot.width), rows: nodes(plot.height) };
+    }
+
     function shareSight() {
-      state.sight = { window: plot.window, levels };
+      state.sight = { window: plot.window, levels, draft: plot.visible ? gridOf(true) : null };
       refresh();
     }
 
@@ -96,15 +103,7 @@ export const map = {
       const { scene, setup } = state;
       const causes = [scene.problem, scene.seed, setup.cut, plot.window];
       draft = groundChanged(...causes) ? state.busy : draft && state.busy;
-      const nodes = (/** @type {number} */ pixels) =>
-        Math.max(24, Math.min(Math.round(pixels / (draft ? DRAFT : FINE)), draft ? 200 : 520));
-      lane.want([...causes, draft], {
-        scene,
-        cut: setup.cut,
-        window: plot.window,
-        columns: nodes(plot.width),
-        rows: nodes(plot.height),
-      });
+      lane.want([...causes, draft], { scene, cut: setup.cut, ...gridOf(draft) });
       extras.ask();
       if (state.sight?.window !== plot.window) shareSight();
     }

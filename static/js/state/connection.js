@@ -12,16 +12,24 @@ const LAST_RETRY_MS = 3000;
 // A proxy may swallow the handshake without ever refusing it.
 const HANDSHAKE_MS = 2000;
 
+async function healthy() {
+  const response = await fetch("health", { cache: "no-store" }).catch(() => null);
+  return Boolean(response?.ok);
+}
+
 export class Connection {
-  /** @type {"socket" | "http" | null} */
-  #route = null;
+  /** The first requests do not wait for the socket's handshake. @type {"socket" | "http" | null} */
+  #route = "http";
   /** @type {WebSocket | null} */
   #socket = null;
   #retry = FIRST_RETRY_MS;
   /** @type {Map<string, AbortController[]>} */
   #fetches = new Map();
 
-  /** @param {(reply: Numbered) => void} onReply @param {(online: boolean) => void} onStatus */
+  /**
+   * @param {(reply: Numbered) => void} onReply
+   * @param {(online: boolean) => void} onStatus hears `true` whenever what is unanswered must be sent again
+   */
   constructor(onReply, onStatus) {
     this.onReply = onReply;
     this.onStatus = onStatus;
@@ -39,11 +47,15 @@ export class Connection {
       const words = t("That is too large to send: the limit is {limit} MB.", { limit: MESSAGE_BYTES / 1e6 });
       const error = { message: words, field: null, position: null };
       queueMicrotask(() => this.onReply({ id: message.id, type: "error", error }));
-    } else if (this.#route === "socket") this.#socket?.send(text);
-    else if (this.#route === "http") this.#post(message, text);
+    } else if (this.#route === "http") this.#post(message, text);
+    else if (this.#route === "socket") {
+      for (const older of this.#fetches.get(message.type)?.splice(0) ?? []) older.abort();
+      this.#socket?.send(text);
+    }
   }
 
-  #connect() {
+  /** Only a socket that fails twice around a server that answers is taken to be blocked. */
+  #connect(triesLeft = 2) {
     const address = new URL("ws", location.href);
     address.protocol = address.protocol.replace("http", "ws");
     const socket = (this.#socket = new WebSocket(address));
@@ -55,32 +67,25 @@ export class Connection {
     socket.onmessage = (event) => this.onReply(JSON.parse(event.data));
     socket.onclose = async () => {
       clearTimeout(timer);
-      // Only a socket that fails twice around a server that answers is taken to be blocked.
-      const blocked = this.#route === null && (await this.#healthy());
-      if (blocked && this.#serverAnswered) return this.#use("http");
-      this.#serverAnswered = blocked;
-      if (blocked) this.#connect();
-      else this.#lose();
+      const blocked = socket === this.#socket && this.#route !== "socket" && (await healthy());
+      if (socket !== this.#socket) return;
+      if (!blocked) return this.#lose();
+      this.#use("http");
+      if (triesLeft > 1) this.#connect(triesLeft - 1);
     };
-  }
-
-  #serverAnswered = false;
-
-  async #healthy() {
-    const response = await fetch("health", { cache: "no-store" }).catch(() => null);
-    return Boolean(response?.ok);
   }
 
   /** @param {"socket" | "http"} route */
   #use(route) {
+    const wasOffline = !this.online;
     this.#route = route;
     this.#retry = FIRST_RETRY_MS;
-    this.#serverAnswered = false;
-    this.onStatus(true);
+    if (wasOffline) this.onStatus(true);
   }
 
   #lose() {
-    this.#route = null;
+    this.#socket?.close();
+    this.#route = this.#socket = null;
     this.onStatus(false);
     // At random, so that a whole class does not come back in the same instant.
     setTimeout(() => this.#connect(), this.#retry * (0.5 + Math.random()));
@@ -106,7 +111,9 @@ export class Connection {
         for (const line of lines) this.onReply(JSON.parse(line));
       }
     } catch {
-      if (!own.signal.aborted && this.#route === "http") this.#lose();
+      if (own.signal.aborted) return;
+      if (this.#route === "http") this.#lose();
+      else if (this.#route === "socket") this.onStatus(true);
     }
   }
 }

@@ -5,7 +5,7 @@ import { changeDetector } from "../memo.js";
 import { Connection } from "./connection.js";
 import { byName, forgetNames, learnName } from "./tables.js";
 
-/** @import { Reply, Request } from "../protocol" */
+/** @import { Request } from "../protocol" */
 /** @import { Numbered } from "./connection.js" */
 /** @import { Entry } from "./tables.js" */
 
@@ -42,6 +42,22 @@ export function watchConnection(watcher) {
   watchers.push(watcher);
 }
 
+/** Replies that are coming unasked, while they are on offer. @type {{id: number, types: Set<string>} | null} */
+let unasked = null;
+
+/**
+ * A request of one of these types that `act` makes is not sent, since its replies are already coming under this id.
+ * @param {number} id @param {string[]} types @param {() => void} act
+ */
+export function withUnasked(id, types, act) {
+  unasked = { id, types: new Set(types) };
+  try {
+    act();
+  } finally {
+    unasked = null;
+  }
+}
+
 /**
  * @template {Request["type"]} Type
  * @typedef {Partial<Omit<Extract<Request, {type: Type}>, "type">>} Body
@@ -61,7 +77,7 @@ export class Lane {
 
   /**
    * @param {Type} type
-   * @param {(reply: Reply, asked: Body<Type>) => void} onReply never hears from a request older than the last it heard from
+   * @param {(reply: Numbered, asked: Body<Type>) => void} onReply never hears from a request older than the last it heard from
    * @param {AbortSignal} [signal] ends the lane
    */
   constructor(type, onReply, signal) {
@@ -100,6 +116,9 @@ export class Lane {
     if (index < 0) return;
     const request = this.#sent[index];
     request.heard = true;
+    // What another lane was to have unasked under an older id will never come. This reply may yet make it needless.
+    for (const { id } of this.#sent.slice(0, index))
+      queueMicrotask(() => lanes.forEach((lane) => lane.#sent.at(-1)?.id === id && lane.resume()));
     this.#sent = this.#sent.slice(reply.type === "done" || reply.type === "error" ? index + 1 : index);
     const busy = reply.type === "error" && reply.error.field === "server";
     if (busy || refused) report(busy ? "busy" : "online");
@@ -127,7 +146,7 @@ export class Lane {
     setTimeout(retry, BUSY_MS * (0.5 + Math.random()));
   }
 
-  /** After a reconnection, ask again for what was left unanswered. */
+  /** Ask again for what was left unanswered. */
   resume() {
     this.#waiting ??= this.#sent.at(-1)?.body ?? null;
     this.#sent = [];
@@ -137,6 +156,10 @@ export class Lane {
   /** Send the request that waits, if it can go now. */
   flush() {
     const body = this.#waiting;
+    if (body && unasked?.types.delete(this.type)) {
+      this.#waiting = null;
+      return void this.#sent.push({ id: unasked.id, body, heard: false, tables: [], misses: 0 });
+    }
     if (
       !body ||
       this.#resting ||

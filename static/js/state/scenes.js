@@ -1,10 +1,11 @@
 // Loading whole scenes, and mirroring the current one in the address. Python reads and writes the links.
 
 import { changeDetector } from "../memo.js";
-import { Lane } from "./lane.js";
+import { Lane, withUnasked } from "./lane.js";
 import { edit, emit, essence, on, state } from "./store.js";
 
-/** @import { AdaptRequest, Fault, Reply, Scene, Setup, View } from "../protocol" */
+/** @import { AdaptRequest, Fault, Scene, Setup, View } from "../protocol" */
+/** @import { Numbered } from "./connection.js" */
 /** @typedef {(fault: Fault | null) => void} Outcome */
 
 /** @type {WeakMap<object, Outcome>} */
@@ -35,7 +36,7 @@ function withLateEdits(adapted) {
   };
 }
 
-/** @param {Reply} reply @param {object} asked @param {(scene: Scene) => Scene} [amend] */
+/** @param {Numbered} reply @param {object} asked @param {(scene: Scene) => Scene} [amend] */
 function take(reply, asked, amend = (scene) => scene) {
   if (reply.type === "setup" && reply.scene) {
     describer.forget();
@@ -44,7 +45,10 @@ function take(reply, asked, amend = (scene) => scene) {
     state.sight = null;
     outcomes.get(asked)?.(null);
     emit("open");
-    edit({});
+    // A late edit or a lock may have made another scene of it.
+    const parts = (/** @type {Scene} */ scene) => [...essence(scene), scene.view.window, scene.view.panels];
+    const [made, shown] = [parts(reply.scene), parts(state.scene)];
+    withUnasked(reply.id, made.every((part, i) => part === shown[i]) ? reply.follows : [], () => edit({}));
   }
   if (reply.type === "error") outcomes.get(asked)?.(reply.error);
 }
@@ -112,7 +116,9 @@ export function openAddress(outcome) {
  */
 export function adapt(problem, outcome, more = {}) {
   const whole = /** @type {AdaptRequest["problem"]} */ (problem);
-  const body = { scene: state.scene, problem: whole, retune: state.presetRates, ...more };
+  const inSight = String((more.scene ?? state.scene).view.window) === String(state.scene.view.window);
+  const grid = inSight ? state.sight?.draft : null;
+  const body = { scene: state.scene, problem: whole, retune: state.presetRates, grid, ...more };
   if (outcome) outcomes.set(body, outcome);
   if (!adapter.pending) unedited = state.scene;
   adapter.ask(body);

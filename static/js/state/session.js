@@ -24,7 +24,13 @@ function sameRuns(a, b) {
   return a?.problem === b?.problem && a?.start === b?.start && a?.methods === b?.methods && a?.stop === b?.stop;
 }
 
-const paths = new Lane("run", (reply, { scene }) => {
+/** @type {Lane<"run">} */
+const paths = new Lane("run", (reply, asked) => {
+  const { scene } = asked;
+  if (reply.type === "landscape") return;
+  // Rows that came unasked may stop short of the end.
+  if (reply.type === "done" && !paths.pending && scene === arrivingScene && arriving.some((run) => !run.verdict))
+    return paths.ask(asked);
   if (reply.type === "error") state.fault = reply.error;
   if (reply.type === "done") state.comparison = reply.comparison;
   if (scene !== arrivingScene) arriving = [];
@@ -58,8 +64,8 @@ export function refresh() {
   const { panels, run, step, inner, layers, morph } = scene.view;
   const window = sight?.window ?? scene.view.window ?? undefined;
   const levels = layers.includes("model") ? sight?.levels : undefined;
-  // First, so that they are there when the paths are drawn.
-  if (!hurrying()) {
+  // First, so that they are there when the paths are drawn, but not before a map has said what it shows.
+  if (!hurrying() && !(state.busy && !sight && panels.includes("map"))) {
     const causes = [...essence(), panels, run, step, inner, layers, morph, setup.cut, window, levels];
     details.want(causes, { scene, cut: setup.cut, window, levels });
   }

@@ -1,6 +1,6 @@
 // The page's one state object. Only the scene is the user's; the rest is what the server said about it.
 
-/** @import { Catalogue, Comparison, Detail, Fault, Scene, Setup, View } from "../protocol" */
+/** @import { Catalogue, Comparison, Detail, Fault, Grid, Scene, Setup, View } from "../protocol" */
 /** @import { Run } from "./runs.js" */
 
 export const state = {
@@ -14,7 +14,7 @@ export const state = {
   /** Why the scene as it stands cannot be run. */
   fault: /** @type {Fault | null} */ (null),
   /** What the map now shows, if it is open. */
-  sight: /** @type {{window: number[], levels: number[]} | null} */ (null),
+  sight: /** @type {{window: number[], levels: number[], draft: Grid | null} | null} */ (null),
   playing: false,
   /** How far playback is from the current row to the next, from 0 to 1. */
   phase: 0,
@@ -90,8 +90,7 @@ export function look(parts) {
 }
 
 /** The parts of the scene that decide its runs. */
-export function essence() {
-  const { problem, start, methods, stop, seed } = state.scene;
+export function essence({ problem, start, methods, stop, seed } = state.scene) {
   return [problem, start, methods, stop, seed];
 }
 
