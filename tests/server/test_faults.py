@@ -1,9 +1,11 @@
 """Clients, workers and the server itself end at bad moments."""
 
+import gc
 import json
 import signal
 import sys
 import time
+import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
@@ -48,6 +50,22 @@ def test_sockets_that_vanish_free_their_work_and_their_turns(capped, scene, long
     with capped.connect() as socket:
         assert capped.run(socket, scene) is None
         assert capped.run(socket, longest | {"methods": ["newton"] * 2}) is None
+
+
+@pytest.mark.parametrize("field", ["start", "unknown"])
+def test_a_refused_message_is_freed_without_the_garbage_collector(limited, scene, field):
+    caller, length = limited(), 1_000_000
+    refused = scene | {field: "a" * length}
+    with caller.connect() as socket, ExitStack() as stack:
+        gc.disable()
+        stack.callback(gc.enable)
+        tracemalloc.start()
+        stack.callback(tracemalloc.stop)
+        for _ in range(20):
+            assert caller.run(socket, refused)
+            with caller.post_unread("api/run", refused) as connection:
+                assert connection.recv(12) == b"HTTP/1.1 422"
+        assert tracemalloc.get_traced_memory()[0] < 10 * length
 
 
 def test_clients_that_stop_reading_are_dropped(limited, longest):

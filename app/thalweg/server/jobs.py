@@ -52,7 +52,8 @@ class Jobs:
                     if done.finished or (eager and replies) or perf_counter() >= deadline:
                         break
         except InputError as error:
-            return error
+            # Its frames refer back to it, which would keep the message until the garbage collector's next round.
+            return error.with_traceback(None)
         except OverflowError:
             # Python's floats raise this where NumPy's give infinity.
             return InputError(Text("The numbers in this scene are too large to work with."))

@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncGenerator, Iterator
 from contextlib import contextmanager
+from copy import copy
 from dataclasses import dataclass
 from itertools import count
 from time import perf_counter, thread_time
@@ -114,7 +115,8 @@ class Office:
                 if desk is self._own and thread_time() - computed > SLOW_SLICE_SECONDS:
                     client.heavy_until = perf_counter() + SLOW_CLIENT_SECONDS
                 if isinstance(outcome, InputError):
-                    raise outcome
+                    # Raised itself, it would form a cycle with this frame, and keep the message in memory.
+                    raise copy(outcome)
                 yield outcome
                 if outcome.finished:
                     return

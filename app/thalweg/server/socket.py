@@ -7,6 +7,7 @@ from time import perf_counter
 from typing import Any
 
 from fastapi import WebSocket, WebSocketDisconnect
+from starlette.types import Message
 
 from thalweg.core import limits
 from thalweg.core.errors import InputError
@@ -21,6 +22,7 @@ from thalweg.views.request import Request
 
 # An answer that is under way gets this long to show something, so that a steady drag is never left blank.
 GRACE_SECONDS = 0.1
+# In a drag, how long the rest of an answer waits for the request that would make it useless.
 LINGER_SECONDS = 0.04
 
 
@@ -37,23 +39,27 @@ class Conversation:
         self._second, self._received = 0, 0
 
     async def listen(self) -> None:
-        while (event := await self._socket.receive())["type"] == "websocket.receive":
-            text, message = event.get("text") or event.get("bytes") or "", None
-            try:
-                message = parse(text)
-                self._limit_rate()
-                kind = kind_of(message)
-            except InputError as error:
-                await self._send([refusal(message, error)])
-                # Neither receiving nor sending yields, so a flood of bad frames would hold up everybody.
-                await asyncio.sleep(0)
-                continue
-            self._waiting[kind] = message, len(text)
-            self._arrival.set()
-            if kind not in self._under_way:
-                self._note(self._under_way | {kind})
-                self._tasks.create_task(self._answer_all(kind))
-        raise WebSocketDisconnect
+        while True:
+            await self._take(await self._socket.receive())
+
+    async def _take(self, event: Message) -> None:
+        if event["type"] != "websocket.receive":
+            raise WebSocketDisconnect
+        text, message = event.get("text") or event.get("bytes") or "", None
+        try:
+            message = parse(text)
+            self._limit_rate()
+            kind = kind_of(message)
+        except InputError as error:
+            await self._send([refusal(message, error)])
+            # Neither receiving nor sending yields, so a flood of bad frames would hold up everybody.
+            await asyncio.sleep(0)
+            return
+        self._waiting[kind] = message, len(text)
+        self._arrival.set()
+        if kind not in self._under_way:
+            self._set_under_way(self._under_way | {kind})
+            self._tasks.create_task(self._answer_all(kind))
 
     def _limit_rate(self) -> None:
         second = int(perf_counter())
@@ -62,7 +68,7 @@ class Conversation:
             limit = f"{limits.MESSAGES_PER_SECOND:,}"
             raise BusyError(Text("A socket can send at most {limit} messages a second.", limit=limit))
 
-    def _note(self, under_way: set[type[Request]]) -> None:
+    def _set_under_way(self, under_way: set[type[Request]]) -> None:
         self._under_way = under_way
         if all(kind.background for kind in under_way):
             self._only_background.set()
@@ -78,7 +84,7 @@ class Conversation:
                 await self._answer(kind, message, length)
             except InputError as error:
                 await self._send([refusal(message, error)])
-        self._note(self._under_way - {kind})
+        self._set_under_way(self._under_way - {kind})
 
     async def _answer(self, kind: type[Request], message: Any, length: int) -> None:
         protected_until = perf_counter() + (0 if kind.background else GRACE_SECONDS)
@@ -93,7 +99,6 @@ class Conversation:
                 if replies:
                     protected_until = 0
                 if replies and dragged and not finished:
-                    # The next frame's request is about to make the rest of this answer useless.
                     dragged = False
                     await self._wait_for_newer(kind)
                 if kind in self._waiting and perf_counter() > protected_until:
