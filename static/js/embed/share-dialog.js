@@ -25,7 +25,7 @@ function forSlide(view) {
 /** Text with a button that copies it. */
 function copyBox() {
   const field = h("textarea", { readonly: true, rows: 2, "data-testid": "shared", onfocus: () => field.select() });
-  const button = h("button", { type: "button", onclick: copy });
+  const button = h("button", { type: "button", class: "primary", onclick: copy });
   const status = h("p", { role: "status" });
 
   async function copy() {
@@ -94,7 +94,7 @@ export function openShareDialog() {
 
   const element = dialog(
     t("Share"),
-    h("div", { class: "share-modes" }, ...modes),
+    h("div", { class: "segments share-modes" }, ...modes),
     h("div", { class: "share-result" }, box.element, room, slide.element),
     form.element,
   );

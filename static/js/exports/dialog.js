@@ -88,7 +88,8 @@ export function openExportDialog() {
         return t("Saved {name} ({size}).", { name, size: sizeOf(blob.size) });
       });
     }
-    return h("button", { type: "button", "data-testid": `export-${format}`, onclick }, format.toUpperCase());
+    const attributes = { type: "button", class: "primary", "data-testid": `export-${format}`, onclick };
+    return h("button", attributes, format.toUpperCase());
   }
 
   const picker = h("input", { type: "file", accept: ".json,application/json", hidden: true });
@@ -123,7 +124,7 @@ export function openExportDialog() {
     ]),
     row(t("Scene"), t("All the settings, to open again here or on the command line."), [
       saver("json", sceneFile, "scene"),
-      h("button", { type: "button", class: "plain", onclick: () => picker.click() }, t("Open…")),
+      h("button", { type: "button", class: "framed", onclick: () => picker.click() }, t("Open…")),
       picker,
     ]),
   );
