@@ -88,6 +88,15 @@ def test_a_frame_that_cannot_be_read_closes_only_its_own_socket(capped, scene, f
         assert capped.run(other, scene) is None
 
 
+def test_leaving_straight_after_such_a_frame_is_not_logged(capped):
+    frames = Frame(Opcode.TEXT, b"\xff"), Frame(Opcode.CLOSE, b"")
+    with capped.connect() as socket:
+        socket.socket.sendall(b"".join(frame.serialize(mask=True) for frame in frames))
+        with pytest.raises(ConnectionClosed):
+            capped.ending(socket)
+    capped.until_load(sockets=0)
+
+
 def workbook(cell="A2", padding=0):
     book, file = openpyxl.Workbook(), io.BytesIO()
     book.active["A1"] = book.active[cell] = 1
@@ -118,7 +127,7 @@ PACKED = {
     "a picture": (lambda: png(60_000), "pixels"),
     "a picture of which Pillow only warns": (lambda: png(10_000), "pixels"),
     "a picture's note": (lambda: png(8, bytes(20_000_000)), "PNG"),
-    "a link": (lambda: {"type": "open", "link": "formula=x^2&start=1" + "&m=gd" * 20_000}, str(limits.METHODS)),
+    "a link": (lambda: {"type": "open", "link": "formula=x^2&start=1" + "&m=gd" * 2_000}, str(limits.METHODS)),
 }
 
 

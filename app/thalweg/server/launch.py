@@ -1,7 +1,6 @@
 """Starts the server."""
 
 import gc
-import logging
 import os
 import signal
 import socket
@@ -18,6 +17,7 @@ from thalweg.core import limits
 from thalweg.core.errors import InputError
 from thalweg.core.text import Text
 from thalweg.server.app import create_app
+from thalweg.server.log import keep_clients_out_of_the_log
 from thalweg.server.page import pack_files
 from thalweg.server.warming import warm_up
 
@@ -25,17 +25,6 @@ USUAL_PORTS = range(8000, 8020)
 USUAL_WORKERS = 2
 # A browser opens a socket and up to six connections.
 OPEN_FILES = 8 * limits.SOCKETS
-# What asyncio and uvicorn log of a client's doings. None is a fault of the server's.
-UNLOGGED = (
-    # For each reply that was written before asyncio could report that the client had gone.
-    "socket.send() raised exception.",
-    # With a traceback. The client is told by the close code 1007.
-    "Invalid UTF-8 sequence received from client.",
-)
-
-
-def _is_worth_logging(record: logging.LogRecord) -> bool:
-    return record.msg not in UNLOGGED
 
 
 class Server(uvicorn.Server):
@@ -61,8 +50,7 @@ class Running:
             ws_max_size=2 * limits.MESSAGE_BYTES,
             timeout_graceful_shutdown=1,
         )
-        for name in ("asyncio", "uvicorn.error"):
-            logging.getLogger(name).addFilter(_is_worth_logging)
+        keep_clients_out_of_the_log()
         self._server = Server(config)
         self._stopped = threading.Event()
         threading.Thread(target=pack_files, daemon=True).start()
