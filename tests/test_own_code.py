@@ -14,7 +14,6 @@ from scipy.optimize import rosen, rosen_der, rosen_hess, rosen_hess_prod
 import thalweg
 from thalweg import Arrow, Explanation, InputError, Method, Step
 from thalweg.methods.parts.method import known_methods
-from thalweg.own_methods import MethodType
 from thalweg.runs.driver import run_scene
 from thalweg.runs.link import read_link, write_link
 from thalweg.runs.result import to_json
@@ -121,21 +120,6 @@ def test_a_class_replaces_its_own_earlier_self_but_no_built_in_one():
             pass
 
     assert known_methods()["adam"] is thalweg.Adam
-
-
-@pytest.mark.parametrize(
-    ("base", "option", "default", "kind"),
-    [
-        (Method, "length", 0.5, "float"),
-        (Method, "length", thalweg.Field(0.5, gt=0), "float"),
-        (Method, "memory", 5, "int"),
-        (Method, "method", "mine", "str"),
-        (thalweg.Adam, "rate", 0.1, "float"),
-    ],
-)
-def test_an_option_with_no_type_is_named(base, option, default, kind):
-    with pytest.raises(InputError, match=f"“{option}” of Mine needs a type. Write “{option}: {kind} = …”"):
-        MethodType("Mine", (base,), {"__module__": __name__, option: default})
 
 
 def dividing(f, p):

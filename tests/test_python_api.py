@@ -103,3 +103,9 @@ def test_a_result_prints_as_one_line_a_run_and_can_be_pickled():
 def test_a_method_can_be_spelt_as_on_the_command_line():
     assert thalweg.run("x^2", 1, "gd:rate=0.25").runs[0].points[1] == [0.5]
     assert thalweg.run("x^2", 1, ["newton-cg"]).runs[0].method.method == "newton_cg"
+
+
+def test_parameters_go_only_with_a_formula():
+    scene = {"problem": {"kind": "quadratic", "condition": 5}, "start": [1, 1], "methods": ["cg"]}
+    with pytest.raises(thalweg.InputError, match="Only a formula has parameters"):
+        thalweg.run(scene, parameters={"a": 1})

@@ -13,7 +13,8 @@ from thalweg.core.model import Model, validate
 from thalweg.core.text import Text
 from thalweg.methods.parts.method import Method
 from thalweg.own_faults import raising_faults
-from thalweg.problems.python import Function, PythonFunction, register
+from thalweg.problems.python import register
+from thalweg.problems.python_function import Function, PythonFunction
 from thalweg.runs.plane import WHOLE_DIMENSIONS
 from thalweg.runs.scene import USUAL_METHODS, Scene, amend_scene
 

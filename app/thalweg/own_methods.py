@@ -3,14 +3,10 @@
 The built-in methods keep that promise, so they never pass through here.
 """
 
-import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial, wraps
 from typing import Any
-
-from pydantic import PydanticUserError
-from pydantic._internal._model_construction import ModelMetaclass
 
 from thalweg.core.errors import InputError, Stuck
 from thalweg.core.objective import Batch, Objective
@@ -23,26 +19,6 @@ from thalweg.own_marks import tidy_explanation
 ASKED = Text("the point that f is asked about")
 DIRECTION = Text("the direction of a product")
 YIELDED = Text("the point that it yields")
-
-
-class MethodType(ModelMetaclass):
-    """Rewords pydantic's refusal of an option that has no type. It comes before any hook of the class is called."""
-
-    def __new__(cls, name: str, bases: tuple[type, ...], namespace: dict[str, Any], **settings: Any) -> type:
-        try:
-            return super().__new__(cls, name, bases, namespace, **settings)
-        except PydanticUserError as error:
-            if error.code not in ("model-field-missing-annotation", "model-field-overridden"):
-                raise
-            option = next(word for word in re.findall(r"[`'](\w+)", error.message) if word in namespace)
-            default = getattr(namespace[option], "default", namespace[option])
-            message = Text(
-                "The option “{option}” of {method} needs a type. Write “{option}: {type} = …”.",
-                option=option,
-                method=name,
-                type=type(default).__name__ if isinstance(default, int | str) else "float",
-            )
-            raise InputError(message, option) from None
 
 
 class Points:

@@ -9,9 +9,9 @@ from thalweg.core.objective import Objective
 from thalweg.methods.cg import ConjugateGradient
 from thalweg.methods.hessian_free import HessianFree
 from thalweg.problems.families import FamilyProblem
-from thalweg.runs.curvature import FORMED_DIMENSIONS
 from thalweg.runs.driver import Driver
 from thalweg.runs.plane import plane_for
+from thalweg.runs.shape import FORMED_DIMENSIONS
 
 N = 2 * FORMED_DIMENSIONS
 

@@ -28,6 +28,11 @@ def norm(v: Vector) -> float:
     return float(np.hypot.reduce(v))
 
 
+def extreme(length: float) -> bool:
+    """Whether products of vectors this long may overflow or underflow, though dividing by the length is safe."""
+    return 1e-300 < length < 1e-60 or 1e60 < length < math.inf
+
+
 def peak(A: Array) -> float:
     """The largest entry, or NaN if there is one. On short arrays this takes a third of the time of `A.max()`."""
     return float(A.item(A.argmax()))

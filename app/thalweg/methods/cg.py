@@ -10,7 +10,7 @@ from thalweg.core.objective import Objective
 from thalweg.core.step import Explanation, Step
 from thalweg.core.term import Equation, Term
 from thalweg.core.text import Text
-from thalweg.core.vector import Vector, dot, norm
+from thalweg.core.vector import Vector, dot, extreme, norm
 from thalweg.methods.parts.conjugacy import conjugacy
 from thalweg.methods.parts.method import Method
 from thalweg.numerics.line import Line, Trial
@@ -56,7 +56,7 @@ class ConjugateGradient(Method):
 
     def _beta(self, f: Objective, p: Vector, old_g: Vector, g: Vector, d: Vector) -> float:
         size = norm(old_g)
-        if 1e-300 < size < 1e-60 or 1e60 < size < math.inf:
+        if extreme(size):
             # β is the same at any scale, but its parts overflow long before f does.
             old_g, g, d = old_g / size, g / size, d / size
         match self.beta:

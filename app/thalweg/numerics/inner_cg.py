@@ -1,6 +1,5 @@
 """Conjugate gradients on the model q(s) = gᵀs + ½sᵀHs, which meets H only in products."""
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -8,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from thalweg.core.vector import Vector, dot, norm
+from thalweg.core.vector import Vector, dot, extreme, norm
 from thalweg.numerics.trust_step import to_boundary
 
 # Only so many legs are drawn, so that memory stays linear in n.
@@ -71,7 +70,7 @@ def inner_cg(
             inner_cg(multiply, g, min(steps, KEPT_LEGS), tolerance, climb=climb, radius=radius, record=legs)
 
     size = norm(g)
-    if 1e-300 < size < 1e-60 or 1e60 < size < math.inf:
+    if extreme(size):
         # dᵀHd grows as the cube of f's scale, so it overflows long before f does. s is the same at any scale.
         scaled = inner_cg(
             lambda d: multiply(d) / size, g / size, steps, tolerance, climb=climb, radius=radius, record=record

@@ -111,5 +111,7 @@ def amend_scene(
         scene["view"] = view
     if parameters:
         problem = validate(Scene, {"problem": scene.get("problem"), "methods": ()}).problem.model_dump()
-        scene["problem"] = problem | {"parameters": {**problem.get("parameters", {}), **parameters}}
+        if "parameters" not in problem:
+            raise InputError(Text("Only a formula has parameters to set."), "parameters")
+        scene["problem"] = problem | {"parameters": {**problem["parameters"], **parameters}}
     return read_scene(scene)

@@ -4,10 +4,9 @@ import numpy as np
 
 from thalweg.core.objective import Objective
 from thalweg.core.vector import Vector, dot, norm
-from thalweg.runs.curvature import STEADY, Curvature, Kind, Shape, shape_at
+from thalweg.runs.curvature import STEADY, Kind
+from thalweg.runs.shape import Shape, shape_at
 from thalweg.runs.surroundings import on_kink
-
-__all__ = ["Curvature", "Kind", "classify", "examine"]
 
 POLISHING_STEPS = 4
 # The rest are shares of each coordinate's size. Polishing that strays further has found some other point.

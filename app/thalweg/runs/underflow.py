@@ -7,8 +7,8 @@ import numpy as np
 
 from thalweg.core.objective import Objective
 from thalweg.core.vector import EPSILON, Vector, dot, norm, peak
-from thalweg.runs.curvature import Shape
 from thalweg.runs.directions import generic_direction
+from thalweg.runs.shape import Shape
 
 # A tail falls for ever, and a plateau lies above the ground that it adjoins.
 Ground = Literal["tail", "plateau"]
@@ -31,7 +31,7 @@ def underflow_at(shape: Shape, sizes: Vector, start: Vector) -> Ground | None:
     if faded.any():
         return _ground(f, p, [np.where(faded, way, 0.0) for way in ways_home], lambda _, __: 0.0)
     # Along a slanted valley no coordinate fades: the rounding of the walls hides the slope of the floor.
-    return curvature and _ground(f, p, [*map(curvature.level_part, ways_home)], curvature.rounding)
+    return _ground(f, p, [*map(curvature.level_part, ways_home)], curvature.rounding) if curvature else None
 
 
 def _ground(f: Objective, p: Vector, ways_back: list[Vector], noise: Noise) -> Ground | None:

@@ -12,7 +12,8 @@ from thalweg.methods.parts.method import known_methods
 from thalweg.problems.formula import FormulaProblem
 from thalweg.problems.gallery import Entry, gallery
 from thalweg.problems.kinds import KINDS
-from thalweg.problems.python import PythonFunction, known_functions
+from thalweg.problems.python import known_functions
+from thalweg.problems.python_function import PythonFunction
 from thalweg.runs.scene import Scene
 from thalweg.runs.view import Window
 from thalweg.views.landscape import Curve, Landscape, LandscapeRequest

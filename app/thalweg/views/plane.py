@@ -9,7 +9,7 @@ from thalweg.core.errors import InputError, nearest
 from thalweg.core.model import Model
 from thalweg.core.text import Text, number
 from thalweg.core.vector import Matrix, Vector
-from thalweg.runs.plane import Plane, plane_for
+from thalweg.runs.plane import Plane
 from thalweg.runs.scene import Scene
 
 UNNAMED = (Text(""), Text(""))
@@ -27,8 +27,8 @@ def plane_of(scene: Scene, cut: Cut | None) -> Plane:
     if size <= 2:
         # With one variable the second axis is f, and no direction of the problem.
         return Plane(np.zeros(size), np.eye(2, size), UNNAMED)
-    if plane := plane_for(scene.objective, scene.start_point):
-        return plane
+    if scene.plane:
+        return scene.plane
     if cut is None or {len(cut.origin), *map(len, cut.basis)} != {size}:
         raise InputError(Text("The map's plane does not match the problem."), "cut")
     return Plane(np.array(cut.origin), np.array(cut.basis), UNNAMED)

@@ -1,0 +1,172 @@
+"""An objective given as Python functions."""
+
+import inspect
+import math
+import re
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from thalweg.core.effort import OVERHEAD
+from thalweg.core.errors import InputError
+from thalweg.core.objective import Objective
+from thalweg.core.text import Text
+from thalweg.core.vector import EPSILON, Array, Matrix, Vector, finite, norm
+from thalweg.own_faults import as_array, fault_of
+
+Function = Callable[..., Any]
+
+# Shares of a coordinate at which rounding and truncation balance, when differencing once and twice.
+ONCE, TWICE = EPSILON ** (1 / 3), EPSILON ** (1 / 4)
+# A difference that reaches over the edge of the domain is tried again with a shorter step.
+SHORTENINGS = (1, 1e-2, 1e-4)
+# How `math` words it, before Python 3.14 and since. Any other ValueError is a mistake in the code.
+DOMAIN_ERROR = re.compile(r"math domain error|expected .*(input|number|value).*, got ")
+# How many points f is offered at once for a picture. A function that makes a square table of them must survive it.
+FEWEST_AT_ONCE, MOST_AT_ONCE = 16, 1024
+ANSWERS = {
+    "value": Text("its value"),
+    "gradient": Text("its gradient"),
+    "hessian": Text("its Hessian"),
+    "product": Text("its Hessian-vector product"),
+}
+
+
+class PythonFunction(Objective):
+    """The user's f, with central differences for the derivatives that they do not give.
+
+    Each function takes the point as one array or as one number for each coordinate. `bare` says that the only
+    coordinate is a number.
+    """
+
+    def __init__(self, f: Function, start: Vector, *, bare: bool = False, **derivatives: Function | None) -> None:
+        self.name = re.sub(r"\W", "", getattr(f, "__name__", "f").replace("<lambda>", "f")) or "f"
+        self.start = start
+        self._takes_many = True
+        self.given = {"value": f} | {part: each for part, each in derivatives.items() if each is not None}
+        for part, function in self.given.items():
+            if not callable(function):
+                raise InputError(Text("“{field}” should be a function.", field=part), part)
+        size, names = len(start), _arguments(f)
+        if len(names) > 1 and len(names) != size:
+            message = Text(
+                "The start needs one number for each of {variables}, but has {count}.",
+                variables=", ".join(names),
+                count=size,
+            )
+            raise InputError(message, "start")
+        usual = ["x", "y"][:size] if size <= 2 else [f"x{i + 1}" for i in range(size)]
+        self.variables = names if names and (bare or len(names) > 1) else usual
+        self._takes_numbers = {
+            part for part, each in self.given.items() if bare or len(_arguments(each)) > 1 + (part == "product")
+        }
+
+    @property
+    def entries(self) -> int:
+        size = len(self.start)
+        return (size + OVERHEAD) * (2 if "gradient" in self.given else 2 * size + 1)
+
+    def try_out(self) -> None:
+        """Call each of the user's functions at the start."""
+        p = self.start
+        shapes = {"value": (), "hessian": (len(p), len(p))}
+        for part in self.given:
+            self._ask(part, shapes.get(part, p.shape), p, *[np.ones(len(p))] * (part == "product"))
+
+    def value(self, p: Vector) -> float:
+        return float(self._ask("value", (), p))
+
+    def gradient(self, p: Vector) -> Vector:
+        return self.value_and_gradient(p)[1]
+
+    def value_and_gradient(self, p: Vector) -> tuple[float, Vector]:
+        value = self.value(p)
+        return value, np.full(len(p), np.nan) if math.isnan(value) else self._gradient(p, ONCE)
+
+    def hessian(self, p: Vector) -> Matrix:
+        if math.isnan(self.value(p)):
+            return np.full((len(p), len(p)), np.nan)
+        if "hessian" in self.given:
+            H = self._ask("hessian", (len(p), len(p)), p)
+        else:
+            H = np.array([self._product(p, axis) for axis in np.eye(len(p))])
+        return H / 2 + H.T / 2
+
+    def product(self, p: Vector, d: Vector) -> Vector:
+        if "hessian" in self.given and "product" not in self.given:
+            return super().product(p, d)
+        return np.full(len(p), np.nan) if math.isnan(self.value(p)) else self._product(p, d)
+
+    def values(self, points: Matrix) -> Array:
+        if len(points) > MOST_AT_ONCE:
+            parts = np.array_split(points, math.ceil(len(points) / MOST_AT_ONCE))
+            return np.concatenate([self.values(part) for part in parts])
+        if self._takes_many and len(points) >= FEWEST_AT_ONCE:
+            if (values := self._values_at_once(points)) is not None:
+                return values
+            self._takes_many = False
+        return super().values(points)
+
+    def _values_at_once(self, points: Matrix) -> Array | None:
+        """Most NumPy code also works on a row for each coordinate. It is believed if it agrees at a few points."""
+        rows = points.T.astype(float, order="C")
+        try:
+            answer = self.given["value"](*(rows if "value" in self._takes_numbers else [rows]))
+            values = as_array(answer, (len(points),), ANSWERS["value"])
+        except Exception:
+            return None
+        sample = [0, len(points) // 3, len(points) - 1]
+        agrees = np.allclose(values[sample], super().values(points[sample]), rtol=1e-9, atol=0, equal_nan=True)
+        return values if agrees else None
+
+    def _gradient(self, p: Vector, share: float) -> Vector:
+        if "gradient" in self.given:
+            return self._ask("gradient", p.shape, p)
+        value, axis, g = partial(self._ask, "value", ()), np.zeros(len(p)), np.empty(len(p))
+        for i in range(len(p)):
+            axis[i] = 1
+            g[i] = _difference(value, p, axis, share * max(1, abs(p[i])))
+            axis[i] = 0
+        return g
+
+    def _product(self, p: Vector, d: Vector) -> Vector:
+        if "product" in self.given:
+            return self._ask("product", p.shape, p, d)
+        if (length := norm(d)) == 0:
+            return np.zeros(len(p))
+        share, unit = ONCE if "gradient" in self.given else TWICE, d / length
+        return length * _difference(partial(self._gradient, share=share), p, unit, share * max(1, norm(p * unit)))
+
+    def _ask(self, part: str, shape: tuple[int, ...], p: Vector, *more: Vector) -> Array:
+        # Copies, since the function may change what it is given.
+        point = p.tolist() if part in self._takes_numbers else [p.astype(float)]
+        try:
+            return as_array(self.given[part](*point, *(each.copy() for each in more)), shape, ANSWERS[part])
+        except OverflowError:
+            return np.full(shape, np.inf)
+        except (ArithmeticError, np.linalg.LinAlgError):
+            return np.full(shape, np.nan)
+        except Exception as error:
+            if isinstance(error, ValueError) and DOMAIN_ERROR.match(str(error)):
+                return np.full(shape, np.nan)
+            raise fault_of(self.name, error) from error
+
+
+def _difference(function: Callable[[Vector], Array], p: Vector, d: Vector, step: float) -> Array:
+    for shortening in SHORTENINGS:
+        h = step * shortening
+        slope = np.asarray((function(p + h * d) - function(p - h * d)) / (2 * h))
+        if finite(slope):
+            break
+    return slope
+
+
+def _arguments(function: Function) -> list[str]:
+    """The names of those that a call must give."""
+    try:
+        parameters = inspect.signature(function).parameters.values()
+    except (TypeError, ValueError):
+        return []  # Some functions that are written in C do not say.
+    return [each.name for each in parameters if each.kind <= each.POSITIONAL_OR_KEYWORD and each.default is each.empty]
