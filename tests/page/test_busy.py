@@ -1,7 +1,7 @@
 """The page outlasts a server that is full or gone."""
 
 import pytest
-from playwright.sync_api import expect
+from playwright.sync_api import Error, expect
 
 from serving import Server
 from thalweg.core import limits
@@ -49,5 +49,24 @@ def test_a_drag_outlives_the_server(tab):
         page.until(DRAWN_FROM_THE_START)
         expect(notices).to_be_empty(**PATIENCE)
         assert page.read("state.scene.start") == start != [3, 1]
+        page.page.goto("about:blank")
+    page.errors[:] = [error for error in page.errors if "ERR_CONNECTION" not in error and "WebSocket" not in error]
+
+
+def test_an_edit_made_offline_outlives_a_reload(tab):
+    with Server() as server:
+        page = tab(BOWL, url=server.url)
+        page.settle()
+        server.stop()
+        expect(page.page.locator("#notices")).to_contain_text("Offline", **PATIENCE)
+        page["start"].press("ArrowLeft")
+        page.settle()
+        start = page.read("state.scene.start")
+        with pytest.raises(Error, match="ERR_CONNECTION"):
+            page.page.reload()
+        server.start()
+        page.page.reload()
+        page.until("state.runs.length > 0")
+        assert page.read("state.runs[0].points[0]") == start != [3, 1]
         page.page.goto("about:blank")
     page.errors[:] = [error for error in page.errors if "ERR_CONNECTION" not in error and "WebSocket" not in error]

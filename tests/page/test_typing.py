@@ -14,6 +14,14 @@ TYPE = """(texts) => {
         box.dispatchEvent(new Event("input"));
     }
 }"""
+LISTEN = """() => {
+    const { send } = WebSocket.prototype;
+    window.sent = [];
+    WebSocket.prototype.send = function (text) {
+        sent.push(text);
+        send.call(this, text);
+    };
+}"""
 
 
 def shows(page, value):
@@ -26,9 +34,7 @@ def shows(page, value):
 def test_short_runs_and_their_ground_are_not_asked_for_again(tab):
     page = tab(f"{VALLEY}&max_steps=3")
     page.settle()
-    page.read(
-        "(window.sent = [], WebSocket.prototype.send = ((send) => function (text) { sent.push(text); send.call(this, text) })(WebSocket.prototype.send), 0)"
-    )
+    page.page.evaluate(LISTEN)
     levels = page.read("state.sight.levels")
     page["formula"].fill("x^2+12y^2")
     shows(page, 16)

@@ -1,8 +1,9 @@
 // Loading whole scenes, and mirroring the current one in the address. Python reads and writes the links.
 
 import { changeDetector } from "../memo.js";
-import { Lane, withUnasked } from "./lane.js";
+import { Lane, watchConnection, withUnasked } from "./lane.js";
 import { edit, emit, essence, on, state } from "./store.js";
+import { keepUnsaved, unsaved } from "./unsaved.js";
 
 /** @import { AdaptRequest, Fault, Scene, Setup, View } from "../protocol" */
 /** @import { Numbered } from "./connection.js" */
@@ -83,6 +84,7 @@ function remember({ link }, scene) {
   fromAddress = false;
   // A scene too large for a link still survives a reload, in the history's own state.
   const kept = link === null ? { scene } : null;
+  keepUnsaved(null);
   try {
     history[isNew ? "pushState" : "replaceState"](kept, "", `#${link ?? ""}`);
   } catch {
@@ -102,7 +104,8 @@ export function openAddress(outcome) {
   fromAddress = true;
   typedIn = null;
   state.presetRates = location.hash.length <= 1;
-  open(history.state?.scene ? { scene: history.state.scene } : { link: location.hash }, (fault) => {
+  const scene = unsaved() ?? history.state?.scene;
+  open(scene ? { scene } : { link: location.hash }, (fault) => {
     fromAddress = !fault;
     outcome(fault);
   });
@@ -124,7 +127,11 @@ export function adapt(problem, outcome, more = {}) {
   adapter.ask(body);
 }
 
+let offline = false;
+watchConnection((status) => (offline = status === "offline"));
+
 on(["rest"], () => {
+  if (offline) keepUnsaved(state.scene);
   if (!state.playing) describer.want([state.scene], { scene: state.scene });
 });
 
