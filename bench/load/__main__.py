@@ -8,7 +8,7 @@ import sys
 from bench.load.host import hosting
 from bench.load.trials import HEADER, Trials
 from bench.parts.table import hardware
-from thalweg.server.launch import allow_open_files
+from thalweg.server.listening import allow_open_files
 
 NAMES = ("pages", "light", "heavy", "largest", "soak")
 

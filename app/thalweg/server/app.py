@@ -14,9 +14,9 @@ from starlette.responses import Response
 from thalweg.core.errors import InputError
 from thalweg.runs.scene import Scene
 from thalweg.server import api, page
+from thalweg.server.conversation import converse
 from thalweg.server.office import Office
 from thalweg.server.refusals import refusing
-from thalweg.server.socket import converse
 
 
 async def _refuse(_: HTTPConnection, error: Exception) -> Response:

@@ -1,30 +1,16 @@
-"""Places where slices are computed, one at a time: this process, or a worker."""
+"""A desk is a process at which jobs queue and take turns, a slice each. `OwnDesk` is this process."""
 
 import asyncio
 import heapq
-import os
-import pickle
-import sys
 from abc import ABC, abstractmethod
-from asyncio.subprocess import PIPE
-from collections.abc import Coroutine
-from contextlib import suppress
 from time import perf_counter
-from typing import Any, TypeVar
 
-from thalweg.core import limits
-from thalweg.core.errors import InputError, TooLargeError
-from thalweg.core.text import Text
+from thalweg.core.errors import InputError
 from thalweg.server.answers import Slice
-from thalweg.server.jobs import Jobs, Order, Work
-from thalweg.server.refusals import BusyError
-from thalweg.server.worker import HEADER_BYTES, framed
+from thalweg.server.jobs import Beginning, Jobs, Order
 
-# Long enough to pay for the journey to another process.
-WORKER_SLICE_SECONDS = 0.015
 # Long enough for the details of a step to come whole, and so before the paths that they belong to.
 OWN_SLICE_SECONDS = 0.008
-NO_JOB = -1
 # A job keeps its place in the queue for this much time, since taking turns would make all short jobs late.
 SHORT_JOB_SECONDS = 0.03
 # After that it lets those pass that come within so many times the time that it has had, but never starves.
@@ -34,8 +20,6 @@ LONGEST_YIELD_SECONDS = 0.5
 LONGEST_COUNTED_TURN = 0.1
 # Of the event loop: enough for a new request to reach the queue, and for a worker to be given its next order.
 PASSES_BETWEEN_SLICES = 10
-
-T = TypeVar("T")
 
 
 class Desk(ABC):
@@ -95,7 +79,7 @@ class Desk(ABC):
         return None
 
     @abstractmethod
-    async def compute(self, number: int, beginning: tuple[Work, Any] | None) -> Slice | InputError:
+    async def compute(self, number: int, beginning: Beginning) -> Slice | InputError:
         """One slice, by whoever has the turn. This ends the turn."""
 
     @abstractmethod
@@ -108,113 +92,9 @@ class OwnDesk(Desk):
         super().__init__()
         self._jobs = Jobs()
 
-    async def compute(self, number: int, beginning: tuple[Work, Any] | None) -> Slice | InputError:
+    async def compute(self, number: int, beginning: Beginning) -> Slice | InputError:
         self._end_turn(PASSES_BETWEEN_SLICES)
         return self._jobs.obey(Order(number, OWN_SLICE_SECONDS, beginning, []), eager=True)
 
     def drop(self, number: int) -> None:
         self._jobs.drop(number)
-
-
-class WorkerDesk(Desk):
-    """Another process, started when it is first needed. If it dies or hangs, a new one takes its place."""
-
-    def __init__(self, niceness: int) -> None:
-        super().__init__()
-        self.ready = False
-        self._niceness = niceness
-        self._abandoned: list[int] = []
-        self._errands: set[asyncio.Task[Any]] = set()
-        self._process: asyncio.subprocess.Process | None = None
-        self._calling = self._closed = False
-
-    async def _running(self) -> asyncio.subprocess.Process:
-        if not self._closed and (self._process is None or self._process.returncode is not None):
-            # Threads in the linear algebra would take the core that this desk exists to leave free.
-            environment = {"OPENBLAS_NUM_THREADS": "1", **os.environ}
-            command = [sys.executable, "-P", "-m", "thalweg.server.worker", str(self._niceness)]
-            self._process = await asyncio.create_subprocess_exec(
-                *command, stdin=PIPE, stdout=PIPE, env=environment, limit=2**22
-            )
-        if self._closed or self._process is None:
-            raise ProcessLookupError
-        return self._process
-
-    async def close(self) -> None:
-        """Whoever is at this desk, or waiting for it, is told to try again."""
-        self._closed = True
-        self._kill()
-        await asyncio.gather(*self._errands)
-        await self._bury()
-
-    def _kill(self) -> None:
-        if self._process is not None and self._process.returncode is None:
-            with suppress(ProcessLookupError):
-                self._process.kill()
-
-    async def _bury(self) -> None:
-        self._kill()
-        process, self._process, self.ready = self._process, None, False
-        if process is not None:
-            assert process.stdout is not None
-            await process.stdout.read()
-            await process.wait()
-
-    async def compute(self, number: int, beginning: tuple[Work, Any] | None) -> Slice | InputError:
-        # The answer must be read even if whoever asked has gone, or the next job would get it.
-        return await asyncio.shield(self._errand(self._exchange(number, beginning)))
-
-    async def _exchange(self, number: int, beginning: tuple[Work, Any] | None) -> Slice | InputError:
-        try:
-            order = framed(Order(number, WORKER_SLICE_SECONDS, beginning, self._abandoned))
-            self._abandoned = []
-            process = await self._running()
-            assert process.stdin is not None and process.stdout is not None
-            async with asyncio.timeout(limits.STEP_SECONDS):
-                process.stdin.write(order)
-                length = int.from_bytes(await process.stdout.readexactly(HEADER_BYTES))
-                outcome: Slice | InputError = pickle.loads(await process.stdout.readexactly(length))
-            self.ready = True
-            return outcome
-        except RecursionError:
-            return TooLargeError(Text("That is nested too deeply."))
-        # uvloop raises RuntimeError on writing to a closed pipe.
-        except (OSError, EOFError, RuntimeError) as error:
-            # One that never answered is not replaced until it is needed, since that could go on for ever.
-            if self.ready:
-                self.call()
-            await self._bury()
-            if isinstance(error, TimeoutError):
-                limit = f"{limits.STEP_SECONDS:g}"
-                return TooLargeError(Text("One step took over {limit} seconds, which is the limit.", limit=limit))
-            return BusyError()
-        finally:
-            self._end_turn()
-
-    def drop(self, number: int) -> None:
-        self._abandoned.append(number)
-        self.call()
-
-    def call(self) -> None:
-        """See that the process is running, and has heard what is abandoned."""
-        if not (self._calling or self._closed):
-            self._calling = True
-            self._errand(self._empty_order())
-
-    async def _empty_order(self) -> None:
-        if self.ready:
-            # Any order will do, and another may come.
-            await asyncio.sleep(0.1)
-        await self.wait_for_turn(NO_JOB, 0, self.now)
-        self._calling = False
-        if self._abandoned or not self.ready:
-            await self._exchange(NO_JOB, None)
-        else:
-            self._end_turn()
-
-    def _errand(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
-        # The event loop holds its tasks only weakly.
-        task = asyncio.create_task(work)
-        self._errands.add(task)
-        task.add_done_callback(self._errands.discard)
-        return task

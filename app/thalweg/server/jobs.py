@@ -15,14 +15,16 @@ from thalweg.server.refusals import BusyError
 log = logging.getLogger("thalweg")
 
 Work: TypeAlias = Callable[[Any], Iterator[Slice]]
+# The work and its message, which come with a job's first order only.
+Beginning: TypeAlias = tuple[Work, Any] | None
 
 
 class Order(NamedTuple):
-    """Take job `number` on until it ends or `seconds` are up. Its first order says how to begin."""
+    """Take job `number` on until it ends or `seconds` are up."""
 
     number: int
     seconds: float
-    beginning: tuple[Work, Any] | None
+    beginning: Beginning
     abandoned: list[int]
 
 
@@ -47,9 +49,9 @@ class Jobs:
         replies: list[bytes] = []
         try:
             with np.errstate(all="ignore"):
-                for done in self._under_way[order.number]:
-                    replies += done.replies
-                    if done.finished or (eager and replies) or perf_counter() >= deadline:
+                for latest in self._under_way[order.number]:
+                    replies += latest.replies
+                    if latest.finished or (eager and replies) or perf_counter() >= deadline:
                         break
         except InputError as error:
             # Its frames refer back to it, which would keep the message until the garbage collector's next round.
@@ -63,4 +65,4 @@ class Jobs:
             # A fault of ours must not cost the user the connection.
             log.exception("A request failed")
             return InputError(Text("Thalweg failed on this request. The server's log has the details."))
-        return Slice(replies, done.finished)
+        return Slice(replies, latest.finished)

@@ -4,7 +4,6 @@ import gc
 import os
 import signal
 import socket
-import sys
 import threading
 import webbrowser
 from contextlib import suppress
@@ -14,17 +13,13 @@ import uvicorn
 from fastapi import FastAPI
 
 from thalweg.core import limits
-from thalweg.core.errors import InputError
-from thalweg.core.text import Text
 from thalweg.server.app import create_app
+from thalweg.server.listening import allow_open_files, listen
 from thalweg.server.log import keep_clients_out_of_the_log
 from thalweg.server.page import pack_files
 from thalweg.server.warming import warm_up
 
-USUAL_PORTS = range(8000, 8020)
 USUAL_WORKERS = 2
-# A browser opens a socket and up to six connections.
-OPEN_FILES = 8 * limits.SOCKETS
 
 
 class Server(uvicorn.Server):
@@ -38,7 +33,7 @@ class Running:
     """A server that listens, and answers once `run` is called."""
 
     def __init__(self, host: str, port: int | None, open_browser: bool, fragment: str, workers: int) -> None:
-        self._listener = _listen(host, USUAL_PORTS if port is None else [port])
+        self._listener = listen(host, port)
         config = uvicorn.Config(
             create_app(workers),
             log_level="warning",
@@ -107,32 +102,3 @@ def start(
     running = Running(host, port, open_browser, fragment, workers=0)
     threading.Thread(target=running.run, daemon=True).start()
     return running
-
-
-def allow_open_files() -> None:
-    """The usual allowance of 256 or 1,024 is too small for a class."""
-    if sys.platform != "win32":
-        import resource
-
-        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-        if 0 <= soft < OPEN_FILES:
-            with suppress(ValueError, OSError):
-                resource.setrlimit(resource.RLIMIT_NOFILE, (hard if 0 <= hard < OPEN_FILES else OPEN_FILES, hard))
-
-
-def _listen(host: str, ports: range | list[int]) -> socket.socket:
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    for port in ports:
-        try:
-            listener = socket.create_server((host, port), family=family, backlog=2048)
-        except (OSError, OverflowError) as error:
-            number = getattr(error, "errno", None) or 0
-            reason = os.strerror(number) if number > 0 else str(error)
-        else:
-            # Accepted sockets inherit this. Without it small replies wait 40 ms for each other.
-            listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-            if sys.platform == "linux":
-                # Closing waits for unsent replies, so a client that never reads them would keep its connection.
-                listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, int(2000 * limits.READING_SECONDS))
-            return listener
-    raise InputError(Text("Cannot listen on {host}, port {port}: {reason}.", host=host, port=port, reason=reason))

@@ -12,10 +12,11 @@ from thalweg.core import limits
 from thalweg.core.errors import InputError
 from thalweg.core.text import Text
 from thalweg.server.answers import Slice
-from thalweg.server.desks import Desk, OwnDesk, WorkerDesk
-from thalweg.server.jobs import Work
+from thalweg.server.desks import Desk, OwnDesk
+from thalweg.server.jobs import Beginning, Work
 from thalweg.server.refusals import BusyError
 from thalweg.server.weighing import weigh
+from thalweg.server.worker_desk import WorkerDesk
 
 HEAVY_NICENESS = 19
 # With so many at its own desk, the server has a class before it and starts the spare process.
@@ -27,6 +28,8 @@ SLOW_CLIENT_SECONDS = 10.0
 
 @dataclass
 class Client:
+    """One socket. Every HTTP request is a new client with number 0, so all find their tables in the same worker."""
+
     number: int = 0
     heavy_until: float = 0.0
 
@@ -42,7 +45,7 @@ class Office:
         self._spare = WorkerDesk(niceness=0)
         self._workers = [WorkerDesk(HEAVY_NICENESS) for _ in range(workers)]
         for worker in self._workers:
-            worker.call()
+            worker.wake()
         self._numbers = count()
         self._open = {"sockets": 0, "requests": 0}
         self._jobs = 0
@@ -82,18 +85,12 @@ class Office:
         if self._spare.ready:
             return self._spare if self._spare.load < self._own.load else self._own
         if self._own.load >= CROWD:
-            self._spare.call()
+            self._spare.wake()
         return self._own
 
-    async def slices(
-        self, work: Work, message: Any, length: int, *, background: bool = False, client: Client | None = None
-    ) -> AsyncGenerator[Slice, None]:
-        """The answer, a slice each time that the caller is ready for one. Raises `InputError`."""
-        client, weight = client or Client(), weigh(message, length)
-        heavy = weight.heavy or background
-        desk = self._desk_for(client, heavy)
+    def _check_room(self, desk: Desk, heavy: bool, size: float) -> None:
         # Room is always left for light work, whatever the heavy work has taken.
-        if heavy and self._jobs and self._size + weight.size > limits.SERVER_SIZE:
+        if heavy and self._jobs and self._size + size > limits.SERVER_SIZE:
             limit = f"{limits.SERVER_SIZE:,}"
             raise BusyError(Text("The server holds at most {limit} rows at once. Try again in a moment.", limit=limit))
         if desk.waiting >= limits.WAITING_REQUESTS:
@@ -102,8 +99,17 @@ class Office:
         # A worker's queue is late whenever its steps are long, and a slow client's light work waits there too.
         if not heavy and desk not in self._workers and desk.lateness > limits.WAITING_SECONDS:
             raise BusyError
+
+    async def slices(
+        self, work: Work, message: Any, length: int, *, background: bool = False, client: Client | None = None
+    ) -> AsyncGenerator[Slice, None]:
+        """The answer, a slice each time that the caller is ready for one. Raises `InputError`."""
+        client, weight = client or Client(), weigh(message, length)
+        heavy = weight.heavy or background
+        desk = self._desk_for(client, heavy)
+        self._check_room(desk, heavy, weight.size)
         number, served, arrived = next(self._numbers), 0.0, desk.now
-        beginning: tuple[Work, Any] | None = (work, message)
+        beginning: Beginning = (work, message)
         self._jobs += 1
         self._size += weight.size
         try:

@@ -45,7 +45,9 @@ def weigh(message: Any, length: int) -> Weight:
         dimension = min(max([2.0, *(float(each.get("dimension", 0)) for each in problems)]), limits.DIMENSIONS)
         samples = max([0.0, *(float(each.get("samples") or 0) for each in problems)])
         # Besides the rows: the family's data, and each method's matrices or remembered pairs.
-        numbers = min(samples * dimension, limits.FAMILY_ENTRIES) + sum(_kept(each, dimension) for each in methods)
+        numbers = min(samples * dimension, limits.FAMILY_ENTRIES) + sum(
+            _numbers_kept(each, dimension) for each in methods
+        )
         heavy = (
             length > LIGHT_BYTES
             # Refused in the end, but only after each has been validated.
@@ -75,12 +77,12 @@ def weigh(message: Any, length: int) -> Weight:
     return Weight(heavy, size if size > 0 else 0)
 
 
-def _kept(method: Any, dimension: float) -> float:
+def _numbers_kept(method: Any, dimension: float) -> float:
     """About how many numbers a method holds between steps, at most."""
     options = method if isinstance(method, dict) else {}
     memory = min(max(float(options.get("memory", 0)), 0), MOST_MEMORY)
     matrices = 3 * dimension**2 if dimension <= limits.MATRIX_DIMENSIONS else 0
-    nested = (_kept(each, dimension) for each in options.values() if isinstance(each, dict))
+    nested = (_numbers_kept(each, dimension) for each in options.values() if isinstance(each, dict))
     return max([2 * memory * dimension, matrices, *nested])
 
 
