@@ -38,7 +38,8 @@ def objects(model, *without):
     schema = model.model_json_schema()
     fields = {name: NARROWED.get(name, each) for name, each in schema["properties"].items() if name not in without}
     required = {*schema.get("required", ()), "type", "kind", "method"}
-    shared = {"$defs": {name: each for name, each in schema.get("$defs", {}).items() if name == "Cut"}}
+    named = json.dumps(fields)
+    shared = {"$defs": {name: each for name, each in schema.get("$defs", {}).items() if f'/{name}"' in named}}
     drawn = {name: from_schema(each | shared) for name, each in fields.items()}
     return st.fixed_dictionaries(
         {name: each for name, each in drawn.items() if name in required},
