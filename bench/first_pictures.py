@@ -20,7 +20,7 @@ PANELS = {
     "kind=family&name=soft_valley&dimension=1000&m=hessian_free": {"spectrum": "eigenvalues", "scaling": "progress"},
     FIT.format(model="a*exp(b*x)"): {"data": "curves"},
 }
-REPEATS = 2
+DROPS = 2
 PAUSE_MS = 500
 # Does something, and waits for the end of the frame after the first reply of a type.
 UNTIL = """([act, argument, type]) => new Promise((done) => {
@@ -59,13 +59,13 @@ def measure(seed: int) -> Iterator[Row]:
         for fragment, panels in PANELS.items():
             page = settled(visit(browser, port, fragment))
             for panel, reply in panels.items():
-                first, *again = (opening(page, panel, reply) for _ in range(1 + REPEATS))
-                yield Row(f"Click to the first picture of `{panel}`", first, note=f"{duration(median(again))} again")
+                first, again = (opening(page, panel, reply) for _ in range(2))
+                yield Row(f"Click to the first picture of `{panel}`", first, note=f"{duration(again)} again")
             page.context.close()
         for model in ("a*x+b", "a*exp(b*x)"):
             for rows in (5_000, 50_000):
                 times = []
-                for _ in range(REPEATS):
+                for _ in range(DROPS):
                     page = settled(visit(browser, port, FIT.format(model=model) + "&panels=map,data"))
                     times.append(page.evaluate(UNTIL, ["drop", table(random, rows), "landscape"]))
                     page.context.close()
