@@ -19,7 +19,7 @@ from thalweg.runs.link import read_link, write_link
 from thalweg.runs.method_text import read_method
 from thalweg.runs.result import to_json
 from thalweg.runs.scene import USUAL_METHODS, Scene, amend_scene
-from thalweg.views.tables import as_csv, as_text
+from thalweg.views.result_text import as_text, csv_parts
 
 MOST_WORKERS = 64
 LINK = re.compile(r"https?://|#")
@@ -143,7 +143,7 @@ def _run(options: argparse.Namespace) -> None:
     if options.json:
         sys.stdout.buffer.write(to_json(result) + b"\n")
     elif options.csv:
-        sys.stdout.buffer.write(as_csv(result).encode())
+        sys.stdout.buffer.write("".join(csv_parts(result)).encode())
     else:
         # Files are always UTF-8, but a table is for the console, which may know no Greek and no minus sign.
         encoding = sys.stdout.encoding

@@ -127,7 +127,7 @@ PACKED = {
     "a picture": (lambda: png(60_000), "pixels"),
     "a picture of which Pillow only warns": (lambda: png(10_000), "pixels"),
     "a picture's note": (lambda: png(8, bytes(20_000_000)), "PNG"),
-    "a link": (lambda: {"type": "open", "link": "formula=x^2&start=1" + "&m=gd" * 2_000}, str(limits.METHODS)),
+    "a link": (lambda: {"type": "open", "link": "formula=x^2&start=1" + "&m=gd" * 20_000}, str(limits.METHODS)),
 }
 
 

@@ -36,8 +36,8 @@ def _usual(kind: type[Model]) -> Any:
 class Scene(Model):
     v: Literal[1] = Field(1, description="The version of this format.")
     problem: AnyProblem
-    start: tuple[float, ...] | None = Field(None, description="One number for each coordinate.")
-    methods: tuple[AnyMethod, ...] = Field(max_length=limits.METHODS)
+    start: tuple[float, ...] | None = Field(None, fail_fast=True, description="One number for each coordinate.")
+    methods: tuple[AnyMethod, ...] = Field(max_length=limits.METHODS, fail_fast=True)
     stop: Stop = Field(default_factory=lambda: _usual(Stop))
     seed: int = Field(0, ge=0, lt=2**53, description="Fixes everything random.")
     view: View = Field(default_factory=lambda: _usual(View))

@@ -27,16 +27,21 @@ Window = tuple[float, float, float, float]
 
 
 class View(Model):
-    panels: tuple[Panel, ...] = Field(("map",), min_length=1, description="The panels, in order.")
+    panels: tuple[Panel, ...] = Field(("map",), min_length=1, fail_fast=True, description="The panels, in order.")
     run: int = Field(0, ge=0, description="Which method the panels explain, counted from 0.")
     step: int = Field(0, ge=0, description="The row that the player stands on.")
     inner: int = Field(0, ge=0, description="The part of that step that is shown, or 0 for all of it.")
     window: Window | None = Field(
         None, description="Left, right, bottom and top of what the map must show. Left out, it is chosen."
     )
-    layers: tuple[Layer, ...] = Field(("marks", "model"), description="What the map draws over the paths.")
+    layers: tuple[Layer, ...] = Field(
+        ("marks", "model"), fail_fast=True, description="What the map draws over the paths."
+    )
     plane: tuple[str, ...] = Field(
-        (), max_length=2, description="With over two coordinates: the two on the map, or `path` for the best fit."
+        (),
+        max_length=2,
+        fail_fast=True,
+        description="With over two coordinates: the two on the map, or `path` for the best fit.",
     )
     morph: float = Field(1, ge=0, le=1, description="How far the stretched view has gone, from 0 to 1.")
     measure: Literal["gap", "value", "gradient", "distance"] = Field(
@@ -50,7 +55,7 @@ class View(Model):
     theme: Literal["auto", "light", "dark"] = "auto"
     embed: bool = Field(False, description="Show only the panels and the player.")
     controls: tuple[Literal["player", "caption", "titles", "tabs", "settings"], ...] = Field(
-        ("player", "caption", "titles"), description="What an embed shows beside its panels."
+        ("player", "caption", "titles"), fail_fast=True, description="What an embed shows beside its panels."
     )
     autoplay: bool = Field(False, description="Start playing as soon as the scene is on screen.")
     language: Literal["auto", "en", "zh"] = Field("auto", description="`auto` follows the browser.")
@@ -58,7 +63,7 @@ class View(Model):
     beat: int = Field(0, ge=0, description="The place in that lesson, counted from 0.")
     budget: int | None = Field(None, ge=1, description="A challenge: reach a minimum within this many gradients.")
     locked: tuple[Literal["problem", "start", "methods", "options", "stop"], ...] = Field(
-        (), description="What the student may not change."
+        (), fail_fast=True, description="What the student may not change."
     )
 
     @model_validator(mode="after")

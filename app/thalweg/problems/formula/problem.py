@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import Field
 
 from thalweg.core.errors import InputError, nearest
+from thalweg.core.model import shortened
 from thalweg.core.objective import Objective
 from thalweg.core.text import Text
 from thalweg.problems.formula.coordinates import coordinates
@@ -58,7 +59,8 @@ class FormulaProblem(Problem):
         spellings = {stem_and_index(name): name for name in values}
         for key, value in self.parameters.items():
             if (name := spellings.get(stem_and_index(key))) is None:
-                raise InputError(_unknown_parameter(key, nearest(key, values)), "problem.parameters")
+                given = shortened(key)
+                raise InputError(_unknown_parameter(given, nearest(given, values)), "problem.parameters")
             values[name] = value
         return values
 

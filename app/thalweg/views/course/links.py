@@ -9,7 +9,9 @@ def merged(*links: str) -> dict[str, list[str]]:
     fields: dict[str, list[str]] = {}
     for link in links:
         pairs = [pair.strip().partition("=")[::2] for pair in link.rpartition("#")[2].split("&") if pair.strip()]
-        fields |= {name: [value for other, value in pairs if other == name and value] for name, _ in pairs}
+        fields |= {name: [] for name, _ in pairs}
+        for name, value in pairs:
+            fields[name] += [value] if value else []
     return fields
 
 

@@ -9,7 +9,7 @@ from thalweg.views.exports.replay import replay_in_slices
 from thalweg.views.exports.slices import Sliced
 from thalweg.views.paths import advanced
 from thalweg.views.request import Job, Request, RunnableScene
-from thalweg.views.tables import as_csv
+from thalweg.views.result_text import csv_parts
 
 PART_CHARACTERS = 250_000
 # Without it Excel reads a Greek or Chinese name in some local encoding.
@@ -43,5 +43,9 @@ class ExportRequest(Request):
         runs = []
         for index in range(len(self.scene.methods)):
             runs.append((yield from advanced(self.scene, index, inf)).finish())
-        text = as_csv(result_of(self.scene, runs))
+        parts = []
+        for part in csv_parts(result_of(self.scene, runs)):
+            parts.append(part)
+            yield ()
+        text = "".join(parts)
         return text if text.isascii() else BYTE_ORDER_MARK + text

@@ -3,6 +3,7 @@
 import csv
 import io
 import math
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from thalweg.runs.result import Result, Run
 COSTS = ("values", "gradients", "hessians", "products")
 # A long run is shown by its two ends.
 HEAD, TAIL = 12, 3
+ROWS_IN_PART = 1000
 
 
 def _rows(run: Run, part: slice = slice(None)) -> list[tuple[float, ...]]:
@@ -24,15 +26,20 @@ def _coordinates(result: Result) -> list[str]:
     return result.variables if result.axes is None else ["projection_1", "projection_2"]
 
 
-def as_csv(result: Result) -> str:
+def csv_parts(result: Result) -> Iterator[str]:
     """One row a step, with every digit. No cell can start a spreadsheet formula: names start with a letter."""
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
     costs = [f"cost_{name}" for name in COSTS]
-    writer.writerow(["run", "method", "step", *_coordinates(result), "value", "gradient_norm", *costs])
+    yield _csv([["run", "method", "step", *_coordinates(result), "value", "gradient_norm", *costs]])
     for index, run in enumerate(result.runs):
         method = write_method(run.method)
-        writer.writerows([index, method, *(cell if math.isfinite(cell) else "" for cell in row)] for row in _rows(run))
+        for first in range(0, len(run.values), ROWS_IN_PART):
+            rows = _rows(run, slice(first, first + ROWS_IN_PART))
+            yield _csv([index, method, *(cell if math.isfinite(cell) else "" for cell in row)] for row in rows)
+
+
+def _csv(rows: Iterable[Sequence[object]]) -> str:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(rows)
     return text.getvalue()
 
 
