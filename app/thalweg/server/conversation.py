@@ -56,10 +56,11 @@ class Conversation:
             await asyncio.sleep(0)
             return
         self._waiting[kind] = message, len(text)
-        self._arrival.set()
         if kind not in self._under_way:
             self._set_under_way(self._under_way | {kind})
             self._tasks.create_task(self._answer_all(kind))
+        # Only now, or a lingering answer would begin its next request ahead of this earlier one.
+        self._arrival.set()
 
     def _limit_rate(self) -> None:
         second = int(perf_counter())

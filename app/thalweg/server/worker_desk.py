@@ -3,6 +3,7 @@
 import asyncio
 import os
 import pickle
+import signal
 import sys
 from asyncio.subprocess import PIPE
 from collections.abc import Coroutine
@@ -58,8 +59,9 @@ class WorkerDesk(Desk):
 
     def _kill(self) -> None:
         if self._process is not None and self._process.returncode is None:
-            with suppress(ProcessLookupError):
-                self._process.kill()
+            with suppress(OSError):
+                # Its own `kill` would reap a process that has just died, which asyncio then logs as unknown.
+                os.kill(self._process.pid, getattr(signal, "SIGKILL", signal.SIGTERM))
 
     async def _bury(self) -> None:
         self._kill()
