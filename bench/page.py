@@ -20,7 +20,7 @@ PLAYBACK = """new Promise((done) => {
 
 def first_picture(browser: Browser, port: int) -> float:
     times = []
-    for _ in range(5):
+    for _ in range(9):
         page = visit(browser, port, FOUR_METHODS)
         times.append(page.evaluate("seen.shown[0][1]") / 1e3)
         page.context.close()
@@ -66,8 +66,11 @@ def beside_dash(browser: Browser, ours: int, dash: int, seed: int, link: str) ->
     page.context.close()
     page = nudged(settled(visit(browser, ours, FOUR_METHODS)), offsets)
     drawn, shown = delay(page, "drawn"), delay(page, "shown")
-    note = f"drawn after {1e3 * drawn:.1f} ms; {redraws_per_second(settled(page)):.0f} redraws a second in a drag"
-    yield Row(f"Pointer move to paths on screen{link}", shown, "Dash", their_move, 5 if local else None, note)
+    note = f"drawn after {1e3 * drawn:.1f} ms"
+    yield Row(f"A lone pointer move to paths on screen{link}", shown, "Dash", their_move, 5 if local else None, note)
+    rate = redraws_per_second(settled(page))
+    note = f"drawn after {1e3 * delay(page, 'drawn'):.1f} ms, {rate:.0f} times a second"
+    yield Row(f"The same within a drag{link}", delay(page, "shown"), "Dash", their_move, 5 if local else None, note)
     key = delay(typed(settled(page), "[data-testid=formula]", coefficients), "shown", "grounds")
     yield Row(f"Keystroke to landscape and paths{link}", key, "Dash", their_key, 3 if local else None)
     page.context.close()

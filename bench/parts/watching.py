@@ -12,9 +12,20 @@ FOUR_METHODS = "formula=(1-x)^2+100(y-x^2)^2&start=-1.2,1&m=gd:rate=0.001&m=newt
 WATCH = """
 window.seen = { input: 0, drawn: [], shown: [], grounds: [] };
 const drawn = (list) => {
-  const input = seen.input, at = performance.now();
+  const input = (list === seen.drawn && seen.cause) || seen.input, at = performance.now();
   list.push([input, at]);
   if (list === seen.drawn) requestAnimationFrame(() => setTimeout(() => seen.shown.push([input, performance.now()])));
+};
+// In a drag several requests are under way, so each drawing is traced back to the input that its request followed.
+const inputs = new Map(), parse = JSON.parse, { send } = WebSocket.prototype;
+WebSocket.prototype.send = function (text) {
+  inputs.set(parse(text).id, seen.input);
+  send.call(this, text);
+};
+JSON.parse = (...given) => {
+  const reply = parse(...given);
+  if (reply?.type === "steps") seen.cause = inputs.get(reply.id);
+  return reply;
 };
 for (const type of ["pointermove", "input"]) addEventListener(type, () => (seen.input = performance.now()), true);
 const mark = performance.mark.bind(performance);
@@ -36,7 +47,7 @@ new MutationObserver((_, observer) => {
 
 # The driver waits for each of its own moves to be handled, which no hand does, so these are made in the page.
 CIRCLING = """([x, y, moves]) => new Promise((done) => {
-  let count = (seen.drawn.length = 0);
+  let count = (seen.drawn.length = seen.shown.length = 0);
   const move = () => {
     const turn = ++count / 25, at = { clientX: x + 90 * (1 - Math.cos(turn)), clientY: y + 90 * Math.sin(turn) };
     const handle = document.querySelector("[data-testid=start]");
@@ -52,6 +63,7 @@ def visit(browser: Browser, port: int, fragment: str = "") -> Page:
     """A page with a cold cache, once its first paths are on screen."""
     page = browser.new_context(viewport={"width": 1440, "height": 900}).new_page()
     page.add_init_script(WATCH)
+    page.wait_for_timeout(1000)  # A new window keeps the browser busy, which is no part of the navigation.
     page.goto(f"http://{HOST}:{port}/#{fragment}", wait_until="commit")
     page.evaluate(
         "new Promise((done) => { const look = () => seen.shown.length ? done() : setTimeout(look, 50); look(); })"
