@@ -96,7 +96,7 @@ async def visitor(port: int, tally: Tally) -> None:
         async with asyncio.timeout(6 * PATIENCE):
             page = await _fetch(port, [""])
             text = (gzip.decompress(page) if page.startswith(b"\x1f\x8b") else page).decode()
-            paths = list(dict.fromkeys(re.findall(r'(?:href|src)="([^"#:]+)"', text)))
+            paths = list(dict.fromkeys(re.findall(r'<link [^>]*href="([^"#:]+)"', text)))
             await asyncio.gather(*(_fetch(port, paths) for _ in range(BROWSER_CONNECTIONS)))
             async with _connect(port) as socket:
                 tally.note(began, await _ask(socket, {"type": "catalogue"}) or await _ask(socket, {"type": "open"}))

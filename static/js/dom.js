@@ -93,3 +93,8 @@ export function dialog(title, ...children) {
   document.body.append(element);
   return element;
 }
+
+/** @param {number} milliseconds */
+export function delay(milliseconds) {
+  return new Promise((resolve) => setTimeout(resolve, milliseconds));
+}

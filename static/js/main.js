@@ -9,7 +9,8 @@ import { problemSection } from "./controls/problem.js";
 import { followTheme } from "./controls/theme.js";
 import { topBar } from "./controls/top.js";
 import { startCourse } from "./course/course.js";
-import { byId } from "./dom.js";
+import { showLocks } from "./course/locks.js";
+import { byId, delay } from "./dom.js";
 import { loadPlotly } from "./draw/plotly.js";
 import { startEmbed } from "./embed/embed.js";
 import {
@@ -26,10 +27,16 @@ import { open, openAddress } from "./state/scenes.js";
 import { emit, on, state } from "./state/store.js";
 import { t } from "./text.js";
 
+/** @import { Control } from "./controls/control.js" */
+
 // Long enough for the ground to follow the first paths onto the screen before plotly.js takes the main thread.
 const PLOTLY_DELAY_MS = 80;
 
+// A page without its paths is worth showing only if they are slow to come.
+const BLANK_MS = 150;
+// The settings are laid out at most this often, and after the frame that shows an edit's paths.
 const CONTROLS_MS = 70;
+const CONTROLS_DELAY_MS = 30;
 
 const trouble = standingNotice();
 watchConnection((status) => {
@@ -53,12 +60,14 @@ function reopen() {
   return new Promise((resolve) => open({ scene: state.scene }, resolve));
 }
 
+/** @type {Control[]} */
+const controls = [];
+
 function build() {
   translateCatalogue(state.catalogue);
   followLanguage();
   followTheme();
-  const side = group(byId("side"), [problemSection(), methodsSection()]);
-  const controls = [topBar(byId("top")), side, player(byId("player"))];
+  controls.push(topBar(byId("top")), player(byId("player")));
   const refusal = standingNotice();
   let [timer, refreshedAt] = [0, 0];
   const refresh = () => {
@@ -68,7 +77,8 @@ function build() {
     refusal(state.fault?.message ?? null);
   };
   // Laying out text costs as much as drawing the paths, and nobody reads it sixty times a second.
-  const soon = () => (timer ||= setTimeout(refresh, Math.max(0, refreshedAt + CONTROLS_MS - performance.now())));
+  const soon = () =>
+    (timer ||= setTimeout(refresh, Math.max(CONTROLS_DELAY_MS, refreshedAt + CONTROLS_MS - performance.now())));
   on(["scene", "paths", "rows", "picture", "rest"], soon);
   on(["open"], refresh);
   refresh();
@@ -77,12 +87,23 @@ function build() {
   startCourse();
   startEmbed();
   addEventListener("popstate", followAddress);
-  document.body.classList.remove("loading");
   emit("scene");
-  const drawn = new Promise((resolve) => on(["paths"], () => requestAnimationFrame(resolve)));
-  Promise.race([drawn, new Promise((resolve) => setTimeout(resolve, 10 * PLOTLY_DELAY_MS))]).then(() =>
-    setTimeout(loadPlotly, PLOTLY_DELAY_MS),
-  );
+}
+
+/** The paths go onto the screen first, then the settings, and plotly.js last. */
+async function reveal() {
+  const came = state.runs.length > 0 || new Promise((resolve) => on(["paths"], () => resolve(true)));
+  await Promise.race([came, delay(BLANK_MS)]);
+  document.body.classList.remove("loading");
+  await new Promise(requestAnimationFrame);
+  await delay(0);
+  const side = group(byId("side"), [problemSection(), methodsSection()]);
+  controls.push(side);
+  side.refresh();
+  showLocks();
+  await Promise.race([came, delay(10 * PLOTLY_DELAY_MS)]);
+  await delay(PLOTLY_DELAY_MS);
+  loadPlotly();
 }
 
 const offered = new Promise((resolve) => {
@@ -97,6 +118,7 @@ async function start() {
   if (language() !== loadedLanguage()) await Promise.all([loadLanguage(), reopen()]);
   await offered;
   build();
+  await reveal();
 }
 
 start();

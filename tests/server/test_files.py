@@ -6,7 +6,7 @@ import pytest
 
 @pytest.mark.parametrize("path", ["", "docs"])
 def test_a_page_loads_everything_from_its_own_server(http, server, path):
-    addresses = re.findall(r'(?:href|src)="([^"]+)"', http.get(path).text)
+    addresses = re.findall(r'(?:href|src)="([^"]+)"', re.sub(r"(?s)<script>.*?</script>", "", http.get(path).text))
     assert len(addresses) >= 3
     for address in (urljoin(server.url, each) for each in addresses):
         assert address.startswith(server.url)
@@ -14,7 +14,7 @@ def test_a_page_loads_everything_from_its_own_server(http, server, path):
 
 
 def test_the_fonts_are_served(http):
-    fonts = re.findall(r'url\("\.\./(fonts/[^"]+)"', http.get("static/css/page.css").text)
+    fonts = re.findall(r'url\("static/(fonts/[^"]+)"', http.get("").text)
     assert {http.get(f"static/{font}").content[:4] for font in fonts} == {b"wOF2"}
 
 
@@ -27,13 +27,19 @@ def test_plotly_is_compressed_and_cached_for_good(http):
     assert packed.content == plain.content
 
 
-def test_a_sandboxed_frame_may_load_the_modules(http):
-    headers = http.get("static/js/page.js", headers={"Origin": "null"}).headers
+def test_a_sandboxed_frame_may_load_the_fonts(http):
+    headers = http.get("static/fonts/text.woff2", headers={"Origin": "null"}).headers
     assert headers["Access-Control-Allow-Origin"] == "*"
-    assert headers["Content-Type"].startswith("text/javascript")
+
+
+def test_an_unchanged_page_is_not_sent_again(http):
+    first = http.get("").headers
+    assert (first["Content-Encoding"], first["Content-Type"]) == ("gzip", "text/html; charset=utf-8")
+    assert http.get("", headers={"If-None-Match": first["ETag"]}).status_code == 304
 
 
 def test_the_policy_keeps_to_this_host_and_allows_framing(http):
     policy = http.get("").headers["Content-Security-Policy"]
     assert "default-src 'self'" in policy
     assert "frame-ancestors" not in policy
+    assert re.search(r"script-src 'self' 'sha256-[\w+/=]+';", policy)

@@ -1,13 +1,13 @@
 """Serves the page and plotly.js."""
 
 import gzip
+from base64 import b64encode
 from functools import cache
 from hashlib import sha256
 from importlib.metadata import version
 
 from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.openapi.docs import get_swagger_ui_html
-from fastapi.responses import HTMLResponse
 from starlette.datastructures import Headers
 from starlette.types import Receive, Scope, Send
 
@@ -17,17 +17,19 @@ from thalweg.views.assets import STATIC, plotly_js
 router = APIRouter(include_in_schema=False)
 
 PLOTLY = f"plotly-{version('plotly')}.js"
-SCRIPT, STYLES = "js/page.js", "css/page.css"
 FONTS = ("text", "maths")
 SWAGGER = "swagger"
-# Nothing loads from another host, and any site may frame the page.
-POLICY = "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; base-uri 'none'"
+# Nothing loads from another host, no script but the page's own runs inline, and any site may frame the page.
+POLICY = (
+    "default-src 'self'; script-src 'self' 'sha256-{digest}'; "
+    "style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; base-uri 'none'"
+)
 
 
 # Not from `mimetypes`, which asks the Windows registry, and that often calls JavaScript plain text.
 MEDIA_TYPES = {
+    ".html": "text/html",
     ".js": "text/javascript",
-    ".css": "text/css",
     ".svg": "image/svg+xml",
     ".woff2": "font/woff2",
     ".json": "application/json",
@@ -53,9 +55,10 @@ class File:
 
 @cache
 def _static_files() -> dict[str, File]:
-    paths = (path for path in STATIC.rglob("*") if path.is_file() and path.suffix not in (".js", ".css", ".ts"))
-    files = {path.relative_to(STATIC).as_posix(): File(path.read_bytes(), path.suffix) for path in paths}
-    return files | {SCRIPT: File(bundle.script().encode(), ".js"), STYLES: File(bundle.styles().encode(), ".css")}
+    paths = (
+        path for path in STATIC.rglob("*") if path.is_file() and path.suffix not in (".html", ".js", ".css", ".ts")
+    )
+    return {path.relative_to(STATIC).as_posix(): File(path.read_bytes(), path.suffix) for path in paths}
 
 
 @cache
@@ -72,17 +75,23 @@ async def static_file(scope: Scope, receive: Receive, send: Send) -> None:
 
 
 @cache
-def _index() -> str:
-    links = f'<link rel="stylesheet" href="static/{STYLES}"><script defer src="static/{SCRIPT}"></script>'
+def _index() -> tuple[File, str]:
+    """The page and its policy. The script and the styles are inside it, which saves a round trip."""
+    script, styles = bundle.script(), bundle.styles().replace('url("../', 'url("static/')
     # Fetched late, the fonts would have the page laid out twice.
-    links += "".join(f'<link rel="preload" href="static/fonts/{name}.woff2" as="font" crossorigin>' for name in FONTS)
-    page = (STATIC / "index.html").read_text(encoding="utf-8")
-    return page.replace("plotly.js", PLOTLY).replace("<!-- files -->", links)
+    fonts = "".join(f'<link rel="preload" href="static/fonts/{name}.woff2" as="font" crossorigin>' for name in FONTS)
+    page = (STATIC / "index.html").read_text(encoding="utf-8").replace("plotly.js", PLOTLY)
+    page = page.replace("</body>", f"<script>{script}</script></body>")
+    page = page.replace("<!-- files -->", f"{fonts}<style>{styles}</style>", 1)
+    return File(page.encode(), ".html"), POLICY.format(digest=b64encode(sha256(script.encode()).digest()).decode())
 
 
 @router.get("/")
-async def index() -> Response:
-    return HTMLResponse(_index(), headers={"Content-Security-Policy": POLICY, "Cache-Control": "no-cache"})
+async def index(request: Request) -> Response:
+    page, policy = _index()
+    response = page.response(request.headers, "no-cache")
+    response.headers["Content-Security-Policy"] = policy
+    return response
 
 
 @router.get("/docs")
@@ -105,5 +114,6 @@ def plotly(request: Request) -> Response:
 
 def pack_files() -> None:
     """Compress them ahead of the first visitor."""
+    _index()
     _static_files()
     _plotly()

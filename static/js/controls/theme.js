@@ -24,6 +24,9 @@ export function followTheme() {
   on(["scene"], apply);
   prefersDark.addEventListener("change", apply);
   addEventListener("resize", apply);
-  document.fonts.addEventListener("loadingdone", () => emit("theme"));
+  // Labels that were drawn before the text's font came must be measured again. Plots hold no typeset maths.
+  document.fonts.addEventListener("loadingdone", (event) => {
+    if (event.fontfaces.some((face) => face.family.includes("Text"))) emit("theme");
+  });
   apply();
 }

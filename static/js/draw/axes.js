@@ -1,6 +1,6 @@
 // Plotly's part of a plot: the axes, zooming and panning, and hover.
 
-import { h } from "../dom.js";
+import { h, delay } from "../dom.js";
 import { changeDetector } from "../memo.js";
 import { palette } from "./palette.js";
 import { CONFIG, axesOf, plain, plotlyReady } from "./plotly.js";
@@ -12,6 +12,8 @@ import { CONFIG, axesOf, plain, plotlyReady } from "./plotly.js";
 /** @typedef {{x: Axis, y: Axis, grid?: boolean, zoom?: "drag" | "wheel"}} AxesStyle */
 
 const MOST_HOVER_POINTS = 2000;
+// Plotly takes several frames to set a graph up, so a new plot's picture goes first.
+const FIRST_PICTURE_MS = 120;
 
 export class Axes {
   graph = /** @type {Graph} */ (h("div", { class: "graph" }));
@@ -27,7 +29,7 @@ export class Axes {
   /** @param {() => void} onReady @param {(window: Window, finished: boolean) => void} onMove @param {AbortSignal} signal */
   constructor(onReady, onMove, signal) {
     this.onMove = onMove;
-    plotlyReady.then((plotly) => {
+    Promise.all([plotlyReady, delay(FIRST_PICTURE_MS)]).then(([plotly]) => {
       if (signal.aborted) return;
       this.#plotly = plotly;
       signal.addEventListener("abort", () => plotly.purge(this.graph));

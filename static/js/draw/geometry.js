@@ -65,7 +65,7 @@ export function flat(points) {
  * @param {Box} box @param {number} x @param {number} y @param {number} toX @param {number} toY
  * @returns {number[] | null}
  */
-export function cut(box, x, y, toX, toY) {
+function cut(box, x, y, toX, toY) {
   // Measured from an end at 10²⁰, the crossing would be lost in rounding.
   if (Math.abs(x) + Math.abs(y) > Math.abs(toX) + Math.abs(toY)) {
     const back = cut(box, toX, toY, x, y);

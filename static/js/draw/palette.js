@@ -3,7 +3,7 @@
 import { on } from "../state/store.js";
 
 /** Each run has a shape as well as a colour. */
-export const MARKERS = /** @type {const} */ (["circle", "square", "triangle", "diamond", "wedge", "cross"]);
+const MARKERS = /** @type {const} */ (["circle", "square", "triangle", "diamond", "wedge", "cross"]);
 /** @typedef {typeof MARKERS[number] | "target" | "plus"} Marker */
 
 export const RUN_COLOURS = 8;

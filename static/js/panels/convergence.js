@@ -83,7 +83,7 @@ export const convergence = {
       ],
       (against) => look({ against }),
     );
-    const caption = h("p", { class: "lesson" });
+    const caption = h("p", { class: "remark" });
     const charted = memo(chart);
 
     function draw() {

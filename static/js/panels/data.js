@@ -185,6 +185,6 @@ export const data = {
       window = cloud?.window ?? window;
       emit("picture");
     });
-    return { body: [plot.element, h("p", { class: "lesson" }, ...lines)], tools: [...points.tools, refit], ask, draw };
+    return { body: [plot.element, h("p", { class: "remark" }, ...lines)], tools: [...points.tools, refit], ask, draw };
   },
 };

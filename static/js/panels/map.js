@@ -105,7 +105,8 @@ export const map = {
       draft = groundChanged(...causes) ? state.busy : draft && state.busy;
       lane.want([...causes, draft], { scene, cut: setup.cut, ...gridOf(draft) });
       extras.ask();
-      if (state.sight?.window !== plot.window) shareSight();
+      // A scene that was just opened waits for its own levels.
+      if (state.sight ? state.sight.window !== plot.window : !lane.pending) shareSight();
     }
 
     function draw() {

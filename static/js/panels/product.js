@@ -27,7 +27,7 @@ export const product = {
     const vectors = new Plot(t("The two gradients, and their scaled difference beside the exact product"), signal);
     const errors = new Plot(t("The product's relative error against epsilon, on logarithmic axes"), signal);
     const axes = { x: { title: "ε", log: true }, y: { title: t("relative error"), log: true }, grid: true };
-    const caption = h("p", { class: "lesson" });
+    const caption = h("p", { class: "remark" });
     const slider = h("input", { type: "range", step: 0.1, "aria-label": t("Epsilon, as a power of ten") });
     slider.addEventListener("input", () => setEpsilon(slider.valueAsNumber));
     const reset = h("button", { type: "button", class: "quiet", onclick: () => setEpsilon(null) }, t("Default ε"));

@@ -77,7 +77,7 @@ export const scaling = {
       ],
       (question) => look({ question }),
     );
-    const [key, caption] = [legend(), h("p", { class: "lesson" })];
+    const [key, caption] = [legend(), h("p", { class: "remark" })];
     const charted = memo(chart);
 
     function ask() {

@@ -60,7 +60,7 @@ export const spectrum = {
   create(signal) {
     const values = new Plot(t("The Hessian's eigenvalues, in rising order"), signal);
     const inner = new Plot(t("Inner CG steps at each outer step"), signal);
-    const caption = h("p", { class: "lesson" });
+    const caption = h("p", { class: "remark" });
     const [valuesCharted, innerCharted] = [memo(eigenvalueChart), memo(innerChart)];
     /** @type {Eigenvalues | null} */
     let found = null;

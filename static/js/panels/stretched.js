@@ -101,7 +101,7 @@ export const stretched = {
   applies: () => state.setup.dimension > 1,
   create(signal) {
     const plot = new Plot(t("The map in coordinates that make the model's contours circles"), signal);
-    const caption = h("p", { class: "lesson" });
+    const caption = h("p", { class: "remark" });
     const slider = h("input", { type: "range", min: 0, max: 1, step: 0.01, "aria-label": t("Stretch") });
     let animation = 0;
     slider.addEventListener("input", () => {

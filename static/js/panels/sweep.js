@@ -49,7 +49,7 @@ export const sweep = {
     const plot = new Plot(t("The cost to converge against the option"), signal);
     const experiment = new Experiment("sweep", signal);
     const optionChooser = chooser(t("The option to vary"), [], (sweep) => look({ sweep }));
-    const [key, caption] = [legend(), h("p", { class: "lesson" })];
+    const [key, caption] = [legend(), h("p", { class: "remark" })];
     const [charted, optionsChanged] = [memo(sweepChart), changeDetector()];
     const current = () => (experiment.stale ? null : experiment.findings);
     /** The method that the findings are about. @type {Method | undefined} */
