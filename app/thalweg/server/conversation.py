@@ -1,7 +1,6 @@
 """`/ws`: one conversation, in which the newest request of each type replaces the older."""
 
 import asyncio
-import math
 from contextlib import aclosing, suppress
 from time import perf_counter
 from typing import Any
@@ -33,7 +32,6 @@ class Conversation:
         # For each type of request: the newest message that has not been begun, with its length.
         self._waiting: dict[type[Request], tuple[Any, int]] = {}
         self._under_way: set[type[Request]] = set()
-        self._begun_at: dict[type[Request], float] = {}
         self._arrival = asyncio.Event()
         self._only_background = asyncio.Event()
         self._second, self._received = 0, 0
@@ -77,20 +75,20 @@ class Conversation:
             self._only_background.clear()
 
     async def _answer_all(self, kind: type[Request]) -> None:
+        overtaken = False
         while kind in self._waiting:
             if kind.background:
                 await self._only_background.wait()
             message, length = self._waiting.pop(kind)
             try:
-                await self._answer(kind, message, length)
+                overtaken = await self._answer(kind, message, length, dragged=overtaken and kind is RunRequest)
             except InputError as error:
                 await self._send([refusal(message, error)])
         self._set_under_way(self._under_way - {kind})
 
-    async def _answer(self, kind: type[Request], message: Any, length: int) -> None:
+    async def _answer(self, kind: type[Request], message: Any, length: int, *, dragged: bool) -> bool:
+        """Whether a newer request cut the answer short, as happens in a drag."""
         protected_until = perf_counter() + (0 if kind.background else GRACE_SECONDS)
-        dragged = perf_counter() < self._begun_at.get(kind, -math.inf) + GRACE_SECONDS and kind is RunRequest
-        self._begun_at[kind] = perf_counter()
         slices = self._office.slices(answer, message, length, background=kind.background, client=self._client)
         async with aclosing(slices):
             async for replies, finished in slices:
@@ -103,7 +101,8 @@ class Conversation:
                     dragged = False
                     await self._wait_for_newer(kind)
                 if kind in self._waiting and perf_counter() > protected_until:
-                    return
+                    return not finished
+        return False
 
     async def _wait_for_newer(self, kind: type[Request]) -> None:
         with suppress(TimeoutError):
