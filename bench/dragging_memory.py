@@ -6,7 +6,8 @@ from time import perf_counter
 
 import psutil
 
-from bench.parts.stage import chromium, thalweg_server
+from bench.parts.servers import thalweg_server
+from bench.parts.stage import chromium
 from bench.parts.table import Row
 from bench.parts.watching import FOUR_METHODS, redraws_per_second, settled, visit
 

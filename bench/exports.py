@@ -11,7 +11,8 @@ import numpy as np
 from playwright.sync_api import Browser
 
 import thalweg
-from bench.parts.stage import chromium, thalweg_server
+from bench.parts.servers import thalweg_server
+from bench.parts.stage import chromium
 from bench.parts.table import Row, duration
 from bench.parts.watching import FOUR_METHODS, settled, visit
 from thalweg.runs.link import read_link

@@ -6,7 +6,8 @@ from statistics import median
 import numpy as np
 from playwright.sync_api import Page
 
-from bench.parts.stage import chromium, thalweg_server
+from bench.parts.servers import thalweg_server
+from bench.parts.stage import chromium
 from bench.parts.table import Row, duration
 from bench.parts.watching import settled, visit
 

@@ -20,7 +20,7 @@ from websockets.sync.client import ClientConnection, connect
 
 import thalweg
 from bench.parts.functions import ROSENBROCK
-from bench.parts.stage import HOST, thalweg_server
+from bench.parts.servers import HOST, thalweg_server
 from bench.parts.table import Row
 from bench.parts.timing import least_times
 from bench.start_up import python

@@ -7,7 +7,8 @@ import numpy as np
 from playwright.sync_api import Browser, Page
 
 from bench.page import CAMPUS_ROUND_TRIP
-from bench.parts.stage import chromium, delayed, thalweg_server
+from bench.parts.servers import thalweg_server
+from bench.parts.stage import chromium, delayed
 from bench.parts.table import Row, duration
 from bench.parts.watching import settled, visit
 from thalweg.views.course.shelf import shelf

@@ -7,7 +7,8 @@ from statistics import median
 import numpy as np
 from playwright.sync_api import Browser, Page
 
-from bench.parts.stage import chromium, delayed, serving, thalweg_server
+from bench.parts.servers import serving, thalweg_server
+from bench.parts.stage import chromium, delayed
 from bench.parts.table import Row
 from bench.parts.watching import FOUR_METHODS, delay, grab_start, redraws_per_second, settled, visit
 

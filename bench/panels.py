@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from bench.parts.stage import chromium, thalweg_server
+from bench.parts.servers import thalweg_server
+from bench.parts.stage import chromium
 from bench.parts.table import Row
 from bench.parts.watching import FOUR_METHODS, redraws_per_second, settled, visit
 

@@ -15,7 +15,6 @@ from thalweg.views.assets import STATIC
 from thalweg.views.catalogue import catalogue
 from thalweg.views.translation import translations
 
-PLACEHOLDER = re.compile(r"\{[^{}]*\}")
 _CALL_OF_T = re.compile(r"""(?<![\w.])t\(\s*("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')""")
 # A subscript is part of a symbol's name, and stays.
 _WORDS_IN_MATHS = re.compile(r"(?<!_\{)\\text\{+([a-z][A-Za-z -]+)\}")

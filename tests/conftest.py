@@ -2,6 +2,7 @@ import pytest
 from hypothesis import settings
 
 from serving import Server
+from thalweg.methods.parts.method import known_methods
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -11,3 +12,10 @@ settings.load_profile("seeded")
 def server():
     with Server() as running:
         yield running
+
+
+@pytest.fixture
+def own_code(monkeypatch):
+    """The methods and functions that a test registers are forgotten after it."""
+    monkeypatch.setattr("thalweg.methods.parts.method._BY_NAME", known_methods())
+    monkeypatch.setattr("thalweg.problems.python._BY_NAME", {})

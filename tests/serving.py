@@ -9,9 +9,9 @@ class Server:
     def __init__(self, *arguments, port=0, env=None):
         self.arguments, self.port, self.env = arguments, port, env
 
-    def start(self):
+    def start(self, log=None):
         command = [sys.executable, "-m", "thalweg", "serve", "--no-open", "--port", str(self.port), *self.arguments]
-        self.process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=self.env)
+        self.process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=log, text=True, env=self.env)
         self.url, port = re.search(r"(http://127.0.0.1:(\d+)/)", self.process.stdout.readline()).groups()
         self.port = int(port)
         self.socket_url = f"ws://127.0.0.1:{port}/ws"

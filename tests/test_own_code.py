@@ -24,10 +24,7 @@ BOWL = ("x^2+10y^2", (3, 1))
 GD = thalweg.GradientDescent(rate=0.05)
 
 
-@pytest.fixture(autouse=True)
-def _forget_own_code(monkeypatch):
-    monkeypatch.setattr("thalweg.methods.parts.method._BY_NAME", known_methods())
-    monkeypatch.setattr("thalweg.problems.python._BY_NAME", {})
+pytestmark = pytest.mark.usefixtures("own_code")
 
 
 def own(generator):

@@ -1,3 +1,4 @@
+import re
 import runpy
 from pathlib import Path
 
@@ -43,7 +44,7 @@ def test_nothing_is_unused(english, language):
 
 @every_language
 def test_the_placeholders_match(language):
-    find = SCRIPT["PLACEHOLDER"].findall
+    find = re.compile(r"\{[^{}]*\}").findall
     assert [pair for pair in translations()[language].items() if set(find(pair[0])) != set(find(pair[1]))] == []
 
 

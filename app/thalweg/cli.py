@@ -171,8 +171,8 @@ def _serve(options: argparse.Namespace) -> None:
     # A container's first process ignores SIGTERM unless it has a handler, and uvicorn's comes only after start-up.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     from thalweg.server.launch import serve  # Only this command pays for loading the web libraries.
-    from thalweg.views.course.shelf import use_lessons
+    from thalweg.views.course.shelf import FOLDER_VARIABLE, use_lessons
 
-    if options.lessons is not None:
-        use_lessons(options.lessons)
+    if lessons := options.lessons or os.environ.get(FOLDER_VARIABLE):
+        use_lessons(lessons)
     serve(options.host, options.port, open_browser=not options.no_open, workers=options.workers)

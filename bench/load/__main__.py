@@ -5,8 +5,9 @@ import asyncio
 import gc
 import sys
 
-from bench.load.host import hosting
+from bench.load.host import Host
 from bench.load.trials import HEADER, Trials
+from bench.parts.servers import thalweg_server
 from bench.parts.table import hardware
 from thalweg.server.listening import allow_open_files
 
@@ -29,13 +30,13 @@ def main() -> int:
     parser.add_argument("--seconds", type=float, default=30, help="the length of a trial (default: %(default)s)")
     parser.add_argument("--soak-seconds", type=float, default=600, help="the length of the soak (default: %(default)s)")
     parser.add_argument("--mixed", action="store_true", help="any four of 13 methods, with no rates given")
-    parser.add_argument("--port", type=int, default=0, help="on 127.0.0.1 (default: any that is free)")
     options = parser.parse_args()
     if unknown := [name for name in options.names if name not in NAMES]:
         parser.error(f"there is no trial {unknown[0]}; the choices are {', '.join(NAMES)}")
     allow_open_files()
     print(f"Seed {options.seed}. {hardware()}\n\n{HEADER}", flush=True)
-    with hosting(options.port) as host:
+    with thalweg_server() as (port, pid):
+        host = Host(pid, port)
         trials = Trials(host, options.seed, options.students, options.seconds, options.soak_seconds, options.mixed)
         return 0 if asyncio.run(run(trials, options.names or list(NAMES[:3]))) else 1
 

@@ -14,8 +14,8 @@ import orjson
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import WebSocketException
 
-from bench.load.host import HOST
 from bench.load.scenes import Message, everyday
+from bench.parts.servers import HOST
 
 PERIOD = 2.0
 PATIENCE = 10.0
@@ -96,7 +96,7 @@ async def visitor(port: int, tally: Tally) -> None:
         async with asyncio.timeout(6 * PATIENCE):
             page = await _fetch(port, [""])
             text = (gzip.decompress(page) if page.startswith(b"\x1f\x8b") else page).decode()
-            paths = list(dict.fromkeys(re.findall(r'<link [^>]*href="([^"#:]+)"', text)))
+            paths = list(dict.fromkeys(re.findall(r'(?:<link [^>]*href|"plotly" content)="([^"#:]+)"', text)))
             await asyncio.gather(*(_fetch(port, paths) for _ in range(BROWSER_CONNECTIONS)))
             async with _connect(port) as socket:
                 tally.note(began, await _ask(socket, {"type": "catalogue"}) or await _ask(socket, {"type": "open"}))

@@ -1,14 +1,6 @@
 """The server under test, in processes of its own."""
 
-import re
-import subprocess
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-
 import psutil
-
-HOST = "127.0.0.1"
 
 
 class Host:
@@ -25,19 +17,3 @@ class Host:
 
     def cpu_seconds(self) -> float:
         return sum(sum(process.cpu_times()[:2]) for process in self._processes())
-
-
-@contextmanager
-def hosting(port: int) -> Iterator[Host]:
-    command = [sys.executable, "-m", "thalweg", "serve", "--no-open", "--host", HOST, "--port", str(port)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-        try:
-            assert process.stdout is not None
-            if not (found := re.search(r":(\d+)/", process.stdout.readline())):
-                raise SystemExit("The server did not start.")
-            yield Host(process.pid, int(found[1]))
-        finally:
-            process.terminate()
-            with suppress(subprocess.TimeoutExpired):
-                process.wait(10)
-            process.kill()

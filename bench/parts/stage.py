@@ -1,45 +1,14 @@
-"""Servers on loopback, a slow link to them, and a browser."""
+"""A browser, and a slow link between it and a server."""
 
 import asyncio
 import shutil
-import socket
-import subprocess
-import sys
 import threading
-import time
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import contextmanager, suppress
 
 from playwright.sync_api import Browser, sync_playwright
 
-HOST = "127.0.0.1"
-START_UP_TRIES = 600
-
-
-def _free_port() -> int:
-    with socket.create_server((HOST, 0)) as listener:
-        return int(listener.getsockname()[1])
-
-
-@contextmanager
-def serving(*arguments: str) -> Iterator[tuple[int, int]]:
-    """The port and the process id of `python -m ARGUMENTS… PORT`."""
-    port = _free_port()
-    command = [sys.executable, "-m", *arguments, str(port)]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-        try:
-            for _ in range(START_UP_TRIES):
-                with suppress(OSError), socket.create_connection((HOST, port)):
-                    break
-                time.sleep(0.1)
-            time.sleep(3)  # For warming up, which neither side is charged for.
-            yield port, process.pid
-        finally:
-            process.terminate()
-
-
-def thalweg_server() -> AbstractContextManager[tuple[int, int]]:
-    return serving("thalweg", "serve", "--no-open", "--port")
+from bench.parts.servers import HOST
 
 
 @contextmanager

@@ -4,7 +4,7 @@ from statistics import median
 
 from playwright.sync_api import Browser, Page
 
-from bench.parts.stage import HOST
+from bench.parts.servers import HOST
 
 FOUR_METHODS = "formula=(1-x)^2+100(y-x^2)^2&start=-1.2,1&m=gd:rate=0.001&m=newton&m=cg&m=hessian_free&window=-2,2,-2,2"
 

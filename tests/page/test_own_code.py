@@ -7,16 +7,13 @@ from nbclient import NotebookClient
 
 import thalweg
 from browsing import INKED, Tab
-from thalweg.methods.parts.method import known_methods
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
 
 @pytest.fixture
-def served(monkeypatch):
+def served(own_code):
     """The example's method and a faulty one, on a Python function."""
-    monkeypatch.setattr("thalweg.methods.parts.method._BY_NAME", known_methods())
-    monkeypatch.setattr("thalweg.problems.python._BY_NAME", {})
 
     class Faulty(thalweg.Method):
         def steps(self, f, p):

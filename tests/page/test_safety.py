@@ -51,15 +51,26 @@ def test_markup_in_a_column_name_stays_text(page):
     expect(page.page.get_by_role("dialog").locator("th", has_text=MARKUP)).to_be_visible(**PATIENCE)
 
 
-def test_markup_that_reaches_plotly_stays_text(page):
-    page.page.wait_for_selector(".map .xtick", state="attached")
-    draw = """async (markup) => {
-        const { plain } = thalwegModules["js/draw/plotly.js"];
-        const graph = document.body.appendChild(document.createElement("div"));
-        await Plotly.newPlot(graph, [], { title: { text: plain(markup) } });
-        return graph.querySelector(".gtitle").textContent;
-    }"""
-    assert page.page.evaluate(draw, MARKUP) == MARKUP
+def test_markup_in_a_name_stays_text_in_plotlys_hover(page):
+    page.read(f"state.catalogue.methods.find((offer) => offer.name === 'gd').title = {MARKUP!r}")
+    page["start"].press("ArrowLeft")
+    page.until("document.querySelector('.map .graph').data?.[0]?.name.includes('planted')")
+    page.read("Plotly.Fx.hover(document.querySelector('.map .graph'), [{ curveNumber: 0, pointNumber: 1 }])")
+    expect(page.page.locator(".hoverlayer")).to_contain_text(f"{MARKUP}, step 1")
+
+
+def test_markup_in_a_coordinate_is_escaped_for_the_surface(page):
+    surface = "{ window: [0, 1, 0, 1], heights: [[0, 1], [1, 2]], floor: 0, ceiling: 2, levels: [1] }"
+    made = f"thalwegModules['js/panels/surface-figure.js'].surfaceFigure({surface}, 9, 9)"
+    figure = page.read(f"(state.setup.axes[0] = {MARKUP!r}, JSON.stringify({made}))")
+    assert "&lt;a href=#planted&gt;" in figure and "<a href" not in figure
+
+
+def test_the_api_reference_runs_under_its_policy(browser, server):
+    with browser.new_context() as context:
+        page = context.new_page()
+        page.goto(f"{server.url}docs")
+        expect(page.get_by_text("/api/run").first).to_be_visible(**PATIENCE)
 
 
 def test_markup_that_reaches_mathml_stays_text(page):

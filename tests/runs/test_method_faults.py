@@ -1,14 +1,12 @@
 import pytest
 
 from thalweg import Method
-from thalweg.methods.parts.method import known_methods
 from thalweg.runs.driver import drive
 from thalweg.runs.scene import read_scene
 
 
 @pytest.mark.parametrize("formula", ["abs(x) + y^2", "x^2.5 + (y - 1)^2", "x^2 + (y - 1e-7)^2"])
-def test_a_fault_is_reported_even_on_a_kink_an_edge_or_a_minimum(formula, monkeypatch):
-    monkeypatch.setattr("thalweg.methods.parts.method._BY_NAME", known_methods())
+def test_a_fault_is_reported_even_on_a_kink_an_edge_or_a_minimum(formula, own_code):
 
     class Faulty(Method):
         def steps(self, f, p):

@@ -2,11 +2,8 @@ import json
 import sys
 import time
 from contextlib import ExitStack
-from functools import partial
 from socket import create_connection
-from subprocess import Popen
 from threading import Thread
-from unittest.mock import patch
 
 import httpx
 import psutil
@@ -118,8 +115,8 @@ class Watched(Server):
         self.log = log
 
     def __enter__(self):
-        with self.log.open("w") as log, patch("serving.subprocess.Popen", partial(Popen, stderr=log)):
-            self.start()
+        with self.log.open("w") as log:
+            self.start(log)
         self.caller = Caller(self.url)
         self.family = psutil.Process(self.process.pid)
         self.caller.until_load(jobs=0)

@@ -38,8 +38,9 @@ def test_an_unchanged_page_is_not_sent_again(http):
     assert http.get("", headers={"If-None-Match": first["ETag"]}).status_code == 304
 
 
-def test_the_policy_keeps_to_this_host_and_allows_framing(http):
-    policy = http.get("").headers["Content-Security-Policy"]
+@pytest.mark.parametrize("path", ["", "docs"])
+def test_the_policy_keeps_to_this_host_and_allows_framing(http, path):
+    policy = http.get(path).headers["Content-Security-Policy"]
     assert "default-src 'self'" in policy
     assert "frame-ancestors" not in policy
     assert re.search(r"script-src 'self' 'sha256-[\w+/=]+';", policy)

@@ -58,6 +58,8 @@ def test_the_proxy_serves_a_sub_path_and_outlives_a_replica(deployed, scene):
     for page in ("", "docs"):
         for address in re.findall(r'(?:href|src)="([^"]+)"', caller.http.get(page).text):
             assert caller.http.get(urljoin(caller.url, address)).status_code == 200, address
+    assert caller.http.get(re.search(r"plotly-[\w.]+\.js", caller.http.get("").text)[0]).status_code == 200
+    assert "Location" not in caller.http.get("docs/").headers
     too_large = caller.http.post("api/run", content=b" " * (limits.MESSAGE_BYTES + 1))
     assert f"{limits.MESSAGE_BYTES:,}" in too_large.json()["error"]["message"]
 

@@ -90,12 +90,19 @@ def messages(draw, name):
     return message
 
 
-@settings(brief, max_examples=10 * EXAMPLES)
-@given(scene=scenes())
-def test_a_scene_over_http(capped, scene):
-    response = capped.http.post("api/run", json=scene)
-    assert response.status_code in (200, 413, 422)
-    assert "Thalweg failed" not in response.text
+def test_scenes_over_http_are_run_or_refused(capped):
+    statuses = set()
+
+    @settings(brief, max_examples=10 * EXAMPLES)
+    @given(scene=scenes())
+    def ask(scene):
+        response = capped.http.post("api/run", json=scene)
+        statuses.add(response.status_code)
+        assert response.status_code in (200, 413, 422)
+        assert "Thalweg failed" not in response.text
+
+    ask()
+    assert {200, 422} <= statuses
 
 
 @pytest.mark.parametrize("name", REQUESTS)

@@ -91,6 +91,7 @@ FRAMES = {
     "nested id": ('{"type": "run", "id": ' + "[" * 500 + "]" * 500 + "}", None),
     "nested type": ('{"id": 5, "type": ' + "[" * 1000 + "]" * 1000 + "}", 5),
     "too large": (" " * (limits.MESSAGE_BYTES + 1), None),
+    "too large in bytes": ('{"type": "keep", "id": 5, "text": "' + "数" * (limits.MESSAGE_BYTES // 3) + '"}', None),
 }
 
 

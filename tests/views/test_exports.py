@@ -13,7 +13,8 @@ from PIL import Image
 from thalweg.core.errors import InputError
 from thalweg.core.step import Step
 from thalweg.methods.parts.method import Method
-from thalweg.problems.python import PythonFunction, register
+from thalweg.problems.python import register
+from thalweg.problems.python_function import PythonFunction
 from thalweg.runs.driver import run_scene
 from thalweg.runs.scene import read_scene
 from thalweg.views.exports import details, grounds, panels, rows
@@ -79,7 +80,7 @@ def test_a_long_run_keeps_its_first_steps_a_spread_and_the_one_it_opens_on(monke
     assert recording["shortened"] and len(recording["run"][1]["values"]) == 600
 
 
-def test_a_users_own_method_and_function_are_recorded(monkeypatch):
+def test_a_users_own_method_and_function_are_recorded(own_code):
     class Halving(Method):
         title: ClassVar[str] = "Halving"
 
@@ -87,7 +88,6 @@ def test_a_users_own_method_and_function_are_recorded(monkeypatch):
             while True:
                 yield Step(p := p / 2)
 
-    monkeypatch.setattr("thalweg.problems.python._BY_NAME", {})
     problem = register(PythonFunction(lambda x, y: x * x + y * y, np.ones(2)))
     recording = recorded(BOWL | {"problem": problem, "methods": [Halving(method="halving")], "stop": {"max_steps": 2}})
     assert recording["run"][0]["points"] == [[3, 1], [1.5, 0.5], [0.75, 0.25]]
@@ -136,10 +136,11 @@ def test_the_file_refers_to_nothing_outside_itself():
 
 
 def test_the_csv_has_every_row_and_no_spreadsheet_formula():
-    text = "".join(part.text for part in replies(ExportRequest(scene=read_scene(FIT), format="csv")))
+    scene = FIT | {"problem": FIT["problem"] | {"data": "=1+1,@SUM(A1)\n0,1\n1,3\n2,4"}}
+    text = "".join(part.text for part in replies(ExportRequest(scene=read_scene(scene), format="csv")))
     header, *lines = csv.reader(io.StringIO(text))
     assert header[0] == "\ufeffrun" and "θ" in header
-    assert len(lines) == sum(len(run.values) for run in run_scene(read_scene(FIT)).runs)
+    assert len(lines) == sum(len(run.values) for run in run_scene(read_scene(scene)).runs)
     assert [cell for line in (header, *lines) for cell in line if re.match(r"[=+@\t\r]|-\D", cell)] == []
 
 

@@ -37,6 +37,8 @@ def create_app(workers: int) -> FastAPI:
         lifespan=lifespan,
         docs_url=None,
         redoc_url=None,
+        # Such a redirect would lead out of a proxy's sub-path.
+        redirect_slashes=False,
         static_url=f"/{page.SWAGGER}",
         # Relative to the document, so that it holds under any sub-path.
         servers=[{"url": "."}],

@@ -83,7 +83,11 @@ def _index() -> tuple[File, str]:
     page = (STATIC / "index.html").read_text(encoding="utf-8").replace("plotly.js", PLOTLY)
     page = page.replace("</body>", f"<script>{script}</script></body>")
     page = page.replace("<!-- files -->", f"{fonts}<style>{styles}</style>", 1)
-    return File(page.encode(), ".html"), POLICY.format(digest=b64encode(sha256(script.encode()).digest()).decode())
+    return File(page.encode(), ".html"), _policy(script)
+
+
+def _policy(script: str) -> str:
+    return POLICY.format(digest=b64encode(sha256(script.encode()).digest()).decode())
 
 
 @router.get("/")
@@ -97,7 +101,7 @@ async def index(request: Request) -> Response:
 @router.get("/docs")
 async def reference() -> Response:
     """FastAPI's own has absolute addresses, which break under a proxy's sub-path."""
-    return get_swagger_ui_html(
+    response = get_swagger_ui_html(
         openapi_url="openapi.json",
         title="Thalweg API",
         swagger_js_url=f"{SWAGGER}/swagger-ui-bundle.js",
@@ -105,6 +109,9 @@ async def reference() -> Response:
         swagger_favicon_url=f"{SWAGGER}/favicon.png",
         swagger_ui_parameters={"validatorUrl": None},
     )
+    script = bytes(response.body).decode().partition("<script>")[2].partition("</script>")[0]
+    response.headers["Content-Security-Policy"] = _policy(script)
+    return response
 
 
 @router.get(f"/{PLOTLY}")

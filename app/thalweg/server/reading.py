@@ -15,9 +15,10 @@ def check_length(length: int) -> None:
 
 
 def parse(text: str | bytes) -> Any:
+    text = text.encode() if isinstance(text, str) else text
     check_length(len(text))
     if len(text) > limits.MESSAGE_PARTS:
-        _check_structure(text.encode() if isinstance(text, str) else text)
+        _check_structure(text)
     try:
         message = orjson.loads(text)
     except orjson.JSONDecodeError as error:

@@ -15,7 +15,7 @@ from thalweg.problems.kinds import KINDS
 from thalweg.problems.python import known_functions
 from thalweg.problems.python_function import PythonFunction
 from thalweg.runs.scene import Scene
-from thalweg.runs.view import Window
+from thalweg.views.framing import widened
 from thalweg.views.landscape import Curve, Landscape, LandscapeRequest
 from thalweg.views.request import Job, Request, replies
 from thalweg.views.road import Stage, road
@@ -94,14 +94,6 @@ class Exhibit:
     type: Literal["exhibit"] = "exhibit"
 
 
-def _widened(entry: Entry) -> Window:
-    """The entry's window with equal axes on a thumbnail, so that a round bowl looks round."""
-    left, right, bottom, top = entry.window
-    unit = max((right - left) / THUMBNAIL[0], (top - bottom) / THUMBNAIL[1])
-    across, up = (unit * THUMBNAIL[0] - (right - left)) / 2, (unit * THUMBNAIL[1] - (top - bottom)) / 2
-    return entry.window if len(entry.start) == 1 else (left - across, right + across, bottom - up, top + up)
-
-
 class GalleryRequest(Request):
     """Answered with one exhibit after another."""
 
@@ -111,5 +103,7 @@ class GalleryRequest(Request):
         for entry in gallery():
             problem = FormulaProblem(formula=entry.formula, parameters=entry.parameters)
             scene = Scene(problem=problem, start=entry.start, methods=())
-            request = LandscapeRequest(scene=scene, window=_widened(entry), columns=THUMBNAIL[0], rows=THUMBNAIL[1])
+            # With equal axes, so that a round bowl looks round.
+            window = entry.window if len(entry.start) == 1 else widened(entry.window, THUMBNAIL[0] / THUMBNAIL[1])
+            request = LandscapeRequest(scene=scene, window=window, columns=THUMBNAIL[0], rows=THUMBNAIL[1])
             yield [Exhibit(entry, each) for each in replies(request)[-1:] if isinstance(each, Landscape | Curve)]

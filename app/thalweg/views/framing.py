@@ -137,6 +137,14 @@ def telling_start(f: Objective, window: Window) -> Vector:
     return np.asarray(next(steep, places[np.isfinite(values)][0]))
 
 
+def widened(window: Window, aspect: float) -> Window:
+    """What a map of that shape shows of a window, so that its axes are equal."""
+    left, right, bottom, top = window
+    width = max(right - left, (top - bottom) * aspect)
+    across, up = (width - (right - left)) / 2, (width / aspect - (top - bottom)) / 2
+    return left - across, right + across, bottom - up, top + up
+
+
 def shows(window: Window, p: Vector) -> bool:
     box = np.reshape(window, (2, 2))[: len(p)]
     return bool(((box[:, 0] <= p) & (p <= box[:, 1])).all())

@@ -43,7 +43,8 @@ export class Connection {
   /** @param {Outgoing} message */
   send(message) {
     const text = JSON.stringify(message);
-    if (text.length > MESSAGE_BYTES) {
+    // A character takes up to three bytes.
+    if (3 * text.length > MESSAGE_BYTES && new Blob([text]).size > MESSAGE_BYTES) {
       const words = t("That is too large to send: the limit is {limit} MB.", { limit: MESSAGE_BYTES / 1e6 });
       const error = { message: words, field: null, position: null };
       queueMicrotask(() => this.onReply({ id: message.id, type: "error", error }));

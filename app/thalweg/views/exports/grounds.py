@@ -10,6 +10,7 @@ from thalweg.core.vector import Vector
 from thalweg.runs.scene import Scene
 from thalweg.runs.view import Window
 from thalweg.views.exports.slices import Sliced, gathered
+from thalweg.views.framing import widened
 from thalweg.views.landmarks import LandmarksRequest
 from thalweg.views.landscape import LandscapeRequest
 from thalweg.views.plane import Cut
@@ -41,12 +42,6 @@ def _parts(window: Window) -> tuple[Vector, Vector]:
     """The centre, and half of each side."""
     edges = np.reshape(window, (2, 2))
     return edges.mean(axis=1), np.ptp(edges, axis=1) / 2
-
-
-def widened(window: Window, aspect: float) -> Window:
-    """What a map of that shape shows of a window, so that its axes are equal."""
-    centre, half = _parts(window)
-    return _around(centre, np.maximum(half, half[::-1] * [aspect, 1 / aspect]))
 
 
 def _windows(window: Window, ends: Sequence[Vector]) -> Iterator[Window]:

@@ -7,9 +7,8 @@ from thalweg.core.errors import InputError
 from thalweg.core.model import validate
 from thalweg.runs.scene import Scene
 from thalweg.runs.view import Window
-from thalweg.views.exports.grounds import widened
 from thalweg.views.exports.slices import Sliced
-from thalweg.views.framing import UNEQUAL_BEYOND
+from thalweg.views.framing import UNEQUAL_BEYOND, widened
 from thalweg.views.plane import Cut
 from thalweg.views.request import Request
 

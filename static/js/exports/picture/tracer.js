@@ -119,16 +119,6 @@ class Tracer {
     this.#draw("stroke", this.#path);
   }
 
-  /** @param {number[]} box */
-  fillRect(...box) {
-    this.#draw("fill", outline(box));
-  }
-
-  /** @param {number[]} box */
-  strokeRect(...box) {
-    this.#draw("stroke", outline(box));
-  }
-
   /** @param {string} text @param {number} x @param {number} y */
   fillText(text, x, y) {
     this.#write("fill", text, x, y);
