@@ -1,6 +1,6 @@
 // The language of the page: which it is, loading it, and changing it.
 
-import { on, state } from "./state/store.js";
+import { on, state, whenAdapted } from "./state/store.js";
 import { t, translateWith } from "./text.js";
 
 /** @import { Catalogue, Scene } from "./protocol" */
@@ -55,7 +55,7 @@ export function followLanguage() {
     location.reload();
   }
   // Not at once, as whoever opened a scene may be about to give it the page's language.
-  on(["scene"], () => language() !== loaded && setTimeout(reload));
+  on(["scene"], () => language() !== loaded && setTimeout(() => whenAdapted(reload)));
 }
 
 /** After that reload, put the scene where the page looks for its first. */

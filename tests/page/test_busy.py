@@ -62,11 +62,12 @@ def test_an_edit_made_offline_outlives_a_reload(tab):
         page["start"].press("ArrowLeft")
         page.settle()
         start = page.read("state.scene.start")
+        page["formula"].fill("x^2+12y^2")
         with pytest.raises(Error, match="ERR_CONNECTION"):
             page.page.reload()
         server.start()
         page.page.reload()
-        page.until("state.runs.length > 0")
+        page.until("state.runs.length > 0 && state.scene.problem.formula === 'x^2+12y^2'")
         assert page.read("state.runs[0].points[0]") == start != [3, 1]
         page.page.goto("about:blank")
     page.errors[:] = [error for error in page.errors if "ERR_CONNECTION" not in error and "WebSocket" not in error]

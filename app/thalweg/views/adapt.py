@@ -54,7 +54,9 @@ class AdaptRequest(Request):
     def answer(self) -> Job:
         old, problem = self.scene, _with_parameters(self.problem, self.scene.problem)
         start, window = self.start, self.window
-        if start is None:
+        if "start" in old.view.locked:
+            start, window = old.start, window or old.view.window
+        elif start is None:
             start, window = _placed(old, problem)
         f = problem.objective(old.seed)
         methods = []

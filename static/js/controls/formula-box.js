@@ -42,6 +42,10 @@ export function formulaBox({ label, testid, field, get, problemWith }) {
   /** What the scene consisted of after this box last changed it. @type {unknown[]} */
   let left = [];
   let shown = "";
+  /** The request for what was last typed. @type {object | null} */
+  let asked = null;
+  const changedElsewhere = () => essence().some((part, i) => part !== left[i]);
+  const awaited = () => asked !== null && asked === state.adapting;
 
   /** @param {Fault | null} fault @param {string} text */
   function report(fault, text) {
@@ -57,7 +61,7 @@ export function formulaBox({ label, testid, field, get, problemWith }) {
 
   input.addEventListener("input", () => {
     const text = input.value;
-    if (!base || essence().some((part, i) => part !== left[i])) base = state.scene;
+    base ??= state.scene;
     left = essence();
     clearTimeout(timer);
     const outcome = (/** @type {Fault | null} */ fault) => {
@@ -68,17 +72,16 @@ export function formulaBox({ label, testid, field, get, problemWith }) {
       } else if (text === input.value) timer = setTimeout(() => report(fault, text), PATIENCE_MS);
     };
     const { window, plane } = base.view;
-    adapt(problemWith(text), outcome, { scene: { ...base, view: { ...state.scene.view, window, plane } } });
+    asked = adapt(problemWith(text), outcome, { scene: { ...base, view: { ...state.scene.view, window, plane } } });
   });
 
-  // A scene from elsewhere also ends a half-typed formula, even if its own is the last good one.
-  on(["open"], () => {
-    if (essence().some((part, i) => part !== left[i])) shown = "";
-  });
+  on(["scene"], () => changedElsewhere() && (base = null));
+  // A scene from elsewhere also ends a half-typed formula, even if its own is the last good one. Later typing wins.
+  on(["open"], () => changedElsewhere() && (shown = awaited() ? get() : ""));
 
   /** Show text that came some other way than through this box, as from the gallery or the back button. */
   function refresh() {
-    if (get() === shown) return;
+    if (get() === shown || awaited()) return;
     clearTimeout(timer);
     input.value = shown = get();
     report(null, shown);

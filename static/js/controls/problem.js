@@ -3,7 +3,7 @@
 import { h, icon } from "../dom.js";
 import { startPoint } from "../panels/start-handle.js";
 import { adapt, open } from "../state/scenes.js";
-import { edit, state } from "../state/store.js";
+import { edit, state, whenAdapted } from "../state/store.js";
 import { t } from "../text.js";
 import { group, rebuilt } from "./control.js";
 import { family } from "./family.js";
@@ -51,7 +51,7 @@ function tab(kind, editor) {
     const { problem, ...more } = editor.first();
     adapt(problem, outcome, { retune: true, ...more });
   }
-  const element = h("button", { type: "button", onclick: choose }, editor.tab());
+  const element = h("button", { type: "button", onclick: () => whenAdapted(choose) }, editor.tab());
   function refresh() {
     element.hidden = editor.offered?.() === false;
     element.setAttribute("aria-pressed", String(state.scene.problem.kind === kind));

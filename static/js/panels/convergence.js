@@ -6,7 +6,7 @@ import { Plot } from "../draw/plot.js";
 import { memo } from "../memo.js";
 import { look, state } from "../state/store.js";
 import { show, t } from "../text.js";
-import { chooser } from "./panel.js";
+import { chooser, whyEmpty } from "./panel.js";
 
 /** @import { Comparison, View } from "../protocol" */
 /** @import { Run } from "../state/runs.js" */
@@ -97,14 +97,15 @@ export const convergence = {
       plot.frame(window, { x, y: { title: names[measure], log }, grid: true }, { follows: true });
       const { lines, heads } = pathFigures(place);
       const undefinedStart = runs.length > 0 && Number.isNaN(runs[0].values[0]);
-      plot.draw({ figures: [...lines, ...heads] }, undefinedStart ? runs[0].verdict?.message : null);
+      const empty = state.scene.methods.length === 0 ? whyEmpty("") : null;
+      plot.draw({ figures: [...lines, ...heads] }, undefinedStart ? runs[0].verdict?.message : empty);
       const prices = comparison?.prices;
       const rates = prices && {
         value: show(prices.values),
         hessian: show(prices.hessians),
         product: show(prices.products),
       };
-      const fallback = measure !== wanted && t("With no minimum to measure from, this is ‖g‖.");
+      const fallback = measure !== wanted && !empty && t("With no minimum to measure from, this is ‖g‖.");
       const exchange =
         rates && t("In gradients, a value counts {value}, a Hessian {hessian} and an exact product {product}.", rates);
       setText(

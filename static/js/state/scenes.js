@@ -55,7 +55,12 @@ function take(reply, asked, amend = (scene) => scene) {
 }
 
 const opener = new Lane("open", take);
-const adapter = new Lane("adapt", (reply, asked) => take(reply, asked, withLateEdits));
+const adapter = new Lane("adapt", (reply, asked) => {
+  const newest = asked === state.adapting;
+  if (newest) state.adapting = null;
+  take(reply, asked, withLateEdits);
+  if (newest) emit("adapted");
+});
 
 const describer = new Lane("describe", (reply, { scene }) => {
   if (reply.type !== "setup" || !scene || scene !== state.scene) return;
@@ -96,7 +101,9 @@ function remember({ link }, scene) {
 export function open(source, outcome) {
   if (outcome) outcomes.set(source, outcome);
   adapter.forget();
+  state.adapting = null;
   opener.ask(source);
+  emit("adapted");
 }
 
 /** Open the scene in the address. @param {Outcome} outcome */
@@ -104,10 +111,11 @@ export function openAddress(outcome) {
   fromAddress = true;
   typedIn = null;
   state.presetRates = location.hash.length <= 1;
-  const scene = unsaved() ?? history.state?.scene;
+  const { scene, problem } = unsaved() ?? history.state ?? {};
   open(scene ? { scene } : { link: location.hash }, (fault) => {
     fromAddress = !fault;
     outcome(fault);
+    if (problem && !fault) adapt(problem);
   });
 }
 
@@ -124,14 +132,24 @@ export function adapt(problem, outcome, more = {}) {
   const body = { scene: state.scene, problem: whole, retune: state.presetRates, grid, ...more };
   if (outcome) outcomes.set(body, outcome);
   if (!adapter.pending) unedited = state.scene;
+  state.adapting = body;
   adapter.ask(body);
+  keepIfOffline();
+  return body;
 }
 
 let offline = false;
-watchConnection((status) => (offline = status === "offline"));
+watchConnection((status) => {
+  offline = status === "offline";
+  keepIfOffline();
+});
+
+function keepIfOffline() {
+  if (offline && state.scene.view) keepUnsaved({ scene: state.scene, problem: state.adapting?.problem });
+}
 
 on(["rest"], () => {
-  if (offline) keepUnsaved(state.scene);
+  keepIfOffline();
   if (!state.playing) describer.want([state.scene], { scene: state.scene });
 });
 

@@ -1,6 +1,6 @@
 // The page's one state object. Only the scene is the user's; the rest is what the server said about it.
 
-/** @import { Catalogue, Comparison, Detail, Fault, Grid, Scene, Setup, View } from "../protocol" */
+/** @import { AdaptRequest, Catalogue, Comparison, Detail, Fault, Grid, Scene, Setup, View } from "../protocol" */
 /** @import { Run } from "./runs.js" */
 
 export const state = {
@@ -15,6 +15,8 @@ export const state = {
   fault: /** @type {Fault | null} */ (null),
   /** What the map now shows, if it is open. */
   sight: /** @type {{window: number[], levels: number[], draft: Grid | null} | null} */ (null),
+  /** The newest change of problem, until the server has answered it. */
+  adapting: /** @type {{problem: AdaptRequest["problem"]} | null} */ (null),
   playing: false,
   /** How far playback is from the current row to the next, from 0 to 1. */
   phase: 0,
@@ -28,8 +30,8 @@ export const state = {
  * scene: it was edited. paths: the first rows of a new scene came. rows: more came during a drag.
  * picture: something else to draw came.
  * frame: playback moved on. rest: the edits have stopped. open: a whole scene was loaded.
- * theme: the colours changed. resize: a plot has a new size.
- * @typedef {"scene" | "paths" | "rows" | "picture" | "frame" | "rest" | "open" | "theme" | "resize"} Topic
+ * adapted: no change of problem is on its way any more. theme: the colours changed. resize: a plot has a new size.
+ * @typedef {"scene" | "paths" | "rows" | "picture" | "frame" | "rest" | "open" | "adapted" | "theme" | "resize"} Topic
  */
 const events = new EventTarget();
 
@@ -41,6 +43,12 @@ export function on(topics, listener, signal) {
 /** @param {Topic} topic */
 export function emit(topic) {
   events.dispatchEvent(new Event(topic));
+}
+
+/** Act now or, if a change of problem is on its way, once the scene holds it. @param {() => void} act */
+export function whenAdapted(act) {
+  if (state.adapting) events.addEventListener("adapted", act, { once: true });
+  else act();
 }
 
 const REST_MS = 160;

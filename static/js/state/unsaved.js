@@ -1,21 +1,22 @@
 // Edits made while the server is away. No link can be written then, and a failed reload clears the history's state.
 
-/** @import { Scene } from "../protocol" */
+/** @import { AdaptRequest, Scene } from "../protocol" */
+/** `problem` was typed, and has not been answered. @typedef {{scene: Scene, problem?: AdaptRequest["problem"]}} Unsaved */
 
 // The address tells the frames of one tab apart.
 const key = () => `thalweg-unsaved:${location.href}`;
 
-/** @param {Scene | null} scene null once the address holds it */
-export function keepUnsaved(scene) {
+/** @param {Unsaved | null} edits null once the address holds them */
+export function keepUnsaved(edits) {
   try {
-    if (scene) sessionStorage.setItem(key(), JSON.stringify(scene));
+    if (edits) sessionStorage.setItem(key(), JSON.stringify(edits));
     else sessionStorage.removeItem(key());
   } catch {
     // A sandboxed frame has no storage, and a large table may not fit in it.
   }
 }
 
-/** @returns {Scene | null} */
+/** @returns {Unsaved | null} */
 export function unsaved() {
   try {
     return JSON.parse(sessionStorage.getItem(key()) ?? "null");

@@ -10,7 +10,7 @@ from thalweg.problems.families.family import Family
 class Rosenbrock(Family):
     """A chain of curved valleys, each joining one coordinate to the next. A run may end in a local minimum."""
 
-    latex = r"\sum_{i < n - 1} \left(100 \left(x_{i+1} - x_i^{2}\right)^{2} + \left(1 - x_i\right)^{2}\right)"
+    latex = r"\sum_{i < n-1} 100 \left(x_{i+1} - x_i^{2}\right)^{2} + \sum_{i < n-1} \left(1 - x_i\right)^{2}"
 
     def start(self) -> Vector:
         return np.where(np.arange(self.dimension) % 2, 1.0, -1.2)
