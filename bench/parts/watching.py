@@ -17,14 +17,14 @@ const drawn = (list) => {
   if (list === seen.drawn) requestAnimationFrame(() => setTimeout(() => seen.shown.push([input, performance.now()])));
 };
 // In a drag several requests are under way, so each drawing is traced back to the input that its request followed.
-const inputs = new Map(), parse = JSON.parse, { send } = WebSocket.prototype;
+const inputs = [], parse = JSON.parse, { send } = WebSocket.prototype;
 WebSocket.prototype.send = function (text) {
-  inputs.set(parse(text).id, seen.input);
+  inputs[parse(text).id % 100] = seen.input;
   send.call(this, text);
 };
 JSON.parse = (...given) => {
   const reply = parse(...given);
-  if (reply?.type === "steps") seen.cause = inputs.get(reply.id);
+  if (reply?.type === "steps") seen.cause = inputs[reply.id % 100];
   return reply;
 };
 for (const type of ["pointermove", "input"]) addEventListener(type, () => (seen.input = performance.now()), true);
