@@ -129,7 +129,7 @@ def test_a_worker_that_dies_or_hangs_is_replaced(limited, longest, monkeypatch):
 
 
 def test_a_crowd_is_shared_with_a_spare_process_that_gives_the_same_rows(limited, scene, monkeypatch):
-    monkeypatch.setattr(office, "CROWD", 0)
+    monkeypatch.setattr(office, "CROWDED_DESK", 0)
     answered = []
     compute = office.WorkerDesk.compute
     monkeypatch.setattr(office.WorkerDesk, "compute", lambda *given: answered.append(1) or compute(*given))

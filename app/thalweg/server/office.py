@@ -19,11 +19,14 @@ from thalweg.server.weighing import weigh
 from thalweg.server.worker_desk import WorkerDesk
 
 HEAVY_NICENESS = 19
-# With so many at its own desk, the server has a class before it and starts the spare process.
-CROWD = 8
+# With so many jobs at its own desk, or so many sockets, the server has a class before it and starts the spares.
+CROWDED_DESK, CROWDED_ROOM = 8, 30
+SPARES = 2
 # Weighing is a guess. After a slice this long at the server's own desk, a client counts as heavy for a while.
 SLOW_SLICE_SECONDS = 0.08
 SLOW_CLIENT_SECONDS = 10.0
+# The same for a spare, whose slice can be timed only by the wall clock.
+SLOW_SPARE_SECONDS = 0.4
 
 
 @dataclass
@@ -35,14 +38,14 @@ class Client:
 
 
 class Office:
-    """Light work is done in this process, where it is soonest back, or by a spare process when there is a queue.
+    """Light work is done in this process, where it is soonest back, or by spare processes when there is a crowd.
 
     Heavy and background work goes to workers of low priority.
     """
 
     def __init__(self, workers: int) -> None:
         self._own = OwnDesk()
-        self._spare = WorkerDesk(niceness=0)
+        self._spares = [WorkerDesk(niceness=0) for _ in range(SPARES)]
         self._workers = [WorkerDesk(HEAVY_NICENESS) for _ in range(workers)]
         for worker in self._workers:
             worker.wake()
@@ -61,7 +64,7 @@ class Office:
     async def close(self) -> None:
         """Every answer that is under way ends with a refusal, which tells its client to try again."""
         self._closed = True
-        for desk in (self._spare, *self._workers):
+        for desk in (*self._spares, *self._workers):
             await desk.close()
 
     @contextmanager
@@ -82,10 +85,13 @@ class Office:
         if heavy or perf_counter() < client.heavy_until:
             # Always the same one, which is where the client's large tables are kept.
             return self._workers[client.number % len(self._workers)]
-        if self._spare.ready:
-            return self._spare if self._spare.load < self._own.load else self._own
-        if self._own.load >= CROWD:
-            self._spare.wake()
+        if all(spare.ready for spare in self._spares):
+            # While this process computes it gives no orders, and a spare that has ended its slice stands idle.
+            quiet = not any(desk.load for desk in (self._own, *self._spares))
+            return self._own if quiet else min(self._spares, key=lambda spare: spare.load)
+        if self._own.load >= CROWDED_DESK or self._open["sockets"] >= CROWDED_ROOM:
+            for spare in self._spares:
+                spare.wake()
         return self._own
 
     def _check_room(self, desk: Desk, heavy: bool, size: float) -> None:
@@ -117,8 +123,10 @@ class Office:
                 await desk.wait_for_turn(number, served, arrived)
                 began, computed = perf_counter(), thread_time()
                 outcome, beginning = await desk.compute(number, beginning), None
-                served += perf_counter() - began
-                if desk is self._own and thread_time() - computed > SLOW_SLICE_SECONDS:
+                took = perf_counter() - began
+                served += took
+                slow_here = desk is self._own and thread_time() - computed > SLOW_SLICE_SECONDS
+                if slow_here or (desk in self._spares and took > SLOW_SPARE_SECONDS):
                     client.heavy_until = perf_counter() + SLOW_CLIENT_SECONDS
                 if isinstance(outcome, InputError):
                     # Raised itself, it would form a cycle with this frame, and keep the message in memory.
