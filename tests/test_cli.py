@@ -168,12 +168,11 @@ def test_a_refused_command_writes_nothing(thalweg, tmp_path, line, cause):
     assert {file: file.read_bytes() for file in tmp_path.iterdir()} == before
 
 
-def test_lessons_named_in_the_environment_are_checked_too(tmp_path):
-    command = [sys.executable, "-m", "thalweg", "serve", "--no-open", "--port", "0"]
-    ended = subprocess.run(
-        command, env=os.environ | {"THALWEG_LESSONS": str(tmp_path)}, capture_output=True, timeout=60
-    )
-    assert ended.returncode == 2 and b"no lesson files" in ended.stderr
+def test_a_fault_in_the_environments_lessons_is_logged_and_the_server_starts(tmp_path):
+    server, log = Server(env=os.environ | {"THALWEG_LESSONS": str(tmp_path)}), tmp_path / "log"
+    with log.open("w") as file:
+        server.start(file).stop()
+    assert "no lesson files" in log.read_text()
 
 
 def test_a_lecturers_lessons_are_on_the_shelf_when_it_serves(thalweg, tmp_path, monkeypatch):

@@ -173,6 +173,12 @@ def _serve(options: argparse.Namespace) -> None:
     from thalweg.server.launch import serve  # Only this command pays for loading the web libraries.
     from thalweg.views.course.shelf import FOLDER_VARIABLE, use_lessons
 
-    if lessons := options.lessons or os.environ.get(FOLDER_VARIABLE):
-        use_lessons(lessons)
+    if options.lessons is not None:
+        use_lessons(options.lessons)
+    elif folder := os.environ.get(FOLDER_VARIABLE):
+        try:
+            use_lessons(folder)
+        except InputError as error:
+            # A container restarts unattended, and one broken lesson must not keep everybody out.
+            print(f"thalweg: {error.message}", file=sys.stderr, flush=True)
     serve(options.host, options.port, open_browser=not options.no_open, workers=options.workers)
