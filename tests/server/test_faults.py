@@ -65,7 +65,8 @@ def test_a_refused_message_is_freed_without_the_garbage_collector(limited, scene
             assert caller.run(socket, refused)
             with caller.post_unread("api/run", refused) as connection:
                 assert connection.recv(12) == b"HTTP/1.1 422"
-        assert tracemalloc.get_traced_memory()[0] < 10 * length
+        # A leak on either route would keep 20. The last request may still be in hand.
+        assert tracemalloc.get_traced_memory()[0] < 18 * length
 
 
 def test_clients_that_stop_reading_are_dropped(limited, longest):
