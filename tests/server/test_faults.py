@@ -65,8 +65,9 @@ def test_a_refused_message_is_freed_without_the_garbage_collector(limited, scene
             assert caller.run(socket, refused)
             with caller.post_unread("api/run", refused) as connection:
                 assert connection.recv(12) == b"HTTP/1.1 422"
-        # A leak on either route would keep 20. The last request may still be in hand.
-        assert tracemalloc.get_traced_memory()[0] < 18 * length
+        # The last request may still be in hand.
+        caller.until_load(requests=0, jobs=0)
+        assert tracemalloc.get_traced_memory()[0] < 10 * length
 
 
 def test_clients_that_stop_reading_are_dropped(limited, longest):
