@@ -21,6 +21,8 @@ class Objective(ABC):
     variables: Sequence[str]
     # Whether f is a mean over rows of data, and so has `residuals` and `batches`.
     fits_data: bool = False
+    # The relative rounding error of f's arithmetic, from which difference steps and tolerances follow.
+    epsilon: float = 2.0**-52
 
     @property
     def entries(self) -> int:
