@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from thalweg.core import limits
+from thalweg.methods.base.fixed_rate import Rated
+from thalweg.methods.base.method import Method, known_methods
 from thalweg.methods.gd import GradientDescent
-from thalweg.methods.parts.method import Method, known_methods
-from thalweg.methods.parts.rated import Rated
 
 PAGE = Path(__file__).parent.parent / "docs" / "methods.md"
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import settings
 
 from serving import Server
-from thalweg.methods.parts.method import known_methods
+from thalweg.methods.base.method import known_methods
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -17,5 +17,5 @@ def server():
 @pytest.fixture
 def own_code(monkeypatch):
     """The methods and functions that a test registers are forgotten after it."""
-    monkeypatch.setattr("thalweg.methods.parts.method._BY_NAME", known_methods())
+    monkeypatch.setattr("thalweg.methods.base.method._BY_NAME", known_methods())
     monkeypatch.setattr("thalweg.problems.python._BY_NAME", {})

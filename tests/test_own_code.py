@@ -13,7 +13,7 @@ from scipy.optimize import rosen, rosen_der, rosen_hess, rosen_hess_prod
 
 import thalweg
 from thalweg import Arrow, Explanation, InputError, Method, Step
-from thalweg.methods.parts.method import known_methods
+from thalweg.methods.base.method import known_methods
 from thalweg.runs.driver import run_scene
 from thalweg.runs.link import read_link, write_link
 from thalweg.runs.result import to_json

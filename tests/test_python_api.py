@@ -7,7 +7,7 @@ import pytest
 
 import thalweg
 from thalweg import Newton
-from thalweg.methods.parts.method import known_methods
+from thalweg.methods.base.method import known_methods
 from thalweg.runs.driver import run_scene
 from thalweg.runs.result import to_json
 

@@ -11,7 +11,7 @@ from thalweg.core.options import slider
 from thalweg.core.step import Explanation, Step
 from thalweg.core.term import Equation, Term
 from thalweg.core.text import Text
-from thalweg.methods.parts.method import Method, known_methods
+from thalweg.methods.base.method import Method, known_methods
 from thalweg.own_faults import is_built_in
 from thalweg.results import Result
 from thalweg.running import run

@@ -11,7 +11,7 @@ from thalweg.core import limits
 from thalweg.core.errors import InputError
 from thalweg.core.model import Model, validate
 from thalweg.core.text import Text
-from thalweg.methods.parts.method import Method
+from thalweg.methods.base.method import Method
 from thalweg.own_faults import raising_faults
 from thalweg.problems.python import register
 from thalweg.problems.python_function import Function, PythonFunction

@@ -7,7 +7,7 @@ import numpy as np
 
 import thalweg
 from thalweg.core.objective import Objective
-from thalweg.methods.parts.method import known_methods
+from thalweg.methods.base.method import known_methods
 from thalweg.problems.quadratic import Quadratic
 from thalweg.runs.scene import read_scene
 

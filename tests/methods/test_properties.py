@@ -14,8 +14,8 @@ from thalweg.core.errors import Stuck
 from thalweg.core.marks import Arrow, Mark, Probe, Quadratic, Readout
 from thalweg.core.text import Text
 from thalweg.core.vector import norm
-from thalweg.methods.parts.method import known_methods
-from thalweg.methods.parts.rated import Rated
+from thalweg.methods.base.fixed_rate import Rated
+from thalweg.methods.base.method import known_methods
 from thalweg.runs.driver import Driver
 
 KINDS = {name: kind for name, kind in known_methods().items() if not kind.fits_only}

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import thalweg
-from thalweg.methods.parts.method import known_methods
+from thalweg.methods.base.method import known_methods
 
 CASES = Path(__file__).parent.parent / "cases"
 RUNS = [

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import thalweg
-from thalweg.methods.parts.method import known_methods
+from thalweg.methods.base.method import known_methods
 from thalweg.problems.formula import FormulaProblem
 from thalweg.problems.gallery import gallery
 

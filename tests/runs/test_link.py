@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from thalweg.core import limits
 from thalweg.core.errors import InputError, TooLargeError
-from thalweg.methods.parts.method import known_methods
+from thalweg.methods.base.method import known_methods
 from thalweg.problems.families.problem import SETTINGS
 from thalweg.problems.kinds import KINDS
 from thalweg.runs.link import read_link, write_link

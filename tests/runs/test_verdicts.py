@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import thalweg
-from thalweg.methods.parts.method import known_methods
+from thalweg.methods.base.method import known_methods
 
 EVERY = [name for name, method in known_methods().items() if not method.fits_only]
 INNER_CG = ["newton_cg", "hessian_free"]

@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 from hypothesis_jsonschema import from_schema
 
-from thalweg.methods.parts.method import known_methods
+from thalweg.methods.base.method import known_methods
 from thalweg.problems.kinds import KINDS
 from thalweg.runs.view import View
 from thalweg.views.protocol import REQUESTS

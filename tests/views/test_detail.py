@@ -6,7 +6,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import thalweg
-from thalweg.methods.parts.method import known_methods
+from thalweg.methods.base.method import known_methods
 from thalweg.problems.gallery import gallery
 from thalweg.runs.result import to_json
 from viewing import ROSENBROCK, SHEWCHUK, detail_of, labelled, scene_of

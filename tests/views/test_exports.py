@@ -12,7 +12,7 @@ from PIL import Image
 
 from thalweg.core.errors import InputError
 from thalweg.core.step import Step
-from thalweg.methods.parts.method import Method
+from thalweg.methods.base.method import Method
 from thalweg.problems.python import register
 from thalweg.problems.python_function import PythonFunction
 from thalweg.runs.driver import run_scene

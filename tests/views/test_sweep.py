@@ -5,8 +5,8 @@ import math
 import pytest
 
 from thalweg.core.errors import InputError
+from thalweg.methods.base.method import known_methods
 from thalweg.methods.hybrid import Hybrid
-from thalweg.methods.parts.method import known_methods
 from thalweg.views.experiments import sweep
 from thalweg.views.experiments.options import numeric_options, with_option
 from thalweg.views.protocol import read_request

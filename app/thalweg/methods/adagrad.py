@@ -9,7 +9,7 @@ from thalweg.core.step import Explanation, Step
 from thalweg.core.term import Equation, Term
 from thalweg.core.text import Text
 from thalweg.core.vector import Vector
-from thalweg.methods.parts.adaptive import Adaptive, worked_scaling
+from thalweg.methods.base.adaptive import Adaptive, worked_scaling
 
 # PyTorch's ε, which keeps an axis that has never had a slope from dividing by zero.
 FLOOR = 1e-10

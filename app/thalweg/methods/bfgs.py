@@ -5,7 +5,7 @@ import numpy as np
 
 from thalweg.core.term import Equation, Term
 from thalweg.core.vector import Matrix, Vector, dot
-from thalweg.methods.parts.quasi_newton import Estimate, QuasiNewton
+from thalweg.methods.base.quasi_newton import Estimate, QuasiNewton
 
 
 class BFGS(QuasiNewton):

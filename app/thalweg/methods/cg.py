@@ -11,8 +11,8 @@ from thalweg.core.step import Explanation, Step
 from thalweg.core.term import Equation, Term
 from thalweg.core.text import Text
 from thalweg.core.vector import Vector, dot, extreme, norm
-from thalweg.methods.parts.conjugacy import conjugacy
-from thalweg.methods.parts.method import Method
+from thalweg.methods.base.conjugacy import conjugacy
+from thalweg.methods.base.method import Method
 from thalweg.numerics.line import Line, Trial
 from thalweg.numerics.line_search import guess_from, search, worked_move
 

@@ -11,7 +11,7 @@ from thalweg.core.step import Explanation
 from thalweg.core.term import ATOM, PRODUCT, Equation, Term
 from thalweg.core.text import Text
 from thalweg.core.vector import Matrix, Vector, dot, finite
-from thalweg.methods.parts.newton_family import SAFEGUARD, LocalModel, NewtonFamily, Safeguard, Solution
+from thalweg.methods.base.newton_family import SAFEGUARD, LocalModel, NewtonFamily, Safeguard, Solution
 
 
 class GaussNewton(NewtonFamily):

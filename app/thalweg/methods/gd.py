@@ -8,7 +8,7 @@ from thalweg.core.step import Explanation, Step
 from thalweg.core.term import Equation, Term
 from thalweg.core.text import Text
 from thalweg.core.vector import Vector
-from thalweg.methods.parts.rated import Rated
+from thalweg.methods.base.fixed_rate import Rated
 
 
 class GradientDescent(Rated):

@@ -8,8 +8,8 @@ from thalweg.core.objective import Objective
 from thalweg.core.options import slider
 from thalweg.core.term import Equation, Term
 from thalweg.core.vector import Vector
-from thalweg.methods.parts.cg_model import CGModel, InnerCGFamily, inner_limits
-from thalweg.methods.parts.newton_family import LocalModel
+from thalweg.methods.base.cg_model import CGModel, InnerCGFamily, inner_limits
+from thalweg.methods.base.newton_family import LocalModel
 from thalweg.numerics.products import default_epsilon, product
 
 

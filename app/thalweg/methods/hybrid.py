@@ -17,9 +17,9 @@ from thalweg.core.options import slider
 from thalweg.core.step import Explanation, Step
 from thalweg.core.text import Text
 from thalweg.core.vector import Vector
+from thalweg.methods.base.method import AnyMethod, Method, explanation_of
 from thalweg.methods.gd import GradientDescent
 from thalweg.methods.hessian_free import HessianFree
-from thalweg.methods.parts.method import AnyMethod, Method, explanation_of
 
 
 class Hybrid(Method):

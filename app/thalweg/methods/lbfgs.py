@@ -7,7 +7,7 @@ from pydantic import Field
 from thalweg.core.options import slider
 from thalweg.core.term import Equation, Term
 from thalweg.core.vector import Vector, dot, norm
-from thalweg.methods.parts.quasi_newton import Estimate, QuasiNewton
+from thalweg.methods.base.quasi_newton import Estimate, QuasiNewton
 
 MOST_MEMORY = 100
 

@@ -17,7 +17,7 @@ from thalweg.core.step import Explanation, Step
 from thalweg.core.term import Equation, Term
 from thalweg.core.text import Text
 from thalweg.core.vector import EPSILON, Vector, norm
-from thalweg.methods.parts.method import Method
+from thalweg.methods.base.method import Method
 
 Move = Literal["reflect", "expand", "contract outside", "contract inside", "shrink"]
 

@@ -10,7 +10,7 @@ from thalweg.core.step import Explanation, Step
 from thalweg.core.term import Equation, Term
 from thalweg.core.text import Text
 from thalweg.core.vector import Vector
-from thalweg.methods.parts.coasting import Coasting
+from thalweg.methods.base.momentum import Coasting
 
 
 class Nesterov(Coasting):

@@ -12,7 +12,7 @@ from thalweg.core.step import Explanation
 from thalweg.core.term import Equation, Term
 from thalweg.core.text import Text
 from thalweg.core.vector import Matrix, Vector, dot
-from thalweg.methods.parts.newton_family import (
+from thalweg.methods.base.newton_family import (
     SAFEGUARD,
     LocalModel,
     NewtonFamily,

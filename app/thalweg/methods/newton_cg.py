@@ -2,8 +2,8 @@ from typing import Literal
 
 from thalweg.core.objective import Objective
 from thalweg.core.vector import Vector
-from thalweg.methods.parts.cg_model import CGModel, InnerCGFamily, inner_limits
-from thalweg.methods.parts.newton_family import LocalModel, hessian_at
+from thalweg.methods.base.cg_model import CGModel, InnerCGFamily, inner_limits
+from thalweg.methods.base.newton_family import LocalModel, hessian_at
 
 
 class NewtonCG(InnerCGFamily):

@@ -12,7 +12,7 @@ from thalweg.core.step import Explanation, Step
 from thalweg.core.term import ONE, Equation, Term
 from thalweg.core.text import Text
 from thalweg.core.vector import Vector
-from thalweg.methods.parts.adaptive import Adaptive, worked_scaling
+from thalweg.methods.base.adaptive import Adaptive, worked_scaling
 
 # PyTorch's ε.
 FLOOR = 1e-8

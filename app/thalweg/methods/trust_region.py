@@ -12,10 +12,10 @@ from thalweg.core.step import Explanation, Step
 from thalweg.core.term import Equation, Term
 from thalweg.core.text import Text
 from thalweg.core.vector import Vector, dot, norm, same
-from thalweg.methods.parts.cg_model import CGModel, inner_limits
-from thalweg.methods.parts.method import Method
-from thalweg.methods.parts.newton_family import Solution, hessian_at
-from thalweg.methods.parts.trust_models import Proposal, by_dogleg, exactly
+from thalweg.methods.base.cg_model import CGModel, inner_limits
+from thalweg.methods.base.method import Method
+from thalweg.methods.base.newton_family import Solution, hessian_at
+from thalweg.methods.base.trust_models import Proposal, by_dogleg, exactly
 from thalweg.numerics.agreement import actual_fall, agreement, worked_agreement
 
 # Nocedal and Wright allow any η in [0, ¼). This is SciPy's.

@@ -14,7 +14,7 @@ from thalweg.core.objective import Objective
 from thalweg.core.step import Step
 from thalweg.core.text import Text
 from thalweg.core.vector import Vector, norm
-from thalweg.methods.parts.method import Method
+from thalweg.methods.base.method import Method
 from thalweg.runs import verdict
 from thalweg.runs.judge import Judge
 from thalweg.runs.plane import AXIS_NAMES, WHOLE_DIMENSIONS, Plane, plane_for

@@ -16,7 +16,7 @@ from thalweg.core import limits
 from thalweg.core.errors import InputError, TooLargeError, nearest
 from thalweg.core.model import choose, shortened
 from thalweg.core.text import Text
-from thalweg.methods.parts.method import Method
+from thalweg.methods.base.method import Method
 from thalweg.problems.kinds import KINDS
 from thalweg.runs.method_text import read_method
 from thalweg.runs.scene import Scene, Stop, read_scene

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, GetPydanticSchema
 
 from thalweg.core.vector import Array
-from thalweg.methods.parts.method import AnyMethod
+from thalweg.methods.base.method import AnyMethod
 from thalweg.runs.verdict import Verdict
 
 

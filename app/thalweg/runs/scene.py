@@ -13,7 +13,7 @@ from thalweg.core.model import Model, validate
 from thalweg.core.objective import Objective
 from thalweg.core.text import Text
 from thalweg.core.vector import Vector
-from thalweg.methods.parts.method import AnyMethod
+from thalweg.methods.base.method import AnyMethod
 from thalweg.problems.kinds import AnyProblem
 from thalweg.runs.method_text import read_method
 from thalweg.runs.plane import Plane, plane_for

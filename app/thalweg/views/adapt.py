@@ -10,7 +10,7 @@ from pydantic import model_validator
 from thalweg.core.errors import InputError
 from thalweg.core.objective import Objective
 from thalweg.core.text import Text
-from thalweg.methods.parts.method import Method
+from thalweg.methods.base.method import Method
 from thalweg.problems.fit import fit_examples
 from thalweg.problems.formula import FormulaProblem
 from thalweg.problems.kinds import AnyProblem

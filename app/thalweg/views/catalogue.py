@@ -8,7 +8,7 @@ from typing import Any, Literal
 from thalweg.core import limits
 from thalweg.core.model import Model
 from thalweg.core.text import Text
-from thalweg.methods.parts.method import known_methods
+from thalweg.methods.base.method import known_methods
 from thalweg.problems.formula import FormulaProblem
 from thalweg.problems.gallery import Entry, gallery
 from thalweg.problems.kinds import KINDS

@@ -9,7 +9,7 @@ import numpy as np
 from thalweg.core.marks import Trail
 from thalweg.core.text import Text, number
 from thalweg.core.vector import Array, Vector, dot
-from thalweg.methods.parts.conjugacy import CONJUGATE_WITHIN
+from thalweg.methods.base.conjugacy import CONJUGATE_WITHIN
 from thalweg.runs.result import written_as
 from thalweg.views.conics import Conic
 from thalweg.views.landscape import Landscape, first_grid, picture

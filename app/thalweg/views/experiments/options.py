@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any
 
 from thalweg.core.model import validate
-from thalweg.methods.parts.method import Method
+from thalweg.methods.base.method import Method
 
 
 @dataclass(frozen=True)

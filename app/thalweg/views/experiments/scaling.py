@@ -11,11 +11,11 @@ from pydantic import Field
 from thalweg.core.errors import InputError
 from thalweg.core.model import validate
 from thalweg.core.text import Text, number
+from thalweg.methods.base.method import Method
 from thalweg.methods.cg import ConjugateGradient
 from thalweg.methods.gd import GradientDescent
 from thalweg.methods.hessian_free import HessianFree
 from thalweg.methods.hybrid import Hybrid
-from thalweg.methods.parts.method import Method
 from thalweg.problems.families.problem import SETTINGS, FamilyProblem
 from thalweg.problems.families.spectrum import Spectrum
 from thalweg.runs.driver import Driver

@@ -8,7 +8,7 @@ from typing import Literal
 
 from thalweg.core.errors import InputError
 from thalweg.core.text import Text
-from thalweg.methods.parts.method import Method
+from thalweg.methods.base.method import Method
 from thalweg.runs.driver import Driver
 from thalweg.runs.scene import Scene
 from thalweg.views.experiments.bench import TRIAL_SECONDS, Bench, Ending, Outcome, to_arrival, to_verdict

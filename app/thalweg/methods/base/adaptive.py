@@ -9,7 +9,7 @@ from thalweg.core.objective import Objective
 from thalweg.core.term import Equation, Term
 from thalweg.core.text import Text
 from thalweg.core.vector import Vector, dot, norm
-from thalweg.methods.parts.rated import Rated, bowl_holds
+from thalweg.methods.base.fixed_rate import Rated, bowl_holds
 
 # Beyond this, arrows along single axes would be a thicket.
 MOST_DRAWN_AXES = 3

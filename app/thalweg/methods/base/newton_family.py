@@ -14,7 +14,7 @@ from thalweg.core.step import Explanation, Step
 from thalweg.core.term import Equation, Term
 from thalweg.core.text import Text, number
 from thalweg.core.vector import Matrix, Vector, dot, finite, lost_in_rounding, norm, same
-from thalweg.methods.parts.method import Method
+from thalweg.methods.base.method import Method
 from thalweg.numerics.agreement import actual_fall, agreement, worked_agreement
 from thalweg.numerics.line import Line, Trial, rounding
 from thalweg.numerics.line_search import search, worked_move

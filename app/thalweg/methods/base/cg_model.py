@@ -16,8 +16,8 @@ from thalweg.core.step import Explanation
 from thalweg.core.term import Equation, Term
 from thalweg.core.text import Text
 from thalweg.core.vector import Vector, dot, norm
-from thalweg.methods.parts.conjugacy import conjugacy
-from thalweg.methods.parts.newton_family import SAFEGUARD, LocalModel, NewtonFamily, Safeguard, Solution
+from thalweg.methods.base.conjugacy import conjugacy
+from thalweg.methods.base.newton_family import SAFEGUARD, LocalModel, NewtonFamily, Safeguard, Solution
 from thalweg.numerics.inner_cg import Descent, Leg, inner_cg
 from thalweg.numerics.lanczos import largest_curvature
 

@@ -18,9 +18,9 @@ from thalweg.core.options import ADVANCED, slider, when
 from thalweg.core.step import Explanation, Step
 from thalweg.core.text import Text
 from thalweg.core.vector import Vector, dot, norm
-from thalweg.methods.parts.method import Method, explanation_of
-from thalweg.methods.parts.rehearsal import first_that_descends
-from thalweg.methods.parts.schedule import USUAL_DROP, USUAL_PERIOD, Schedule, Shape
+from thalweg.methods.base.automatic_rate import first_that_descends
+from thalweg.methods.base.method import Method, explanation_of
+from thalweg.methods.base.schedule import USUAL_DROP, USUAL_PERIOD, Schedule, Shape
 from thalweg.numerics.lanczos import largest_curvature
 
 MOST_HALVINGS = 40

@@ -10,8 +10,8 @@ from thalweg.core.step import Explanation
 from thalweg.core.term import Equation, Term
 from thalweg.core.text import Text
 from thalweg.core.vector import Matrix, Vector, dot, norm
-from thalweg.methods.parts.cg_model import TO_THE_EDGE
-from thalweg.methods.parts.newton_family import Solution
+from thalweg.methods.base.cg_model import TO_THE_EDGE
+from thalweg.methods.base.newton_family import Solution
 from thalweg.numerics.trust_step import Dogleg, Lowest, dogleg, lowest
 
 # A step, its sᵀHs, and whether it ends on the edge of the region.

@@ -6,7 +6,7 @@ from thalweg.core.objective import Objective
 from thalweg.core.options import slider
 from thalweg.core.term import Equation, Term
 from thalweg.core.vector import Vector
-from thalweg.methods.parts.rated import Rated
+from thalweg.methods.base.fixed_rate import Rated
 
 
 class Coasting(Rated):
