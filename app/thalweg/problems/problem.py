@@ -1,9 +1,11 @@
 """What every kind of problem offers."""
 
 from abc import abstractmethod
+from typing import Self
 
 from thalweg.core.model import Model
 from thalweg.core.objective import Objective
+from thalweg.core.text import Text
 from thalweg.core.vector import Vector
 
 
@@ -27,3 +29,11 @@ class Problem(Model):
     def parameter_values(self) -> dict[str, float]:
         """The named constants that get a slider, defaults included."""
         return {}
+
+    def notes(self) -> list[Text]:
+        """How the input was read, wherever that took a guess. They are shown beside every result."""
+        return []
+
+    def for_sharing(self) -> Self:
+        """A problem with the same runs, without any of the user's input that they do not depend on."""
+        return self

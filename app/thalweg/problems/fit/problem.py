@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
-from typing import Literal
+from typing import Literal, Self
 
 import numpy as np
 from pydantic import Field
 
 from thalweg.core import limits
+from thalweg.core.text import Text
 from thalweg.core.vector import Vector
 from thalweg.problems.fit.cost import FitCost
 from thalweg.problems.fit.losses import LossName, loss_named
@@ -16,6 +17,8 @@ from thalweg.problems.fit.prepared import PreparedFit, prepared_fit
 from thalweg.problems.fit.summary import FitSummary, summarise
 from thalweg.problems.problem import Problem
 from thalweg.problems.tables import DecimalMark
+from thalweg.problems.tables.numbers import write_number
+from thalweg.problems.tables.records import write_record
 
 
 class FitProblem(Problem):
@@ -51,6 +54,23 @@ class FitProblem(Problem):
         """What was read and which column plays which name. It answers even while a used column has a bad cell."""
         with self._prepared() as fit:
             return summarise(fit.table, fit.roles)
+
+    def notes(self) -> list[Text]:
+        with self._prepared() as fit:
+            played = {**fit.roles.inputs, fit.roles.subject: fit.roles.observed}
+            roles = ", ".join(f"{name} = “{column.label}”" for name, column in played.items())
+            return [Text("{roles}. {count} rows were used.", roles=roles, count=fit.table.row_count)]
+
+    def for_sharing(self) -> Self:
+        with self._prepared() as fit:
+            played = {**fit.roles.inputs, fit.roles.subject: fit.roles.observed}
+            if len(played) == len(fit.table.columns) and not fit.table.skipped:
+                return self
+            rows = zip(*([write_number(value) for value in column.values] for column in played.values()), strict=True)
+            lines = [[column.header or name for name, column in played.items()], *rows]
+            columns = dict.fromkeys(fit.roles.parameters) | {name: place for place, name in enumerate(played, 1)}
+        data = "".join(write_record(cells, ",") + "\n" for cells in lines)
+        return self.model_copy(update={"data": data, "columns": columns, "decimal": None})
 
     def data_in_columns(self) -> str:
         """`data`, turned if it has a row for each variable."""
