@@ -1,8 +1,8 @@
+import json
 import re
 import runpy
 from pathlib import Path
 
-import orjson
 import pytest
 
 from thalweg.core.errors import InputError
@@ -23,9 +23,9 @@ def english():
 
 def replies(**message):
     try:
-        return [orjson.loads(reply) for each in answer(message) for reply in each.replies]
+        return [json.loads(reply) for each in answer(message) for reply in each.replies]
     except InputError as error:
-        return [orjson.loads(refusal(message, error))]
+        return [json.loads(refusal(message, error))]
 
 
 def verdict(**envelope):
@@ -67,7 +67,7 @@ def test_any_other_language_is_english(language):
 
 def test_a_whole_result_stays_english():
     *_, last = whole_result(BOWL | {"view": {"language": "zh"}})
-    assert orjson.loads(last.replies[0])["runs"][0]["verdict"] == verdict()
+    assert json.loads(last.replies[0])["runs"][0]["verdict"] == verdict()
 
 
 @pytest.mark.parametrize(
@@ -92,4 +92,4 @@ def test_the_users_own_words_and_unknown_sentences_stay():
 def test_only_texts_change():
     value = {"plain": "a minimum", "numbers": (1, 2.5, None)}
     assert json_in("zh", value) == multilingual_json(value) == to_json(value)
-    assert orjson.loads(multilingual_json([Text("a minimum")]))[0]["languages"]["zh"] == "极小点"
+    assert json.loads(multilingual_json([Text("a minimum")]))[0]["languages"]["zh"] == "极小点"

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
-import orjson
+from pydantic_core import from_json
 
 from thalweg.core.errors import InputError
 from thalweg.core.text import Text
@@ -117,7 +117,7 @@ def _scene(options: argparse.Namespace) -> Scene:
         given = read_link(source)
     else:
         try:
-            given = orjson.loads(Path(source).read_text(encoding="utf-8-sig"))
+            given = from_json(Path(source).read_text(encoding="utf-8-sig"), allow_inf_nan=False)
         except (OSError, ValueError) as error:
             if not source.lower().endswith(".json"):
                 message = Text(

@@ -1,6 +1,6 @@
 """A result as Python and notebooks show it."""
 
-from dataclasses import dataclass
+from dataclasses import InitVar, dataclass
 from html import escape
 from os import PathLike
 from pathlib import Path
@@ -17,12 +17,16 @@ FRAME_HEIGHT = 620
 class Result(result.Result):
     """One run for each method, in the scene's order. A notebook shows it as a replay of its scene."""
 
-    # The underscore keeps it out of the JSON.
-    _scene: Scene
+    # Not a field, so that it stays out of the JSON.
+    _scene: InitVar[Scene]
+
+    def __post_init__(self, _scene: Scene) -> None:
+        vars(self)["_scene"] = _scene
 
     @property
     def scene(self) -> Scene:
-        return self._scene
+        scene: Scene = vars(self)["_scene"]
+        return scene
 
     def __repr__(self) -> str:
         lines = [f"\n  {write_method(run.method)}: {run.verdict.message}" for run in self.runs]
@@ -32,7 +36,7 @@ class Result(result.Result):
         """A page that replays the scene with no server and no network."""
         from thalweg.views.exports.replay import replay_html  # A script that only wants numbers is spared the views.
 
-        return replay_html(self._scene)
+        return replay_html(self.scene)
 
     def save_html(self, path: str | PathLike[str]) -> None:
         Path(path).write_text(self.html(), encoding="utf-8")

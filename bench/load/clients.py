@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from random import Random
 from time import perf_counter
 
-import orjson
+from pydantic_core import from_json, to_json
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import WebSocketException
 
@@ -43,10 +43,10 @@ def _connect(port: int) -> connect:
 
 async def _ask(socket: ClientConnection, message: Message) -> str | None:
     """Waits for the whole answer, and gives the error if there is one. A reply's type comes last in it."""
-    await socket.send(orjson.dumps(message), text=True)
+    await socket.send(to_json(message), text=True)
     while not (reply := await socket.recv(decode=False)).endswith(b'"done"}'):
         if reply.endswith(b'"error"}'):
-            return str(orjson.loads(reply)["error"]["message"])
+            return str(from_json(reply)["error"]["message"])
     return None
 
 

@@ -1,5 +1,6 @@
+import json
+
 import numpy as np
-import orjson
 import pytest
 from numpy.testing import assert_array_equal
 
@@ -55,7 +56,7 @@ def test_100_000_steps_are_all_recorded():
 
 
 def test_a_number_that_is_not_finite_is_written_as_null():
-    (run,) = orjson.loads(to_json(thalweg.run("log(x)", [-1], "newton")))["runs"]
+    (run,) = json.loads(to_json(thalweg.run("log(x)", [-1], "newton")))["runs"]
     assert (run["values"], run["final"], run["verdict"]["kind"]) == ([None], [-1], "undefined")
 
 

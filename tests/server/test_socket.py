@@ -88,8 +88,9 @@ FRAMES = {
     "unknown type": ('{"type": "walk", "id": 5}', 5),
     "no scene": ('{"type": "run", "id": 5}', 5),
     "bad scene": ('{"type": "run", "id": "five", "scene": {"problem": "x+", "methods": []}}', "five"),
-    "nested id": ('{"type": "run", "id": ' + "[" * 500 + "]" * 500 + "}", None),
-    "nested type": ('{"id": 5, "type": ' + "[" * 1000 + "]" * 1000 + "}", 5),
+    "nested id": ('{"type": "run", "id": ' + "[" * 150 + "]" * 150 + "}", None),
+    "nested type": ('{"id": 5, "type": ' + "[" * 150 + "]" * 150 + "}", 5),
+    "too deep to read": ('{"id": 5, "type": ' + "[" * 1000 + "]" * 1000 + "}", None),
     "too large": (" " * (limits.MESSAGE_BYTES + 1), None),
     "too large in bytes": ('{"type": "keep", "id": 5, "text": "' + "数" * (limits.MESSAGE_BYTES // 3) + '"}', None),
 }

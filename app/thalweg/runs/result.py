@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from typing import Annotated, TypeAlias
 
 import numpy as np
-import orjson
+import pydantic_core
 from numpy.typing import NDArray
-from pydantic import BaseModel, GetPydanticSchema
+from pydantic import GetPydanticSchema
 
 from thalweg.core.vector import Array
 from thalweg.methods.base.method import AnyMethod
@@ -66,14 +66,11 @@ class Result:
 
 
 def to_json(value: object) -> bytes:
-    """Results, messages and scenes as JSON."""
-    # Not with OPT_SERIALIZE_NUMPY: since orjson 3.12 it overruns its buffer on a row of 24-character numbers.
-    return orjson.dumps(value, default=_plain)
+    """Results, messages and scenes as JSON. A model's fields that are None are left out, and a dataclass's are null."""
+    return pydantic_core.to_json(value, exclude_none=True, inf_nan_mode="null", fallback=_plain)
 
 
 def _plain(value: object) -> object:
-    if isinstance(value, BaseModel):
-        return value.model_dump(exclude_none=True)
     if isinstance(value, np.ndarray | np.generic):
         return value.tolist()
     raise TypeError(f"{type(value).__name__} has no JSON form")

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-import orjson
+from pydantic_core import from_json
 
 from thalweg.core import limits
 from thalweg.core.errors import InputError, TooLargeError
@@ -20,9 +20,9 @@ def parse(text: str | bytes) -> Any:
     if len(text) > limits.MESSAGE_PARTS:
         _check_structure(text)
     try:
-        message = orjson.loads(text)
-    except orjson.JSONDecodeError as error:
-        raise InputError(Text("That is not valid JSON: {reason}.", reason=error.msg), position=error.pos) from None
+        message = from_json(text, allow_inf_nan=False)
+    except ValueError as error:
+        raise InputError(Text("That is not valid JSON: {reason}.", reason=str(error))) from None
     identity = message.get("id") if isinstance(message, dict) else None
     if isinstance(identity, str) and len(identity) > limits.ID_CHARACTERS:
         raise TooLargeError(Text("An id can be at most {limit} characters.", limit=f"{limits.ID_CHARACTERS:,}"), "id")

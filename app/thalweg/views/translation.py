@@ -1,9 +1,10 @@
 """Replies in other languages, from the same files that the page translates its own words with."""
 
 from collections.abc import Callable
+from dataclasses import fields, is_dataclass
 from functools import cache, partial
 
-import orjson
+from pydantic_core import from_json
 
 from thalweg.core.text import Text
 from thalweg.runs.result import to_json
@@ -16,7 +17,7 @@ TITLE_ARGUMENT = "method"
 @cache
 def translations() -> dict[str, dict[str, str]]:
     """For each language but English, its templates by the English ones."""
-    return {path.stem: orjson.loads(path.read_bytes()) for path in sorted(STATIC.glob("translations/*.json"))}
+    return {path.stem: from_json(path.read_bytes()) for path in sorted(STATIC.glob("translations/*.json"))}
 
 
 def translated(text: Text, language: str) -> str:
@@ -34,13 +35,13 @@ def translated(text: Text, language: str) -> str:
 def json_in(language: object, value: object) -> bytes:
     """As `to_json`, in the language named, if there is such a one."""
     if isinstance(language, str) and language in translations():
-        return _json(value, partial(translated, language=language))
+        return to_json(_worded(value, partial(translated, language=language)))
     return to_json(value)
 
 
 def multilingual_json(value: object) -> bytes:
     """For a replay, which has no server to ask: each text is in every language, and the page picks one."""
-    return _json(value, _in_every_language)
+    return to_json(_worded(value, _in_every_language))
 
 
 def recording_json(recording: object) -> bytes:
@@ -52,8 +53,17 @@ def _in_every_language(text: Text) -> object:
     return {"languages": {"en": str(text), **{language: translated(text, language) for language in translations()}}}
 
 
-def _json(value: object, word: Callable[[Text], object]) -> bytes:
-    def written(part: object) -> object:
-        return word(part) if isinstance(part, Text) else orjson.Fragment(to_json(part))
-
-    return orjson.dumps(value, default=written, option=orjson.OPT_PASSTHROUGH_SUBCLASS)
+def _worded(value: object, word: Callable[[Text], object]) -> object:
+    """A copy with `word` applied to each text. Models hold the user's own settings, and stay as they are."""
+    match value:
+        case Text():
+            return word(value)
+        case str() | float() | int() | None:
+            return value
+        case list() | tuple():
+            return [_worded(item, word) for item in value]
+        case dict():
+            return {key: _worded(item, word) for key, item in value.items()}
+    if is_dataclass(value):
+        return {field.name: _worded(getattr(value, field.name), word) for field in fields(value)}
+    return value

@@ -6,8 +6,6 @@ from heapq import heapify, heappop, heappush
 from itertools import chain
 from time import perf_counter
 
-import orjson
-
 from thalweg.views.detail import Detail, DetailRequest
 from thalweg.views.exports.slices import ExportProgress, gathered, viewed
 from thalweg.views.request import Request
@@ -31,18 +29,21 @@ class Details:
     """
 
     steps: dict[str, dict[str, int]] = field(default_factory=dict)
-    parts: list[orjson.Fragment] = field(default_factory=list)
+    parts: list[object] = field(default_factory=list)
     size: int = 0
-    # orjson leaves out a field with such a name.
-    _places: dict[bytes, int] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        # Not a field, so that it stays out of the JSON.
+        self._places: dict[bytes, int] = {}
 
     def keep(self, key: str, reply: object) -> None:
-        self.steps[key] = {name: self._place(multilingual_json(part)) for name, part in vars(reply).items()}
+        self.steps[key] = {name: self._place(part) for name, part in vars(reply).items()}
 
-    def _place(self, text: bytes) -> int:
+    def _place(self, part: object) -> int:
+        text = multilingual_json(part)
         if text not in self._places:
             self._places[text] = len(self.parts)
-            self.parts.append(orjson.Fragment(text))
+            self.parts.append(part)
             self.size += len(text)
         return self._places[text]
 
