@@ -1,13 +1,20 @@
 """Prints the JSON schema of the socket's messages, from which the page's types are generated."""
 
 import json
+import sys
+from dataclasses import is_dataclass
 from functools import reduce
 from operator import or_
 
 from pydantic import TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema
 
-from thalweg.views.protocol import REPLIES, REQUESTS
+from thalweg.dispatch.requests import REQUESTS
+
+# A reply is a dataclass with a `type`, in a module that some request needs.
+_MODULES = [module for name, module in sorted(sys.modules.items()) if name.startswith("thalweg.")]
+_CLASSES = dict.fromkeys(each for module in _MODULES for each in vars(module).values() if isinstance(each, type))
+REPLIES = [each for each in _CLASSES if is_dataclass(each) and "type" in each.__annotations__]
 
 
 class AsSent(GenerateJsonSchema):

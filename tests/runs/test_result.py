@@ -5,7 +5,7 @@ import sys
 LONGEST_NUMBERS = """
 import json
 import numpy as np
-from thalweg.views.translation import json_in
+from thalweg.protocol.translation import json_in
 
 for count in range(0, 700, 23):
     column = np.full(count, -1.2345678901234567e-100)

@@ -9,10 +9,10 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 from hypothesis_jsonschema import from_schema
 
+from thalweg.dispatch.requests import REQUESTS
 from thalweg.methods.base.method import known_methods
 from thalweg.problems.kinds import KINDS
 from thalweg.runs.view import View
-from thalweg.views.protocol import REQUESTS
 
 EXAMPLES = int(os.environ.get("SCHEMA_EXAMPLES", "10"))
 # A shrink would repeat requests for minutes, and the examples are small as they are.

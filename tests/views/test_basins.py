@@ -7,10 +7,10 @@ import pytest
 
 import thalweg
 from thalweg.core.errors import InputError
+from thalweg.dispatch.requests import read_request
+from thalweg.protocol.request import replies
 from thalweg.views.convergence import in_gradients
 from thalweg.views.experiments import experiment
-from thalweg.views.protocol import read_request
-from thalweg.views.request import replies
 
 HIMMELBLAU = "(x^2+y-11)^2+(x+y^2-7)^2"
 

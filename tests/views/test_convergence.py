@@ -2,9 +2,9 @@ import pytest
 from numpy.testing import assert_allclose
 
 import thalweg
+from thalweg.protocol.request import replies
 from thalweg.views.convergence import in_gradients
 from thalweg.views.paths import RunRequest
-from thalweg.views.request import replies
 from viewing import ROSENBROCK, SHEWCHUK, scene_of
 
 

@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from thalweg.core.errors import InputError
+from thalweg.protocol.request import replies
 from thalweg.runs.link import read_link, write_link
 from thalweg.views.course.audit import audit
 from thalweg.views.course.challenge import ChallengeRequest
@@ -12,7 +13,6 @@ from thalweg.views.course.links import scene_of
 from thalweg.views.course.prose import REFERENCE
 from thalweg.views.course.shelf import BUILT_IN, FOLDER_VARIABLE, LessonFile, files_in, use_lessons
 from thalweg.views.course.syllabus import LessonRequest, SyllabusRequest
-from thalweg.views.request import replies
 from thalweg.views.setup import OpenRequest
 
 every_lesson = pytest.mark.parametrize("file", files_in(BUILT_IN), ids=lambda file: file.name)

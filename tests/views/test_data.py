@@ -10,11 +10,11 @@ from numpy.testing import assert_allclose
 
 import thalweg
 from thalweg.core.errors import InputError
+from thalweg.dispatch.requests import read_request
+from thalweg.protocol.request import replies
 from thalweg.views.data import SHOWN_ROWS
 from thalweg.views.framing import shows
 from thalweg.views.plane import fitted
-from thalweg.views.protocol import read_request
-from thalweg.views.request import replies
 
 LINE = {"kind": "fit", "model": "y = a*x + b", "data": "x,y\n-1,0\n0,2\n1,2\n2,4\n"}
 POINTS = [[-1, 0], [0, 2], [1, 2], [2, 4]]

@@ -15,13 +15,13 @@ from thalweg.core.step import Step
 from thalweg.methods.base.method import Method
 from thalweg.problems.python import register
 from thalweg.problems.python_function import PythonFunction
+from thalweg.protocol.request import replies
 from thalweg.runs.driver import run_scene
 from thalweg.runs.scene import read_scene
 from thalweg.views.exports import details, grounds, panels, rows
 from thalweg.views.exports.files import ExportRequest
 from thalweg.views.exports.gif import LONGEST_SIDE, GifRequest
 from thalweg.views.exports.replay import replay_html
-from thalweg.views.request import replies
 
 BOWL = {"problem": "x^2 + 10y^2", "start": [3, 1], "methods": ["cg", {"method": "gd", "rate": 0.001}]}
 HEADER = "</script><b>=1+1"

@@ -3,9 +3,9 @@ import pytest
 
 import thalweg
 from thalweg.problems.gallery import gallery
+from thalweg.protocol.request import replies
 from thalweg.views.adapt import AdaptRequest
 from thalweg.views.framing import shows
-from thalweg.views.request import replies
 from thalweg.views.road import road
 from thalweg.views.setup import OpenRequest
 from viewing import ROSENBROCK, scene_of

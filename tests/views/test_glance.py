@@ -1,10 +1,10 @@
 from numpy.testing import assert_array_equal
 
 import thalweg
+from thalweg.protocol.request import replies
 from thalweg.views import glance
 from thalweg.views.adapt import AdaptRequest
 from thalweg.views.landscape import LandscapeRequest
-from thalweg.views.request import replies
 from viewing import scene_of
 
 GRID = {"window": (-5, 5, -3, 3), "columns": 50, "rows": 30}

@@ -2,11 +2,11 @@
 
 import pytest
 
+from thalweg.dispatch.requests import read_request
 from thalweg.methods.gd import GradientDescent
 from thalweg.problems.families import FamilyProblem
+from thalweg.protocol.request import replies
 from thalweg.views.experiments import scaling
-from thalweg.views.protocol import read_request
-from thalweg.views.request import replies
 
 
 def family(name, dimension=100, **settings):

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from thalweg.protocol.request import replies
 from thalweg.views.landmarks import LandmarksRequest
 from thalweg.views.landscape import LandscapeRequest
-from thalweg.views.request import replies
 from viewing import ROSENBROCK, scene_of
 
 WINDOW = (-2, 2, -2, 2)

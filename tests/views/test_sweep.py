@@ -5,12 +5,12 @@ import math
 import pytest
 
 from thalweg.core.errors import InputError
+from thalweg.dispatch.requests import read_request
 from thalweg.methods.base.method import known_methods
 from thalweg.methods.hybrid import Hybrid
+from thalweg.protocol.request import replies
 from thalweg.views.experiments import sweep
 from thalweg.views.experiments.options import numeric_options, with_option
-from thalweg.views.protocol import read_request
-from thalweg.views.request import replies
 
 
 @pytest.fixture(autouse=True)

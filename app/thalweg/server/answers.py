@@ -8,13 +8,14 @@ import numpy as np
 
 from thalweg.core import limits
 from thalweg.core.errors import InputError
+from thalweg.dispatch.requests import read_request
+from thalweg.protocol.errors import Fault, Refusal
+from thalweg.protocol.slices import SLICE_SECONDS
+from thalweg.protocol.translation import json_in
 from thalweg.runs.driver import drive, result_of
 from thalweg.runs.result import to_json
 from thalweg.runs.scene import read_scene
 from thalweg.views.paths import Done
-from thalweg.views.protocol import Fault, Refusal, read_request
-from thalweg.views.request import SLICE_SECONDS
-from thalweg.views.translation import json_in
 
 # A long result is written in pieces, each of which takes a few milliseconds.
 PIECE_ROWS = 2_000

@@ -11,8 +11,9 @@ from fastapi.openapi.docs import get_swagger_ui_html
 from starlette.datastructures import Headers
 from starlette.types import Receive, Scope, Send
 
-from thalweg.views import bundle
-from thalweg.views.assets import STATIC, plotly_js
+from thalweg.core.static import STATIC
+from thalweg.page import bundle
+from thalweg.page.assets import plotly_js
 
 router = APIRouter(include_in_schema=False)
 

@@ -6,8 +6,8 @@ from starlette.responses import Response
 
 from thalweg.core.errors import InputError, TooLargeError
 from thalweg.core.text import Text
+from thalweg.protocol.errors import Fault
 from thalweg.runs.result import to_json
-from thalweg.views.protocol import Fault
 
 # The field of a fault by which a client knows that it may simply ask again.
 BUSY = "server"

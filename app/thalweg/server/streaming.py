@@ -13,11 +13,11 @@ from starlette.types import Receive, Scope, Send
 from thalweg.core import limits
 from thalweg.core.errors import InputError
 from thalweg.core.text import Text
+from thalweg.dispatch.requests import kind_of
 from thalweg.server.answers import Slice, answer, refusal, whole_result
 from thalweg.server.office import Office
 from thalweg.server.reading import check_length, parse
 from thalweg.server.refusals import BusyError
-from thalweg.views.protocol import kind_of
 
 
 class Streamed(Response, ABC):

@@ -1,10 +1,10 @@
 """Builds the parser and the schemas before the first visitor has to wait for them."""
 
+from thalweg.dispatch.requests import REQUESTS
+from thalweg.protocol.request import replies
 from thalweg.views.catalogue import catalogue
 from thalweg.views.detail import DetailRequest
 from thalweg.views.paths import RunRequest
-from thalweg.views.protocol import REQUESTS
-from thalweg.views.request import replies
 from thalweg.views.road import road
 from thalweg.views.setup import OpenRequest
 

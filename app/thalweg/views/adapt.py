@@ -15,11 +15,11 @@ from thalweg.problems.fit import fit_examples
 from thalweg.problems.formula import FormulaProblem
 from thalweg.problems.kinds import AnyProblem
 from thalweg.problems.problem import Problem
+from thalweg.protocol.request import Job, Request, RunnableScene
 from thalweg.runs.scene import Scene, read_scene
 from thalweg.runs.view import View, Window
 from thalweg.views.framing import natural_window, shows, telling_start
 from thalweg.views.glance import Grid, glance, parts_of
-from thalweg.views.request import Job, Request, RunnableScene
 from thalweg.views.setup import set_up
 
 

@@ -14,10 +14,10 @@ from thalweg.problems.gallery import Entry, gallery
 from thalweg.problems.kinds import KINDS
 from thalweg.problems.python import known_functions
 from thalweg.problems.python_function import PythonFunction
+from thalweg.protocol.request import Job, Request, replies
 from thalweg.runs.scene import Scene
 from thalweg.views.framing import widened
 from thalweg.views.landscape import Curve, Landscape, LandscapeRequest
-from thalweg.views.request import Job, Request, replies
 from thalweg.views.road import Stage, road
 
 THUMBNAIL = (77, 49)

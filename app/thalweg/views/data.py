@@ -16,11 +16,11 @@ from thalweg.core.objective import Batch
 from thalweg.core.text import Text
 from thalweg.core.vector import Matrix, Vector
 from thalweg.problems.fit import FitProblem
+from thalweg.protocol.request import Job, Request, RunnableScene
 from thalweg.runs.result import Points
 from thalweg.runs.scene import Scene
 from thalweg.runs.view import Window
 from thalweg.views.paths import advanced
-from thalweg.views.request import Job, Request, RunnableScene
 from thalweg.views.shapes import FiniteRows
 
 SHOWN_ROWS = 1500

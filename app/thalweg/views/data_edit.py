@@ -7,7 +7,7 @@ from thalweg.core.errors import InputError
 from thalweg.core.text import Text
 from thalweg.problems.fit import FitProblem
 from thalweg.problems.tables import read_table, with_row_added, with_row_changed, with_row_deleted
-from thalweg.views.request import Job, Request
+from thalweg.protocol.request import Job, Request
 
 
 @dataclass(frozen=True)

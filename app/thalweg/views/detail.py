@@ -11,6 +11,7 @@ from thalweg.core.marks import Readout
 from thalweg.core.term import SHOWN_ENTRIES, Term, latex_value
 from thalweg.core.text import Text
 from thalweg.core.vector import Vector, norm
+from thalweg.protocol.request import Job, Request, RunnableScene
 from thalweg.runs.result import Points
 from thalweg.runs.view import Window
 from thalweg.views.inspector import Worked, worked_step
@@ -19,7 +20,6 @@ from thalweg.views.overlay import eigenvector_shapes, mark_shapes, model_shapes
 from thalweg.views.paths import advanced
 from thalweg.views.plane import Cut, plane_of
 from thalweg.views.product import ProductView, product_view
-from thalweg.views.request import Job, Request, RunnableScene
 from thalweg.views.shapes import Chart, Shape
 from thalweg.views.slice import slice_chart
 from thalweg.views.stretched import Stretched, corner_of, stretched

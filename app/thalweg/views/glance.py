@@ -3,11 +3,11 @@
 from time import perf_counter
 
 from thalweg.core.model import Model
+from thalweg.protocol.request import Job
 from thalweg.runs.scene import Scene
 from thalweg.runs.view import Window
 from thalweg.views.landscape import GridSize, LandscapeRequest
 from thalweg.views.paths import RunRequest
-from thalweg.views.request import Job
 
 # Only a newer `adapt` can cancel this work, so whatever takes longer is left for the page to ask for.
 GLANCE_SECONDS = 0.04

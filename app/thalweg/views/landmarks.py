@@ -8,6 +8,7 @@ import numpy as np
 
 from thalweg.core.objective import Objective
 from thalweg.core.vector import Array, Matrix, norm
+from thalweg.protocol.request import Job, Request, RunnableScene
 from thalweg.runs.curvature import Kind
 from thalweg.runs.result import Points
 from thalweg.runs.stationary import classify
@@ -15,7 +16,6 @@ from thalweg.runs.surroundings import on_kink
 from thalweg.runs.view import Window
 from thalweg.views.landscape import corners_of, nodes
 from thalweg.views.plane import Cut, plane_of
-from thalweg.views.request import Job, Request, RunnableScene
 
 NEWTON_STEPS = 70
 # Steps with no arrival after which the stragglers are given up.

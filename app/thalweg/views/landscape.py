@@ -12,11 +12,12 @@ from pydantic import Field
 
 from thalweg.core.objective import Objective
 from thalweg.core.vector import Array, Matrix, Vector
+from thalweg.protocol.request import Job, Request, RunnableScene
+from thalweg.protocol.slices import SLICE_SECONDS
 from thalweg.runs.plane import Plane
 from thalweg.runs.result import Points
 from thalweg.runs.view import Window
 from thalweg.views.plane import Cut, plane_of
-from thalweg.views.request import SLICE_SECONDS, Job, Request, RunnableScene
 from thalweg.views.shapes import Finite, FiniteRows
 
 CONTOURS = 15

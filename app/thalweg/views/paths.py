@@ -6,12 +6,13 @@ from time import perf_counter
 from typing import Literal
 
 from thalweg.core import limits
+from thalweg.protocol.request import Job, Request, RunnableScene
+from thalweg.protocol.slices import SLICE_SECONDS
 from thalweg.runs.driver import Driver, drive
 from thalweg.runs.result import Rows
 from thalweg.runs.scene import Scene
 from thalweg.runs.verdict import Verdict
 from thalweg.views.convergence import Comparison, compare
-from thalweg.views.request import SLICE_SECONDS, Job, Request, RunnableScene
 
 # A drag may leave time for nothing but the first slice, so that one is as long as a frame allows.
 FIRST_SLICE_SECONDS = 0.009

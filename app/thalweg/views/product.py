@@ -11,8 +11,8 @@ from thalweg.core.marks import Product, Scheme
 from thalweg.core.text import Text
 from thalweg.core.vector import Vector, norm
 from thalweg.numerics.products import default_epsilon, product
+from thalweg.protocol.slices import SLICE_SECONDS
 from thalweg.views.moment import Moment
-from thalweg.views.request import SLICE_SECONDS
 from thalweg.views.shapes import Chart, shape
 
 # Errors are drawn no lower than this, since an exact answer has no place on a log axis.

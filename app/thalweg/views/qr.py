@@ -5,7 +5,7 @@ from typing import Literal
 
 import segno
 
-from thalweg.views.request import Job, Request
+from thalweg.protocol.request import Job, Request
 
 # What 117 squares a side can hold. The format goes further, but a phone reads no more than this off a screen.
 MOST_BYTES = 1273

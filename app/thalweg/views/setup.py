@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from thalweg.core.text import Text
+from thalweg.protocol.request import Job, Request, RunnableScene
 from thalweg.runs.link import write_link
 from thalweg.runs.plane import WHOLE_DIMENSIONS
 from thalweg.runs.scene import Scene
 from thalweg.views.course.syllabus import linked_scene
 from thalweg.views.plane import Cut, along_coordinates, fitted, plane_of
-from thalweg.views.request import Job, Request, RunnableScene
 from thalweg.views.road import road
 from thalweg.views.scouting import scouted, window_for
 from thalweg.views.shapes import Finite

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from thalweg.problems.families import FamilyProblem
-from thalweg.views.request import Job, Request
+from thalweg.protocol.request import Job, Request
 from thalweg.views.shapes import FiniteRows
 
 MOST_SHOWN = 300

@@ -6,12 +6,12 @@ from typing import Literal
 import numpy as np
 
 from thalweg.core.vector import norm
+from thalweg.protocol.request import Job, Request, RunnableScene
 from thalweg.runs.result import Points
 from thalweg.runs.view import Window
 from thalweg.views.landscape import corners_of, first_grid, quantile_levels
 from thalweg.views.moment import Moment
 from thalweg.views.plane import Cut, plane_of
-from thalweg.views.request import Job, Request, RunnableScene
 from thalweg.views.shapes import Finite
 
 GRID = 72

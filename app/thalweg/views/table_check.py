@@ -18,7 +18,7 @@ from thalweg.problems.tables.columns import may_be_ambiguous
 from thalweg.problems.tables.numbers import is_ambiguous
 from thalweg.problems.tables.records import records, split_lines
 from thalweg.problems.tables.sizes import FIELD
-from thalweg.views.request import Job, Request
+from thalweg.protocol.request import Job, Request
 
 PREVIEW_ROWS = 6
 LINE, CONSTANT = "y = a*x + b", "y = a"

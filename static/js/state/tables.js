@@ -2,7 +2,7 @@
 
 /** `name` is null until the server has answered, and empty if it would not keep the table. @typedef {{text: string, name: string | null}} Entry */
 
-// As in views/kept_tables.py.
+// As in protocol/kept_tables.py.
 const LARGE_CHARACTERS = 20_000;
 const REMEMBERED = 6;
 

@@ -4,9 +4,9 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
+from thalweg.protocol.request import Job, Request, RunnableScene
 from thalweg.views.convergence import in_gradients
 from thalweg.views.paths import advanced
-from thalweg.views.request import Job, Request, RunnableScene
 
 
 @dataclass(frozen=True)

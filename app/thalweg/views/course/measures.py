@@ -9,12 +9,12 @@ import numpy as np
 
 from thalweg.core.marks import Arrow, Quadratic, Readout, Trail
 from thalweg.core.vector import Array, norm
+from thalweg.protocol.slices import finished
 from thalweg.runs.driver import drive
 from thalweg.runs.result import Run
 from thalweg.runs.scene import Scene
 from thalweg.views.convergence import in_gradients
 from thalweg.views.course.links import scene_of
-from thalweg.views.exports.slices import finished
 from thalweg.views.moment import M, Moment
 from thalweg.views.plane import plane_of
 from thalweg.views.product import product_view

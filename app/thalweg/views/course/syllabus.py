@@ -9,13 +9,13 @@ from pydantic import Field
 from thalweg.core.errors import InputError
 from thalweg.core.model import validate
 from thalweg.core.text import Text
+from thalweg.protocol.request import Job, Request
 from thalweg.runs.link import read_link, write_link
 from thalweg.runs.scene import Scene
 from thalweg.runs.view import View
 from thalweg.views.course.links import merged, scene_of
 from thalweg.views.course.pages import LessonPage
 from thalweg.views.course.shelf import BUILT_IN, LessonFile, shelf
-from thalweg.views.request import Job, Request
 
 
 @dataclass(frozen=True)

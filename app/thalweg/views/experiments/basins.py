@@ -13,6 +13,8 @@ from pydantic import AfterValidator, Field
 from thalweg.core.errors import InputError
 from thalweg.core.text import Text
 from thalweg.core.vector import Vector
+from thalweg.protocol.request import RunnableScene
+from thalweg.protocol.slices import Sliced
 from thalweg.runs.driver import Driver
 from thalweg.runs.result import Points
 from thalweg.runs.scene import Scene
@@ -20,10 +22,8 @@ from thalweg.runs.view import Window, check_window
 from thalweg.views.experiments.bench import TRIAL_SECONDS, Bench, Ending, Outcome, to_verdict
 from thalweg.views.experiments.ends import SAME_PLACE, EndList
 from thalweg.views.experiments.experiment import ExperimentRequest, Study
-from thalweg.views.exports.slices import Sliced
 from thalweg.views.landscape import corners_of, heights
 from thalweg.views.plane import plane_of
-from thalweg.views.request import RunnableScene
 from thalweg.views.shapes import FiniteRows
 
 # Up to here every node is run. After that, only those among neighbours that disagree.

@@ -11,10 +11,9 @@ import numpy as np
 
 from thalweg.core.errors import InputError
 from thalweg.core.text import Text
+from thalweg.protocol.slices import SLICE_SECONDS, Sliced
 from thalweg.runs.driver import Driver
 from thalweg.views.convergence import in_gradients
-from thalweg.views.exports.slices import Sliced
-from thalweg.views.request import SLICE_SECONDS
 
 # A run arrives at its first row whose ‖g‖ is this share of the start's.
 ARRIVAL = 1e-4

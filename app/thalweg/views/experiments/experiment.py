@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from time import perf_counter
 from typing import Literal
 
+from thalweg.protocol.request import Job, Request
+from thalweg.protocol.slices import SLICE_SECONDS, Sliced
 from thalweg.views.experiments.bench import Bench
-from thalweg.views.exports.slices import Sliced
-from thalweg.views.request import SLICE_SECONDS, Job, Request
 
 # Reports come quickly while the picture changes most, and then seldom enough to cost the page nothing.
 FIRST_REPORT_SECONDS = 0.04

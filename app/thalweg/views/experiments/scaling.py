@@ -18,10 +18,10 @@ from thalweg.methods.hessian_free import HessianFree
 from thalweg.methods.hybrid import Hybrid
 from thalweg.problems.families.problem import SETTINGS, FamilyProblem
 from thalweg.problems.families.spectrum import Spectrum
+from thalweg.protocol.slices import Sliced
 from thalweg.runs.driver import Driver
 from thalweg.views.experiments.bench import TRIAL_SECONDS, Bench, Ending, Outcome, to_arrival
 from thalweg.views.experiments.experiment import ExperimentRequest, Study
-from thalweg.views.exports.slices import Sliced
 
 # From coarse to fine. They end at 1,000 dimensions, as one outer step of n inner ones cannot be cut into slices.
 DIMENSIONS = (2, 10, 100, 1000, 30, 300, 5, 20, 50, 200, 500, 3, 7, 14)

@@ -9,13 +9,13 @@ from typing import Literal
 from thalweg.core.errors import InputError
 from thalweg.core.text import Text
 from thalweg.methods.base.method import Method
+from thalweg.protocol.request import RunnableScene
+from thalweg.protocol.slices import Sliced
 from thalweg.runs.driver import Driver
 from thalweg.runs.scene import Scene
 from thalweg.views.experiments.bench import TRIAL_SECONDS, Bench, Ending, Outcome, to_arrival, to_verdict
 from thalweg.views.experiments.experiment import ExperimentRequest, Study
 from thalweg.views.experiments.options import NumericOption, numeric_options, with_option
-from thalweg.views.exports.slices import Sliced
-from thalweg.views.request import RunnableScene
 
 MOST_VALUES = 100
 # Shares of the range, in an order that shows the whole shape soonest.

@@ -6,10 +6,10 @@ from heapq import heapify, heappop, heappush
 from itertools import chain
 from time import perf_counter
 
+from thalweg.protocol.request import Request, gathered
+from thalweg.protocol.translation import multilingual_json
 from thalweg.views.detail import Detail, DetailRequest
-from thalweg.views.exports.slices import ExportProgress, gathered, viewed
-from thalweg.views.request import Request
-from thalweg.views.translation import multilingual_json
+from thalweg.views.exports.slices import ExportProgress, viewed
 
 # Before compression, which leaves about a third.
 MOST_BYTES = 5_000_000

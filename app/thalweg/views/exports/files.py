@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from math import inf
 from typing import ClassVar, Literal
 
+from thalweg.protocol.request import Job, Request, RunnableScene
+from thalweg.protocol.slices import Sliced
 from thalweg.runs.driver import result_of
 from thalweg.views.exports.replay import replay_in_slices
-from thalweg.views.exports.slices import Sliced
 from thalweg.views.paths import advanced
-from thalweg.views.request import Job, Request, RunnableScene
 from thalweg.views.result_text import csv_parts
 
 PART_CHARACTERS = 250_000

@@ -14,8 +14,8 @@ from pydantic import Field
 
 from thalweg.core.errors import InputError, TooLargeError
 from thalweg.core.text import Text
-from thalweg.views.exports.slices import Sliced
-from thalweg.views.request import Job, Request
+from thalweg.protocol.request import Job, Request
+from thalweg.protocol.slices import Sliced
 
 LONGEST_SIDE = 1600
 # The last of a frame's 256 colours lets the frame before show through.

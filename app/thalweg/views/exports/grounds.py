@@ -7,9 +7,10 @@ from time import perf_counter
 import numpy as np
 
 from thalweg.core.vector import Vector
+from thalweg.protocol.request import gathered
+from thalweg.protocol.slices import Sliced
 from thalweg.runs.scene import Scene
 from thalweg.runs.view import Window
-from thalweg.views.exports.slices import Sliced, gathered
 from thalweg.views.framing import widened
 from thalweg.views.landmarks import LandmarksRequest
 from thalweg.views.landscape import LandscapeRequest

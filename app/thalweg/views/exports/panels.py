@@ -5,17 +5,34 @@ from typing import TypeAlias
 
 from thalweg.core.errors import InputError
 from thalweg.core.model import validate
+from thalweg.protocol.errors import Fault, Refusal
+from thalweg.protocol.request import Request, by_type
+from thalweg.protocol.slices import Sliced
 from thalweg.runs.scene import Scene
 from thalweg.runs.view import Window
-from thalweg.views.exports.slices import Sliced
+from thalweg.views.data import BatchRequest, CloudRequest, CurvesRequest
+from thalweg.views.experiments.basins import BasinsRequest
+from thalweg.views.experiments.scaling import ScalingRequest
+from thalweg.views.experiments.sweep import SweepRequest
 from thalweg.views.framing import UNEQUAL_BEYOND, widened
 from thalweg.views.plane import Cut
-from thalweg.views.request import Request
+from thalweg.views.spectrum import SpectrumRequest
+from thalweg.views.surface import SurfaceRequest
 
 # By the request's type, and then by the run in focus, or `ANY_RUN` where that makes no difference.
 PanelReplies: TypeAlias = dict[str, dict[str, list[object]]]
 ANY_RUN = "any"
 
+REQUESTS = by_type(
+    BasinsRequest,
+    BatchRequest,
+    CloudRequest,
+    CurvesRequest,
+    ScalingRequest,
+    SpectrumRequest,
+    SurfaceRequest,
+    SweepRequest,
+)
 # A panel's request has the panel's name, unless it is listed here.
 REQUEST_OF = {"data": "cloud"}
 # These take a scene that has only the method in focus.
@@ -27,9 +44,6 @@ BASIN_CELLS = {"across": 8, "up": 5}
 
 def _request(name: str, scene: Scene, **more: object) -> Request | None:
     """The request of that type, given those of the usual fields that it takes."""
-    # The protocol imports this module while it looks for requests.
-    from thalweg.views.protocol import REQUESTS
-
     if name not in REQUESTS:
         return None
     view, kind = scene.view, REQUESTS[name]
@@ -40,8 +54,6 @@ def _request(name: str, scene: Scene, **more: object) -> Request | None:
 
 def _latest(name: str, scene: Scene, cut: Cut | None, window: Window) -> Sliced[list[object] | None]:
     """The last reply of each kind, since an experiment's every report holds all that came before."""
-    from thalweg.views.protocol import Fault, Refusal
-
     latest: dict[type, object] = {}
     deadline = perf_counter() + SECONDS
     try:

@@ -3,6 +3,7 @@
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass
 
+from thalweg.protocol.request import gathered
 from thalweg.runs.scene import Scene
 from thalweg.views.catalogue import Catalogue, catalogue
 from thalweg.views.detail import DetailRequest
@@ -10,7 +11,7 @@ from thalweg.views.exports.details import Details, record_details
 from thalweg.views.exports.grounds import Ground, record_grounds
 from thalweg.views.exports.panels import PanelReplies, companions, record_panels
 from thalweg.views.exports.rows import joined
-from thalweg.views.exports.slices import ExportProgress, gathered, viewed
+from thalweg.views.exports.slices import ExportProgress, viewed
 from thalweg.views.landscape import Landscape
 from thalweg.views.paths import RunRequest
 from thalweg.views.plane import plane_of

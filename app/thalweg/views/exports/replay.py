@@ -7,12 +7,14 @@ from collections.abc import Generator, Sequence
 from functools import cache
 from mimetypes import guess_type
 
+from thalweg.core.static import STATIC
+from thalweg.page import bundle
+from thalweg.page.assets import plotly_js
+from thalweg.protocol.slices import Sliced, finished
+from thalweg.protocol.translation import recording_json
 from thalweg.runs.scene import Scene
-from thalweg.views import bundle
-from thalweg.views.assets import STATIC, plotly_js
 from thalweg.views.exports.recording import record
-from thalweg.views.exports.slices import ExportProgress, Sliced, finished
-from thalweg.views.translation import recording_json
+from thalweg.views.exports.slices import ExportProgress
 
 POLICY = (
     "default-src 'none'; script-src 'unsafe-inline' blob:; style-src 'unsafe-inline'; "

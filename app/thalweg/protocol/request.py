@@ -8,10 +8,8 @@ import numpy as np
 from pydantic import AfterValidator
 
 from thalweg.core.model import Model
+from thalweg.protocol.slices import Sliced
 from thalweg.runs.scene import Scene, read_scene
-
-# Work is done a few milliseconds at a time, so that a server can share itself out and drop what is stale.
-SLICE_SECONDS = 0.004
 
 # Each item is the replies, perhaps none, that one slice of work gave.
 Job: TypeAlias = Iterator[Sequence[object]]
@@ -30,3 +28,16 @@ def replies(request: Request) -> list[object]:
     """The whole answer at once."""
     with np.errstate(all="ignore"):
         return [reply for batch in request.answer() for reply in batch]
+
+
+def gathered(request: Request) -> Sliced[list[object]]:
+    """The whole answer, from inside another job."""
+    replies: list[object] = []
+    for batch in request.answer():
+        replies += batch
+        yield ()
+    return replies
+
+
+def by_type(*kinds: type[Request]) -> dict[str, type[Request]]:
+    return {kind.model_fields["type"].default: kind for kind in kinds}

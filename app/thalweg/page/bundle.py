@@ -9,7 +9,7 @@ import re
 from collections.abc import Mapping
 from graphlib import TopologicalSorter
 
-from thalweg.views.assets import STATIC
+from thalweg.core.static import STATIC
 
 MAIN = "js/main.js"
 # The general ones come first, so that those for one part of the page can override them.

@@ -7,10 +7,10 @@ import pytest
 from websockets.sync.client import connect
 
 from thalweg.core.errors import InputError
-from thalweg.views import kept_tables
-from thalweg.views.kept_tables import KEPT_BYTES, LOST, TableCache
-from thalweg.views.protocol import read_request
-from thalweg.views.request import replies
+from thalweg.dispatch.requests import read_request
+from thalweg.protocol import kept_tables
+from thalweg.protocol.kept_tables import KEPT_BYTES, LOST, TableCache
+from thalweg.protocol.request import replies
 
 
 def long_table(slope):

@@ -1,11 +1,7 @@
-"""Where the page's files are."""
+"""The files that the page loads beside itself."""
 
 from importlib.util import find_spec
 from pathlib import Path
-
-_PACKAGE = Path(__file__).parent.parent
-# A wheel holds them inside the package, and a checkout beside `app`.
-STATIC = _PACKAGE / "static" if (_PACKAGE / "static").is_dir() else _PACKAGE.parent.parent / "static"
 
 
 def plotly_js() -> Path:

@@ -13,7 +13,7 @@ from typing import Literal
 
 from thalweg.core.errors import InputError
 from thalweg.core.text import Text
-from thalweg.views.request import Job, Request
+from thalweg.protocol.request import Job, Request
 
 KEPT_BYTES = 64_000_000
 # The page names no table shorter than this, as in state/tables.js.

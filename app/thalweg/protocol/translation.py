@@ -6,9 +6,9 @@ from functools import cache, partial
 
 from pydantic_core import from_json
 
+from thalweg.core.static import STATIC
 from thalweg.core.text import Text
 from thalweg.runs.result import to_json
-from thalweg.views.assets import STATIC
 
 # Any other plain argument may be the user's own word, such as a column called "rate", and stays as it is.
 TITLE_ARGUMENT = "method"

@@ -1,6 +1,6 @@
 import pytest
 
-from thalweg.views import bundle
+from thalweg.page import bundle
 
 
 def joined(folder, monkeypatch, **modules):

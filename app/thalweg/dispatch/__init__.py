@@ -1,0 +1,1 @@
+"""A message in, replies out, whatever carries them."""
