@@ -15,7 +15,7 @@ from bench.parts.servers import thalweg_server
 from bench.parts.stage import chromium
 from bench.parts.table import Row, duration
 from bench.parts.watching import FOUR_METHODS, settled, visit
-from thalweg.runs.link import read_link
+from thalweg.scene.link import read_link
 
 USUAL_STEPS, MANY_STEPS = 500, 5000
 BUTTONS = {"html": "Replay", "svg": "SVG", "png": "PNG", "gif": "GIF", "csv": "CSV", "json": "Scene file"}

@@ -11,7 +11,7 @@ from bench.parts.servers import thalweg_server
 from bench.parts.stage import chromium, delayed
 from bench.parts.table import Row, duration
 from bench.parts.watching import settled, visit
-from thalweg.views.course.shelf import shelf
+from thalweg.course.files import shelf
 
 # For what follows the paths, such as the ground and the axes, to be out of the next click's way.
 PAUSE_MS = 350

@@ -10,10 +10,10 @@ from typing import Any
 
 import thalweg
 from thalweg.core.static import STATIC
+from thalweg.editing.catalogue import catalogue
 from thalweg.problems.fit.gallery import fit_examples
 from thalweg.problems.gallery import gallery
 from thalweg.protocol.translation import translations
-from thalweg.views.catalogue import catalogue
 
 _CALL_OF_T = re.compile(r"""(?<![\w.])t\(\s*("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')""")
 # A subscript is part of a symbol's name, and stays.

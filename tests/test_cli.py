@@ -13,7 +13,7 @@ import pytest
 
 from serving import Server
 from thalweg.cli import main
-from thalweg.views.course.shelf import FOLDER_VARIABLE, shelf
+from thalweg.course.files import FOLDER_VARIABLE, shelf
 
 SCENE = {
     "problem": {"kind": "formula", "formula": "(a-x)^2 + b(y-x^2)^2", "parameters": {"a": 1, "b": 100}},
@@ -141,7 +141,7 @@ def test_a_console_that_knows_only_ascii(line, status, shown):
 
 @pytest.mark.parametrize("source", ["scene.json", "-x^2 --start -1", "#formula=x^2&start=1&m=gd"])
 def test_export_writes_the_replay_of_any_source(thalweg, tmp_path, monkeypatch, source):
-    monkeypatch.setattr("thalweg.views.exports.replay.replay_html", lambda scene: f"α {scene.stop.max_steps}")
+    monkeypatch.setattr("thalweg.exports.replay.replay_html", lambda scene: f"α {scene.stop.max_steps}")
     assert thalweg(f"export {source} --max-steps 2 -o slide.html") == ""
     assert (tmp_path / "slide.html").read_text(encoding="utf-8") == "α 2"
 

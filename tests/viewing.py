@@ -1,8 +1,8 @@
 """Asks the views for what the page would."""
 
+from thalweg.panels.detail import DetailRequest
 from thalweg.protocol.request import replies
-from thalweg.runs.scene import read_scene
-from thalweg.views.detail import DetailRequest
+from thalweg.scene.scene import read_scene
 
 SHEWCHUK = "1.5x^2+2x*y+3y^2-2x+8y"
 ROSENBROCK = "(1-x)^2+100(y-x^2)^2"

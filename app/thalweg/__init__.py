@@ -4,6 +4,9 @@ from typing import TYPE_CHECKING
 
 from pydantic import Field
 
+from thalweg.api.result import Result
+from thalweg.api.run import run
+from thalweg.api.serve import serve
 from thalweg.core.errors import InputError, Stuck
 from thalweg.core.marks import Arrow, Ball, Dot, Polygon, Probe, Product, Quadratic, Readout, Trail
 from thalweg.core.objective import Objective
@@ -12,11 +15,8 @@ from thalweg.core.step import Explanation, Step
 from thalweg.core.term import Equation, Term
 from thalweg.core.text import Text
 from thalweg.methods.base.method import Method, known_methods
-from thalweg.own_faults import is_built_in
-from thalweg.results import Result
-from thalweg.running import run
-from thalweg.runs.scene import Scene
-from thalweg.serving import serve
+from thalweg.scene.scene import Scene
+from thalweg.user_code.faults import is_built_in
 
 if TYPE_CHECKING:
     from thalweg.methods.adagrad import AdaGrad

@@ -14,12 +14,12 @@ from pydantic_core import from_json
 
 from thalweg.core.errors import InputError
 from thalweg.core.text import Text
+from thalweg.exports.result_text import as_text, csv_parts
 from thalweg.runs.driver import run_scene
-from thalweg.runs.link import read_link, write_link
-from thalweg.runs.method_text import read_method
 from thalweg.runs.result import to_json
-from thalweg.runs.scene import USUAL_METHODS, Scene, amend_scene
-from thalweg.views.result_text import as_text, csv_parts
+from thalweg.scene.link import read_link, write_link
+from thalweg.scene.method_text import read_method
+from thalweg.scene.scene import USUAL_METHODS, Scene, amend_scene
 
 MOST_WORKERS = 64
 LINK = re.compile(r"https?://|#")
@@ -156,7 +156,7 @@ def _link(options: argparse.Namespace) -> None:
 
 
 def _export(options: argparse.Namespace) -> None:
-    from thalweg.views.exports.replay import replay_html  # Only this command pays for loading the drawing libraries.
+    from thalweg.exports.replay import replay_html  # Only this command pays for loading the drawing libraries.
 
     scene, file = _scene(options), Path(options.output)
     try:
@@ -170,8 +170,8 @@ def _export(options: argparse.Namespace) -> None:
 def _serve(options: argparse.Namespace) -> None:
     # A container's first process ignores SIGTERM unless it has a handler, and uvicorn's comes only after start-up.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    from thalweg.course.files import FOLDER_VARIABLE, use_lessons
     from thalweg.server.launch import serve  # Only this command pays for loading the web libraries.
-    from thalweg.views.course.shelf import FOLDER_VARIABLE, use_lessons
 
     if options.lessons is not None:
         use_lessons(options.lessons)

@@ -9,7 +9,7 @@ import thalweg
 from thalweg.core.objective import Objective
 from thalweg.methods.base.method import known_methods
 from thalweg.problems.quadratic import Quadratic
-from thalweg.runs.scene import read_scene
+from thalweg.scene.scene import read_scene
 
 VALLEY = "x^2+10y^2", (10, 1)
 SHEWCHUK = "1.5x^2+2x*y+3y^2-2x+8y", (-2, -2)

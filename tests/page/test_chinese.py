@@ -5,8 +5,8 @@ from playwright.sync_api import expect
 
 from browsing import Tab
 from hosting import Site
-from thalweg.runs.scene import read_scene
-from thalweg.views.exports.replay import replay_html
+from thalweg.exports.replay import replay_html
+from thalweg.scene.scene import read_scene
 
 BOWL = "formula=x^2+10y^2&start=3,1&m=cg"
 VERDICTS = {"zh": "经 2 步到达极小点 (0, 0)。", "en": "Reached a minimum at (0, 0) in 2 steps."}

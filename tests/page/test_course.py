@@ -3,8 +3,8 @@ import os
 from playwright.sync_api import expect
 
 from serving import Server
-from thalweg.runs.link import write_link
-from thalweg.views.course.shelf import FOLDER_VARIABLE, shelf
+from thalweg.course.files import FOLDER_VARIABLE, shelf
+from thalweg.scene.link import write_link
 
 SLIDE = (960, 540)
 VALLEY = "formula=x^2+2y^2&start=3,1&m=gd:rate=0.01"

@@ -8,10 +8,10 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from browsing import Tab
-from thalweg.runs.link import write_link
-from thalweg.runs.scene import read_scene
-from thalweg.views.exports import details, grounds
-from thalweg.views.exports.replay import replay_html
+from thalweg.exports import details, landscapes
+from thalweg.exports.replay import replay_html
+from thalweg.scene.link import write_link
+from thalweg.scene.scene import read_scene
 
 SVG = "{http://www.w3.org/2000/svg}"
 HEADER = "<b>a & b</b>"
@@ -55,7 +55,7 @@ def saved(opened, kind, folder):
 
 def test_a_replay_plays_from_a_file_and_says_what_it_lacks(offline, tmp_path, monkeypatch):
     monkeypatch.setattr(details, "MOST_BYTES", 300_000)
-    monkeypatch.setattr(grounds, "GRID", 40)
+    monkeypatch.setattr(landscapes, "GRID", 40)
     path = tmp_path / "replay.html"
     path.write_text(replay_html(read_scene(BOWL | {"view": {"panels": ["map", "slice"]}})), encoding="utf-8")
     page = offline.page

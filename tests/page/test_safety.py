@@ -5,7 +5,7 @@ from urllib.parse import quote
 import pytest
 from playwright.sync_api import expect
 
-from thalweg.views.typeset import mathml
+from thalweg.geometry.typeset import mathml
 
 # Plotly would make a link of the first, and the page or MathML an element of any of them.
 MARKUP = "<a href=#planted>u</a><img src=#planted>"

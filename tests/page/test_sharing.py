@@ -6,9 +6,9 @@ from html import unescape
 from playwright.sync_api import expect
 
 from hosting import Guest
+from thalweg.exports.qr import EASY_BYTES, MOST_BYTES, QrRequest
 from thalweg.protocol.request import replies
-from thalweg.runs.link import read_link
-from thalweg.views.qr import EASY_BYTES, MOST_BYTES, QrRequest
+from thalweg.scene.link import read_link
 
 VALLEY = "formula=x^2+10y^2&start=-4,1.5&m=gd:rate=0.05"
 CLIPBOARD = ["clipboard-read", "clipboard-write"]

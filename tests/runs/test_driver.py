@@ -7,7 +7,7 @@ from numpy.testing import assert_array_equal
 import thalweg
 from thalweg.runs.driver import drive
 from thalweg.runs.result import to_json
-from thalweg.runs.scene import read_scene
+from thalweg.scene.scene import read_scene
 
 VALLEY = "(1-x)^2 + 100(y - x^2)^2"
 

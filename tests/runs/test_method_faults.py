@@ -2,7 +2,7 @@ import pytest
 
 from thalweg import Method
 from thalweg.runs.driver import drive
-from thalweg.runs.scene import read_scene
+from thalweg.scene.scene import read_scene
 
 
 @pytest.mark.parametrize("formula", ["abs(x) + y^2", "x^2.5 + (y - 1)^2", "x^2 + (y - 1e-7)^2"])

@@ -2,7 +2,7 @@ import gc
 import weakref
 
 from thalweg.runs.driver import drive
-from thalweg.runs.scene import read_scene
+from thalweg.scene.scene import read_scene
 
 SCENE = {"problem": {"kind": "family", "name": "soft_valley", "dimension": 20}, "methods": ["gd", "lbfgs"]}
 

@@ -12,7 +12,7 @@ from hypothesis_jsonschema import from_schema
 from thalweg.dispatch.requests import REQUESTS
 from thalweg.methods.base.method import known_methods
 from thalweg.problems.kinds import KINDS
-from thalweg.runs.view import View
+from thalweg.scene.view import View
 
 EXAMPLES = int(os.environ.get("SCHEMA_EXAMPLES", "10"))
 # A shrink would repeat requests for minutes, and the examples are small as they are.

@@ -3,28 +3,28 @@
 from thalweg.core.errors import InputError
 from thalweg.core.model import choose, validate
 from thalweg.core.text import Text
+from thalweg.course.challenge import ChallengeRequest
+from thalweg.course.syllabus import LessonRequest, SyllabusRequest
+from thalweg.editing.adapt import AdaptRequest
+from thalweg.editing.catalogue import CatalogueRequest, GalleryRequest
+from thalweg.editing.data_edit import PointRequest
+from thalweg.editing.setup import DescribeRequest, LinkRequest, OpenRequest
+from thalweg.editing.table_check import CheckRequest, FileRequest, TablesRequest
+from thalweg.experiments.basins import BasinsRequest
+from thalweg.experiments.scaling import ScalingRequest
+from thalweg.experiments.sweep import SweepRequest
+from thalweg.exports.files import ExportRequest
+from thalweg.exports.gif import CaughtUpRequest, GifRequest
+from thalweg.exports.qr import QrRequest
+from thalweg.panels.data import BatchRequest, CloudRequest, CurvesRequest
+from thalweg.panels.detail import DetailRequest
+from thalweg.panels.landmarks import LandmarksRequest
+from thalweg.panels.landscape import LandscapeRequest
+from thalweg.panels.paths import RunRequest
+from thalweg.panels.spectrum import SpectrumRequest
+from thalweg.panels.surface import SurfaceRequest
 from thalweg.protocol.kept_tables import KeepRequest, with_tables
 from thalweg.protocol.request import Request, by_type
-from thalweg.views.adapt import AdaptRequest
-from thalweg.views.catalogue import CatalogueRequest, GalleryRequest
-from thalweg.views.course.challenge import ChallengeRequest
-from thalweg.views.course.syllabus import LessonRequest, SyllabusRequest
-from thalweg.views.data import BatchRequest, CloudRequest, CurvesRequest
-from thalweg.views.data_edit import PointRequest
-from thalweg.views.detail import DetailRequest
-from thalweg.views.experiments.basins import BasinsRequest
-from thalweg.views.experiments.scaling import ScalingRequest
-from thalweg.views.experiments.sweep import SweepRequest
-from thalweg.views.exports.files import ExportRequest
-from thalweg.views.exports.gif import CaughtUpRequest, GifRequest
-from thalweg.views.landmarks import LandmarksRequest
-from thalweg.views.landscape import LandscapeRequest
-from thalweg.views.paths import RunRequest
-from thalweg.views.qr import QrRequest
-from thalweg.views.setup import DescribeRequest, LinkRequest, OpenRequest
-from thalweg.views.spectrum import SpectrumRequest
-from thalweg.views.surface import SurfaceRequest
-from thalweg.views.table_check import CheckRequest, FileRequest, TablesRequest
 
 # What any message may say about its replies, beside the request.
 ENVELOPE = ("id", "language")

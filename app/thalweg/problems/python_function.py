@@ -14,7 +14,7 @@ from thalweg.core.errors import InputError
 from thalweg.core.objective import Objective
 from thalweg.core.text import Text
 from thalweg.core.vector import EPSILON, Array, Matrix, Vector, finite, norm
-from thalweg.own_faults import as_array, fault_of
+from thalweg.user_code.faults import as_array, fault_of
 
 Function = Callable[..., Any]
 

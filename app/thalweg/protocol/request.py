@@ -9,7 +9,7 @@ from pydantic import AfterValidator
 
 from thalweg.core.model import Model
 from thalweg.protocol.slices import Sliced
-from thalweg.runs.scene import Scene, read_scene
+from thalweg.scene.scene import Scene, read_scene
 
 # Each item is the replies, perhaps none, that one slice of work gave.
 Job: TypeAlias = Iterator[Sequence[object]]

@@ -1,1 +1,1 @@
-"""A scene, the driver that runs it, and its result."""
+"""Steps a scene's methods and records their rows."""

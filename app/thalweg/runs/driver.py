@@ -15,12 +15,12 @@ from thalweg.core.step import Step
 from thalweg.core.text import Text
 from thalweg.core.vector import Vector, norm
 from thalweg.methods.base.method import Method
-from thalweg.runs import verdict
-from thalweg.runs.judge import Judge
-from thalweg.runs.plane import AXIS_NAMES, WHOLE_DIMENSIONS, Plane, plane_for
 from thalweg.runs.result import Cost, Result, Rows, Run
-from thalweg.runs.scene import Scene
-from thalweg.runs.verdict import Verdict
+from thalweg.scene.plane import AXIS_NAMES, WHOLE_DIMENSIONS, Plane, plane_for
+from thalweg.scene.scene import Scene
+from thalweg.verdicts import verdict
+from thalweg.verdicts.judge import Judge
+from thalweg.verdicts.verdict import Verdict
 
 # f, ‖g‖, the inner steps and the four counts.
 NUMBERS = 7

@@ -10,7 +10,7 @@ from pydantic import GetPydanticSchema
 
 from thalweg.core.vector import Array
 from thalweg.methods.base.method import AnyMethod
-from thalweg.runs.verdict import Verdict
+from thalweg.verdicts.verdict import Verdict
 
 
 def written_as(shape: object) -> GetPydanticSchema:

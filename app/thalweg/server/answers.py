@@ -9,13 +9,13 @@ import numpy as np
 from thalweg.core import limits
 from thalweg.core.errors import InputError
 from thalweg.dispatch.requests import read_request
+from thalweg.panels.paths import Done
 from thalweg.protocol.errors import Fault, Refusal
 from thalweg.protocol.slices import SLICE_SECONDS
 from thalweg.protocol.translation import json_in
 from thalweg.runs.driver import drive, result_of
 from thalweg.runs.result import to_json
-from thalweg.runs.scene import read_scene
-from thalweg.views.paths import Done
+from thalweg.scene.scene import read_scene
 
 # A long result is written in pieces, each of which takes a few milliseconds.
 PIECE_ROWS = 2_000

@@ -2,10 +2,10 @@
 
 from fastapi import APIRouter, Request, Response
 
+from thalweg.editing.catalogue import Catalogue, catalogue
 from thalweg.runs.result import Result, to_json
 from thalweg.server.refusals import Refused
 from thalweg.server.streaming import Lines, WholeResult
-from thalweg.views.catalogue import Catalogue, catalogue
 
 router = APIRouter()
 

@@ -12,7 +12,7 @@ from starlette.requests import HTTPConnection
 from starlette.responses import Response
 
 from thalweg.core.errors import InputError
-from thalweg.runs.scene import Scene
+from thalweg.scene.scene import Scene
 from thalweg.server import api, page
 from thalweg.server.conversation import converse
 from thalweg.server.office import Office

@@ -12,12 +12,12 @@ from thalweg.core import limits
 from thalweg.core.errors import InputError
 from thalweg.core.text import Text
 from thalweg.dispatch.requests import kind_of
+from thalweg.panels.paths import RunRequest
 from thalweg.protocol.request import Request
 from thalweg.server.answers import answer, refusal
 from thalweg.server.office import Office
 from thalweg.server.reading import parse
 from thalweg.server.refusals import BusyError, refusing
-from thalweg.views.paths import RunRequest
 
 # An answer that is under way gets this long to show something, so that a steady drag is never left blank.
 GRACE_SECONDS = 0.1

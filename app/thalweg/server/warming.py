@@ -1,12 +1,12 @@
 """Builds the parser and the schemas before the first visitor has to wait for them."""
 
 from thalweg.dispatch.requests import REQUESTS
+from thalweg.editing.catalogue import catalogue
+from thalweg.editing.presets import road
+from thalweg.editing.setup import OpenRequest
+from thalweg.panels.detail import DetailRequest
+from thalweg.panels.paths import RunRequest
 from thalweg.protocol.request import replies
-from thalweg.views.catalogue import catalogue
-from thalweg.views.detail import DetailRequest
-from thalweg.views.paths import RunRequest
-from thalweg.views.road import road
-from thalweg.views.setup import OpenRequest
 
 
 def warm_up() -> None:

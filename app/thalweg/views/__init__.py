@@ -1,1 +1,1 @@
-"""What the panels draw."""
+"""Holds one command, `python -m thalweg.views.course`."""

@@ -23,7 +23,7 @@ import { startHandle } from "./start-handle.js";
 
 // Pixels between the grid's nodes, while the hand moves and at rest.
 const [DRAFT, FINE] = [5, 2];
-// As in views/framing.py.
+// As in editing/window.py.
 const UNEQUAL_BEYOND = 12;
 
 /** Where a run's rows lie on the map. With one variable they lie on the curve. */

@@ -1,9 +1,9 @@
 import pytest
 
 from thalweg.core.errors import InputError
+from thalweg.editing.data_edit import PointRequest
+from thalweg.editing.table_check import CheckRequest
 from thalweg.problems.fit import FitProblem
-from thalweg.views.data_edit import PointRequest
-from thalweg.views.table_check import CheckRequest
 
 LINE = "y = a*x+b"
 ROWS = "x,1,2,3\ny,2,4.5,6"

@@ -20,8 +20,8 @@ from thalweg.core.objective import Objective
 from thalweg.core.step import Explanation, Step
 from thalweg.core.text import Text
 from thalweg.core.vector import Vector
-from thalweg.own_faults import is_built_in
-from thalweg.own_methods import guard
+from thalweg.user_code.faults import is_built_in
+from thalweg.user_code.methods import guard
 
 _BY_NAME: dict[str, type["Method"]] = {}
 

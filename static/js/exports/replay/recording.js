@@ -1,4 +1,4 @@
-// What a replay file holds, as views/exports/recording.py writes it.
+// What a replay file holds, as exports/recording.py writes it.
 
 /** @import { Catalogue, Reply, Scene, Setup } from "../../protocol" */
 /**

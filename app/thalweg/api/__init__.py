@@ -1,0 +1,1 @@
+"""The Python interface: `run`, `serve` and the result that they give."""

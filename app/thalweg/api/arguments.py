@@ -1,0 +1,93 @@
+"""From the arguments of `thalweg.run` and `thalweg.serve` to a scene."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, TypeAlias, TypedDict, Unpack
+
+import numpy as np
+from numpy.typing import ArrayLike
+from pydantic import Field
+
+from thalweg.core import limits
+from thalweg.core.errors import InputError
+from thalweg.core.model import Model, validate
+from thalweg.core.text import Text
+from thalweg.methods.base.method import Method
+from thalweg.problems.python import register
+from thalweg.problems.python_function import Function, PythonFunction
+from thalweg.scene.plane import WHOLE_DIMENSIONS
+from thalweg.scene.scene import USUAL_METHODS, Scene, amend_scene
+from thalweg.user_code.faults import raising_faults
+
+ProblemLike: TypeAlias = str | Function | Scene | Mapping[str, Any]
+MethodLike: TypeAlias = Method | type[Method] | Mapping[str, Any] | str
+MethodsLike: TypeAlias = Iterable[MethodLike] | MethodLike
+
+
+class Options(TypedDict, total=False):
+    parameters: Mapping[str, float] | None
+    max_steps: int | None
+    view: Mapping[str, Any] | None
+    gradient: Function | None
+    hessian: Function | None
+    product: Function | None
+
+
+class _Start(Model):
+    start: tuple[float, ...] = Field(min_length=1, max_length=limits.DIMENSIONS)
+
+
+def is_method(given: object) -> bool:
+    return isinstance(given, Method) or (isinstance(given, type) and issubclass(given, Method))
+
+
+def method_list(methods: Any) -> list[object]:
+    if is_method(methods) or isinstance(methods, str | Mapping) or not isinstance(methods, Iterable):
+        methods = [methods]
+    return [validate(each, {}) if isinstance(each, type) and issubclass(each, Method) else each for each in methods]
+
+
+def scene_of(
+    problem: ProblemLike, start: ArrayLike | None, methods: MethodsLike | None, **options: Unpack[Options]
+) -> Scene:
+    if unknown := sorted(options.keys() - Options.__optional_keys__):
+        choices = ", ".join(Options.__annotations__)
+        raise TypeError(Text("There is no argument “{name}”. There are {choices}.", name=unknown[0], choices=choices))
+    if is_method(problem):
+        raise InputError(Text("The problem comes first. Pass a method as methods=[…]."), "problem")
+    numbers = None if start is None else np.asarray(start, dtype=object).ravel().tolist()
+    derivatives = {part: options.get(part) for part in ("gradient", "hessian", "product")}
+    given: object = problem
+    if callable(problem):
+        if options.get("parameters"):
+            message = Text(
+                "“parameters” goes only with a formula. "
+                "Give a Python function its constants yourself, as in functools.partial(f, a=2)."
+            )
+            raise InputError(message, "parameters")
+        function = _tried(problem, numbers, np.isscalar(start), derivatives)
+        given = {"problem": register(function), "methods": USUAL_METHODS}
+        # The function knows its start, and a long one would only swell the link.
+        numbers = numbers if len(function.start) <= WHOLE_DIMENSIONS else None
+    elif extra := [part for part, each in derivatives.items() if each is not None]:
+        raise InputError(Text("“{field}” goes only with a Python function.", field=extra[0]), extra[0])
+    elif isinstance(problem, str):
+        given = {"problem": problem, "methods": USUAL_METHODS}
+    return amend_scene(
+        given,
+        start=numbers,
+        methods=None if methods is None else method_list(methods),
+        parameters=options.get("parameters"),
+        max_steps=options.get("max_steps"),
+        view=options.get("view"),
+    )
+
+
+def _tried(f: Function, numbers: object, bare: bool, derivatives: Mapping[str, Any]) -> PythonFunction:
+    """Each function is called once, so that a mistake shows at once and with its traceback."""
+    if numbers is None:
+        raise InputError(Text("A Python function needs a start, with one number for each coordinate."), "start")
+    start = np.array(validate(_Start, {"start": numbers}).start)
+    function = PythonFunction(f, start, bare=bare, **derivatives)
+    with np.errstate(all="ignore"):
+        raising_faults(function.try_out)
+    return function

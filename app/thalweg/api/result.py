@@ -1,0 +1,48 @@
+"""A result as Python and notebooks show it."""
+
+from dataclasses import InitVar, dataclass
+from html import escape
+from os import PathLike
+from pathlib import Path
+
+from thalweg.core.text import Text
+from thalweg.runs import result
+from thalweg.scene.link import write_method
+from thalweg.scene.scene import Scene
+
+FRAME_HEIGHT = 620
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class Result(result.Result):
+    """One run for each method, in the scene's order. A notebook shows it as a replay of its scene."""
+
+    # Not a field, so that it stays out of the JSON.
+    _scene: InitVar[Scene]
+
+    def __post_init__(self, _scene: Scene) -> None:
+        vars(self)["_scene"] = _scene
+
+    @property
+    def scene(self) -> Scene:
+        scene: Scene = vars(self)["_scene"]
+        return scene
+
+    def __repr__(self) -> str:
+        lines = [f"\n  {write_method(run.method)}: {run.verdict.message}" for run in self.runs]
+        return f"<thalweg.Result{''.join(lines)}>"
+
+    def html(self) -> str:
+        """A page that replays the scene with no server and no network."""
+        from thalweg.exports.replay import replay_html  # A script that only wants numbers is spared the views.
+
+        return replay_html(self.scene)
+
+    def save_html(self, path: str | PathLike[str]) -> None:
+        Path(path).write_text(self.html(), encoding="utf-8")
+
+    def _repr_html_(self) -> str:
+        return (
+            f'<iframe title="{Text("Replay")}" sandbox="allow-scripts allow-downloads" allow="fullscreen" '
+            f'style="width: 100%; height: {FRAME_HEIGHT}px; border: 0" srcdoc="{escape(self.html())}"></iframe>'
+        )

@@ -1,0 +1,24 @@
+"""`thalweg.run`."""
+
+from typing import Unpack
+
+from numpy.typing import ArrayLike
+
+from thalweg.api.arguments import MethodsLike, Options, ProblemLike, scene_of
+from thalweg.api.result import Result
+from thalweg.runs.driver import run_scene
+from thalweg.user_code.faults import raising_faults
+
+
+def run(
+    problem: ProblemLike, start: ArrayLike | None = None, methods: MethodsLike | None = None, **options: Unpack[Options]
+) -> Result:
+    """Run methods on a formula or a Python function, or run a whole scene, whose parts the other arguments replace.
+
+    A method is a name, a dict, a class or an object. The options are `parameters`, `max_steps`, `view` and, with a
+    function, `gradient`, `hessian` and `product`. Bad input raises `InputError`, whose message names the cause.
+    """
+    scene = scene_of(problem, start, methods, **options)
+    result = raising_faults(lambda: run_scene(scene))
+    scene.release()
+    return Result(**vars(result), _scene=scene)

@@ -1,0 +1,1 @@
+"""Opens a scene, and keeps it whole while the user changes it."""

@@ -1,0 +1,133 @@
+"""Carries a scene over to another problem."""
+
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any, Literal
+
+import numpy as np
+from pydantic import model_validator
+
+from thalweg.core.errors import InputError
+from thalweg.core.objective import Objective
+from thalweg.core.text import Text
+from thalweg.editing.first_picture import Grid, glance, parts_of
+from thalweg.editing.setup import set_up
+from thalweg.editing.window import natural_window, shows, telling_start
+from thalweg.methods.base.method import Method
+from thalweg.problems.fit import fit_examples
+from thalweg.problems.formula import FormulaProblem
+from thalweg.problems.kinds import AnyProblem
+from thalweg.problems.problem import Problem
+from thalweg.protocol.request import Job, Request, RunnableScene
+from thalweg.scene.scene import Scene, read_scene
+from thalweg.scene.view import View, Window
+
+
+class AdaptRequest(Request):
+    """A scene with another problem. Whatever still makes sense is kept.
+
+    `rate` replaces the rates of the scene's methods; with `retune` and no `rate` they are chosen afresh.
+    `example` names a built-in table, which brings its own problem, start and rate.
+    A formula's first rows follow its setup, and so does its ground on `grid` if the window is kept.
+    """
+
+    type: Literal["adapt"] = "adapt"
+    scene: RunnableScene
+    problem: AnyProblem
+    start: tuple[float, ...] | None = None
+    window: Window | None = None
+    retune: bool = False
+    rate: float | None = None
+    example: str | None = None
+    grid: Grid | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _fill_from_example(cls, given: Any) -> Any:
+        if not isinstance(given, dict) or given.get("example") is None:
+            return given
+        for example in fit_examples():
+            if example.name == given["example"]:
+                return given | {"problem": example.problem, "start": example.start, "rate": example.rate}
+        raise InputError(Text("There is no built-in table “{name}”.", name=given["example"]), "example")
+
+    def answer(self) -> Job:
+        old, problem = self.scene, _with_parameters(self.problem, self.scene.problem)
+        start, window = self.start, self.window
+        if "start" in old.view.locked:
+            start, window = old.start, window or old.view.window
+        elif start is None:
+            start, window = _placed(old, problem)
+        f = problem.objective(old.seed)
+        methods = []
+        for method in old.methods:
+            options = _retuned(method, self.rate if method.method == "gd" else None, self.retune, f.fits_data)
+            methods += [options] if f.fits_data or not method.fits_only else []
+        same_names = len(old.view.plane) and list(f.variables) == list(old.objective.variables)
+        view = old.view.model_dump() | {"window": window, "plane": old.view.plane if same_names else ()}
+        if f.fits_data != old.objective.fits_data:
+            view |= _view_of_data(old) if f.fits_data else _view_without_data(old.view)
+        scene = {"problem": problem, "start": start, "methods": methods, "view": view}
+        setup = yield from set_up(read_scene({"stop": old.stop, "seed": old.seed, **scene}))
+        if not (setup.scene and isinstance(problem, FormulaProblem)):
+            yield [setup]
+            return
+        grid = self.grid if setup.scene.view.window == old.view.window and setup.dimension == 2 else None
+        yield [replace(setup, follows=parts_of(grid))]
+        yield from glance(setup.scene, grid)
+
+
+def _view_of_data(old: Scene) -> dict[str, object]:
+    """A fit opens at its start, with the data beside the map, on gradient descent if that is there."""
+    run = next((index for index, method in enumerate(old.methods) if method.method == "gd"), old.view.run)
+    return {"panels": ("map", "data"), "run": run, "step": 0, "inner": 0}
+
+
+def _view_without_data(view: View) -> dict[str, object]:
+    return {"panels": tuple(panel for panel in view.panels if panel != "data") or ("map",)}
+
+
+def _with_parameters(new: Problem, old: Problem) -> Problem:
+    """A formula keeps the sliders' values under the names that it still has."""
+    if not isinstance(new, FormulaProblem) or new.parameters or not isinstance(old, FormulaProblem):
+        return new
+    kept = {name: value for name, value in old.parameters.items() if name in new.parameter_values()}
+    return new.model_copy(update={"parameters": kept})
+
+
+def _retuned(method: Method, rate: float | None, retune: bool, fits_data: bool) -> dict[str, Any]:
+    options = {
+        name: _retuned(value, None, retune, fits_data) if isinstance(value, Method) else value for name, value in method
+    }
+    if retune and "rate" in options:
+        options["rate"] = rate
+    if not fits_data:
+        options.pop("batch_size", None)
+    return options
+
+
+def _placed(old: Scene, problem: Problem) -> tuple[tuple[float, ...] | None, Window | None]:
+    """The start and window for a new problem: the old ones, unless what there is to see has moved."""
+    f, p = problem.objective(old.seed), old.start_point
+    alike = problem.kind == old.problem.kind and len(f.variables) == len(p)
+    if problem.usual_start(old.seed) is not None:
+        return (old.start if alike and list(f.variables[:60]) == list(old.objective.variables[:60]) else None), None
+    window = _natural_window(problem, f)
+    usable = len(f.variables) == len(p) and bool(np.isfinite(f.value(p)))
+    if usable and len(p) == 2 and not old.objective.fits_data and old.problem.kind != "family":
+        before = _natural_window(old.problem, old.objective)
+        if np.abs(np.subtract(window, before)).max() <= 0.08 * (before[1] - before[0]):
+            return old.start, old.view.window
+    return tuple((p if usable and shows(window, p) else telling_start(f, window)).tolist()), window
+
+
+def _natural_window(problem: Problem, f: Objective) -> Window:
+    if isinstance(problem, FormulaProblem):
+        return _formula_window(problem.formula, tuple(problem.parameters.items()))
+    return natural_window(f)
+
+
+@lru_cache(maxsize=256)
+def _formula_window(formula: str, parameters: tuple[tuple[str, float], ...]) -> Window:
+    """Every keystroke compares its formula's window with that of the formula from before the typing began."""
+    return natural_window(FormulaProblem(formula=formula, parameters=dict(parameters)).objective())

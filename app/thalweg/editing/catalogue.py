@@ -1,0 +1,109 @@
+"""What the page has to offer: methods with their forms, the road, and the gallery."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from inspect import cleandoc
+from typing import Any, Literal
+
+from thalweg.core import limits
+from thalweg.core.model import Model
+from thalweg.core.text import Text
+from thalweg.editing.presets import Stage, road
+from thalweg.editing.window import widened
+from thalweg.methods.base.method import known_methods
+from thalweg.panels.landscape import Curve, Landscape, LandscapeRequest
+from thalweg.problems.formula import FormulaProblem
+from thalweg.problems.gallery import Entry, gallery
+from thalweg.problems.kinds import KINDS
+from thalweg.problems.python import known_functions
+from thalweg.problems.python_function import PythonFunction
+from thalweg.protocol.request import Job, Request, replies
+from thalweg.scene.scene import Scene
+
+THUMBNAIL = (77, 49)
+
+
+@dataclass(frozen=True)
+class Offer:
+    """A method or a kind of problem. `options` is the `properties` of its JSON schema."""
+
+    name: str
+    title: str
+    idea: str
+    fits_only: bool
+    options: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class LoadedFunction:
+    """A Python function that scenes can name, and where its derivatives come from."""
+
+    name: str
+    derivatives: str
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    methods: list[Offer]
+    problems: dict[str, dict[str, Any]]
+    road: tuple[Stage, ...]
+    functions: list[LoadedFunction]
+    most_methods: int = limits.METHODS
+    most_steps: int = limits.STEPS
+    type: Literal["catalogue"] = "catalogue"
+
+
+@lru_cache(maxsize=128)
+def _fields(model: type[Model]) -> dict[str, Any]:
+    return dict(model.model_json_schema()["properties"])
+
+
+def catalogue() -> Catalogue:
+    methods = []
+    for name, method in known_methods().items():
+        options = {option: schema for option, schema in _fields(method).items() if option != "method"}
+        idea = cleandoc(method.__doc__ or "").partition("\n\n")[0].replace("\n", " ")
+        methods.append(Offer(name, method.title, idea, method.fits_only, options))
+    problems = {kind: _fields(problem) for kind, problem in KINDS.items()}
+    functions = [LoadedFunction(name, _derivatives(function)) for name, function in known_functions().items()]
+    return Catalogue(methods, problems, road().stages, functions)
+
+
+def _derivatives(function: PythonFunction) -> Text:
+    match "gradient" in function.given, bool(function.given.keys() & {"hessian", "product"}):
+        case True, True:
+            return Text("The gradient and the curvature come from your code.")
+        case True, False:
+            return Text("The curvature comes from central differences.")
+        case False, True:
+            return Text("The gradient comes from central differences.")
+    return Text("The gradient and the curvature come from central differences.")
+
+
+class CatalogueRequest(Request):
+    type: Literal["catalogue"] = "catalogue"
+
+    def answer(self) -> Job:
+        yield [catalogue()]
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    entry: Entry
+    thumbnail: Landscape | Curve
+    type: Literal["exhibit"] = "exhibit"
+
+
+class GalleryRequest(Request):
+    """Answered with one exhibit after another."""
+
+    type: Literal["gallery"] = "gallery"
+
+    def answer(self) -> Job:
+        for entry in gallery():
+            problem = FormulaProblem(formula=entry.formula, parameters=entry.parameters)
+            scene = Scene(problem=problem, start=entry.start, methods=())
+            # With equal axes, so that a round bowl looks round.
+            window = entry.window if len(entry.start) == 1 else widened(entry.window, THUMBNAIL[0] / THUMBNAIL[1])
+            request = LandscapeRequest(scene=scene, window=window, columns=THUMBNAIL[0], rows=THUMBNAIL[1])
+            yield [Exhibit(entry, each) for each in replies(request)[-1:] if isinstance(each, Landscape | Curve)]

@@ -1,0 +1,39 @@
+"""The first picture of an adapted scene, sent unasked, so that a keystroke costs one round trip and not two."""
+
+from time import perf_counter
+
+from thalweg.core.model import Model
+from thalweg.panels.landscape import GridSize, LandscapeRequest
+from thalweg.panels.paths import RunRequest
+from thalweg.protocol.request import Job
+from thalweg.scene.scene import Scene
+from thalweg.scene.view import Window
+
+# Only a newer `adapt` can cancel this work, so whatever takes longer is left for the page to ask for.
+GLANCE_SECONDS = 0.04
+
+
+class Grid(Model):
+    """How the map now draws its ground."""
+
+    window: Window
+    columns: GridSize
+    rows: GridSize
+
+
+def parts_of(grid: Grid | None) -> list[str]:
+    return ["landscape", "run"] if grid else ["run"]
+
+
+def glance(scene: Scene, grid: Grid | None) -> Job:
+    if grid:
+        yield from _cut_short(LandscapeRequest(scene=scene, **vars(grid)).answer())
+    yield from _cut_short(RunRequest(scene=scene, compare="convergence" in scene.view.panels).answer())
+
+
+def _cut_short(job: Job) -> Job:
+    deadline = perf_counter() + GLANCE_SECONDS
+    for replies in job:
+        yield replies
+        if replies and perf_counter() > deadline:
+            return

@@ -1,0 +1,73 @@
+"""A short look at where a scene's runs go, to frame a scene that has no window."""
+
+from collections.abc import Generator
+
+import numpy as np
+
+from thalweg.core.vector import Matrix, norm
+from thalweg.editing.window import UNEQUAL_BEYOND, natural_window, shows, window_around, window_on
+from thalweg.methods.gauss_newton import GaussNewton
+from thalweg.methods.hessian_free import HessianFree
+from thalweg.panels.paths import advanced
+from thalweg.runs.driver import Driver
+from thalweg.scene.scene import Scene
+from thalweg.scene.view import Window
+
+ROOMIEST = 8
+SCOUTED_STEPS = 200
+SCOUTING_SECONDS = 0.3
+SKETCHING_SECONDS = 0.05
+
+
+def scouted(scene: Scene) -> Generator[tuple[()], None, Matrix]:
+    """Rows that are worth showing: the start first, and last the lowest place that a run settled on."""
+    f = scene.objective
+    finder = GaussNewton() if f.fits_data else HessianFree(product="exact")
+    drivers = [Driver(f, finder, scene.start_point, SCOUTED_STEPS, SCOUTING_SECONDS)]
+    drivers[0].finish()
+    sketch = f.sketch()
+    for index, method in enumerate(scene.methods):
+        if sketch is f:
+            drivers.append((yield from advanced(scene, index, SCOUTED_STEPS, SCOUTING_SECONDS)))
+        else:
+            # A likeness of each path is enough for a frame, and the first picture waits for this.
+            yield ()
+            steps = min(scene.stop.max_steps, SCOUTED_STEPS)
+            drivers.append(Driver(sketch, method, scene.start_point, steps, SKETCHING_SECONDS))
+            drivers[-1].finish()
+    first = drivers[0].points[0]
+    runs = [
+        driver.rows() for driver in drivers if not (driver.verdict and driver.verdict.kind in ("diverged", "undefined"))
+    ]
+    runs = [
+        run for run in runs if run.values[-1] <= run.values[0] or norm(run.points[-1] - first) < 10 * (1 + norm(first))
+    ]
+    if not runs:
+        return first[None]
+    settled = [
+        d.points[-1] for d in drivers if d.verdict and d.verdict.kind in ("minimum", "flat", "saddle", "maximum")
+    ]
+    ends = sorted(runs, key=lambda run: -run.values[-1])
+    last = settled[0] if settled else ends[-1].points[-1]
+    points = np.vstack([first, *(run.points for run in runs[1:] or runs)])
+    # A leap far away, as Newton makes, is left to an arrow at the edge.
+    reach = max(norm(end - first) for end in settled or [last])
+    return np.vstack([points[np.linalg.norm(points - (first + last) / 2, axis=1) <= 1.1 * reach], last])
+
+
+def window_for(scene: Scene, places: Matrix) -> Window:
+    f = scene.objective
+    spread = np.ptp(places, axis=0)
+    # A fit's parameters have units of their own, so their axes need not be equal.
+    equal = not (f.fits_data and spread.max() > UNEQUAL_BEYOND * spread.min())
+    window = window_around(f, places, equal)
+    if len(f.variables) <= 2 and not f.fits_data:
+        # The function's own window also shows where the runs did not go, but it must not dwarf them.
+        natural = natural_window(f)
+        roomy = window is None or 1 < (natural[1] - natural[0]) / (window[1] - window[0]) < ROOMIEST
+        if roomy and all(shows(natural, corner) for corner in (places.min(axis=0), places.max(axis=0))):
+            return natural
+    if window:
+        return window
+    radius = max(norm(places[0]) / 2, 2.0)
+    return window_on(f, places[0] - radius, places[0] + radius)

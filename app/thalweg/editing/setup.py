@@ -1,0 +1,113 @@
+"""A scene made ready for the page: opened from a link or a file, and described."""
+
+from collections.abc import Generator, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from thalweg.core.text import Text
+from thalweg.course.syllabus import linked_scene
+from thalweg.editing.framing import scouted, window_for
+from thalweg.editing.presets import road
+from thalweg.geometry.map_plane import Cut, along_coordinates, fitted, plane_of
+from thalweg.geometry.shapes import Finite
+from thalweg.geometry.typeset import mathml
+from thalweg.protocol.request import Job, Request, RunnableScene
+from thalweg.scene.link import write_link
+from thalweg.scene.plane import WHOLE_DIMENSIONS
+from thalweg.scene.scene import Scene
+
+LONGEST_LINK = 60_000
+
+
+@dataclass(frozen=True)
+class Setup:
+    """`scene` is None where the page already has it, and `link` where the scene is too large for one.
+
+    `start` is the point that the runs leave from, in the same coordinates as their rows.
+    `follows` names the types of request whose replies come next unasked, under the same `id`.
+    """
+
+    scene: Scene | None
+    link: str | None
+    mathml: str
+    dimension: int
+    variables: list[str]
+    parameters: dict[str, float]
+    start: Finite
+    cut: Cut | None
+    axes: tuple[str, str]
+    note: str | None
+    follows: Sequence[str] = ()
+    type: Literal["setup"] = "setup"
+
+
+class OpenRequest(Request):
+    """The scene of a link or a file, or with neither the opening scene."""
+
+    type: Literal["open"] = "open"
+    link: str = ""
+    scene: RunnableScene | None = None
+
+    def answer(self) -> Job:
+        scene = self.scene or (linked_scene(self.link) if self.link.strip("#") else road().opening)
+        yield [(yield from set_up(scene))]
+
+
+class DescribeRequest(Request):
+    type: Literal["describe"] = "describe"
+    scene: RunnableScene
+
+    def answer(self) -> Job:
+        yield [replace((yield from set_up(self.scene)), scene=None)]
+
+
+@dataclass(frozen=True)
+class Link:
+    link: str | None
+    type: Literal["link"] = "link"
+
+
+class LinkRequest(Request):
+    type: Literal["link"] = "link"
+    scene: RunnableScene
+
+    def answer(self) -> Job:
+        yield [Link(_link(self.scene))]
+
+
+def _link(scene: Scene) -> str | None:
+    if any(isinstance(field, str) and len(field) > LONGEST_LINK for _, field in scene.problem):
+        return None
+    link = write_link(scene)
+    return link if len(link) <= LONGEST_LINK else None
+
+
+def set_up(scene: Scene) -> Generator[tuple[()], None, Setup]:
+    f, start = scene.objective, scene.start_point
+    size = len(start)
+    needs_cut = 2 < size <= WHOLE_DIMENSIONS
+    points = (yield from scouted(scene)) if needs_cut or scene.view.window is None else start[None]
+    note = None
+    if not needs_cut:
+        plane = plane_of(scene, None)
+    elif scene.view.plane == ("path",):
+        plane, note = fitted(points, points[-1])
+    else:
+        plane, note = along_coordinates(list(f.variables), scene.view.plane, points[-1])
+    if size > WHOLE_DIMENSIONS:
+        note = Text("{count} dimensions, projected on a plane through the start", count=f"{size:,}")
+    if scene.view.window is None:
+        places = plane.project(points) if needs_cut else points
+        scene = scene.model_copy(update={"view": scene.view.model_copy(update={"window": window_for(scene, places)})})
+    return Setup(
+        scene=scene,
+        link=_link(scene),
+        mathml=mathml(scene.problem.latex()),
+        dimension=size,
+        variables=list(f.variables) if size <= WHOLE_DIMENSIONS else [],
+        parameters=scene.problem.parameter_values(),
+        start=start if size <= WHOLE_DIMENSIONS else plane.project(start),
+        cut=Cut(origin=plane.origin.tolist(), basis=plane.basis.tolist()) if needs_cut else None,
+        axes=plane.names if size > 2 else (f.variables[0], f.variables[1] if size == 2 else "f"),
+        note=note,
+    )

@@ -1,0 +1,172 @@
+"""Where a method ends from every start in a window."""
+
+from base64 import b64encode
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import AfterValidator, Field
+
+from thalweg.core.errors import InputError
+from thalweg.core.text import Text
+from thalweg.core.vector import Vector
+from thalweg.experiments.ends import SAME_PLACE, EndList
+from thalweg.experiments.experiment import ExperimentRequest, Study
+from thalweg.experiments.trials import TRIAL_SECONDS, Bench, Ending, Outcome, to_verdict
+from thalweg.geometry.map_plane import plane_of
+from thalweg.geometry.shapes import FiniteRows
+from thalweg.panels.landscape import corners_of, heights
+from thalweg.protocol.request import RunnableScene
+from thalweg.protocol.slices import Sliced
+from thalweg.runs.driver import Driver
+from thalweg.runs.result import Points
+from thalweg.scene.scene import Scene
+from thalweg.scene.view import Window, check_window
+
+# Up to here every node is run. After that, only those among neighbours that disagree.
+WHOLE_HALVINGS = 3
+# Neighbours disagree if they end differently, or if their costs' logarithms are this far apart.
+COST_CONTRAST = 0.12
+# The shades span at least this ratio of costs, or a trifling difference would look large.
+LEAST_RATIO = 2
+CURVE_POINTS = 400
+Cells = Annotated[int, Field(ge=1, le=16)]
+
+
+@dataclass(frozen=True)
+class End:
+    """`place` is on the map. Failures have none, nor have stationary points once there are too many."""
+
+    ending: Ending
+    place: list[float] | None
+    share: float
+
+
+@dataclass(frozen=True)
+class Basins:
+    """A grid as in `Landscape`, with a byte a node in base 64, row by row.
+
+    `end` counts from 1 in `ends`, with 0 for a start not yet run. `shade` goes from `cheapest` to `dearest`
+    in the cost's logarithm. With one variable there is one row, and `curve` is f.
+    """
+
+    corners: FiniteRows
+    columns: int
+    rows: int
+    end: str
+    shade: str
+    ends: list[End]
+    cheapest: float
+    dearest: float
+    curve: Points
+    type: Literal["basins"] = "basins"
+
+
+class BasinsRequest(ExperimentRequest):
+    """For the scene's first method. The first grid has `across` × `up` cells, which are then halved."""
+
+    type: Literal["basins"] = "basins"
+    scene: RunnableScene
+    window: Annotated[Window, AfterValidator(check_window)]
+    across: Cells
+    up: Cells
+    halvings: int = Field(5, ge=0, le=5)
+
+    def study(self) -> Study:
+        if len(self.scene.start_point) > 2:
+            message = Text(
+                "Basins need one or two coordinates. This problem has {count}, so a place on the map is not a start.",
+                count=f"{len(self.scene.start_point):,}",
+            )
+            raise InputError(message, "problem")
+        if not self.scene.methods:
+            raise InputError(Text("Add a method to see where it ends."), "methods")
+        return Survey(self.scene, self.window, self.across, self.up, self.halvings)
+
+
+class Survey(Study):
+    def __init__(self, scene: Scene, window: Window, across: int, up: int, halvings: int) -> None:
+        self._scene, self._window, self._halvings = scene, window, halvings
+        self._size = len(scene.start_point)
+        shape = (up + 1 if self._size == 2 else 1, across + 1)
+        self._end = np.zeros(shape, np.uint8)
+        self._log_cost = np.zeros(shape)
+        self._tried = np.zeros(shape, bool)
+        self._ends = EndList(scene, window)
+        self._curve = np.empty((0, 2))
+
+    def work(self, bench: Bench) -> Sliced[None]:
+        left, right, bottom, top = self._window
+        if self._size == 1:
+            places = np.linspace(left, right, CURVE_POINTS)[:, None] * [1, 0]
+            places[:, 1] = yield from heights(self._scene.objective, plane_of(self._scene, None), places)
+            self._curve = places
+        # Each grid takes about three times as long as all those before it.
+        marks = [0, *(3.0 ** np.arange(-self._halvings, 1))]
+        for level in range(self._halvings + 1):
+            wanted = self._halve(everywhere=level <= WHOLE_HALVINGS or self._size == 1) if level else ~self._tried
+            rows, columns = wanted.shape
+            xs, ys = np.linspace(left, right, columns), np.linspace(bottom, top, rows)
+            nodes = np.argwhere(wanted)[::-1]
+            for done, (row, column) in enumerate(nodes):
+                self.share = float(marks[level] + (marks[level + 1] - marks[level]) * done / len(nodes))
+                outcome = yield from bench.trial(partial(self._run, np.array([xs[column], ys[row]][: self._size])))
+                self._end[row, column] = self._ends.number_of(outcome)
+                self._log_cost[row, column] = np.log(max(outcome.cost, 1))
+                self._tried[row, column] = True
+
+    def _run(self, start: Vector) -> Sliced[Outcome]:
+        scene = self._scene
+        return to_verdict(Driver(scene.objective, scene.methods[0], start, scene.stop.max_steps, TRIAL_SECONDS))
+
+    def _halve(self, everywhere: bool) -> NDArray[np.bool_]:
+        """Put a guess between each two nodes, and say which nodes must be run."""
+        end, cost = self._end, self._log_cost
+        mixed = _doubled(end, np.minimum) != _doubled(end, np.maximum)
+        steep = _doubled(cost, np.maximum) - _doubled(cost, np.minimum) > COST_CONTRAST
+        self._end = _doubled(end, lambda first, _: first)
+        self._log_cost = _doubled(cost, lambda first, second: (first + second) / 2)
+        self._tried = _doubled(self._tried, lambda first, _: np.zeros_like(first))
+        return np.asarray(~self._tried & (everywhere | _widened(mixed) | steep))
+
+    def findings(self) -> Basins:
+        end, log_cost, known = self._end, self._log_cost, self._ends.known
+        counts = np.bincount(end.ravel(), minlength=len(known) + 1)[1:]
+        settled = np.array([False, *(ending in SAME_PLACE for ending, _ in known)])[end]
+        sample = log_cost[settled][:: 1 + end.size // 5000]
+        # A few starts on a border take far longer than all the rest, and would use up the shades.
+        low, high = np.quantile(sample, [0.005, 0.98]) if len(sample) else (0.0, 0.0)
+        spare = max(0.0, np.log(LEAST_RATIO) - (high - low)) / 2
+        low, high = low - spare, high + spare
+        shade = np.clip((log_cost - low) / (high - low), 0, 1)
+        return Basins(
+            corners=corners_of(self._window),
+            columns=end.shape[1],
+            rows=end.shape[0],
+            end=b64encode(end.tobytes()).decode(),
+            shade=b64encode((255 * shade).astype(np.uint8).tobytes()).decode(),
+            ends=[End(*each, float(count / counts.sum())) for each, count in zip(known, counts, strict=True)],
+            cheapest=float(np.exp(low)),
+            dearest=float(np.exp(high)),
+            curve=self._curve,
+        )
+
+
+def _doubled(grid: NDArray[Any], between: Callable[[Any, Any], Any]) -> NDArray[Any]:
+    """The grid with a new node between each two, both ways."""
+    for _ in range(2):
+        finer = np.empty((2 * len(grid) - 1, grid.shape[1]), grid.dtype)
+        finer[::2], finer[1::2] = grid, between(grid[:-1], grid[1:])
+        grid = finer.T
+    return grid
+
+
+def _widened(mask: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """With each node's eight neighbours."""
+    for _ in range(2):
+        padded = np.pad(mask, ((1, 1), (0, 0)))
+        mask = (padded[:-2] | mask | padded[2:]).T
+    return mask

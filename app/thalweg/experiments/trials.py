@@ -1,0 +1,103 @@
+"""Runs an experiment's trials, and keeps notes from which it can be taken up again."""
+
+from base64 import b64decode, b64encode
+from collections import deque
+from collections.abc import Callable, Sequence
+from struct import Struct
+from struct import error as StructError
+from typing import Literal, NamedTuple, get_args
+
+import numpy as np
+
+from thalweg.core.errors import InputError
+from thalweg.core.text import Text
+from thalweg.panels.convergence import in_gradients
+from thalweg.protocol.slices import SLICE_SECONDS, Sliced
+from thalweg.runs.driver import Driver
+
+# A run arrives at its first row whose ‖g‖ is this share of the start's.
+ARRIVAL = 1e-4
+# One run may not use up the time of the whole experiment.
+TRIAL_SECONDS = 2.0
+
+Ending = Literal[
+    "arrived", "minimum", "flat", "saddle", "maximum", "diverged", "cycle", "stalled", "undefined", "limit"
+]
+ENDINGS: tuple[Ending, ...] = get_args(Ending)
+_NOTE = Struct("<B5d")
+
+
+class Outcome(NamedTuple):
+    """How a run ended, what it had spent by then, and its first and last coordinate there."""
+
+    ending: Ending
+    steps: float
+    gradients: float
+    cost: float
+    x: float
+    y: float
+
+
+class Bench:
+    """An experiment asks for the same trials in the same order every time, so its notes can stand in for them.
+
+    The page holds the notes, and the server nothing.
+    """
+
+    def __init__(self, notes: Sequence[str] = ()) -> None:
+        try:
+            rows = _NOTE.iter_unpack(b"".join(b64decode(part, validate=True) for part in notes))
+            self._known = deque(Outcome(ENDINGS[ending], *numbers) for ending, *numbers in rows)
+        except (ValueError, IndexError, StructError):
+            raise InputError(Text("The experiment's notes are damaged."), "notes") from None
+        self._fresh = bytearray()
+        self.count = 0
+
+    @property
+    def replaying(self) -> bool:
+        return bool(self._known)
+
+    def trial(self, run: Callable[[], Sliced[Outcome]]) -> Sliced[Outcome]:
+        yield ()
+        if self._known:
+            outcome = self._known.popleft()
+        else:
+            outcome = yield from run()
+            self._fresh += _NOTE.pack(ENDINGS.index(outcome.ending), *outcome[1:])
+        self.count += 1
+        return outcome
+
+    def take_notes(self) -> tuple[int, str]:
+        """Those on the trials since the last time, after the number of the first."""
+        fresh, self._fresh = self._fresh, bytearray()
+        return self.count - len(fresh) // _NOTE.size, b64encode(fresh).decode()
+
+
+def to_verdict(driver: Driver) -> Sliced[Outcome]:
+    while driver.verdict is None:
+        driver.advance(SLICE_SECONDS / 2)
+        yield ()
+    return _outcome(driver, driver.verdict.kind, driver.row_count - 1)
+
+
+def to_arrival(driver: Driver) -> Sliced[Outcome]:
+    seen, goal = 0, 0.0
+    while driver.verdict is None:
+        # Rows past the arrival are wasted, and each may be dear.
+        driver.advance(SLICE_SECONDS / 2, to_row=1.25 * seen + 1)
+        slopes = driver.rows(seen).gradient_norms
+        if seen == 0 and np.isfinite(slopes[0]):
+            goal = ARRIVAL * slopes[0]
+        if len(arrivals := np.flatnonzero(slopes <= goal)):
+            return _outcome(driver, "arrived", seen + int(arrivals[0]))
+        seen = driver.row_count
+        yield ()
+    kind = driver.verdict.kind
+    # From a start very near the minimum, the driver is content first.
+    return _outcome(driver, "arrived" if kind in ("minimum", "flat") else kind, seen - 1)
+
+
+def _outcome(driver: Driver, ending: Ending, row: int) -> Outcome:
+    cost, point = driver.rows(row).cost, driver.points[row]
+    whole = in_gradients(cost, len(driver.recent[-1]))
+    return Outcome(ending, row, float(cost.gradients[0]), float(whole[0]), float(point[0]), float(point[-1]))

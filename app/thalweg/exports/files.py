@@ -1,0 +1,51 @@
+"""The page's requests for a file."""
+
+from dataclasses import dataclass
+from math import inf
+from typing import ClassVar, Literal
+
+from thalweg.exports.replay import replay_in_slices
+from thalweg.exports.result_text import csv_parts
+from thalweg.panels.paths import advanced
+from thalweg.protocol.request import Job, Request, RunnableScene
+from thalweg.protocol.slices import Sliced
+from thalweg.runs.driver import result_of
+
+PART_CHARACTERS = 250_000
+# Without it Excel reads a Greek or Chinese name in some local encoding.
+BYTE_ORDER_MARK = "\ufeff"
+
+
+@dataclass(frozen=True)
+class ExportPart:
+    """`place` counts the parts from 0, as an answer that was cut off begins again."""
+
+    place: int
+    text: str
+    type: Literal["export_part"] = "export_part"
+
+
+class ExportRequest(Request):
+    """Answered with the file's text, a part at a time."""
+
+    background: ClassVar[bool] = True
+
+    type: Literal["export"] = "export"
+    scene: RunnableScene
+    format: Literal["html", "csv"]
+
+    def answer(self) -> Job:
+        text = yield from (replay_in_slices(self.scene) if self.format == "html" else self._iterates())
+        for start in range(0, len(text), PART_CHARACTERS):
+            yield [ExportPart(start // PART_CHARACTERS, text[start : start + PART_CHARACTERS])]
+
+    def _iterates(self) -> Sliced[str]:
+        runs = []
+        for index in range(len(self.scene.methods)):
+            runs.append((yield from advanced(self.scene, index, inf)).finish())
+        parts = []
+        for part in csv_parts(result_of(self.scene, runs)):
+            parts.append(part)
+            yield ()
+        text = "".join(parts)
+        return text if text.isascii() else BYTE_ORDER_MARK + text

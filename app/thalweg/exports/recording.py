@@ -1,0 +1,48 @@
+"""Everything that a replay answers from, made by the requests that the live page sends."""
+
+from collections.abc import Generator, Sequence
+from dataclasses import dataclass
+
+from thalweg.editing.catalogue import Catalogue, catalogue
+from thalweg.editing.setup import Setup, set_up
+from thalweg.exports.details import Details, record_details
+from thalweg.exports.landscapes import Ground, record_grounds
+from thalweg.exports.panels import PanelReplies, companions, record_panels
+from thalweg.exports.progress import ExportProgress
+from thalweg.exports.rows import joined
+from thalweg.geometry.map_plane import plane_of
+from thalweg.panels.detail import DetailRequest
+from thalweg.panels.landscape import Landscape
+from thalweg.panels.paths import RunRequest
+from thalweg.protocol.request import gathered
+from thalweg.scene.scene import Scene, viewed
+
+
+@dataclass(frozen=True)
+class Recording:
+    """`run` is the whole answer to that request, and `shortened` whether it lacks the end of a run."""
+
+    catalogue: Catalogue
+    setup: Setup
+    run: list[object]
+    shortened: bool
+    grounds: list[Ground]
+    details: Details
+    panels: PanelReplies
+
+
+def record(scene: Scene) -> Generator[Sequence[ExportProgress], None, Recording]:
+    # A lesson or a challenge asks the reader to change the scene.
+    setup = yield from set_up(viewed(scene, lesson=None, beat=0, budget=None))
+    assert setup.scene is not None and setup.scene.view.window is not None
+    scene, cut, window = setup.scene, setup.cut, setup.scene.view.window
+    replies = yield from gathered(RunRequest(scene=scene, compare=True))
+    runs, shortened = joined(replies, len(scene.methods))
+    ends = [plane_of(scene, cut).project(run.points[-1]) if cut else run.points[-1] for run in runs]
+    grounds = yield from record_grounds(scene, cut, window, [end for end in ends if len(end) == 2])
+    panels = yield from record_panels(scene, cut, window)
+    landscape = grounds[0].landscape
+    levels = tuple(landscape.levels.tolist()) if isinstance(landscape, Landscape) else ()
+    opening = DetailRequest(scene=scene, cut=cut, window=window, levels=levels)
+    details = yield from record_details(opening, companions(scene, panels), [len(run.values) - 1 for run in runs])
+    return Recording(catalogue(), setup, [*runs, replies[-1]], shortened, grounds, details, panels)

@@ -1,0 +1,58 @@
+"""A result as rows of text."""
+
+import csv
+import io
+import math
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+
+from thalweg.runs.result import Result, Run
+from thalweg.scene.link import write_method
+
+COSTS = ("values", "gradients", "hessians", "products")
+# A long run is shown by its two ends.
+HEAD, TAIL = 12, 3
+ROWS_IN_PART = 1000
+
+
+def _rows(run: Run, part: slice = slice(None)) -> list[tuple[float, ...]]:
+    costs = [getattr(run.cost, name) for name in COSTS]
+    columns = [np.arange(len(run.values)), *run.points.T, run.values, run.gradient_norms, *costs]
+    return list(zip(*(column[part].tolist() for column in columns), strict=True))
+
+
+def _coordinates(result: Result) -> list[str]:
+    return result.variables if result.axes is None else ["projection_1", "projection_2"]
+
+
+def csv_parts(result: Result) -> Iterator[str]:
+    """One row a step, with every digit. No cell can start a spreadsheet formula: names start with a letter."""
+    costs = [f"cost_{name}" for name in COSTS]
+    yield _csv([["run", "method", "step", *_coordinates(result), "value", "gradient_norm", *costs]])
+    for index, run in enumerate(result.runs):
+        method = write_method(run.method)
+        for first in range(0, len(run.values), ROWS_IN_PART):
+            rows = _rows(run, slice(first, first + ROWS_IN_PART))
+            yield _csv([index, method, *(cell if math.isfinite(cell) else "" for cell in row)] for row in rows)
+
+
+def _csv(rows: Iterable[Sequence[object]]) -> str:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(rows)
+    return text.getvalue()
+
+
+def as_text(result: Result) -> str:
+    return "\n".join(_table(run, _coordinates(result)) for run in result.runs)
+
+
+def _table(run: Run, coordinates: list[str]) -> str:
+    header = ["step", *coordinates, "f", "|g|", *COSTS]
+    is_short = len(run.values) <= HEAD + TAIL + 1
+    shown = _rows(run) if is_short else [*_rows(run, slice(HEAD)), (), *_rows(run, slice(-TAIL, None))]
+    cells = [header, *([f"{cell:.9g}" for cell in row] or ["..."] + [""] * (len(header) - 1) for row in shown)]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    lines = ["  ".join(map(str.rjust, row, widths)).rstrip() for row in cells]
+    title = f"{run.method.title} ({write_method(run.method)})"
+    return "\n".join([title, *lines, f"{run.verdict.kind}: {run.verdict.message}", ""])

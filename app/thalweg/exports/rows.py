@@ -1,0 +1,31 @@
+"""The runs of a replay: each in one message, and none too long for a file."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from thalweg.panels.paths import Steps
+from thalweg.runs.result import Cost
+
+# Shared equally among the runs. A row takes about 40 bytes of the file.
+MOST_ROWS = 60_000
+
+
+def joined(replies: Sequence[object], run_count: int) -> tuple[list[Steps], bool]:
+    """One message a run, and whether any was cut short."""
+    most = MOST_ROWS // max(run_count, 1)
+    messages = [reply for reply in replies if isinstance(reply, Steps)]
+    runs = [_whole([each for each in messages if each.run == run], most) for run in range(run_count)]
+    return runs, any(each.first + len(each.values) > most for each in messages)
+
+
+def _whole(parts: Sequence[Steps], most: int) -> Steps:
+    columns: dict[str, Any] = {
+        name: np.concatenate([getattr(part, name) for part in parts])[:most]
+        for name, value in vars(parts[0]).items()
+        if isinstance(value, np.ndarray)
+    }
+    counts = {name: np.concatenate([getattr(part.cost, name) for part in parts])[:most] for name in vars(parts[0].cost)}
+    return replace(parts[-1], **columns, cost=Cost(**counts), first=0)

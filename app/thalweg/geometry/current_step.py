@@ -1,0 +1,83 @@
+"""One step of one run, as every panel needs it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeVar
+
+from thalweg.core.marks import Mark
+from thalweg.core.objective import Objective
+from thalweg.core.step import Explanation
+from thalweg.core.text import Text
+from thalweg.core.vector import Vector, norm
+from thalweg.geometry.conics import Conic
+from thalweg.runs.driver import Driver
+from thalweg.scene.plane import Plane
+from thalweg.scene.view import Window
+
+M = TypeVar("M", bound=Mark)
+
+
+@dataclass(frozen=True)
+class Moment:
+    """Standing on `row` at p, about to go to `following`. On a run's last row that is None."""
+
+    f: Objective
+    plane: Plane
+    window: Window
+    row: int
+    previous: Vector | None
+    p: Vector
+    following: Vector | None
+    whole: Explanation
+    # Which part of the step is shown, counted from 1, or 0 for all of it.
+    inner: int
+
+    @classmethod
+    def of(cls, f: Objective, plane: Plane, window: Window, driver: Driver, row: int, inner: int) -> "Moment":
+        """From a driver that has been advanced to the row after `row`, or to its end."""
+        points = list(driver.recent)
+        if driver.row_count > row + 1:
+            following, explain = points.pop(), driver.last_step.explain
+            whole = explain() if explain else Explanation(Text(""))
+        else:
+            row, following = driver.row_count - 1, None
+            whole = Explanation(Text("{verdict}", verdict=driver.verdict.message if driver.verdict else ""))
+        previous = points[-2] if row > 0 else None
+        return cls(f, plane, window, row, previous, points[-1], following, whole, min(inner, len(whole.inner)))
+
+    @cached_property
+    def shown(self) -> Explanation:
+        return self.whole.inner[self.inner - 1]() if self.inner else self.whole
+
+    @cached_property
+    def value(self) -> float:
+        return self.f.value(self.p)
+
+    @cached_property
+    def g(self) -> Vector:
+        return self.f.gradient(self.p)
+
+    @cached_property
+    def model(self) -> Conic | None:
+        """The true quadratic model, whether or not the method knows it."""
+        return Conic.on(self.plane, self.p, self.g, self.multiply)
+
+    def multiply(self, d: Vector) -> Vector:
+        return self.f.product(self.p, d)
+
+    @property
+    def span(self) -> float:
+        """The shorter side of the window."""
+        left, right, bottom, top = self.window
+        return right - left if len(self.p) == 1 else min(right - left, top - bottom)
+
+    @property
+    def reach(self) -> float:
+        """A distance from p that is well outside the window."""
+        left, right, bottom, top = self.window
+        away = self.plane.project(self.p) - [(left + right) / 2, (bottom + top) / 2]
+        return norm(away) + 2 * max(right - left, top - bottom)
+
+    def marks(self, kind: type[M]) -> Iterator[M]:
+        return (mark for mark in self.shown.marks if isinstance(mark, kind))

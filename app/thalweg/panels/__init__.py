@@ -1,0 +1,1 @@
+"""What each panel of the page draws, one file a panel."""

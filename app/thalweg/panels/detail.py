@@ -1,0 +1,125 @@
+"""Everything that the open panels show about the current step."""
+
+from collections.abc import Generator
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+
+from thalweg.core.marks import Readout
+from thalweg.core.term import SHOWN_ENTRIES, Term, latex_value
+from thalweg.core.text import Text
+from thalweg.core.vector import Vector, norm
+from thalweg.geometry.current_step import Moment
+from thalweg.geometry.map_plane import Cut, plane_of
+from thalweg.geometry.shapes import Chart, Shape
+from thalweg.geometry.typeset import mathml
+from thalweg.panels.inspector import Worked, worked_step
+from thalweg.panels.overlay import eigenvector_shapes, mark_shapes, model_shapes
+from thalweg.panels.paths import advanced
+from thalweg.panels.product import ProductView, product_view
+from thalweg.panels.slice import slice_chart
+from thalweg.panels.stretched import Stretched, corner_of, stretched
+from thalweg.panels.surface import bowl
+from thalweg.protocol.request import Job, Request, RunnableScene
+from thalweg.runs.result import Points
+from thalweg.scene.view import Window
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A number beside the picture: `name = value` in MathML, and perhaps a word on it."""
+
+    mathml: str
+    note: str | None
+
+
+@dataclass(frozen=True)
+class Detail:
+    """`row` and `inner` are those asked for, or the last that the run has. A closed panel's part is None."""
+
+    run: int
+    row: int
+    inner: int
+    inner_count: int
+    summary: str
+    readings: list[Reading]
+    marks: list[Shape]
+    model: list[Shape]
+    eigenvectors: list[Shape]
+    worked: Worked | None = None
+    stretched: Stretched | None = None
+    slice: Chart | None = None
+    product: ProductView | None = None
+    bowl: list[Points] | None = None
+    type: Literal["detail"] = "detail"
+
+
+class DetailRequest(Request):
+    """The scene's view says which run, step and panels. `window` and `levels` are what the map now shows."""
+
+    type: Literal["detail"] = "detail"
+    scene: RunnableScene
+    cut: Cut | None = None
+    window: Window
+    levels: tuple[float, ...] = Field((), max_length=100)
+
+    def answer(self) -> Job:
+        view = self.scene.view
+        if not self.scene.methods:
+            return
+        run = min(view.run, len(self.scene.methods) - 1)
+        moment = yield from self._moment(run, view.step)
+        readouts = list(moment.marks(Readout))
+        eigenvectors = eigenvector_shapes(moment, moment.span / 6) if "eigenvectors" in view.layers else []
+        if eigenvectors and moment.model and moment.model.definite:
+            low, high = moment.model.eigenvalues
+            readouts.append(Readout(Term.of(r"\kappa", high / low), Text("condition number")))
+        detail = Detail(
+            run,
+            moment.row,
+            moment.inner,
+            len(moment.whole.inner),
+            moment.shown.summary,
+            [_reading(each) for each in readouts],
+            mark_shapes(moment),
+            model_shapes(moment, self.levels) if "model" in view.layers else [],
+            eigenvectors,
+            worked=worked_step(moment) if "inspector" in view.panels else None,
+            bowl=bowl(moment) if "surface" in view.panels else None,
+        )
+        if "slice" in view.panels:
+            detail = replace(detail, slice=(yield from slice_chart(moment)))
+        if "product" in view.panels:
+            detail = replace(detail, product=(yield from product_view(moment)))
+        if "stretched" in view.panels:
+            corners = yield from self._corners(run, moment)
+            detail = replace(detail, stretched=(yield from stretched(moment, corners, view.morph)))
+        yield [detail]
+
+    def _moment(self, run: int, row: int) -> Generator[tuple[()], None, Moment]:
+        scene = self.scene
+        driver = yield from advanced(scene, run, row + 1)
+        return Moment.of(scene.objective, plane_of(scene, self.cut), self.window, driver, row, scene.view.inner)
+
+    def _corners(self, run: int, moment: Moment) -> Generator[tuple[()], None, list[tuple[int, list[Vector]]]]:
+        """This run's turn, and those that other runs make at the same point after the same first step."""
+        corners = [(run, corner_of(moment))]
+        for other in range(len(self.scene.methods)):
+            if other != run and moment.row == 1:
+                there = yield from self._moment(other, moment.row)
+                if there.row == moment.row and norm(there.p - moment.p) <= 1e-6 * moment.span:
+                    corners.append((other, corner_of(there)))
+        return [(index, points) for index, points in corners if points]
+
+
+def _reading(readout: Readout) -> Reading:
+    entries = np.ravel(readout.term.value).tolist()
+    # Of a number that is mere rounding, only the size matters.
+    brief = [latex_value(float(f"{x:.{4 if abs(x) > 1e-9 else 2}g}")) for x in entries[:SHOWN_ENTRIES]]
+    # A vector lies on its side, since the caption is one line high.
+    value = (
+        brief[0] if len(entries) == 1 else "(" + ", ".join(brief + [r"\cdots"] * (len(entries) > SHOWN_ENTRIES)) + ")"
+    )
+    return Reading(mathml(f"{readout.term.symbols.latex} = {value}"), readout.note)

@@ -1,0 +1,27 @@
+"""The current step as a worked example."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from thalweg.core.term import SHOWN_ENTRIES, Equation
+from thalweg.geometry.current_step import Moment
+from thalweg.geometry.typeset import worked
+
+
+@dataclass(frozen=True)
+class Worked:
+    """Each line is a chain of equal things, in MathML. `known` holds at the point, whatever the method."""
+
+    known: list[list[str]]
+    rule: list[list[str]]
+
+
+def worked_step(moment: Moment) -> Worked:
+    known = [Equation.given("p", moment.p), Equation.given("f", moment.value), Equation.given("g", moment.g)]
+    if len(moment.p) <= SHOWN_ENTRIES:
+        H = moment.f.hessian(moment.p)
+        known.append(Equation.given("H", H))
+        if len(H) > 1 and np.isfinite(H).all():
+            known.append(Equation.given(r"\operatorname{eig} \, H", np.linalg.eigvalsh(H)))
+    return Worked([worked(line) for line in known], [worked(line) for line in moment.shown.rule])

@@ -1,0 +1,112 @@
+"""Stationary points, found by Newton's method from many places at once."""
+
+from dataclasses import dataclass
+from time import process_time
+from typing import Literal
+
+import numpy as np
+
+from thalweg.core.objective import Objective
+from thalweg.core.vector import Array, Matrix, norm
+from thalweg.geometry.map_plane import Cut, plane_of
+from thalweg.panels.landscape import corners_of, nodes
+from thalweg.protocol.request import Job, Request, RunnableScene
+from thalweg.runs.result import Points
+from thalweg.scene.view import Window
+from thalweg.verdicts.curvature import Kind
+from thalweg.verdicts.stationary import classify
+from thalweg.verdicts.surroundings import on_kink
+
+NEWTON_STEPS = 70
+# Steps with no arrival after which the stragglers are given up.
+PATIENCE = 10
+# Only a very long formula takes this much.
+SEARCH_SECONDS = 0.2
+FIELD_ARROWS = 22
+SEEDS = 18
+
+
+def stationary_points(f: Objective, seeds: Matrix, reaches: Array) -> Matrix:
+    """Where Newton's method gets to from the seeds, with no repeats. No step is longer than its seed's reach."""
+    deadline = process_time() + SEARCH_SECONDS
+    found: list[tuple[float, Array]] = []
+    p, step = seeds, np.zeros_like(seeds)
+    last_find = NEWTON_STEPS
+    for count in range(NEWTON_STEPS):
+        g, H = np.array([f.gradient(each) for each in p]), np.array([f.hessian(each) for each in p])
+        defined = np.isfinite(g).all(axis=1) & np.isfinite(H).all(axis=(1, 2))
+        curvatures, axes = np.linalg.eigh(np.where(defined[:, None, None], H, 0))
+        floor = 1e-14 * np.abs(curvatures).max(axis=1, keepdims=True)
+        along = np.einsum("pij,pi->pj", axes, g) / np.where(np.abs(curvatures) > floor, curvatures, floor)
+        newton = -np.einsum("pij,pj->pi", axes, along)
+        length = np.linalg.norm(newton, axis=1)
+        arrived = defined & (length <= 1e-9 * (reaches + np.linalg.norm(p, axis=1)))
+        found += zip(reaches[arrived], (p + newton)[arrived], strict=True)
+        last_find = count if arrived.any() else last_find
+        # A step that left the domain is taken back by half.
+        retreat = ~defined & (count > 0)
+        ahead = np.where(retreat[:, None], -step / 2, newton * np.minimum(1, reaches / length)[:, None])
+        # A seed that would need more steps than are left is given up now.
+        going = (
+            ~arrived
+            & ~(length > (NEWTON_STEPS - count) * 3 * reaches)
+            & np.isfinite(ahead).all(axis=1)
+            & (defined | retreat)
+        )
+        p, step, reaches = (p + ahead)[going], np.where(retreat[:, None], step / 2, ahead)[going], reaches[going]
+        if len(p) == 0 or count > last_find + PATIENCE or process_time() > deadline:
+            break
+    found.sort(key=lambda pair: pair[0])
+    distinct = np.empty((0, seeds.shape[1]))
+    for reach, point in found:
+        if not (np.linalg.norm(distinct - point, axis=1) <= 1e-6 * (reach + norm(point))).any():
+            distinct = np.vstack([distinct, np.where(np.abs(point) <= 1e-7 * reach, 0, point)])
+    return distinct
+
+
+@dataclass(frozen=True)
+class Landmark:
+    kind: Kind
+    place: tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Landmarks:
+    """`field` has a row x, y, u, v for each arrow: a place, and the unit direction of −g there."""
+
+    stationary: list[Landmark]
+    field: Points
+    type: Literal["landmarks"] = "landmarks"
+
+
+class LandmarksRequest(Request):
+    """The stationary points and the gradient field in a window, as far as the view's layers ask for them."""
+
+    type: Literal["landmarks"] = "landmarks"
+    scene: RunnableScene
+    cut: Cut | None = None
+    window: Window
+
+    def answer(self) -> Job:
+        layers, size = self.scene.view.layers, len(self.scene.start_point)
+        stationary = self._stationary() if "stationary" in layers and size <= 2 else []
+        field = []
+        if "field" in layers and size > 1:
+            f, plane = self.scene.objective, plane_of(self.scene, self.cut)
+            for row in nodes(corners_of(self.window), FIELD_ARROWS, FIELD_ARROWS).reshape(FIELD_ARROWS, -1, 2):
+                slopes = np.array([plane.basis @ f.gradient(plane.lift(place)) for place in row])
+                field.append(np.column_stack([row, -slopes / np.hypot(*slopes.T)[:, None]]))
+                yield ()
+        yield [Landmarks(stationary, np.array(field).reshape(-1, 4))]
+
+    def _stationary(self) -> list[Landmark]:
+        f, size = self.scene.objective, len(self.scene.start_point)
+        left, right, bottom, top = self.window
+        seeds = nodes(corners_of(self.window), *((SEEDS, SEEDS) if size == 2 else (10 * SEEDS, 1)))[:, :size]
+        span = right - left
+        landmarks = []
+        for p in stationary_points(f, seeds, np.full(len(seeds), span / SEEDS)):
+            x, y = p.tolist() if size == 2 else (float(p[0]), f.value(p))
+            if left <= x <= right and bottom <= y <= top and not on_kink(f, p, min(span, 1.0) + np.abs(p)):
+                landmarks.append(Landmark(classify(f, p, min(span, 1.0)), (x, y)))
+        return landmarks

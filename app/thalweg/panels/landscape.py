@@ -1,0 +1,168 @@
+"""The ground that the paths cross: shading and contours over a grid."""
+
+from base64 import b64encode
+from collections.abc import Generator
+from dataclasses import dataclass
+from time import perf_counter
+from typing import Annotated, Literal
+
+import numpy as np
+from contourpy import LineType, contour_generator
+from pydantic import Field
+
+from thalweg.core.objective import Objective
+from thalweg.core.vector import Array, Matrix, Vector
+from thalweg.geometry.map_plane import Cut, plane_of
+from thalweg.geometry.shapes import Finite, FiniteRows
+from thalweg.protocol.request import Job, Request, RunnableScene
+from thalweg.protocol.slices import SLICE_SECONDS
+from thalweg.runs.result import Points
+from thalweg.scene.plane import Plane
+from thalweg.scene.view import Window
+
+CONTOURS = 15
+BREAK = 2**16 - 1
+# A dear function is drawn coarsely first, and no finer than the last budget allows.
+FIRST_PICTURE_SECONDS = 0.05
+LAST_PICTURE_SECONDS = 4.0
+QUICK_PROBE_SECONDS = 5e-4
+GridSize = Annotated[int, Field(ge=8, le=640)]
+
+
+@dataclass(frozen=True)
+class Landscape:
+    """A picture of the parallelogram whose `corners` are the first node, the end of its row, and of its column.
+
+    `shade` is a byte a node in base 64, row by row: 0 where f has no value, and else from 1 (low) to 255.
+    `contours` is pairs of little-endian 16-bit numbers in base 64, each a share of the way along a row and
+    a column, out of 65534. A pair of 65535 ends a line.
+    """
+
+    corners: FiniteRows
+    columns: int
+    rows: int
+    shade: str
+    contours: str
+    levels: Finite
+    type: Literal["landscape"] = "landscape"
+
+
+@dataclass(frozen=True)
+class Curve:
+    """A function of one variable."""
+
+    points: Points
+    type: Literal["curve"] = "curve"
+
+
+def corners_of(window: Window) -> Matrix:
+    left, right, bottom, top = window
+    return np.array([[left, bottom], [right, bottom], [left, top]], dtype=float)
+
+
+def nodes(corners: Matrix, columns: int, rows: int) -> Array:
+    """The grid's places, row by row."""
+    along, up = np.linspace(0, 1, columns), np.linspace(0, 1, rows)[:, None]
+    # One coordinate at a time: NumPy is slow over an innermost axis of length 2.
+    return np.array([(first + up * (top - first) + along * (end - first)).ravel() for first, end, top in corners.T]).T
+
+
+def heights(f: Objective, plane: Plane, places: Array) -> Generator[tuple[()], None, Array]:
+    """f at each place, in slices. For use with `yield from` in a job."""
+    parts, done, count = [], 0, 64
+    most = max(1, 2**18 // len(plane.origin))
+    while done < len(places):
+        began = perf_counter()
+        parts.append(f.values(plane.lift(places[done : done + min(count, most)])))
+        done += len(parts[-1])
+        seconds = perf_counter() - began
+        count = max(1, int(len(parts[-1]) * min(SLICE_SECONDS / seconds, 64)))
+        if seconds > SLICE_SECONDS / 2:
+            yield ()
+    return np.concatenate(parts)
+
+
+def first_grid(
+    f: Objective, plane: Plane, corners: Matrix, columns: int, rows: int
+) -> Generator[tuple[()], None, Array]:
+    """f over a grid of that size or, where f is dear, its sketch over a half, a quarter … of it each way."""
+    f = f.sketch()
+    few = plane.lift(nodes(corners, 2, 2))
+    # The least of two tries, since the first may prepare something.
+    overhead = min(_seconds(f, few), _seconds(f, few))
+    # Where f is quick, only many points stand out from the noise of a call.
+    side = 20 if overhead < QUICK_PROBE_SECONDS and len(plane.origin) < 1000 else 4
+    each = (_seconds(f, plane.lift(nodes(corners, side, side))) - overhead) / (side**2 - len(few))
+    while each * columns * rows > FIRST_PICTURE_SECONDS and min(columns, rows) >= 24:
+        columns, rows = columns // 2, rows // 2
+    return (yield from heights(f, plane, nodes(corners, columns, rows))).reshape(rows, columns)
+
+
+def _seconds(f: Objective, points: Matrix) -> float:
+    began = perf_counter()
+    f.values(points)
+    return perf_counter() - began
+
+
+def quantile_levels(values: Array) -> Vector:
+    """Levels that enclose areas growing as a square, so that a bowl gets evenly spaced rings and valleys show."""
+    sample = values.ravel()[:: 1 + 2 * (values.size // 12_000)]
+    sample = np.sort(sample[np.isfinite(sample)])
+    if len(sample) == 0:
+        return np.empty(0)
+    shares = (np.arange(1, CONTOURS + 1) / (CONTOURS + 0.5)) ** 2
+    return np.unique(sample[(shares * len(sample)).astype(int)])
+
+
+def picture(values: Array, corners: Matrix, levels: Vector | None = None) -> Landscape:
+    rows, columns = values.shape
+    values = np.clip(values, -1e300, 1e300)
+    blank = np.isnan(values)
+    levels = quantile_levels(values) if levels is None else levels
+    shade = np.full(values.shape, 128.0)
+    lines = np.empty((0, 2))
+    if len(levels) and not blank.all():
+        stops = [min(float(np.nanmin(values)), levels[0]), *levels]
+        shade = np.interp(values, stops, np.linspace(1, 255, len(stops)))
+        tracer = contour_generator(z=np.ma.array(values, mask=blank), line_type=LineType.ChunkCombinedNan)
+        traced = [tracer.lines(level)[0][0] for level in levels]
+        lines = np.concatenate(
+            [lines, *(part for line in traced if line is not None for part in (line, [[np.nan] * 2]))]
+        )
+    shares = np.nan_to_num(np.rint(lines * ((BREAK - 1) / np.array([columns - 1, rows - 1]))), nan=BREAK)
+    shades = np.where(blank, 0, shade).astype(np.uint8)
+    return Landscape(corners, columns, rows, _packed(shades.tobytes()), _packed(shares.astype("<u2").tobytes()), levels)
+
+
+def _packed(data: bytes) -> str:
+    return b64encode(data).decode()
+
+
+class LandscapeRequest(Request):
+    type: Literal["landscape"] = "landscape"
+    scene: RunnableScene
+    cut: Cut | None = None
+    window: Window
+    columns: GridSize
+    rows: GridSize
+
+    def answer(self) -> Job:
+        f, plane = self.scene.objective, plane_of(self.scene, self.cut)
+        if len(plane.origin) == 1:
+            places = np.linspace(self.window[0], self.window[1], 4 * self.columns)[:, None] * [1, 0]
+            places[:, 1] = yield from heights(f, plane, places)
+            yield [Curve(places)]
+            return
+        corners = corners_of(self.window)
+        began = perf_counter()
+        values = yield from first_grid(f, plane, corners, self.columns, self.rows)
+        yield [picture(values, corners)]
+        rows, columns = values.shape
+        if f.sketch() is not f:
+            # A sketch is only a likeness, so f itself follows, on a coarse grid.
+            rows, columns = max(8, rows * 24 // max(rows, columns)), max(8, columns * 24 // max(rows, columns))
+        while 2 * rows <= self.rows and 4 * (perf_counter() - began) < LAST_PICTURE_SECONDS:
+            began = perf_counter()
+            rows, columns = 2 * rows, 2 * columns
+            values = (yield from heights(f, plane, nodes(corners, columns, rows))).reshape(rows, columns)
+            yield [picture(values, corners)]

@@ -1,0 +1,100 @@
+"""The rows of a scene's runs, handed out as they are computed."""
+
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass
+from time import perf_counter
+from typing import Literal
+
+from thalweg.core import limits
+from thalweg.panels.convergence import Comparison, compare
+from thalweg.protocol.request import Job, Request, RunnableScene
+from thalweg.protocol.slices import SLICE_SECONDS
+from thalweg.runs.driver import Driver, drive
+from thalweg.runs.result import Rows
+from thalweg.scene.scene import Scene
+from thalweg.verdicts.verdict import Verdict
+
+# A drag may leave time for nothing but the first slice, so that one is as long as a frame allows.
+FIRST_SLICE_SECONDS = 0.009
+# The longer a run has gone on, the less often its rows are sent, down to this.
+LONGEST_SILENCE = 0.05
+
+
+@dataclass(frozen=True)
+class Steps(Rows):
+    """The next rows of one run, from row `first` on. Its last message carries the verdict."""
+
+    run: int
+    first: int
+    verdict: Verdict | None
+    type: Literal["steps"] = "steps"
+
+
+@dataclass(frozen=True)
+class Done:
+    comparison: Comparison | None = None
+    type: Literal["done"] = "done"
+
+
+class RunRequest(Request):
+    type: Literal["run"] = "run"
+    scene: RunnableScene
+    compare: bool = False
+
+    def answer(self) -> Job:
+        drivers, began = [], perf_counter()
+        for index in range(len(self.scene.methods)):
+            deadline = perf_counter() + SLICE_SECONDS
+            drivers.append(drive(self.scene, index, limits.RUN_SECONDS))
+            if perf_counter() > deadline:
+                yield ()
+        # For each run whose verdict has not been sent, how many of its rows have.
+        sent = dict.fromkeys(range(len(drivers)), 0)
+        seconds, due = FIRST_SLICE_SECONDS, began
+        while True:
+            yield from _share([driver for driver in drivers if driver.verdict is None], seconds)
+            if all(driver.verdict for driver in drivers):
+                yield [*_news(drivers, sent), Done(compare(self.scene, drivers) if self.compare else None)]
+                return
+            seconds, now = SLICE_SECONDS, perf_counter()
+            if now < due:
+                yield ()
+            else:
+                due = now + min((now - began) / 4, LONGEST_SILENCE)
+                yield _news(drivers, sent)
+
+
+def _news(drivers: list[Driver], sent: dict[int, int]) -> list[Steps]:
+    news = []
+    for index, first in list(sent.items()):
+        driver = drivers[index]
+        news.append(Steps(**vars(driver.rows(first)), run=index, first=first, verdict=driver.verdict))
+        sent[index] = driver.row_count
+        if driver.verdict is not None:
+            del sent[index]
+    return news
+
+
+def _share(drivers: list[Driver], seconds: float) -> Iterator[tuple[()]]:
+    """Give each run an equal part of the time, and what the quick ones leave to the rest."""
+    deadline = perf_counter() + seconds
+    while drivers:
+        for turn, driver in enumerate(drivers, 1):
+            began = perf_counter()
+            driver.advance((deadline - began) / (len(drivers) - turn + 1))
+            # Each run takes at least a step, and where steps are long, others get their turn between them.
+            if turn < len(drivers) and perf_counter() > max(began, deadline) + SLICE_SECONDS:
+                yield ()
+        drivers = [driver for driver in drivers if driver.verdict is None and perf_counter() < deadline]
+
+
+def advanced(
+    scene: Scene, index: int, to_row: float, seconds: float = limits.RUN_SECONDS
+) -> Generator[tuple[()], None, Driver]:
+    """One run taken as far as a row, in slices. For use with `yield from` in a job."""
+    driver = drive(scene, index, seconds)
+    while True:
+        driver.advance(SLICE_SECONDS, to_row)
+        if driver.verdict is not None or driver.row_count > to_row:
+            return driver
+        yield ()

@@ -1,0 +1,68 @@
+"""f along the line that a step follows."""
+
+from collections.abc import Generator
+
+import numpy as np
+
+from thalweg.core.marks import Arrow, Probe
+from thalweg.core.text import Text
+from thalweg.core.vector import dot, norm
+from thalweg.geometry.current_step import Moment
+from thalweg.geometry.map_plane import UNNAMED
+from thalweg.geometry.shapes import Chart, shape
+from thalweg.panels.landscape import heights
+from thalweg.scene.plane import Plane
+
+SAMPLES = 160
+NUMBERED_TRIALS = 9
+
+
+def _line(moment: Moment) -> Probe | None:
+    """The search if there was one, and else the move itself, with t = 1 at its end."""
+    if probe := next(moment.marks(Probe), None):
+        return probe
+    moves = [(arrow.start, arrow.end) for arrow in moment.marks(Arrow) if arrow.role in ("step", "aside")]
+    if moment.following is not None and not moment.inner and norm(moment.following - moment.p) > 0:
+        moves.append((moment.p, moment.following))
+    return Probe(moves[-1][0], moves[-1][1] - moves[-1][0], [], chosen=1.0) if moves else None
+
+
+def slice_chart(moment: Moment) -> Generator[tuple[()], None, Chart | None]:
+    line = _line(moment)
+    if line is None or not 0 < norm(line.direction) < 1e100:
+        return None
+    f, origin, d = moment.f, line.origin, line.direction
+    # The same frame for every trial of a search, so that they can be compared.
+    whole = next((mark for mark in moment.whole.marks if isinstance(mark, Probe) and line.trials), line)
+    chosen = whole.chosen or 1.0
+    farthest = max((t / chosen for t, _ in whole.trials), default=1.0)
+    ends = sorted(chosen * min(max(2.2, 1.1 * farthest), 9.0) * np.array([-0.08, 1.0]))
+    t = np.linspace(ends[0], ends[1], SAMPLES)
+    values = yield from heights(f, Plane(origin, np.array([d, 0 * d]), UNNAMED), t[:, None] * [1, 0])
+    first, last = f.value(origin), f.value(origin + chosen * d)
+    if not np.isfinite(first):
+        return None
+    shapes = [shape("line", "truth", np.column_stack([t, values]), "f")]
+    # The model stays frozen at p, also for a leg that starts elsewhere.
+    offset, Hd = origin - moment.p, moment.multiply(d)
+    base = moment.value + dot(offset, moment.g + moment.multiply(offset) / 2)
+    model = base + t * (dot(moment.g, d) + dot(offset, Hd) + t * dot(d, Hd) / 2)
+    shapes.append(shape("line", "model", np.column_stack([t, model]), Text("model")))
+    if line.sufficient_decrease:
+        bound = first + line.sufficient_decrease * t * dot(f.gradient(origin), d)
+        shapes.append(shape("line", "gradient", np.column_stack([t, bound])[t >= 0], Text("sufficient decrease")))
+    shapes.append(shape("dots", "gradient", [0, first]))
+    shapes += [
+        shape("dots", "aside", trial, str(count) if count <= NUMBERED_TRIALS or count == len(line.trials) else "")
+        for count, trial in enumerate(line.trials, start=1)
+        if count == 1 or trial is line.trials[-1] or abs(trial[0] / line.trials[count - 2][0] - 1) > 0.01
+    ]
+    if line.chosen is not None:
+        shapes.append(shape("target", "step", [chosen, last], Text("step")))
+    lowest = float(np.nanmin([first, last, *values[t * chosen >= 0]]))
+    highest = float(np.nanmax([first, last]))
+    depth = highest - lowest or abs(highest) or 1.0
+    if not 0 < depth < 1e300:
+        return None
+    lowest = max(min(lowest, float(np.nanmin([lowest, *model[t / chosen <= 1.5]]))), lowest - depth)
+    return Chart(shapes, (ends[0], ends[1], lowest - 0.15 * depth, highest + 0.6 * depth))

@@ -1,0 +1,68 @@
+"""The landscape in three dimensions, and the model as a bowl that touches it."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from thalweg.core.vector import norm
+from thalweg.geometry.current_step import Moment
+from thalweg.geometry.map_plane import Cut, plane_of
+from thalweg.geometry.shapes import Finite
+from thalweg.panels.landscape import corners_of, first_grid, quantile_levels
+from thalweg.protocol.request import Job, Request, RunnableScene
+from thalweg.runs.result import Points
+from thalweg.scene.view import Window
+
+GRID = 72
+RINGS, SPOKES = 6, 32
+
+
+@dataclass(frozen=True)
+class Surface:
+    """`heights` has a row for each y. Above `ceiling` the walls are cut off, so that the floor shows."""
+
+    window: Window
+    heights: Points
+    floor: float
+    ceiling: float
+    levels: Finite
+    type: Literal["surface"] = "surface"
+
+
+class SurfaceRequest(Request):
+    type: Literal["surface"] = "surface"
+    scene: RunnableScene
+    cut: Cut | None = None
+    window: Window
+
+    def answer(self) -> Job:
+        f, plane = self.scene.objective, plane_of(self.scene, self.cut)
+        values = yield from first_grid(f, plane, corners_of(self.window), GRID, GRID)
+        known = values[np.abs(values) < 1e300]
+        floor, ceiling = np.quantile(known, [0, 0.6]) if known.size else (0.0, 1.0)
+        # Poles would flatten all else, and a start high on a wall must still be in the picture.
+        floor = max(floor, 4 * np.quantile(known, 0.02) - 3 * ceiling) if known.size else floor
+        if floor < (start := f.value(self.scene.start_point)) <= known.max(initial=floor):
+            ceiling = max(ceiling, floor + 1.25 * (start - floor))
+        if known.size and known.max() - floor < 2.5 * (ceiling - floor):
+            ceiling = known.max()
+        ceiling = ceiling if ceiling > floor else floor + (abs(floor) or 1.0)
+        yield [Surface(self.window, values, float(floor), float(ceiling), quantile_levels(values))]
+
+
+def bowl(moment: Moment) -> list[Points]:
+    """Rings of (x, y, height) on the model: about its bottom where that is near, and else about the point."""
+    model = moment.model
+    if model is None or len(moment.p) == 1:
+        return []
+    turn = np.linspace(0, 2 * np.pi, SPOKES + 1)
+    ring = np.column_stack([np.cos(turn), np.sin(turn)])
+    centre, rim = model.place, ring * moment.span / 4
+    if model.definite:
+        rise = max(-1.2 * float(model.height(model.centre)), model.eigenvalues[0] * moment.span**2 / 80)
+        radii = np.sqrt(2 * rise / model.eigenvalues)
+        if norm(radii) < 1.5 * moment.span:
+            centre, rim = model.centre, (ring * radii) @ model.axes.T
+    places = [centre + share * rim for share in np.linspace(0, 1, RINGS + 1)]
+    return [np.column_stack([each, moment.value + model.height(each)]) for each in places]

@@ -1,0 +1,122 @@
+"""Everything that a user has set up. A scene always gives the same result."""
+
+from collections.abc import Mapping
+from functools import cache, cached_property
+from typing import Any, Literal
+
+import numpy as np
+from pydantic import Field
+
+from thalweg.core import limits
+from thalweg.core.errors import InputError
+from thalweg.core.model import Model, validate
+from thalweg.core.objective import Objective
+from thalweg.core.text import Text
+from thalweg.core.vector import Vector
+from thalweg.methods.base.method import AnyMethod
+from thalweg.problems.kinds import AnyProblem
+from thalweg.scene.method_text import read_method
+from thalweg.scene.plane import Plane, plane_for
+from thalweg.scene.view import View
+
+# For a function that comes with no methods.
+USUAL_METHODS = ("gd", "newton", "cg", "hessian_free")
+
+
+class Stop(Model):
+    max_steps: int = Field(500, ge=0, le=limits.STEPS, description="0 only evaluates the start.")
+
+
+@cache
+def _usual(kind: type[Model]) -> Any:
+    """Models are frozen, so all scenes can share a default."""
+    return kind()
+
+
+class Scene(Model):
+    v: Literal[1] = Field(1, description="The version of this format.")
+    problem: AnyProblem
+    start: tuple[float, ...] | None = Field(None, fail_fast=True, description="One number for each coordinate.")
+    methods: tuple[AnyMethod, ...] = Field(max_length=limits.METHODS, fail_fast=True)
+    stop: Stop = Field(default_factory=lambda: _usual(Stop))
+    seed: int = Field(0, ge=0, lt=2**53, description="Fixes everything random.")
+    view: View = Field(default_factory=lambda: _usual(View))
+
+    @cached_property
+    def objective(self) -> Objective:
+        return self.problem.objective(self.seed)
+
+    @cached_property
+    def start_point(self) -> Vector:
+        if self.start is None and (usual := self.problem.usual_start(self.seed)) is not None:
+            return usual
+        variables = self.objective.variables
+        if self.start is None or len(self.start) != len(variables):
+            message = Text(
+                "The start needs one number for each of {variables}, but has {count}.",
+                variables=", ".join(variables) if len(variables) <= 10 else f"{variables[0]} … {variables[-1]}",
+                count=len(self.start or ()),
+            )
+            raise InputError(message, "start")
+        return np.array(self.start, dtype=float)
+
+    @cached_property
+    def plane(self) -> Plane | None:
+        return plane_for(self.objective, self.start_point)
+
+    def release(self) -> None:
+        """Let go of what was built to run it, which may be large and cannot be pickled."""
+        for name in ("objective", "start_point", "plane"):
+            vars(self).pop(name, None)
+
+
+def read_scene(given: object) -> Scene:
+    """A scene that is known to run, from a dict or a model. Raises `InputError`."""
+    scene = validate(Scene, given)
+    _ = scene.start_point
+    for index, method in enumerate(scene.methods):
+        try:
+            method.check(scene.objective)
+        except InputError as error:
+            error.field = f"methods.{index}.{error.field or 'method'}"
+            raise
+    return scene
+
+
+def _spelt_out(method: object) -> object:
+    """A bare name is left as it is, since a user's own may have capitals."""
+    return read_method(method) if isinstance(method, str) and (":" in method or "-" in method) else method
+
+
+def amend_scene(
+    given: object,
+    *,
+    start: object,
+    methods: object,
+    parameters: Mapping[str, object] | None,
+    max_steps: object,
+    view: object = None,
+) -> Scene:
+    """`read_scene`, after replacing those parts that are not None."""
+    if not isinstance(given, Scene | Mapping):
+        return read_scene(given)
+    scene = {name: getattr(given, name) for name in Scene.model_fields} if isinstance(given, Scene) else dict(given)
+    if start is not None:
+        scene["start"] = start
+    if methods is not None:
+        scene["methods"] = [*map(_spelt_out, methods)] if isinstance(methods, list) else methods
+    if max_steps is not None:
+        scene["stop"] = {"max_steps": max_steps}
+    if view is not None:
+        scene["view"] = view
+    if parameters:
+        problem = validate(Scene, {"problem": scene.get("problem"), "methods": ()}).problem.model_dump()
+        if "parameters" not in problem:
+            raise InputError(Text("Only a formula has parameters to set."), "parameters")
+        scene["problem"] = problem | {"parameters": {**problem["parameters"], **parameters}}
+    return read_scene(scene)
+
+
+def viewed(scene: Scene, **changes: object) -> Scene:
+    """A copy, never a scene read afresh: it may hold the user's own Python."""
+    return scene.model_copy(update={"view": scene.view.model_copy(update=changes)})

@@ -1,0 +1,1 @@
+"""The guards round a user's own functions and methods."""

@@ -1,0 +1,1 @@
+"""The judge, which says how a run ended, and its tests of a point."""

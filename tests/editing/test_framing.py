@@ -1,0 +1,84 @@
+import numpy as np
+import pytest
+
+import thalweg
+from thalweg.editing.adapt import AdaptRequest
+from thalweg.editing.presets import road
+from thalweg.editing.setup import OpenRequest
+from thalweg.editing.window import shows
+from thalweg.problems.gallery import gallery
+from thalweg.protocol.request import replies
+from viewing import ROSENBROCK, scene_of
+
+
+def typed(formula, over=None, **more):
+    return replies(AdaptRequest(scene=over or road().opening, problem={"formula": formula}, **more))[0].scene
+
+
+@pytest.mark.parametrize(
+    ("formula", "points", "width"),
+    [
+        (ROSENBROCK, [(1, 1), (0, 0)], 5),
+        ("(x-1000)^2+(y+500)^2", [(1000, -500)], 2000),
+        ("1e-20((x-40)^2+y^2)", [(40, 0)], 70),
+        ("-exp(-1e6(x^2+y^2))", [(0, 0)], 0.005),
+        ("-exp(-(x^2+y^2)/1e6)", [(0, 0)], 5000),
+        ("((1000x)^2-1)^2+(1000y)^2", [(0.001, 0), (-0.001, 0)], 0.004),
+        ("(x^2+y-11)^2+(x+y^2-7)^2", [(3, 2), (-3.78, -3.28), (-2.8, 3.13)], 10),
+        ("abs(x-200)+abs(y)", [(200, 0)], 400),
+        ("x+2y-log(x)-log(y)", [(1, 0.5)], 5),
+        ("sin(x)+cos(y)", [(1.57, 0), (-1.57, 0)], 12),
+        ("x+y", [(0, 0)], 5),
+        ("x^4-3x^2+x", [(-1.3,), (1.13,)], 5),
+        ("sqrt(x-10)+y^2", [(11, 0)], 30),
+    ],
+)
+def test_a_typed_formula_is_framed_on_its_features_with_a_start_that_runs(formula, points, width):
+    scene = typed(formula)
+    window = scene.view.window
+    assert all(shows(window, np.array(point)) for point in [*points, scene.start])
+    assert width / 4 <= window[1] - window[0] <= 4 * width
+    assert np.isfinite(scene.objective.value(scene.start_point))
+
+
+def test_a_small_edit_keeps_the_start_the_window_and_the_settings():
+    before = scene_of(
+        {"formula": "x^2+b*y^2", "parameters": {"b": 7}}, [30, 1], {"method": "gd", "rate": 0.01}, window=(0, 40, -3, 3)
+    )
+    after = typed("2x^2+b*y^2+c", before)
+    assert (after.start, after.view, after.methods) == (before.start, before.view, before.methods)
+    assert after.problem.parameter_values() == {"b": 7, "c": 1}
+    assert typed("x^2+y^2", before).problem.parameters == {}
+
+
+def test_a_presets_rate_is_chosen_afresh_for_another_function():
+    run = thalweg.run(typed(ROSENBROCK, retune=True)).runs[0]
+    assert (np.diff(run.values) < 0).all()
+
+
+def test_a_scene_with_no_window_shows_its_start_and_its_end_but_not_a_runaway():
+    scene = scene_of("(x-50)^2+10y^2", [20, 9], "cg", {"method": "gd", "rate": 1})
+    window = replies(OpenRequest(scene=scene))[-1].scene.view.window
+    assert shows(window, np.array([20, 9])) and shows(window, np.array([50, 0]))
+    assert window[1] - window[0] < 100
+
+
+@pytest.mark.parametrize("entry", gallery(), ids=lambda entry: entry.name)
+def test_a_gallery_entry_starts_in_view_with_a_rate_that_gains(entry):
+    run = thalweg.run(
+        entry.formula, entry.start, {"method": "gd", "rate": entry.rate}, parameters=entry.parameters
+    ).runs[0]
+    assert all(shows(entry.window, point) for point in run.points[:4])
+    assert run.values[-1] < run.values[0]
+
+
+def test_the_opening_scene_zigzags_beside_two_conjugate_steps():
+    gd, cg = thalweg.run(road().opening).runs
+    steps = np.diff(gd.points[:12], axis=0)
+    assert ((steps[1:] * steps[:-1]).sum(axis=1) < 0).all() and gd.verdict.kind == "minimum"
+    assert (len(cg.points), cg.verdict.kind) == (3, "minimum")
+
+
+def test_a_link_with_no_window_also_shows_the_minima_that_were_not_reached():
+    window = replies(OpenRequest(scene=scene_of("x^4-3x^2+x", [2], "newton")))[-1].scene.view.window
+    assert window[0] < -1.3 and window[1] > 2

@@ -1,0 +1,102 @@
+"""Cost against one option."""
+
+import math
+
+import pytest
+
+from thalweg.core.errors import InputError
+from thalweg.dispatch.requests import read_request
+from thalweg.experiments import sweep
+from thalweg.experiments.options import numeric_options, with_option
+from thalweg.methods.base.method import known_methods
+from thalweg.methods.hybrid import Hybrid
+from thalweg.protocol.request import replies
+
+
+@pytest.fixture(autouse=True)
+def _short_runs(monkeypatch):
+    monkeypatch.setattr(sweep, "LEAST_STEPS", 1000)
+
+
+def swept(method, option=None, formula="x^2+10y^2", start=(3, 1)):
+    scene = {"problem": {"kind": "formula", "formula": formula}, "start": start, "methods": [method]}
+    return replies(read_request({"type": "sweep", "scene": scene, "option": option}))[-2]
+
+
+def steps_in_theory(rate):
+    """Gradient descent on x² + 10y² multiplies each part of the gradient, (6, 20) at first, by a constant."""
+    slopes = (math.hypot(6 * (1 - 2 * rate) ** k, 20 * (1 - 20 * rate) ** k) for k in range(1001))
+    return next((k for k, slope in enumerate(slopes) if slope <= 1e-4 * math.hypot(6, 20)), None)
+
+
+def best(found):
+    return min((each for each in found.settings if each.ending == "arrived"), key=lambda each: each.cost)
+
+
+def test_gradient_descent_costs_what_theory_says_and_diverges_past_two_over_the_curvature():
+    found = swept("gd")
+    assert (found.option.name, found.option.log) == ("rate", True)
+    for each in found.settings:
+        if each.value < 0.1 and (arrival := steps_in_theory(each.value)):
+            assert (each.ending, each.steps, each.cost) == ("arrived", arrival, arrival)
+        else:
+            assert each.ending == ("limit" if each.value < 0.1 else "cycle" if each.value == 0.1 else "diverged")
+    assert best(found).value == pytest.approx(2 / 22, rel=0.05)
+
+
+def test_values_crowd_where_there_is_something_to_learn():
+    values = [each.value for each in swept("gd").settings]
+    assert values == sorted(values)
+    assert (values[0], values[-1]) == (1e-5, 10)
+    assert sum(0.02 <= value <= 0.2 for value in values) > 5 * sum(1 <= value <= 10 for value in values)
+    assert min(value for value in values if value > 0.1) < 0.102
+
+
+def test_some_momentum_is_best():
+    found = swept({"method": "momentum", "rate": 0.02}, "momentum", start=(10, 1))
+    assert (found.option.log, found.settings[0].value, found.settings[0].steps) == (False, 0, 218)
+    assert 0.55 < best(found).value < 0.75
+
+
+def test_the_range_reaches_the_rate_of_a_badly_scaled_problem():
+    assert best(swept("gd", formula="1e8(x^2+10y^2)")).value == pytest.approx(2e-8 / 22, rel=0.05)
+
+
+def test_a_whole_option_is_tried_once_at_each_value():
+    found = swept("hessian_free", "inner_steps")
+    assert [each.value for each in found.settings] == list(range(1, 11))
+    assert found.settings[1].steps == 1 < found.settings[0].steps
+
+
+def test_an_option_inside_a_hybrid():
+    found = swept({"method": "hybrid", "first": {"method": "gd", "rate": 0.01}, "then": "gd"}, "then.rate")
+    assert found.offered[:3] == ["switch_after", "first.rate", "then.rate"]
+    assert found.settings[-1].ending == "diverged"
+    assert with_option(Hybrid(), "then.rate", 0.5).then.rate == 0.5
+
+
+def test_reaching_a_saddle_is_no_success():
+    found = swept({"method": "hessian_free", "safeguard": "none"}, formula="x^2-y^2")
+    assert {each.ending for each in found.settings[1:]} == {"saddle"}
+
+
+def test_only_options_that_have_an_effect_are_offered():
+    gd = known_methods()["gd"]
+    assert [option.name for option in numeric_options(gd(), fits_data=False)] == ["rate", "warmup"]
+    names = [option.name for option in numeric_options(gd(schedule="step"), fits_data=True)]
+    assert names == ["rate", "batch_size", "period", "drop", "warmup"]
+
+
+@pytest.mark.parametrize("kind", known_methods().values())
+def test_every_option_takes_both_ends_of_its_range(kind):
+    for option in numeric_options(kind(), fits_data=True):
+        assert with_option(kind(), option.name, option.low) != with_option(kind(), option.name, option.high)
+
+
+def test_an_option_that_the_method_lacks_gives_way_to_its_first():
+    assert swept("trust_region", "rate").option.name == "radius"
+
+
+def test_a_method_without_numbers_says_so():
+    with pytest.raises(InputError, match="Newton has no number to tune"):
+        swept("newton")
