@@ -13,7 +13,7 @@ from bench.parts.table import Row, duration
 from bench.parts.watching import settled, visit
 from thalweg.course.files import shelf
 
-# For what follows the paths, such as the ground and the axes, to be out of the next click's way.
+# For what follows the paths, such as the landscape and the axes, to be out of the next click's way.
 PAUSE_MS = 350
 CLICK_TO_PATHS = """(button) => new Promise((done) => {
   const began = performance.now();

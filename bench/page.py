@@ -72,7 +72,7 @@ def beside_dash(browser: Browser, ours: int, dash: int, seed: int, link: str) ->
     rate = redraws_per_second(settled(page))
     note = f"drawn after {1e3 * delay(page, 'drawn'):.1f} ms, {rate:.0f} times a second"
     yield Row(f"The same within a drag{link}", delay(page, "shown"), "Dash", their_move, 5 if local else None, note)
-    key = delay(typed(settled(page), "[data-testid=formula]", coefficients), "shown", "grounds")
+    key = delay(typed(settled(page), "[data-testid=formula]", coefficients), "shown", "landscapes")
     yield Row(f"Keystroke to landscape and paths{link}", key, "Dash", their_key, 3 if local else None)
     page.context.close()
 

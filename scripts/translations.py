@@ -52,7 +52,7 @@ def in_data() -> Iterator[str]:
         yield from (method.title, method.idea, *in_options(method.options))
     for options in offered.problems.values():
         yield from in_options(options)
-    yield from (stage.title for stage in offered.road)
+    yield from (preset.title for preset in offered.presets)
     for entry in gallery():
         yield from (entry.group, entry.name, entry.note)
     for example in fit_examples():

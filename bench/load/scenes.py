@@ -17,7 +17,7 @@ NEWLY_TYPED = 0.1
 def everyday(random: Random, mixed: bool) -> Message:
     """Four methods from anywhere on a gallery function, for up to 500 steps.
 
-    They are the road's, at the gallery's rate. `mixed` draws them from 13, and leaves each rate to be chosen.
+    They are the presets', at the gallery's rate. `mixed` draws them from 13, and leaves each rate to be chosen.
     """
     entry = random.choice([each for each in gallery() if len(each.start) == 2])
     problem: Message = {"formula": entry.formula, "parameters": entry.parameters}
@@ -28,8 +28,8 @@ def everyday(random: Random, mixed: bool) -> Message:
         problem = {"formula": f"({random.uniform(0.5, 2):.4f}-x)^2 + {random.uniform(1, 100):.4f}(y-x^2)^2"}
         left, right, bottom, top = -2, 2, -1, 3
     start = [random.uniform(left, right), random.uniform(bottom, top)]
-    road = [{"method": "gd", "rate": rate}, "newton", "cg", "hessian_free"]
-    methods = [random.choice(FIRST_ORDER), *random.sample(OTHERS, 3)] if mixed else road
+    usual = [{"method": "gd", "rate": rate}, "newton", "cg", "hessian_free"]
+    methods = [random.choice(FIRST_ORDER), *random.sample(OTHERS, 3)] if mixed else usual
     return {"type": "run", "scene": {"problem": problem, "start": start, "methods": methods}}
 
 

@@ -10,7 +10,7 @@ FOUR_METHODS = "formula=(1-x)^2+100(y-x^2)^2&start=-1.2,1&m=gd:rate=0.001&m=newt
 
 # Ours announces new paths with a mark, and Dash's figure with Plotly's event.
 WATCH = """
-window.seen = { input: 0, drawn: [], shown: [], grounds: [] };
+window.seen = { input: 0, drawn: [], shown: [], landscapes: [] };
 const drawn = (list) => {
   const input = (list === seen.drawn && seen.cause) || seen.input, at = performance.now();
   list.push([input, at]);
@@ -32,7 +32,7 @@ const mark = performance.mark.bind(performance);
 performance.mark = (name, ...rest) => (name === "thalweg:paths" && drawn(seen.drawn), mark(name, ...rest));
 const drawImage = CanvasRenderingContext2D.prototype.drawImage;
 CanvasRenderingContext2D.prototype.drawImage = function (...rest) {
-  requestAnimationFrame(() => setTimeout(() => drawn(seen.grounds)));
+  requestAnimationFrame(() => setTimeout(() => drawn(seen.landscapes)));
   return drawImage.apply(this, rest);
 };
 new MutationObserver((_, observer) => {
@@ -73,7 +73,7 @@ def visit(browser: Browser, port: int, fragment: str = "") -> Page:
 
 def settled(page: Page) -> Page:
     page.wait_for_timeout(2500)
-    page.evaluate("seen.drawn.length = seen.shown.length = seen.grounds.length = 0")
+    page.evaluate("seen.drawn.length = seen.shown.length = seen.landscapes.length = 0")
     return page
 
 

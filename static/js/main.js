@@ -22,14 +22,14 @@ import {
   translateCatalogue,
 } from "./language.js";
 import { startPanels } from "./panels/panels.js";
-import { Lane, watchConnection } from "./state/lane.js";
+import { LatestRequest, watchConnection } from "./state/latest-request.js";
 import { open, openAddress } from "./state/scenes.js";
 import { emit, on, state } from "./state/store.js";
 import { t } from "./text.js";
 
 /** @import { Control } from "./controls/control.js" */
 
-// Long enough for the ground to follow the first paths onto the screen before plotly.js takes the main thread.
+// Long enough for the landscape to follow the first paths onto the screen before plotly.js takes the main thread.
 const PLOTLY_DELAY_MS = 80;
 
 // A page without its paths is worth showing only if they are slow to come.
@@ -107,7 +107,7 @@ async function reveal() {
 }
 
 const offered = new Promise((resolve) => {
-  new Lane("catalogue", (reply) => reply.type === "catalogue" && resolve((state.catalogue = reply))).ask({});
+  new LatestRequest("catalogue", (reply) => reply.type === "catalogue" && resolve((state.catalogue = reply))).ask({});
 });
 
 async function start() {

@@ -3,7 +3,7 @@ import pytest
 
 import thalweg
 from thalweg.editing.adapt import AdaptRequest
-from thalweg.editing.presets import road
+from thalweg.editing.presets import presets
 from thalweg.editing.setup import OpenRequest
 from thalweg.editing.window import shows
 from thalweg.problems.gallery import gallery
@@ -12,7 +12,7 @@ from viewing import ROSENBROCK, scene_of
 
 
 def typed(formula, over=None, **more):
-    return replies(AdaptRequest(scene=over or road().opening, problem={"formula": formula}, **more))[0].scene
+    return replies(AdaptRequest(scene=over or presets().opening, problem={"formula": formula}, **more))[0].scene
 
 
 @pytest.mark.parametrize(
@@ -73,7 +73,7 @@ def test_a_gallery_entry_starts_in_view_with_a_rate_that_gains(entry):
 
 
 def test_the_opening_scene_zigzags_beside_two_conjugate_steps():
-    gd, cg = thalweg.run(road().opening).runs
+    gd, cg = thalweg.run(presets().opening).runs
     steps = np.diff(gd.points[:12], axis=0)
     assert ((steps[1:] * steps[:-1]).sum(axis=1) < 0).all() and gd.verdict.kind == "minimum"
     assert (len(cg.points), cg.verdict.kind) == (3, "minimum")

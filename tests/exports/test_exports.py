@@ -106,7 +106,7 @@ def test_a_users_own_method_and_function_are_recorded(own_code):
 def test_every_shape_of_scene_is_recorded(scene):
     recording = recorded(scene | {"stop": {"max_steps": 2}})
     assert len(recording["run"]) == len(scene["methods"]) + 1
-    assert recording["grounds"][0]["landscape"]["type"] in ("landscape", "curve")
+    assert recording["maps"][0]["landscape"]["type"] in ("landscape", "curve")
 
 
 def test_a_fit_has_its_curves_at_every_step_and_its_headers_stay_out_of_the_markup():

@@ -48,13 +48,13 @@ def test_english_loads_no_translation(tab):
     assert tab(BOWL).read("performance.getEntries().filter(({ name }) => name.includes('translations/')).length") == 0
 
 
-def test_the_switch_keeps_the_scene_and_the_road_keeps_the_language(tab):
+def test_the_switch_keeps_the_scene_and_a_preset_keeps_the_language(tab):
     opened = tab(f"{BOWL}&step=1", size=(960, 540))
     assert opened.page.locator("#top").evaluate("(bar) => bar.scrollWidth") <= 960
     opened["language"].click()
     expect_language(opened.page, "zh")
     opened.until("location.hash.includes('language=zh') && state.scene.view.step === 1")
-    opened.page.locator(".road button").last.click()
+    opened.page.locator(".presets button").last.click()
     opened.until("state.scene.methods[0].method === 'hessian_free' && state.scene.view.language === 'zh'")
 
 

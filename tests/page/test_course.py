@@ -8,7 +8,7 @@ from thalweg.scene.link import write_link
 
 SLIDE = (960, 540)
 VALLEY = "formula=x^2+2y^2&start=3,1&m=gd:rate=0.01"
-ESSENCE = "JSON.stringify([state.scene.problem, state.scene.start, state.scene.methods, state.scene.stop])"
+RUN_INPUTS = "JSON.stringify([state.scene.problem, state.scene.start, state.scene.methods, state.scene.stop])"
 
 
 def page_link(name, index):
@@ -60,7 +60,7 @@ def test_another_function_leaves_the_lesson(tab):
     student.page.wait_for_url(lambda url: "lesson=" not in url)
     student.page.evaluate("(link) => (location.hash = link)", page_link("rate", 1))
     expect(student["lesson"]).to_contain_text("114 steps")
-    student.page.locator(".road button").nth(1).click()
+    student.page.locator(".presets button").nth(1).click()
     expect(student["lesson"]).to_be_hidden()
 
 
@@ -103,9 +103,9 @@ def test_what_is_locked_stays_as_it_is_by_every_route(tab):
     student = tab(f"{VALLEY}&budget=40&locked=problem,start,methods,options,stop&panels=map,sweep")
     page = student.page
     student.settle()
-    before = student.read(ESSENCE)
+    before = student.read(RUN_INPUTS)
     expect(student["challenge"]).to_contain_text("Locked: the function, the start")
-    assert page.locator("#side :is(input, select):not([inert]), .road button:not([inert])").count() == 0
+    assert page.locator("#side :is(input, select):not([inert]), .presets button:not([inert])").count() == 0
 
     student.drag(student["start"], 40, 40)
     student["start"].press("ArrowUp")
@@ -113,13 +113,13 @@ def test_what_is_locked_stays_as_it_is_by_every_route(tab):
     expect(page.locator("#notices")).to_contain_text("This is locked: their options.")
     # Even a control that was not switched off gets nowhere.
     page.evaluate("thalwegModules['js/state/store.js'].on(['open'], () => performance.mark('open'))")
-    page.locator(".road button").nth(2).dispatch_event("click")
+    page.locator(".presets button").nth(2).dispatch_event("click")
     student.until("performance.getEntriesByName('open').length === 1")
     page.locator("#side .quiet", has_text="Gallery").dispatch_event("click")
     page.get_by_role("button", name="Himmelblau").click()
     student.until("performance.getEntriesByName('open').length === 2")
     student.settle()
-    assert student.read(ESSENCE) == before
+    assert student.read(RUN_INPUTS) == before
 
     page.evaluate("location.hash = 'formula=x^4+y^2&start=1,1&m=cg'")
     expect(student["challenge"]).to_be_hidden()

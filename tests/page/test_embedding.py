@@ -58,7 +58,7 @@ def test_in_a_deck_a_hidden_slide_draws_plays_only_on_stage_and_leaves_the_click
     assert slides.page.evaluate("document.activeElement.tagName") == "BODY"
 
     slides.page.evaluate("Reveal.slide(4)")
-    guest.until("state.playing && state.sight?.levels.length")
+    guest.until("state.playing && state.mapView?.levels.length")
     guest.until_inked("map")
     assert guest["map"].locator("canvas.sheet").last.evaluate("(sheet) => sheet.width") > 700
 

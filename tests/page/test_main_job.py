@@ -72,15 +72,16 @@ def test_the_handle_stands_where_plotlys_equal_axes_put_the_start(tab):
 
 def test_zoom_and_pan_recompute_the_landscape(tab):
     page = with_plotly(tab(VALLEY))
-    before = page.read("state.sight")
+    before = page.read("state.mapView")
     page.drag(page.page.locator(".map .graph"), -200, 0)
     page.until(
-        f"state.scene.view.window[0] > {before['window'][0] + 1} && state.sight.levels.at(-1) != {before['levels'][-1]}"
+        f"state.scene.view.window[0] > {before['window'][0] + 1}"
+        f" && state.mapView.levels.at(-1) != {before['levels'][-1]}"
     )
     page.settle()
-    panned = page.read("state.sight")
+    panned = page.read("state.mapView")
     page.page.mouse.wheel(0, -400)
-    page.until(f"state.sight.levels.at(-1) < {panned['levels'][-1]}")
+    page.until(f"state.mapView.levels.at(-1) < {panned['levels'][-1]}")
     page.until(
         f"state.scene.view.window[1] - state.scene.view.window[0] < {panned['window'][1] - panned['window'][0] - 0.1}"
     )
@@ -171,10 +172,10 @@ def test_the_player_takes_keys_and_plays_to_the_end(tab):
     expect(page.page.get_by_label("Play (Space)")).to_be_visible()
 
 
-def test_the_road_and_the_gallery_open_their_scenes(tab):
+def test_the_presets_and_the_gallery_open_their_scenes(tab):
     page = tab(size=(960, 540))
     for title, method in [("Gradient descent", "gd"), ("Conjugate gradients", "cg"), ("Hessian-free", "hessian_free")]:
-        page.page.locator(".road").get_by_text(title).click()
+        page.page.locator(".presets").get_by_text(title).click()
         page.until(f"state.detail && state.runs[state.scene.view.run]?.method.method === '{method}'")
     page.page.get_by_role("button", name="Gallery").click()
     expect(page.page.locator(".gallery button").nth(29)).to_be_attached()

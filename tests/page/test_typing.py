@@ -36,14 +36,14 @@ def shows(page, value):
     assert page.read("state.runs.map((run) => run.points.at(-1))") == [run.final.tolist() for run in expected]
 
 
-def test_short_runs_and_their_ground_are_not_asked_for_again(tab):
+def test_short_runs_and_their_landscape_are_not_asked_for_again(tab):
     page = tab(f"{VALLEY}&max_steps=3")
     page.settle()
     page.page.evaluate(LISTEN)
-    levels = page.read("state.sight.levels")
+    levels = page.read("state.mapView.levels")
     page["formula"].fill("x^2+12y^2")
     shows(page, 16)
-    page.until(f"state.sight.levels[3] !== {levels[3]}")
+    page.until(f"state.mapView.levels[3] !== {levels[3]}")
     sent = [json.loads(text) for text in page.read("sent")]
     drafts = [each for each in sent if each["type"] == "landscape" and each["columns"] <= 200]
     assert (sent[0]["type"], drafts, [each for each in sent if each["type"] == "run"]) == ("adapt", [], [])
@@ -87,7 +87,7 @@ def test_an_edit_made_before_the_answer_outlives_the_next_keystroke(tab):
 
 def test_typing_just_after_a_preset_wins(tab):
     page = tab(VALLEY)
-    at_once(page, "document.querySelectorAll('.road button')[1].click()", type_in("x^2+7y^"))
+    at_once(page, "document.querySelectorAll('.presets button')[1].click()", type_in("x^2+7y^"))
     expect(page["formula"]).to_have_attribute("aria-invalid", "true")
     page.until("state.scene.problem.formula !== 'x^2+10y^2'")
     page.settle()
@@ -96,8 +96,8 @@ def test_typing_just_after_a_preset_wins(tab):
 
 def test_a_preset_just_after_typing_wins(tab):
     page = tab(VALLEY)
-    at_once(page, type_in("x^2+7y^2"), "document.querySelectorAll('.road button')[1].click()")
-    expect(page["formula"]).to_have_value(page.read("state.catalogue.road[1].scene.problem.formula"))
+    at_once(page, type_in("x^2+7y^2"), "document.querySelectorAll('.presets button')[1].click()")
+    expect(page["formula"]).to_have_value(page.read("state.catalogue.presets[1].scene.problem.formula"))
 
 
 def test_another_language_waits_for_what_was_just_typed(tab):

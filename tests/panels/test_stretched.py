@@ -67,6 +67,6 @@ def test_what_cannot_be_stretched_says_why(formula, start, obstacle):
     assert view.corners == []
 
 
-def test_the_ground_covers_the_picture_at_the_chosen_morph():
+def test_the_landscape_covers_the_picture_at_the_chosen_morph():
     view = stretched(ROSENBROCK, [-1.2, 1], "newton_cg", morph=0.5)
-    assert_allclose(mapped(view, 50, view.ground.corners), 2.3 * np.array([[-1, -1], [1, -1], [-1, 1]]), atol=1e-9)
+    assert_allclose(mapped(view, 50, view.landscape.corners), 2.3 * np.array([[-1, -1], [1, -1], [-1, 1]]), atol=1e-9)

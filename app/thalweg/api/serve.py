@@ -56,13 +56,13 @@ def serve(
 
 
 def _scene(problem: Any, start: ArrayLike | None, methods: Any, options: Options) -> Scene:
-    from thalweg.editing.presets import road
+    from thalweg.editing.presets import presets
     from thalweg.editing.window import natural_window, telling_start
 
     if methods is None and (is_method(problem) or isinstance(problem, list | tuple)):
         problem, methods = None, problem
     if problem is None:
-        problem = road().opening
+        problem = presets().opening
         chosen = _parts(problem.problem, [] if methods is None else method_list(methods)).methods
         joins = not any(is_built_in(type(method).__module__) for method in chosen)
         methods = [*chosen, *problem.methods] if joins else chosen

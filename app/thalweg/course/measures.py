@@ -10,11 +10,11 @@ import numpy as np
 from thalweg.core.marks import Arrow, Quadratic, Readout, Trail
 from thalweg.core.vector import Array, norm
 from thalweg.course.links import scene_of
-from thalweg.geometry.current_step import M, Moment
+from thalweg.geometry.current_step import CurrentStep, M
 from thalweg.geometry.map_plane import plane_of
 from thalweg.panels.convergence import in_gradients
 from thalweg.panels.product import product_view
-from thalweg.panels.stretched import corner_of
+from thalweg.panels.stretched import turn_of
 from thalweg.protocol.slices import finished
 from thalweg.runs.driver import drive
 from thalweg.runs.result import Run
@@ -45,31 +45,31 @@ class Probe:
         return _whole_run(self.links, self.index)
 
     @cached_property
-    def moment(self) -> Moment:
+    def current(self) -> CurrentStep:
         """The step that leaves the row."""
         row, driver = range(len(self.run.values))[self.row], drive(self.scene, self.index)
         driver.advance(to_row=row + 1)
-        return Moment.of(self.scene.objective, plane_of(self.scene, None), (-1, 1, -1, 1), driver, row, self.inner)
+        return CurrentStep.of(self.scene.objective, plane_of(self.scene, None), (-1, 1, -1, 1), driver, row, self.inner)
 
     def mark(self, kind: type[M]) -> M:
-        for mark in self.moment.marks(kind):
+        for mark in self.current.marks(kind):
             return mark
         raise LookupError(kind.__name__)
 
 
 def _angle(probe: Probe, metric: Array) -> float:
-    a, b = np.diff(corner_of(probe.moment) or [], axis=0)
+    a, b = np.diff(turn_of(probe.current) or [], axis=0)
     return float(np.degrees(np.arccos(a @ metric @ b / np.sqrt((a @ metric @ a) * (b @ metric @ b)))))
 
 
 def _hessian(probe: Probe) -> Array:
-    return probe.scene.objective.hessian(probe.moment.p)
+    return probe.scene.objective.hessian(probe.current.p)
 
 
 def _number(probe: Probe) -> Array:
-    shown = probe.moment.shown
+    shown = probe.current.shown
     named = {each.name: each.term.value for each in shown.rule}
-    named |= {each.term.symbols.latex: each.term.value for each in probe.moment.marks(Readout)}
+    named |= {each.term.symbols.latex: each.term.value for each in probe.current.marks(Readout)}
     return np.asarray(named[probe.name])
 
 
@@ -79,7 +79,7 @@ def _model(probe: Probe) -> Array:
 
 
 def _product_error(probe: Probe) -> float:
-    product = finished(product_view(probe.moment))
+    product = finished(product_view(probe.current))
     return float(product.error) if product else np.nan
 
 
@@ -105,7 +105,7 @@ MEASURES: dict[str, Callable[[Probe], Found]] = {
     "eigenvalues": lambda probe: np.linalg.eigvalsh(_hessian(probe)),
     "curvature": lambda probe: np.linalg.eigvalsh(_hessian(probe))[-1],
     "condition": lambda probe: np.linalg.cond(_hessian(probe)),
-    "angle": lambda probe: _angle(probe, np.eye(len(probe.moment.p))),
+    "angle": lambda probe: _angle(probe, np.eye(len(probe.current.p))),
     "stretched_angle": lambda probe: _angle(probe, _hessian(probe)),
     "corner": lambda probe: probe.mark(Trail).points[1],
     "move": lambda probe: str(probe.mark(Arrow).label),

@@ -10,7 +10,7 @@ from pydantic import model_validator
 from thalweg.core.errors import InputError
 from thalweg.core.objective import Objective
 from thalweg.core.text import Text
-from thalweg.editing.first_picture import Grid, glance, parts_of
+from thalweg.editing.first_picture import Grid, first_picture, parts_of
 from thalweg.editing.setup import set_up
 from thalweg.editing.window import natural_window, shows, telling_start
 from thalweg.methods.base.method import Method
@@ -28,7 +28,7 @@ class AdaptRequest(Request):
 
     `rate` replaces the rates of the scene's methods; with `retune` and no `rate` they are chosen afresh.
     `example` names a built-in table, which brings its own problem, start and rate.
-    A formula's first rows follow its setup, and so does its ground on `grid` if the window is kept.
+    A formula's first rows follow its setup, and so does its landscape on `grid` if the window is kept.
     """
 
     type: Literal["adapt"] = "adapt"
@@ -74,7 +74,7 @@ class AdaptRequest(Request):
             return
         grid = self.grid if setup.scene.view.window == old.view.window and setup.dimension == 2 else None
         yield [replace(setup, follows=parts_of(grid))]
-        yield from glance(setup.scene, grid)
+        yield from first_picture(setup.scene, grid)
 
 
 def _view_of_data(old: Scene) -> dict[str, object]:

@@ -1,4 +1,4 @@
-"""What the page has to offer: methods with their forms, the road, and the gallery."""
+"""What the page has to offer: methods with their forms, the presets, and the gallery."""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -8,7 +8,7 @@ from typing import Any, Literal
 from thalweg.core import limits
 from thalweg.core.model import Model
 from thalweg.core.text import Text
-from thalweg.editing.presets import Stage, road
+from thalweg.editing.presets import Preset, presets
 from thalweg.editing.window import widened
 from thalweg.methods.base.method import known_methods
 from thalweg.panels.landscape import Curve, Landscape, LandscapeRequest
@@ -24,8 +24,8 @@ THUMBNAIL = (77, 49)
 
 
 @dataclass(frozen=True)
-class Offer:
-    """A method or a kind of problem. `options` is the `properties` of its JSON schema."""
+class MethodEntry:
+    """A method. `options` is the `properties` of its JSON schema."""
 
     name: str
     title: str
@@ -44,9 +44,9 @@ class LoadedFunction:
 
 @dataclass(frozen=True)
 class Catalogue:
-    methods: list[Offer]
+    methods: list[MethodEntry]
     problems: dict[str, dict[str, Any]]
-    road: tuple[Stage, ...]
+    presets: tuple[Preset, ...]
     functions: list[LoadedFunction]
     most_methods: int = limits.METHODS
     most_steps: int = limits.STEPS
@@ -63,10 +63,10 @@ def catalogue() -> Catalogue:
     for name, method in known_methods().items():
         options = {option: schema for option, schema in _fields(method).items() if option != "method"}
         idea = cleandoc(method.__doc__ or "").partition("\n\n")[0].replace("\n", " ")
-        methods.append(Offer(name, method.title, idea, method.fits_only, options))
+        methods.append(MethodEntry(name, method.title, idea, method.fits_only, options))
     problems = {kind: _fields(problem) for kind, problem in KINDS.items()}
     functions = [LoadedFunction(name, _derivatives(function)) for name, function in known_functions().items()]
-    return Catalogue(methods, problems, road().stages, functions)
+    return Catalogue(methods, problems, presets().examples, functions)
 
 
 def _derivatives(function: PythonFunction) -> Text:
@@ -88,14 +88,14 @@ class CatalogueRequest(Request):
 
 
 @dataclass(frozen=True)
-class Exhibit:
+class GalleryItem:
     entry: Entry
     thumbnail: Landscape | Curve
-    type: Literal["exhibit"] = "exhibit"
+    type: Literal["gallery_item"] = "gallery_item"
 
 
 class GalleryRequest(Request):
-    """Answered with one exhibit after another."""
+    """Answered with one item after another."""
 
     type: Literal["gallery"] = "gallery"
 
@@ -106,4 +106,4 @@ class GalleryRequest(Request):
             # With equal axes, so that a round bowl looks round.
             window = entry.window if len(entry.start) == 1 else widened(entry.window, THUMBNAIL[0] / THUMBNAIL[1])
             request = LandscapeRequest(scene=scene, window=window, columns=THUMBNAIL[0], rows=THUMBNAIL[1])
-            yield [Exhibit(entry, each) for each in replies(request)[-1:] if isinstance(each, Landscape | Curve)]
+            yield [GalleryItem(entry, each) for each in replies(request)[-1:] if isinstance(each, Landscape | Curve)]

@@ -10,11 +10,11 @@ from thalweg.scene.scene import Scene
 from thalweg.scene.view import Window
 
 # Only a newer `adapt` can cancel this work, so whatever takes longer is left for the page to ask for.
-GLANCE_SECONDS = 0.04
+FIRST_PICTURE_SECONDS = 0.04
 
 
 class Grid(Model):
-    """How the map now draws its ground."""
+    """How the map now draws its landscape."""
 
     window: Window
     columns: GridSize
@@ -25,14 +25,14 @@ def parts_of(grid: Grid | None) -> list[str]:
     return ["landscape", "run"] if grid else ["run"]
 
 
-def glance(scene: Scene, grid: Grid | None) -> Job:
+def first_picture(scene: Scene, grid: Grid | None) -> Job:
     if grid:
         yield from _cut_short(LandscapeRequest(scene=scene, **vars(grid)).answer())
     yield from _cut_short(RunRequest(scene=scene, compare="convergence" in scene.view.panels).answer())
 
 
 def _cut_short(job: Job) -> Job:
-    deadline = perf_counter() + GLANCE_SECONDS
+    deadline = perf_counter() + FIRST_PICTURE_SECONDS
     for replies in job:
         yield replies
         if replies and perf_counter() > deadline:

@@ -14,25 +14,25 @@ from thalweg.scene.scene import Scene
 from thalweg.scene.view import Window
 
 ROOMIEST = 8
-SCOUTED_STEPS = 200
-SCOUTING_SECONDS = 0.3
+FRAMING_STEPS = 200
+FRAMING_SECONDS = 0.3
 SKETCHING_SECONDS = 0.05
 
 
-def scouted(scene: Scene) -> Generator[tuple[()], None, Matrix]:
+def framing_points(scene: Scene) -> Generator[tuple[()], None, Matrix]:
     """Rows that are worth showing: the start first, and last the lowest place that a run settled on."""
     f = scene.objective
     finder = GaussNewton() if f.fits_data else HessianFree(product="exact")
-    drivers = [Driver(f, finder, scene.start_point, SCOUTED_STEPS, SCOUTING_SECONDS)]
+    drivers = [Driver(f, finder, scene.start_point, FRAMING_STEPS, FRAMING_SECONDS)]
     drivers[0].finish()
     sketch = f.sketch()
     for index, method in enumerate(scene.methods):
         if sketch is f:
-            drivers.append((yield from advanced(scene, index, SCOUTED_STEPS, SCOUTING_SECONDS)))
+            drivers.append((yield from advanced(scene, index, FRAMING_STEPS, FRAMING_SECONDS)))
         else:
             # A likeness of each path is enough for a frame, and the first picture waits for this.
             yield ()
-            steps = min(scene.stop.max_steps, SCOUTED_STEPS)
+            steps = min(scene.stop.max_steps, FRAMING_STEPS)
             drivers.append(Driver(sketch, method, scene.start_point, steps, SKETCHING_SECONDS))
             drivers[-1].finish()
     first = drivers[0].points[0]

@@ -8,16 +8,16 @@ from thalweg.core.model import Model
 from thalweg.scene.scene import Scene
 
 
-class Stage(Model):
+class Preset(Model):
     title: str
     scene: Scene
 
 
-class Road(Model):
+class Presets(Model):
     opening: Scene
-    stages: tuple[Stage, ...]
+    examples: tuple[Preset, ...]
 
 
 @cache
-def road() -> Road:
-    return Road.model_validate(tomllib.loads((files(__package__) / "presets.toml").read_text(encoding="utf-8")))
+def presets() -> Presets:
+    return Presets.model_validate(tomllib.loads((files(__package__) / "presets.toml").read_text(encoding="utf-8")))

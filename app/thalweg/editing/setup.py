@@ -6,8 +6,8 @@ from typing import Literal
 
 from thalweg.core.text import Text
 from thalweg.course.syllabus import linked_scene
-from thalweg.editing.framing import scouted, window_for
-from thalweg.editing.presets import road
+from thalweg.editing.framing import framing_points, window_for
+from thalweg.editing.presets import presets
 from thalweg.geometry.map_plane import Cut, along_coordinates, fitted, plane_of
 from thalweg.geometry.shapes import Finite
 from thalweg.geometry.typeset import mathml
@@ -49,7 +49,7 @@ class OpenRequest(Request):
     scene: RunnableScene | None = None
 
     def answer(self) -> Job:
-        scene = self.scene or (linked_scene(self.link) if self.link.strip("#") else road().opening)
+        scene = self.scene or (linked_scene(self.link) if self.link.strip("#") else presets().opening)
         yield [(yield from set_up(scene))]
 
 
@@ -86,7 +86,7 @@ def set_up(scene: Scene) -> Generator[tuple[()], None, Setup]:
     f, start = scene.objective, scene.start_point
     size = len(start)
     needs_cut = 2 < size <= WHOLE_DIMENSIONS
-    points = (yield from scouted(scene)) if needs_cut or scene.view.window is None else start[None]
+    points = (yield from framing_points(scene)) if needs_cut or scene.view.window is None else start[None]
     note = None
     if not needs_cut:
         plane = plane_of(scene, None)

@@ -1,4 +1,4 @@
-"""The map's ground for a replay, which cannot know the shape of its frame or where it will be zoomed."""
+"""The map's landscape for a replay, which cannot know the shape of its frame or where it will be zoomed."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -26,7 +26,7 @@ SECONDS = 4.0
 
 
 @dataclass(frozen=True)
-class Ground:
+class RecordedMap:
     """The answers to the map's requests for one window."""
 
     window: Window
@@ -59,17 +59,17 @@ def _windows(window: Window, ends: Sequence[Vector]) -> Iterator[Window]:
     yield from (_around(spot, zoom * halves[0]) for spot in spots[:3] for zoom in ZOOMS_IN)
 
 
-def record_grounds(scene: Scene, cut: Cut | None, window: Window, ends: Sequence[Vector]) -> Sliced[list[Ground]]:
+def record_maps(scene: Scene, cut: Cut | None, window: Window, ends: Sequence[Vector]) -> Sliced[list[RecordedMap]]:
     """`ends` is where the runs end on the map, which is where people zoom in."""
-    grounds: list[Ground] = []
+    maps: list[RecordedMap] = []
     deadline = perf_counter() + SECONDS
     for each in _windows(window, ends):
-        if grounds and perf_counter() > deadline:
+        if maps and perf_counter() > deadline:
             break
         request = LandscapeRequest(scene=scene, cut=cut, window=each, columns=GRID, rows=GRID)
         landscapes = yield from gathered(request)
         landmarks = None
         if {"field", "stationary"} & set(scene.view.layers):
             landmarks = (yield from gathered(LandmarksRequest(scene=scene, cut=cut, window=each)))[-1]
-        grounds.append(Ground(each, landscapes[-1], landmarks))
-    return grounds
+        maps.append(RecordedMap(each, landscapes[-1], landmarks))
+    return maps

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from thalweg.editing.catalogue import Catalogue, catalogue
 from thalweg.editing.setup import Setup, set_up
 from thalweg.exports.details import Details, record_details
-from thalweg.exports.landscapes import Ground, record_grounds
+from thalweg.exports.landscapes import RecordedMap, record_maps
 from thalweg.exports.panels import PanelReplies, companions, record_panels
 from thalweg.exports.progress import ExportProgress
 from thalweg.exports.rows import joined
@@ -26,7 +26,7 @@ class Recording:
     setup: Setup
     run: list[object]
     shortened: bool
-    grounds: list[Ground]
+    maps: list[RecordedMap]
     details: Details
     panels: PanelReplies
 
@@ -39,10 +39,10 @@ def record(scene: Scene) -> Generator[Sequence[ExportProgress], None, Recording]
     replies = yield from gathered(RunRequest(scene=scene, compare=True))
     runs, shortened = joined(replies, len(scene.methods))
     ends = [plane_of(scene, cut).project(run.points[-1]) if cut else run.points[-1] for run in runs]
-    grounds = yield from record_grounds(scene, cut, window, [end for end in ends if len(end) == 2])
+    maps = yield from record_maps(scene, cut, window, [end for end in ends if len(end) == 2])
     panels = yield from record_panels(scene, cut, window)
-    landscape = grounds[0].landscape
+    landscape = maps[0].landscape
     levels = tuple(landscape.levels.tolist()) if isinstance(landscape, Landscape) else ()
     opening = DetailRequest(scene=scene, cut=cut, window=window, levels=levels)
     details = yield from record_details(opening, companions(scene, panels), [len(run.values) - 1 for run in runs])
-    return Recording(catalogue(), setup, [*runs, replies[-1]], shortened, grounds, details, panels)
+    return Recording(catalogue(), setup, [*runs, replies[-1]], shortened, maps, details, panels)

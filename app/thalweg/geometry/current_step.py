@@ -19,7 +19,7 @@ M = TypeVar("M", bound=Mark)
 
 
 @dataclass(frozen=True)
-class Moment:
+class CurrentStep:
     """Standing on `row` at p, about to go to `following`. On a run's last row that is None."""
 
     f: Objective
@@ -34,7 +34,7 @@ class Moment:
     inner: int
 
     @classmethod
-    def of(cls, f: Objective, plane: Plane, window: Window, driver: Driver, row: int, inner: int) -> "Moment":
+    def of(cls, f: Objective, plane: Plane, window: Window, driver: Driver, row: int, inner: int) -> "CurrentStep":
         """From a driver that has been advanced to the row after `row`, or to its end."""
         points = list(driver.recent)
         if driver.row_count > row + 1:

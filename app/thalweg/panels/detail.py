@@ -11,7 +11,7 @@ from thalweg.core.marks import Readout
 from thalweg.core.term import SHOWN_ENTRIES, Term, latex_value
 from thalweg.core.text import Text
 from thalweg.core.vector import Vector, norm
-from thalweg.geometry.current_step import Moment
+from thalweg.geometry.current_step import CurrentStep
 from thalweg.geometry.map_plane import Cut, plane_of
 from thalweg.geometry.shapes import Chart, Shape
 from thalweg.geometry.typeset import mathml
@@ -20,7 +20,7 @@ from thalweg.panels.overlay import eigenvector_shapes, mark_shapes, model_shapes
 from thalweg.panels.paths import advanced
 from thalweg.panels.product import ProductView, product_view
 from thalweg.panels.slice import slice_chart
-from thalweg.panels.stretched import Stretched, corner_of, stretched
+from thalweg.panels.stretched import Stretched, stretched, turn_of
 from thalweg.panels.surface import bowl
 from thalweg.protocol.request import Job, Request, RunnableScene
 from thalweg.runs.result import Points
@@ -28,7 +28,7 @@ from thalweg.scene.view import Window
 
 
 @dataclass(frozen=True)
-class Reading:
+class CaptionNumber:
     """A number beside the picture: `name = value` in MathML, and perhaps a word on it."""
 
     mathml: str
@@ -44,7 +44,7 @@ class Detail:
     inner: int
     inner_count: int
     summary: str
-    readings: list[Reading]
+    readings: list[CaptionNumber]
     marks: list[Shape]
     model: list[Shape]
     eigenvectors: list[Shape]
@@ -70,51 +70,51 @@ class DetailRequest(Request):
         if not self.scene.methods:
             return
         run = min(view.run, len(self.scene.methods) - 1)
-        moment = yield from self._moment(run, view.step)
-        readouts = list(moment.marks(Readout))
-        eigenvectors = eigenvector_shapes(moment, moment.span / 6) if "eigenvectors" in view.layers else []
-        if eigenvectors and moment.model and moment.model.definite:
-            low, high = moment.model.eigenvalues
+        current = yield from self._current_step(run, view.step)
+        readouts = list(current.marks(Readout))
+        eigenvectors = eigenvector_shapes(current, current.span / 6) if "eigenvectors" in view.layers else []
+        if eigenvectors and current.model and current.model.definite:
+            low, high = current.model.eigenvalues
             readouts.append(Readout(Term.of(r"\kappa", high / low), Text("condition number")))
         detail = Detail(
             run,
-            moment.row,
-            moment.inner,
-            len(moment.whole.inner),
-            moment.shown.summary,
-            [_reading(each) for each in readouts],
-            mark_shapes(moment),
-            model_shapes(moment, self.levels) if "model" in view.layers else [],
+            current.row,
+            current.inner,
+            len(current.whole.inner),
+            current.shown.summary,
+            [_caption_number(each) for each in readouts],
+            mark_shapes(current),
+            model_shapes(current, self.levels) if "model" in view.layers else [],
             eigenvectors,
-            worked=worked_step(moment) if "inspector" in view.panels else None,
-            bowl=bowl(moment) if "surface" in view.panels else None,
+            worked=worked_step(current) if "inspector" in view.panels else None,
+            bowl=bowl(current) if "surface" in view.panels else None,
         )
         if "slice" in view.panels:
-            detail = replace(detail, slice=(yield from slice_chart(moment)))
+            detail = replace(detail, slice=(yield from slice_chart(current)))
         if "product" in view.panels:
-            detail = replace(detail, product=(yield from product_view(moment)))
+            detail = replace(detail, product=(yield from product_view(current)))
         if "stretched" in view.panels:
-            corners = yield from self._corners(run, moment)
-            detail = replace(detail, stretched=(yield from stretched(moment, corners, view.morph)))
+            corners = yield from self._corners(run, current)
+            detail = replace(detail, stretched=(yield from stretched(current, corners, view.morph)))
         yield [detail]
 
-    def _moment(self, run: int, row: int) -> Generator[tuple[()], None, Moment]:
+    def _current_step(self, run: int, row: int) -> Generator[tuple[()], None, CurrentStep]:
         scene = self.scene
         driver = yield from advanced(scene, run, row + 1)
-        return Moment.of(scene.objective, plane_of(scene, self.cut), self.window, driver, row, scene.view.inner)
+        return CurrentStep.of(scene.objective, plane_of(scene, self.cut), self.window, driver, row, scene.view.inner)
 
-    def _corners(self, run: int, moment: Moment) -> Generator[tuple[()], None, list[tuple[int, list[Vector]]]]:
+    def _corners(self, run: int, current: CurrentStep) -> Generator[tuple[()], None, list[tuple[int, list[Vector]]]]:
         """This run's turn, and those that other runs make at the same point after the same first step."""
-        corners = [(run, corner_of(moment))]
+        corners = [(run, turn_of(current))]
         for other in range(len(self.scene.methods)):
-            if other != run and moment.row == 1:
-                there = yield from self._moment(other, moment.row)
-                if there.row == moment.row and norm(there.p - moment.p) <= 1e-6 * moment.span:
-                    corners.append((other, corner_of(there)))
+            if other != run and current.row == 1:
+                there = yield from self._current_step(other, current.row)
+                if there.row == current.row and norm(there.p - current.p) <= 1e-6 * current.span:
+                    corners.append((other, turn_of(there)))
         return [(index, points) for index, points in corners if points]
 
 
-def _reading(readout: Readout) -> Reading:
+def _caption_number(readout: Readout) -> CaptionNumber:
     entries = np.ravel(readout.term.value).tolist()
     # Of a number that is mere rounding, only the size matters.
     brief = [latex_value(float(f"{x:.{4 if abs(x) > 1e-9 else 2}g}")) for x in entries[:SHOWN_ENTRIES]]
@@ -122,4 +122,4 @@ def _reading(readout: Readout) -> Reading:
     value = (
         brief[0] if len(entries) == 1 else "(" + ", ".join(brief + [r"\cdots"] * (len(entries) > SHOWN_ENTRIES)) + ")"
     )
-    return Reading(mathml(f"{readout.term.symbols.latex} = {value}"), readout.note)
+    return CaptionNumber(mathml(f"{readout.term.symbols.latex} = {value}"), readout.note)

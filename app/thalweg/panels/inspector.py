@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from thalweg.core.term import SHOWN_ENTRIES, Equation
-from thalweg.geometry.current_step import Moment
+from thalweg.geometry.current_step import CurrentStep
 from thalweg.geometry.typeset import worked
 
 
@@ -17,11 +17,11 @@ class Worked:
     rule: list[list[str]]
 
 
-def worked_step(moment: Moment) -> Worked:
-    known = [Equation.given("p", moment.p), Equation.given("f", moment.value), Equation.given("g", moment.g)]
-    if len(moment.p) <= SHOWN_ENTRIES:
-        H = moment.f.hessian(moment.p)
+def worked_step(current: CurrentStep) -> Worked:
+    known = [Equation.given("p", current.p), Equation.given("f", current.value), Equation.given("g", current.g)]
+    if len(current.p) <= SHOWN_ENTRIES:
+        H = current.f.hessian(current.p)
         known.append(Equation.given("H", H))
         if len(H) > 1 and np.isfinite(H).all():
             known.append(Equation.given(r"\operatorname{eig} \, H", np.linalg.eigvalsh(H)))
-    return Worked([worked(line) for line in known], [worked(line) for line in moment.shown.rule])
+    return Worked([worked(line) for line in known], [worked(line) for line in current.shown.rule])

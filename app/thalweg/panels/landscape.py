@@ -1,4 +1,4 @@
-"""The ground that the paths cross: shading and contours over a grid."""
+"""The map of f: shading and contours over a grid."""
 
 from base64 import b64encode
 from collections.abc import Generator

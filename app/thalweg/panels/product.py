@@ -10,7 +10,7 @@ import numpy as np
 from thalweg.core.marks import Product, Scheme
 from thalweg.core.text import Text
 from thalweg.core.vector import Vector, norm
-from thalweg.geometry.current_step import Moment
+from thalweg.geometry.current_step import CurrentStep
 from thalweg.geometry.shapes import Chart, shape
 from thalweg.numerics.products import default_epsilon, product
 from thalweg.protocol.slices import SLICE_SECONDS
@@ -31,19 +31,19 @@ class ProductView:
     used: bool
 
 
-def _product_of(moment: Moment) -> Product | None:
-    parts = moment.shown.marks if moment.inner or not moment.whole.inner else moment.whole.inner[0]().marks
+def _product_of(current: CurrentStep) -> Product | None:
+    parts = current.shown.marks if current.inner or not current.whole.inner else current.whole.inner[0]().marks
     found = next((mark for mark in parts if isinstance(mark, Product)), None)
-    if found is None and moment.inner > 1:
-        return next((mark for mark in moment.whole.inner[0]().marks if isinstance(mark, Product)), None)
+    if found is None and current.inner > 1:
+        return next((mark for mark in current.whole.inner[0]().marks if isinstance(mark, Product)), None)
     return found
 
 
-def product_view(moment: Moment) -> Generator[tuple[()], None, ProductView | None]:
-    mark = _product_of(moment)
-    f, p, g = moment.f, moment.p, moment.g
+def product_view(current: CurrentStep) -> Generator[tuple[()], None, ProductView | None]:
+    mark = _product_of(current)
+    f, p, g = current.f, current.p, current.g
     d = mark.direction if mark else -g
-    exact = moment.multiply(d)
+    exact = current.multiply(d)
     if not (0 < norm(d) < 1e100 and 0 < norm(exact) < 1e200):
         return None
     scheme: Scheme = "central" if mark and mark.scheme == "central" else "forward"
@@ -71,15 +71,15 @@ def product_view(moment: Moment) -> Generator[tuple[()], None, ProductView | Non
     shapes.append(shape("target", "step", place(scheme, math.log10(epsilon))))
     errors = Chart(shapes, (last - 19, last, math.log10(SMALLEST_ERROR) - 0.5, 2))
     used = mark is not None and mark.scheme != "exact"
-    return ProductView(_vectors(moment, scheme, epsilon, d), errors, epsilon, error(scheme, epsilon), used)
+    return ProductView(_vectors(current, scheme, epsilon, d), errors, epsilon, error(scheme, epsilon), used)
 
 
-def _vectors(moment: Moment, scheme: Scheme, epsilon: float, d: Vector) -> Chart:
+def _vectors(current: CurrentStep, scheme: Scheme, epsilon: float, d: Vector) -> Chart:
     """The two gradients from one tail, and their difference over ε laid on the exact Hd."""
-    f, p, axes = moment.f, moment.p, moment.plane.basis
-    behind = axes @ (f.gradient(p - epsilon * d) if scheme == "central" else moment.g)
+    f, p, axes = current.f, current.p, current.plane.basis
+    behind = axes @ (f.gradient(p - epsilon * d) if scheme == "central" else current.g)
     ahead = axes @ f.gradient(p + epsilon * d)
-    exact, estimate = axes @ moment.multiply(d), axes @ product(f, p, moment.g, scheme, epsilon, d)
+    exact, estimate = axes @ current.multiply(d), axes @ product(f, p, current.g, scheme, epsilon, d)
     size, length = max(norm(behind), norm(np.nan_to_num(ahead))) or 1.0, norm(exact) or 1.0
     # Side by side, each pair at its own scale.
     tail, foot = -behind / size / 2, np.array([APART, 0]) - exact / length / 2

@@ -7,7 +7,7 @@ import numpy as np
 from thalweg.core.marks import Arrow, Probe
 from thalweg.core.text import Text
 from thalweg.core.vector import dot, norm
-from thalweg.geometry.current_step import Moment
+from thalweg.geometry.current_step import CurrentStep
 from thalweg.geometry.map_plane import UNNAMED
 from thalweg.geometry.shapes import Chart, shape
 from thalweg.panels.landscape import heights
@@ -17,23 +17,23 @@ SAMPLES = 160
 NUMBERED_TRIALS = 9
 
 
-def _line(moment: Moment) -> Probe | None:
+def _line(current: CurrentStep) -> Probe | None:
     """The search if there was one, and else the move itself, with t = 1 at its end."""
-    if probe := next(moment.marks(Probe), None):
+    if probe := next(current.marks(Probe), None):
         return probe
-    moves = [(arrow.start, arrow.end) for arrow in moment.marks(Arrow) if arrow.role in ("step", "aside")]
-    if moment.following is not None and not moment.inner and norm(moment.following - moment.p) > 0:
-        moves.append((moment.p, moment.following))
+    moves = [(arrow.start, arrow.end) for arrow in current.marks(Arrow) if arrow.role in ("step", "aside")]
+    if current.following is not None and not current.inner and norm(current.following - current.p) > 0:
+        moves.append((current.p, current.following))
     return Probe(moves[-1][0], moves[-1][1] - moves[-1][0], [], chosen=1.0) if moves else None
 
 
-def slice_chart(moment: Moment) -> Generator[tuple[()], None, Chart | None]:
-    line = _line(moment)
+def slice_chart(current: CurrentStep) -> Generator[tuple[()], None, Chart | None]:
+    line = _line(current)
     if line is None or not 0 < norm(line.direction) < 1e100:
         return None
-    f, origin, d = moment.f, line.origin, line.direction
+    f, origin, d = current.f, line.origin, line.direction
     # The same frame for every trial of a search, so that they can be compared.
-    whole = next((mark for mark in moment.whole.marks if isinstance(mark, Probe) and line.trials), line)
+    whole = next((mark for mark in current.whole.marks if isinstance(mark, Probe) and line.trials), line)
     chosen = whole.chosen or 1.0
     farthest = max((t / chosen for t, _ in whole.trials), default=1.0)
     ends = sorted(chosen * min(max(2.2, 1.1 * farthest), 9.0) * np.array([-0.08, 1.0]))
@@ -44,9 +44,9 @@ def slice_chart(moment: Moment) -> Generator[tuple[()], None, Chart | None]:
         return None
     shapes = [shape("line", "truth", np.column_stack([t, values]), "f")]
     # The model stays frozen at p, also for a leg that starts elsewhere.
-    offset, Hd = origin - moment.p, moment.multiply(d)
-    base = moment.value + dot(offset, moment.g + moment.multiply(offset) / 2)
-    model = base + t * (dot(moment.g, d) + dot(offset, Hd) + t * dot(d, Hd) / 2)
+    offset, Hd = origin - current.p, current.multiply(d)
+    base = current.value + dot(offset, current.g + current.multiply(offset) / 2)
+    model = base + t * (dot(current.g, d) + dot(offset, Hd) + t * dot(d, Hd) / 2)
     shapes.append(shape("line", "model", np.column_stack([t, model]), Text("model")))
     if line.sufficient_decrease:
         bound = first + line.sufficient_decrease * t * dot(f.gradient(origin), d)

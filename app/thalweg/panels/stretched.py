@@ -10,7 +10,7 @@ from thalweg.core.marks import Trail
 from thalweg.core.text import Text, number
 from thalweg.core.vector import Array, Vector, dot
 from thalweg.geometry.conics import Conic
-from thalweg.geometry.current_step import Moment
+from thalweg.geometry.current_step import CurrentStep
 from thalweg.geometry.shapes import Finite, FiniteRows, Shape, shape
 from thalweg.methods.base.conjugacy import CONJUGATE_WITHIN
 from thalweg.panels.landscape import Landscape, first_grid, picture
@@ -19,13 +19,13 @@ from thalweg.runs.result import written_as
 
 MORPHS = np.linspace(0, 1, 101)
 RINGS = 3
-# The ground reaches this far, in a picture whose shorter side runs from −1 to 1.
-GROUND = 2.3
+# The landscape reaches this far, in a picture whose shorter side runs from −1 to 1.
+LANDSCAPE_REACH = 2.3
 GRID = 100
 
 
 @dataclass(frozen=True)
-class Corner:
+class Turn:
     """Three points of a path. For each morph, the angle in degrees from the first leg's direction to the second's."""
 
     run: int
@@ -42,43 +42,43 @@ class Stretched:
     """
 
     maps: FiniteRows
-    corners: list[Corner]
+    corners: list[Turn]
     shapes: list[Shape]
-    ground: Landscape | None
+    landscape: Landscape | None
     obstacle: str | None
     reason: str | None = None
 
 
-def corner_of(moment: Moment) -> list[Vector] | None:
+def turn_of(current: CurrentStep) -> list[Vector] | None:
     """The turn that this step makes: inside it where it has legs, and else from the step before."""
-    for mark in moment.whole.marks:
+    for mark in current.whole.marks:
         if isinstance(mark, Trail) and len(mark.points) >= 3:
             return list(mark.points[:3])
-    if moment.previous is None or moment.following is None:
+    if current.previous is None or current.following is None:
         return None
-    return [moment.previous, moment.p, moment.following]
+    return [current.previous, current.p, current.following]
 
 
 def stretched(
-    moment: Moment, corners: Sequence[tuple[int, list[Vector]]], morph: float
+    current: CurrentStep, corners: Sequence[tuple[int, list[Vector]]], morph: float
 ) -> Generator[tuple[()], None, Stretched]:
     """`corners` holds turns to measure, each with the number of its run."""
-    model = moment.model
-    if model is None or len(moment.p) == 1:
+    model = current.model
+    if model is None or len(current.p) == 1:
         obstacle = Text("H has no value here.") if model is None else Text("One variable leaves nothing to stretch.")
         return Stretched(np.tile([1.0, 0, 0, 1, 0, 0], (len(MORPHS), 1)), [], [], None, obstacle)
-    subject = corner_of(moment) or [p for p in (moment.previous, moment.p, moment.following) if p is not None]
-    places = moment.plane.project(np.array(subject))
+    subject = turn_of(current) or [p for p in (current.previous, current.p, current.following) if p is not None]
+    places = current.plane.project(np.array(subject))
     places = places[np.abs(places).max(axis=1) < 1e100]
     if not model.definite or len(places) == 0:
-        return (yield from _unstretched(moment, model))
+        return (yield from _unstretched(current, model))
     depth = float(model.height(model.centre))
     # The bold ring passes through the corner: a leg that ends at its lowest point is a tangent there, and a
     # tangent is square to the radius. At the minimum any ring will do.
     turn = places[1] if len(places) == 3 else model.place
     radius = float(np.sqrt(2 * max(float(model.height(turn)) - depth, 0)))
-    if not radius > 1e-9 * np.sqrt(model.eigenvalues[0]) * moment.span:
-        radius = float(np.sqrt(model.eigenvalues[0])) * moment.span / 4
+    if not radius > 1e-9 * np.sqrt(model.eigenvalues[0]) * current.span:
+        radius = float(np.sqrt(model.eigenvalues[0])) * current.span / 4
     powers = (model.eigenvalues / model.eigenvalues[0]) ** (MORPHS[:, None] / 2)
     matrices = np.einsum("ik,tk,jk->tij", model.axes, powers, model.axes)
     maps = _framed(matrices, model, np.vstack([places, model.centre]), radius)
@@ -86,9 +86,9 @@ def stretched(
     rings = [model.contour(height, np.inf) for height in heights[:RINGS]]
     shapes = [shape("outline" if ring is rings[-1] else "contour", "model", ring) for ring in rings if ring is not None]
     shapes.append(shape("target", "model", model.centre))
-    ground = yield from _ground(moment, maps[round(morph * (len(MORPHS) - 1))], moment.value + heights)
-    measured = [_measure(moment, matrices, run, points) for run, points in corners]
-    return Stretched(maps, [corner for corner in measured if corner], shapes, ground, None)
+    landscape = yield from _landscape(current, maps[round(morph * (len(MORPHS) - 1))], current.value + heights)
+    measured = [_measure(current, matrices, run, points) for run, points in corners]
+    return Stretched(maps, [corner for corner in measured if corner], shapes, landscape, None)
 
 
 def _framed(matrices: Array, model: Conic, places: Array, radius: float) -> Array:
@@ -105,15 +105,15 @@ def _framed(matrices: Array, model: Conic, places: Array, radius: float) -> Arra
     return np.asarray(np.column_stack([matrices.reshape(-1, 4), shifts]) / half)
 
 
-def _ground(moment: Moment, affine: Vector, levels: Vector | None) -> Generator[tuple[()], None, Landscape]:
-    square = GROUND * np.array([[-1, -1], [1, -1], [-1, 1]])
+def _landscape(current: CurrentStep, affine: Vector, levels: Vector | None) -> Generator[tuple[()], None, Landscape]:
+    square = LANDSCAPE_REACH * np.array([[-1, -1], [1, -1], [-1, 1]])
     corners = np.linalg.solve(affine[:4].reshape(2, 2), (square - affine[4:]).T).T
-    values = yield from first_grid(moment.f, moment.plane, corners, GRID, GRID)
+    values = yield from first_grid(current.f, current.plane, corners, GRID, GRID)
     return picture(values, corners, levels)
 
 
-def _measure(moment: Moment, matrices: Array, run: int, points: list[Vector]) -> Corner | None:
-    places = moment.plane.project(np.array(points))
+def _measure(current: CurrentStep, matrices: Array, run: int, points: list[Vector]) -> Turn | None:
+    places = current.plane.project(np.array(points))
     first, second = np.einsum("tij,lj->lti", matrices, np.diff(places, axis=0))
     along = (first * second).sum(axis=1)
     across = np.abs(first[:, 0] * second[:, 1] - first[:, 1] * second[:, 0])
@@ -121,22 +121,22 @@ def _measure(moment: Moment, matrices: Array, run: int, points: list[Vector]) ->
     if not ((size > 0) & np.isfinite(size)).all():
         return None
     right = np.abs(along) <= CONJUGATE_WITHIN * size
-    if len(moment.p) > 2:
+    if len(current.p) > 2:
         # A corner can look square on the plane and not be so in the whole space.
         a, b = np.diff(points, axis=0)
-        Ha, Hb = moment.multiply(a), moment.multiply(b)
+        Ha, Hb = current.multiply(a), current.multiply(b)
         right[0] &= dot(a, b) ** 2 <= CONJUGATE_WITHIN**2 * dot(a, a) * dot(b, b)
         right[-1] &= dot(a, Hb) ** 2 <= CONJUGATE_WITHIN**2 * dot(a, Ha) * dot(b, Hb)
         right[1:-1] = False
-    return Corner(run, places, np.degrees(np.arctan2(across, along)), right)
+    return Turn(run, places, np.degrees(np.arctan2(across, along)), right)
 
 
-def _unstretched(moment: Moment, model: Conic) -> Generator[tuple[()], None, Stretched]:
+def _unstretched(current: CurrentStep, model: Conic) -> Generator[tuple[()], None, Stretched]:
     """The plain map around the point, with the directions that stand in the way."""
-    half = moment.span / 3
+    half = current.span / 3
     affine = np.array([1, 0, 0, 1, *-model.place]) / half
-    ground = yield from _ground(moment, affine, None)
-    shapes = model.shapes("model", (ground.levels - moment.value).tolist(), 8 * half, "")
+    landscape = yield from _landscape(current, affine, None)
+    shapes = model.shapes("model", (landscape.levels - current.value).tolist(), 8 * half, "")
     if model.singular:
         obstacle = Text("H is singular here")
         reason = Text("Along one direction the model does not curve, so it has no rings to make round.")
@@ -146,5 +146,5 @@ def _unstretched(moment: Moment, model: Conic) -> Generator[tuple[()], None, Str
             "The model curves down along λ₁ = {value}, so no stretch can make its contours circles.",
             value=number(model.eigenvalues[0], 3),
         )
-    shapes += eigenvector_shapes(moment, 0.7 * half)
-    return Stretched(np.tile(affine, (len(MORPHS), 1)), [], shapes, ground, obstacle, reason)
+    shapes += eigenvector_shapes(current, 0.7 * half)
+    return Stretched(np.tile(affine, (len(MORPHS), 1)), [], shapes, landscape, obstacle, reason)

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from thalweg.core.vector import norm
-from thalweg.geometry.current_step import Moment
+from thalweg.geometry.current_step import CurrentStep
 from thalweg.geometry.map_plane import Cut, plane_of
 from thalweg.geometry.shapes import Finite
 from thalweg.panels.landscape import corners_of, first_grid, quantile_levels
@@ -51,18 +51,18 @@ class SurfaceRequest(Request):
         yield [Surface(self.window, values, float(floor), float(ceiling), quantile_levels(values))]
 
 
-def bowl(moment: Moment) -> list[Points]:
+def bowl(current: CurrentStep) -> list[Points]:
     """Rings of (x, y, height) on the model: about its bottom where that is near, and else about the point."""
-    model = moment.model
-    if model is None or len(moment.p) == 1:
+    model = current.model
+    if model is None or len(current.p) == 1:
         return []
     turn = np.linspace(0, 2 * np.pi, SPOKES + 1)
     ring = np.column_stack([np.cos(turn), np.sin(turn)])
-    centre, rim = model.place, ring * moment.span / 4
+    centre, rim = model.place, ring * current.span / 4
     if model.definite:
-        rise = max(-1.2 * float(model.height(model.centre)), model.eigenvalues[0] * moment.span**2 / 80)
+        rise = max(-1.2 * float(model.height(model.centre)), model.eigenvalues[0] * current.span**2 / 80)
         radii = np.sqrt(2 * rise / model.eigenvalues)
-        if norm(radii) < 1.5 * moment.span:
+        if norm(radii) < 1.5 * current.span:
             centre, rim = model.centre, (ring * radii) @ model.axes.T
     places = [centre + share * rim for share in np.linspace(0, 1, RINGS + 1)]
-    return [np.column_stack([each, moment.value + model.height(each)]) for each in places]
+    return [np.column_stack([each, current.value + model.height(each)]) for each in places]

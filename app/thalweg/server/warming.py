@@ -2,7 +2,7 @@
 
 from thalweg.dispatch.requests import REQUESTS
 from thalweg.editing.catalogue import catalogue
-from thalweg.editing.presets import road
+from thalweg.editing.presets import presets
 from thalweg.editing.setup import OpenRequest
 from thalweg.panels.detail import DetailRequest
 from thalweg.panels.paths import RunRequest
@@ -10,7 +10,7 @@ from thalweg.protocol.request import replies
 
 
 def warm_up() -> None:
-    scene = road().opening
+    scene = presets().opening
     catalogue()
     for kind in REQUESTS.values():
         kind.model_rebuild()

@@ -2,7 +2,7 @@
 
 import { h, setText } from "../dom.js";
 import { changeDetector } from "../memo.js";
-import { offerOf } from "../state/runs.js";
+import { methodEntry } from "../state/runs.js";
 import { adapt } from "../state/scenes.js";
 import { emit, look, on, state } from "../state/store.js";
 import { t } from "../text.js";
@@ -32,7 +32,7 @@ function withInnerSteps() {
   const { methods } = state.scene;
   const takesThem = (/** @type {{options: object}} */ offer) => "inner_steps" in offer.options;
   const offer = state.catalogue.methods.findLast(takesThem);
-  const wanted = offer && methods.length < state.catalogue.most_methods && !methods.map(offerOf).some(takesThem);
+  const wanted = offer && methods.length < state.catalogue.most_methods && !methods.map(methodEntry).some(takesThem);
   return wanted ? [...methods, { method: offer.name }] : methods;
 }
 
@@ -88,7 +88,7 @@ export const family = {
       kept.hidden = !refusal;
       setText(reason, fault()?.message ?? "");
       setText(kept, t("The scene stays at n = {size}.", { size: problem().dimension.toLocaleString("en") }));
-      setText(without, method ? t("Go on without {name}", { name: offerOf(method).title }) : "");
+      setText(without, method ? t("Go on without {name}", { name: methodEntry(method).title }) : "");
     }
 
     const typeset = echo();

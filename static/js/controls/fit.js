@@ -3,7 +3,7 @@
 import { fill, h, icon, setText } from "../dom.js";
 import { openSceneFile } from "../exports/files.js";
 import { chooser } from "../panels/panel.js";
-import { Lane } from "../state/lane.js";
+import { LatestRequest } from "../state/latest-request.js";
 import { adapt } from "../state/scenes.js";
 import { edit, emit, state } from "../state/store.js";
 import { t } from "../text.js";
@@ -25,7 +25,7 @@ const complain = (/** @type {Fault | null} */ fault) => fault && notify(fault.me
 
 /** @type {BuiltInTable[]} */
 let builtIn = [];
-const tables = new Lane("tables", (reply) => {
+const tables = new LatestRequest("tables", (reply) => {
   if (reply.type !== "tables") return;
   builtIn = reply.tables;
   emit("picture");

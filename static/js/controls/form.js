@@ -1,7 +1,7 @@
 // A form built from a JSON schema, so that no method or option is ever named here.
 
 import { h } from "../dom.js";
-import { offerOf } from "../state/runs.js";
+import { methodEntry } from "../state/runs.js";
 import { state } from "../state/store.js";
 import { spoken, t } from "../text.js";
 import { group, rebuilt } from "./control.js";
@@ -129,7 +129,7 @@ export function form(optionsOf, binding, identity = () => "") {
 /** @param {Binding} binding @returns {Control} */
 export function methodForm(binding) {
   return form(
-    () => offerOf({ method: binding.get().method }).options,
+    () => methodEntry({ method: binding.get().method }).options,
     binding,
     () => binding.get().method,
   );

@@ -2,7 +2,7 @@
 
 import { fill, h } from "../dom.js";
 import { adapt } from "../state/scenes.js";
-import { essence, on, state } from "../state/store.js";
+import { runInputs, on, state } from "../state/store.js";
 
 /** @import { AdaptRequest, Fault, Scene } from "../protocol" */
 /** @import { Control } from "./control.js" */
@@ -44,7 +44,7 @@ export function formulaBox({ label, testid, field, get, problemWith }) {
   let shown = "";
   /** The request for what was last typed. @type {object | null} */
   let asked = null;
-  const changedElsewhere = () => essence().some((part, i) => part !== left[i]);
+  const changedElsewhere = () => runInputs().some((part, i) => part !== left[i]);
   const awaited = () => asked !== null && asked === state.adapting;
 
   /** @param {Fault | null} fault @param {string} text */
@@ -62,11 +62,11 @@ export function formulaBox({ label, testid, field, get, problemWith }) {
   input.addEventListener("input", () => {
     const text = input.value;
     base ??= state.scene;
-    left = essence();
+    left = runInputs();
     clearTimeout(timer);
     const outcome = (/** @type {Fault | null} */ fault) => {
       if (!fault) {
-        left = essence();
+        left = runInputs();
         shown = get();
         report(null, text);
       } else if (text === input.value) timer = setTimeout(() => report(fault, text), PATIENCE_MS);

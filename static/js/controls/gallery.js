@@ -2,26 +2,26 @@
 
 import { dialog, h } from "../dom.js";
 import { fitting, flat, squared } from "../draw/geometry.js";
-import { paintGround } from "../draw/ground.js";
+import { paintLandscape } from "../draw/landscape.js";
 import { paint } from "../draw/painter.js";
 import { palette } from "../draw/palette.js";
 import { Sheet } from "../draw/sheet.js";
-import { Lane } from "../state/lane.js";
+import { LatestRequest } from "../state/latest-request.js";
 import { adapt } from "../state/scenes.js";
 import { state } from "../state/store.js";
 import { t } from "../text.js";
 import { notify } from "./notices.js";
 
-/** @import { Entry, Exhibit } from "../protocol" */
+/** @import { Entry, GalleryItem } from "../protocol" */
 
 const BOX = { left: 0, top: 0, right: 176, bottom: 112 };
 
-/** @param {Exhibit} exhibit */
+/** @param {GalleryItem} item */
 function thumbnail({ entry, thumbnail }) {
   const sheet = new Sheet();
   const window = thumbnail.type === "curve" ? entry.window : squared(entry.window, BOX);
   const [pen, map] = [sheet.blank(BOX.right, BOX.bottom), fitting(window, BOX)];
-  if (thumbnail.type === "landscape") paintGround(pen, thumbnail, map, BOX);
+  if (thumbnail.type === "landscape") paintLandscape(pen, thumbnail, map, BOX);
   else paint(pen, [{ xy: flat(thumbnail.points), colour: palette().contour, width: 2 }], map, BOX);
   return sheet.element;
 }
@@ -38,19 +38,19 @@ export function openGallery() {
   const closer = new AbortController();
   /** @type {Map<string, HTMLElement>} */
   const groups = new Map();
-  const add = (/** @type {Exhibit} */ exhibit) => {
-    const { name, group, note, formula } = exhibit.entry;
+  const add = (/** @type {GalleryItem} */ item) => {
+    const { name, group, note, formula } = item.entry;
     const shelf = groups.get(group) ?? h("div");
     if (!groups.has(group)) body.append(h("h3", {}, t(group)), shelf);
     groups.set(group, shelf);
     const onclick = () => {
-      choose(exhibit.entry);
+      choose(item.entry);
       element.close();
     };
     const words = [h("b", {}, t(name)), h("span", {}, t(note))];
-    shelf.append(h("button", { type: "button", title: formula, onclick }, thumbnail(exhibit), ...words));
+    shelf.append(h("button", { type: "button", title: formula, onclick }, thumbnail(item), ...words));
   };
-  new Lane("gallery", (reply) => reply.type === "exhibit" && add(reply), closer.signal).ask({});
+  new LatestRequest("gallery", (reply) => reply.type === "gallery_item" && add(reply), closer.signal).ask({});
   element.addEventListener("close", () => {
     closer.abort();
     element.remove();

@@ -1,7 +1,7 @@
 // The scene's methods: a card each, with its verdict and its options.
 
 import { h, iconButton, setText } from "../dom.js";
-import { offerOf } from "../state/runs.js";
+import { methodEntry } from "../state/runs.js";
 import { edit, focus, look, state } from "../state/store.js";
 import { t } from "../text.js";
 import { group, rebuilt } from "./control.js";
@@ -19,7 +19,7 @@ function setMethods(methods, run) {
 
 /** @param {number} index @returns {Control} */
 function card(index) {
-  const offer = offerOf(state.scene.methods[index]);
+  const offer = methodEntry(state.scene.methods[index]);
   const ran = () => (state.runs[index]?.method.method === offer.name ? state.runs[index] : undefined);
   const form = methodForm({
     get: () => state.scene.methods[index],

@@ -1,7 +1,7 @@
 // The dialog in which a table is pasted, opened or edited. Its draft enters the scene whenever it can be fitted.
 
 import { dialog, fill, h } from "../dom.js";
-import { Lane } from "../state/lane.js";
+import { LatestRequest } from "../state/latest-request.js";
 import { adapt } from "../state/scenes.js";
 import { state } from "../state/store.js";
 import { spoken, t } from "../text.js";
@@ -39,7 +39,7 @@ function build() {
     h("button", { type: "button", class: "framed", onclick }, label);
   const revealer = button(t("Show the text"), () => showText(true));
 
-  const checks = new Lane("check", (reply, { problem }) => {
+  const checks = new LatestRequest("check", (reply, { problem }) => {
     if (problem !== draft) return;
     if (reply.type === "error") report(reply.error.message);
     if (reply.type !== "checked") return;

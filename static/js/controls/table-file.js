@@ -1,6 +1,6 @@
 // A table that comes as a file, chosen or dropped anywhere on the page. Python reads it.
 
-import { Lane } from "../state/lane.js";
+import { LatestRequest } from "../state/latest-request.js";
 import { MESSAGE_BYTES } from "../state/limits.js";
 import { state } from "../state/store.js";
 import { t } from "../text.js";
@@ -11,7 +11,7 @@ const MOST_MEGABYTES = Math.floor((0.74 * MESSAGE_BYTES) / 1e6);
 
 /** @type {WeakMap<object, {resolve: (text: string) => void, reject: (error: Error) => void}>} */
 const takers = new WeakMap();
-const lane = new Lane("file", (reply, asked) => {
+const request = new LatestRequest("file", (reply, asked) => {
   if (reply.type === "text") takers.get(asked)?.resolve(reply.text);
   if (reply.type === "error") takers.get(asked)?.reject(new Error(reply.error.message));
 });
@@ -29,7 +29,7 @@ export function textOf(file) {
     reader.onload = () => {
       const body = { name, content: String(reader.result).split(";base64,")[1] ?? "" };
       takers.set(body, { resolve, reject });
-      lane.ask(body);
+      request.ask(body);
     };
     reader.readAsDataURL(file);
   });

@@ -1,4 +1,4 @@
-// The bar at the top: the road's four scenes, sharing, the language and the theme.
+// The bar at the top: the four preset scenes, sharing, the language and the theme.
 
 import { courseButtons } from "../course/course.js";
 import { languageSwitch } from "../course/switch.js";
@@ -11,11 +11,11 @@ import { group } from "./control.js";
 import { shareButtons } from "./share.js";
 import { isDark } from "./theme.js";
 
-/** @import { Stage } from "../protocol" */
+/** @import { Preset } from "../protocol" */
 /** @import { Control } from "./control.js" */
 
-/** @param {Stage} stage @param {number} index @returns {Control} */
-function stageButton({ title, scene }, index) {
+/** @param {Preset} preset @param {number} index @returns {Control} */
+function presetButton({ title, scene }, index) {
   function go() {
     state.presetRates = true;
     const { theme, language } = state.scene.view;
@@ -27,7 +27,7 @@ function stageButton({ title, scene }, index) {
     h("b", { "aria-hidden": "true" }, String(index + 1)),
     t(title),
   );
-  const formulaOf = (/** @type {Stage["scene"]} */ { problem }) => problem.kind === "formula" && problem.formula;
+  const formulaOf = (/** @type {Preset["scene"]} */ { problem }) => problem.kind === "formula" && problem.formula;
   return {
     element,
     refresh: () => element.setAttribute("aria-pressed", String(formulaOf(scene) === formulaOf(state.scene))),
@@ -36,9 +36,9 @@ function stageButton({ title, scene }, index) {
 
 /** @param {HTMLElement} element @returns {Control} */
 export function topBar(element) {
-  const road = group(
-    h("nav", { class: "road", "aria-label": t("Four scenes") }),
-    state.catalogue.road.map(stageButton),
+  const presets = group(
+    h("nav", { class: "presets", "aria-label": t("Four scenes") }),
+    state.catalogue.presets.map(presetButton),
   );
   const side = iconButton("side", t("Show or hide the settings"), () => document.body.classList.toggle("no-side"));
   const theme = iconButton("theme", t("Light or dark"), () => look({ theme: isDark() ? "light" : "dark" }));
@@ -51,8 +51,8 @@ export function topBar(element) {
   element.append(
     side,
     h("h1", {}, "Thalweg"),
-    road.element,
+    presets.element,
     h("div", { class: "actions" }, ...courseButtons(), ...shareButtons(), ...exportButtons(), preferences),
   );
-  return { element, refresh: road.refresh };
+  return { element, refresh: presets.refresh };
 }

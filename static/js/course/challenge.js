@@ -3,9 +3,9 @@
 import { fill, glyph, h, setText } from "../dom.js";
 import { language } from "../language.js";
 import { changeDetector } from "../memo.js";
-import { Lane } from "../state/lane.js";
+import { LatestRequest } from "../state/latest-request.js";
 import { namesOf } from "../state/runs.js";
-import { essence, state } from "../state/store.js";
+import { runInputs, state } from "../state/store.js";
 import { show, t } from "../text.js";
 import { LOCKS } from "./locks.js";
 
@@ -30,7 +30,7 @@ export function challengeStrip() {
   /** @type {Standing | null} */
   let standing = null;
   let asked = false;
-  const lane = new Lane("challenge", (reply) => {
+  const request = new LatestRequest("challenge", (reply) => {
     if (reply.type === "standing") standing = reply;
     if (reply.type === "error") standing = { type: "standing", run: null, cost: null, met: false };
     refresh();
@@ -40,13 +40,13 @@ export function challengeStrip() {
     const { budget, locked } = state.scene.view;
     element.hidden = !budget && locked.length === 0;
     if (element.hidden) return;
-    if (runsChanged(...essence(), budget)) {
-      lane.forget();
+    if (runsChanged(...runInputs(), budget)) {
+      request.forget();
       [standing, asked] = [null, false];
     }
     if (budget && !asked && !state.busy) {
       asked = true;
-      lane.ask({ scene: state.scene });
+      request.ask({ scene: state.scene });
     }
     element.classList.toggle("met", Boolean(standing?.met));
     setText(status, budget ? progress(standing) : "");

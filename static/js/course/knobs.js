@@ -5,7 +5,7 @@ import { form } from "../controls/form.js";
 import { notify } from "../controls/notices.js";
 import { runColour } from "../controls/swatch.js";
 import { h } from "../dom.js";
-import { offerOf } from "../state/runs.js";
+import { methodEntry } from "../state/runs.js";
 import { adapt } from "../state/scenes.js";
 import { edit, state } from "../state/store.js";
 
@@ -19,7 +19,7 @@ const formula = () => /** @type {FormulaProblem} */ (state.scene.problem);
 /** For each owner, its options' schemas and where their values live. @type {Record<Knob["owner"], (knob: Knob) => Binding & {options: () => Values}>} */
 const OWNERS = {
   method: ({ run }) => ({
-    options: () => (state.scene.methods[run] ? offerOf(state.scene.methods[run]).options : {}),
+    options: () => (state.scene.methods[run] ? methodEntry(state.scene.methods[run]).options : {}),
     get: () => state.scene.methods[run] ?? {},
     set: (values) => edit({ methods: state.scene.methods.with(run, /** @type {Method} */ (values)) }),
     chosen: () => state.runs[run]?.method,

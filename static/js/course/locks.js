@@ -1,7 +1,7 @@
 // Keeps what a challenge locks as it is, whichever control tries to change it.
 
 import { notify } from "../controls/notices.js";
-import { offerOf } from "../state/runs.js";
+import { methodEntry } from "../state/runs.js";
 import { guardEdits, on, state } from "../state/store.js";
 import { t } from "../text.js";
 
@@ -17,7 +17,7 @@ const namesIn = (scene) => scene.methods.map((method) => method.method);
 
 /** A method with every option given, since the server spells out defaults and a form does not. @param {Method} method @returns {unknown[]} */
 function spelt(method) {
-  const values = Object.entries(offerOf(method).options).map(([name, schema]) => {
+  const values = Object.entries(methodEntry(method).options).map(([name, schema]) => {
     const value = /** @type {any} */ (method[name] ?? /** @type {any} */ (schema).default);
     return value?.method ? spelt(value) : value;
   });
@@ -64,7 +64,7 @@ export const LOCKS = {
   },
 };
 // These open whole scenes, which would lift the locks.
-const EXITS = ".road button, .course-button";
+const EXITS = ".presets button, .course-button";
 
 /** @type {HTMLElement | null} */
 let refusal = null;

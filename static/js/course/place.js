@@ -1,7 +1,7 @@
 // Where the student is in the course. The scene's view says so, and with it the address.
 
 import { notify } from "../controls/notices.js";
-import { Lane } from "../state/lane.js";
+import { LatestRequest } from "../state/latest-request.js";
 import { open } from "../state/scenes.js";
 import { emit, look, on, state } from "../state/store.js";
 import { trustNextScene } from "./locks.js";
@@ -19,7 +19,7 @@ export const course = {
 /** The requests whose lesson is to be begun, and not only shown beside the scene that is there. */
 const beginnings = new WeakSet();
 
-const lessons = new Lane("lesson", (reply, asked) => {
+const lessons = new LatestRequest("lesson", (reply, asked) => {
   if (reply.type === "error") {
     notify(reply.error.message, { stays: true });
     if (!beginnings.has(asked)) leave();
@@ -30,7 +30,7 @@ const lessons = new Lane("lesson", (reply, asked) => {
   else emit("picture");
 });
 
-const syllabuses = new Lane("syllabus", (reply) => {
+const syllabuses = new LatestRequest("syllabus", (reply) => {
   if (reply.type !== "syllabus") return;
   course.syllabus = reply;
   emit("picture");

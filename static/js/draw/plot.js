@@ -1,4 +1,4 @@
-// A plot in three layers: Plotly's axes, the ground, and what moves. Redrawing a Plotly figure takes
+// A plot in three layers: Plotly's axes, the landscape, and what moves. Redrawing a Plotly figure takes
 // longer than a frame, so whatever follows the hand goes on a canvas.
 
 import { h, setText } from "../dom.js";
@@ -6,7 +6,7 @@ import { changeDetector } from "../memo.js";
 import { emit, state } from "../state/store.js";
 import { Axes } from "./axes.js";
 import { apply, compose, fitting, invert, squared } from "./geometry.js";
-import { paintGround } from "./ground.js";
+import { paintLandscape } from "./landscape.js";
 import { paint } from "./painter.js";
 import { palette } from "./palette.js";
 import { Sheet } from "./sheet.js";
@@ -18,7 +18,7 @@ import { Sheet } from "./sheet.js";
 /**
  * @typedef {object} Picture
  * @property {Figure[]} figures
- * @property {Landscape | null} [ground]
+ * @property {Landscape | null} [landscape]
  * @property {Affine} [transform] applied to both before the window
  * @property {Box[]} [taken] areas that labels keep out of
  */
@@ -44,11 +44,11 @@ export class Plot {
   picture = { figures: [] };
   /** @type {AxesStyle | null} */
   #style = null;
-  #ground = new Sheet();
+  #landscape = new Sheet();
   #figures = new Sheet();
   #titles = [h("span", { class: "axis-title x" }), h("span", { class: "axis-title y" })];
   #message = h("p", { class: "plot-message", hidden: true });
-  #groundChanged = changeDetector();
+  #landscapeChanged = changeDetector();
   #followedAt = 0;
 
   /**
@@ -63,7 +63,7 @@ export class Plot {
       this.draw(this.picture);
     };
     this.axes = new Axes(() => emit("picture"), moved, signal);
-    const layers = [this.axes.graph, this.#ground.element, this.#figures.element, ...this.#titles];
+    const layers = [this.axes.graph, this.#landscape.element, this.#figures.element, ...this.#titles];
     this.element = h(
       "div",
       { class: "plot" },
@@ -127,10 +127,10 @@ export class Plot {
     if (!this.visible) return;
     const { width, height, box } = this;
     const map = picture.transform ? compose(this.map, picture.transform) : this.map;
-    if (this.#groundChanged(picture.ground, ...map, width, height, palette(), devicePixelRatio)) {
-      const pen = this.#ground.blank(width, height);
-      this.#ground.element.style.visibility = picture.ground ? "" : "hidden";
-      if (picture.ground) paintGround(pen, picture.ground, map, box);
+    if (this.#landscapeChanged(picture.landscape, ...map, width, height, palette(), devicePixelRatio)) {
+      const pen = this.#landscape.blank(width, height);
+      this.#landscape.element.style.visibility = picture.landscape ? "" : "hidden";
+      if (picture.landscape) paintLandscape(pen, picture.landscape, map, box);
     }
     paint(this.#figures.blank(width, height), picture.figures, map, box, picture.taken);
     const style = this.#style;

@@ -6,7 +6,7 @@ import { open } from "../state/scenes.js";
 import { look, state } from "../state/store.js";
 import { t } from "../text.js";
 import { runsArrived } from "./arrival.js";
-import { autoplay, hold, playWhenSeen } from "./audience.js";
+import { autoplay, hold, playWhenSeen } from "./visibility.js";
 import { hearHost, tellHost } from "./host.js";
 
 /** @import { Fault } from "../protocol" */

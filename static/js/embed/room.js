@@ -1,7 +1,7 @@
 // Getting a link to a room: an address that other machines can open, and its QR code.
 
 import { dialog, fill, h, setText } from "../dom.js";
-import { Lane } from "../state/lane.js";
+import { LatestRequest } from "../state/latest-request.js";
 import { t } from "../text.js";
 
 /** @import { QrCode } from "../protocol" */
@@ -68,7 +68,7 @@ function showToRoom(image) {
 export function qrCode(signal) {
   const [holder, note] = [h("div"), h("p")];
   const element = h("div", { class: "share-qr", "data-testid": "qr" }, holder, note);
-  const lane = new Lane("qr", (reply) => reply.type === "qr" && draw(reply), signal);
+  const request = new LatestRequest("qr", (reply) => reply.type === "qr" && draw(reply), signal);
 
   /** @param {QrCode} code */
   function draw({ image, dense }) {
@@ -86,8 +86,8 @@ export function qrCode(signal) {
 
   /** @param {string | null} address */
   function show(address) {
-    if (address && !isLocal(new URL(address))) return lane.want([address], { address });
-    lane.forget();
+    if (address && !isLocal(new URL(address))) return request.want([address], { address });
+    request.forget();
     element.hidden = true;
   }
 

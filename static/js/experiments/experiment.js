@@ -2,12 +2,12 @@
 
 import { h, setText } from "../dom.js";
 import { changeDetector } from "../memo.js";
-import { Lane } from "../state/lane.js";
+import { LatestRequest } from "../state/latest-request.js";
 import { emit, state } from "../state/store.js";
 import { t } from "../text.js";
 
 /** @import { Progress, Reply } from "../protocol" */
-/** @import { Body } from "../state/lane.js" */
+/** @import { Body } from "../state/latest-request.js" */
 
 // Playback counts as editing, but goes on for too long to be waited for.
 const handBusy = () => state.busy && !state.playing;
@@ -35,11 +35,11 @@ export class Experiment {
   /** Findings that wait for the hand to rest. @type {Extract<Reply, {type: Type}> | null} */
   #held = null;
   #changed = changeDetector();
-  #lane;
+  #request;
 
   /** @param {Type} type @param {AbortSignal} signal */
   constructor(type, signal) {
-    this.#lane = new Lane(type, (reply, asked) => asked === this.#running && this.#hear(reply), signal);
+    this.#request = new LatestRequest(type, (reply, asked) => asked === this.#running && this.#hear(reply), signal);
     signal.addEventListener("abort", () => this.#halt());
   }
 
@@ -102,7 +102,7 @@ export class Experiment {
   /** @param {{notes?: string[], cancelled?: boolean}} more */
   #send(more) {
     const body = /** @type {Body<Type>} */ ({ ...this.#question, ...more });
-    this.#lane.ask(body);
+    this.#request.ask(body);
     return body;
   }
 

@@ -1,6 +1,6 @@
 // The basins as regions that a person can tell apart, and as an image.
 
-import { unpack } from "../draw/ground.js";
+import { unpack } from "../draw/landscape.js";
 import { channels, palette } from "../draw/palette.js";
 import { t } from "../text.js";
 import { ENDINGS, EVERY_ENDING } from "./endings.js";
@@ -71,9 +71,9 @@ function brush(ending, nth, faint) {
   const texture = TEXTURES[ending];
   if (texture) {
     const [paper, ink] = [channels(palette().paper), channels(palette().muted)];
-    const [ground, line] = [0.08, 0.6].map((share) => word(mix(paper, ink, share)));
+    const [blank, line] = [0.08, 0.6].map((share) => word(mix(paper, ink, share)));
     return (/** @type {number} */ _, /** @type {number} */ x, /** @type {number} */ y) =>
-      texture(x, y) ? line : ground;
+      texture(x, y) ? line : blank;
   }
   // The dark theme's colours are pale already, to be read as text.
   const own = mix(hue(ending, nth), NIGHT, channels(palette().paper)[0] < 128 ? 0.25 : 0);

@@ -1,6 +1,6 @@
 // The playback as an animated GIF. The page draws each frame as it always does, and the server encodes it.
 
-import { unpack } from "../draw/ground.js";
+import { unpack } from "../draw/landscape.js";
 import { palette } from "../draw/palette.js";
 import { pause } from "../state/playback.js";
 import { lastRow, runNames } from "../state/runs.js";

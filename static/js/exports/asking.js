@@ -1,9 +1,9 @@
 // One request with one whole answer, for work that takes its steps in order.
 
-import { Lane } from "../state/lane.js";
+import { LatestRequest } from "../state/latest-request.js";
 
 /** @import { Reply, Request } from "../protocol" */
-/** @import { Body } from "../state/lane.js" */
+/** @import { Body } from "../state/latest-request.js" */
 
 /** What the server said, in words for the user. */
 export class Refused extends Error {}
@@ -26,6 +26,6 @@ export function ask(type, body, signal, progress) {
       else if (reply.type === "export_progress") progress?.(reply.share);
       else replies.push(reply);
     };
-    new Lane(type, hear, ended.signal).ask(body);
+    new LatestRequest(type, hear, ended.signal).ask(body);
   }).finally(() => ended.abort());
 }

@@ -2,7 +2,7 @@
 
 import { fill, h } from "../dom.js";
 import { apply, compose, flat, invert, inside } from "../draw/geometry.js";
-import { spanning, unpack } from "../draw/ground.js";
+import { spanning, unpack } from "../draw/landscape.js";
 import { palette } from "../draw/palette.js";
 import { pathFigures } from "../draw/paths.js";
 import { Plot } from "../draw/plot.js";
@@ -12,8 +12,8 @@ import { Experiment, sceneOf } from "../experiments/experiment.js";
 import { regionKey } from "../experiments/region-key.js";
 import { imageOf, nodeAt, regionsOf } from "../experiments/regions.js";
 import { changeDetector, memo } from "../memo.js";
-import { offerOf } from "../state/runs.js";
-import { focus, look, state, stir } from "../state/store.js";
+import { methodEntry } from "../state/runs.js";
+import { focus, look, state, markBusy } from "../state/store.js";
 import { t } from "../text.js";
 import { tidy } from "./map-tools.js";
 import { mapLayout, mapWindow } from "./map.js";
@@ -59,7 +59,7 @@ export const basins = {
   create(signal) {
     const plot = new Plot(t("Every start, coloured by where the method ends"), signal, (window, finished) => {
       if (finished) look({ window: tidy(window) });
-      else stir();
+      else markBusy();
       ask();
       paintBasins();
     });
@@ -153,7 +153,7 @@ export const basins = {
       handle.element.hidden ||= Boolean(fault);
       plot.draw({ figures, taken }, fault);
       const method = state.scene.methods[focus()];
-      const about = { method: method ? offerOf(method).title : "", count: runs.toLocaleString("en") };
+      const about = { method: method ? methodEntry(method).title : "", count: runs.toLocaleString("en") };
       const advice = regions.some(({ ending, share }) => ending === "limit" && share > 0.5)
         ? t("Most need more steps than allowed.")
         : invitation(t("Click to start there."));

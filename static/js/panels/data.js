@@ -5,12 +5,12 @@ import { flat } from "../draw/geometry.js";
 import { palette, runStyle } from "../draw/palette.js";
 import { Plot } from "../draw/plot.js";
 import { changeDetector, memo } from "../memo.js";
-import { Lane } from "../state/lane.js";
+import { LatestRequest } from "../state/latest-request.js";
 import { namesFor, optionOf } from "../state/options.js";
 import { currentRow } from "../state/playback.js";
 import { orNaN, runNames } from "../state/runs.js";
-import { hurrying } from "../state/session.js";
-import { emit, essence, focus, state } from "../state/store.js";
+import { isPlayingFast } from "../state/session.js";
+import { emit, runInputs, focus, state } from "../state/store.js";
 import { show, t } from "../text.js";
 import { dataPoints } from "./data-points.js";
 import { startPoint } from "./start-handle.js";
@@ -113,7 +113,7 @@ export const data = {
     const lines = [h("span", { class: "numbers" }), h("span", { class: "hint" })];
     const tableChanged = changeDetector();
 
-    const clouds = new Lane(
+    const clouds = new LatestRequest(
       "cloud",
       (reply, { scene }) => {
         if (reply.type !== "cloud" || scene?.problem.kind !== "fit") return;
@@ -137,7 +137,7 @@ export const data = {
       else return;
       emit("picture");
     }
-    const [fits, batches] = [new Lane("curves", take, signal), new Lane("batch", take, signal)];
+    const [fits, batches] = [new LatestRequest("curves", take, signal), new LatestRequest("batch", take, signal)];
 
     function ask() {
       if (!isFit()) return;
@@ -145,11 +145,11 @@ export const data = {
       clouds.want([scene.problem], { scene });
       if (!cloud) return;
       const standing = iterates();
-      const where = standing.length ? [String(standing)] : [...essence(), scene.view.step];
+      const where = standing.length ? [String(standing)] : [...runInputs(), scene.view.step];
       if (standing.every((point) => point.length === startPoint().length))
         fits.want([scene.problem, window, focus(), ...where], { scene, window, iterates: standing });
-      if (!hurrying() && takesBatches(scene.methods[focus()]))
-        return batches.want([...essence(), window, focus(), scene.view.step], { scene });
+      if (!isPlayingFast() && takesBatches(scene.methods[focus()]))
+        return batches.want([...runInputs(), window, focus(), scene.view.step], { scene });
       batches.forget();
       batch = null;
     }

@@ -2,7 +2,7 @@
 
 import { apply } from "../draw/geometry.js";
 import { palette } from "../draw/palette.js";
-import { Lane } from "../state/lane.js";
+import { LatestRequest } from "../state/latest-request.js";
 import { emit, state } from "../state/store.js";
 import { t } from "../text.js";
 
@@ -19,7 +19,7 @@ const MOST_LABELLED = 12;
 export function landmarks(plot, signal) {
   /** @type {Landmarks | null} */
   let found = null;
-  const lane = new Lane(
+  const request = new LatestRequest(
     "landmarks",
     (reply) => {
       if (reply.type !== "landmarks") return;
@@ -34,7 +34,7 @@ export function landmarks(plot, signal) {
     const { scene, setup } = state;
     if (!shows("field") && !shows("stationary")) return;
     const causes = [scene.problem, setup.cut, plot.window, shows("field"), shows("stationary")];
-    lane.want(causes, { scene, cut: setup.cut, window: plot.window });
+    request.want(causes, { scene, cut: setup.cut, window: plot.window });
   }
 
   /** All arrows are one figure, in pixels: hundreds of separate ones would cost a frame. @returns {Figure[]} */

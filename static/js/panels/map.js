@@ -2,15 +2,15 @@
 
 import { h, setText } from "../dom.js";
 import { flat } from "../draw/geometry.js";
-import { hasBlanks } from "../draw/ground.js";
+import { hasBlanks } from "../draw/landscape.js";
 import { palette } from "../draw/palette.js";
 import { layout, onPlane, pathFigures } from "../draw/paths.js";
 import { Plot } from "../draw/plot.js";
 import { figuresOf } from "../draw/shapes.js";
 import { changeDetector, memo } from "../memo.js";
-import { Lane } from "../state/lane.js";
+import { LatestRequest } from "../state/latest-request.js";
 import { refresh } from "../state/session.js";
-import { emit, look, state, stir } from "../state/store.js";
+import { emit, look, state, markBusy } from "../state/store.js";
 import { t } from "../text.js";
 import { landmarks } from "./landmarks.js";
 import { mapTools, tidy } from "./map-tools.js";
@@ -44,21 +44,21 @@ export const map = {
   title: () => t("Landscape and paths"),
   create(signal) {
     /** @type {Landscape | Curve | null} */
-    let ground = null;
+    let landscape = null;
     /** @type {number[]} */
     let levels = [];
     const plot = new Plot(t("Contour map of the function, with each method's path"), signal, (window, finished) => {
       if (finished) look({ window: tidy(window) });
-      else stir();
+      else markBusy();
       ask();
     });
-    const lane = new Lane(
+    const request = new LatestRequest(
       "landscape",
       (reply) => {
         if (reply.type !== "landscape" && reply.type !== "curve") return;
-        ground = reply;
+        landscape = reply;
         levels = reply.type === "landscape" ? reply.levels : [];
-        shareSight();
+        shareMapView();
         emit("picture");
       },
       signal,
@@ -68,9 +68,9 @@ export const map = {
     const note = h("p", { class: "plot-note" });
     const tools = mapTools(plot);
     const curveOf = memo((/** @type {Curve} */ curve) => flat(curve.points));
-    const groundChanged = changeDetector();
+    const landscapeChanged = changeDetector();
     plot.element.append(handle.element, note);
-    signal.addEventListener("abort", () => (state.sight = null));
+    signal.addEventListener("abort", () => (state.mapView = null));
 
     /** @param {boolean} coarse */
     function gridOf(coarse) {
@@ -79,8 +79,8 @@ export const map = {
       return { window: plot.window, columns: nodes(plot.width), rows: nodes(plot.height) };
     }
 
-    function shareSight() {
-      state.sight = { window: plot.window, levels, draft: plot.visible ? gridOf(true) : null };
+    function shareMapView() {
+      state.mapView = { window: plot.window, levels, draft: plot.visible ? gridOf(true) : null };
       refresh();
     }
 
@@ -102,11 +102,11 @@ export const map = {
       if (!plot.visible) return;
       const { scene, setup } = state;
       const causes = [scene.problem, scene.seed, setup.cut, plot.window];
-      draft = groundChanged(...causes) ? state.busy : draft && state.busy;
-      lane.want([...causes, draft], { scene, cut: setup.cut, ...gridOf(draft) });
+      draft = landscapeChanged(...causes) ? state.busy : draft && state.busy;
+      request.want([...causes, draft], { scene, cut: setup.cut, ...gridOf(draft) });
       extras.ask();
       // A scene that was just opened waits for its own levels.
-      if (state.sight ? state.sight.window !== plot.window : !lane.pending) shareSight();
+      if (state.mapView ? state.mapView.window !== plot.window : !request.pending) shareMapView();
     }
 
     function draw() {
@@ -120,7 +120,7 @@ export const map = {
           : [];
       const { lines, heads } = pathFigures(mapLayout(cut, dimension), { faint: Boolean(detail?.inner) });
       /** @type {Figure[]} */
-      const curve = ground?.type === "curve" ? [{ xy: curveOf(ground), colour: palette().ink, width: 2.4 }] : [];
+      const curve = landscape?.type === "curve" ? [{ xy: curveOf(landscape), colour: palette().ink, width: 2.4 }] : [];
       const figures = [
         ...extras.field(),
         ...curve,
@@ -131,9 +131,9 @@ export const map = {
         ...shown("marks"),
         ...heads,
       ];
-      plot.draw({ figures, ground: ground?.type === "landscape" ? ground : null, taken: handle.place() });
+      plot.draw({ figures, landscape: landscape?.type === "landscape" ? landscape : null, taken: handle.place() });
       const unequal = dimension > 1 && !mapWindow().equal && t("Axes not to scale");
-      const blank = ground?.type === "landscape" && hasBlanks(ground) && t("Hatched: f has no value");
+      const blank = landscape?.type === "landscape" && hasBlanks(landscape) && t("Hatched: f has no value");
       setText(note, [state.setup.note, unequal, blank].filter(Boolean).join(". "));
       tools.refresh();
     }

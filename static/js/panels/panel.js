@@ -2,7 +2,7 @@
 
 import { h } from "../dom.js";
 import { runStyle } from "../draw/palette.js";
-import { hurrying } from "../state/session.js";
+import { isPlayingFast } from "../state/session.js";
 import { state } from "../state/store.js";
 import { t } from "../text.js";
 
@@ -23,7 +23,7 @@ import { t } from "../text.js";
 
 /** The current step's details, unless playback has left them behind. */
 export function currentDetail() {
-  return hurrying() ? null : state.detail;
+  return isPlayingFast() ? null : state.detail;
 }
 
 /** The colour of the run that the details belong to. */

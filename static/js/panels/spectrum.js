@@ -6,7 +6,7 @@ import { palette, runStyle } from "../draw/palette.js";
 import { Plot } from "../draw/plot.js";
 import { rangeOf } from "../experiments/ranges.js";
 import { memo } from "../memo.js";
-import { Lane } from "../state/lane.js";
+import { LatestRequest } from "../state/latest-request.js";
 import { currentRow } from "../state/playback.js";
 import { runNames } from "../state/runs.js";
 import { emit, state } from "../state/store.js";
@@ -64,7 +64,7 @@ export const spectrum = {
     const [valuesCharted, innerCharted] = [memo(eigenvalueChart), memo(innerChart)];
     /** @type {Eigenvalues | null} */
     let found = null;
-    const lane = new Lane(
+    const request = new LatestRequest(
       "spectrum",
       (reply) => {
         if (reply.type !== "eigenvalues") return;
@@ -76,7 +76,7 @@ export const spectrum = {
 
     function ask() {
       const { problem } = state.scene;
-      if (problem.kind === "family") lane.want([problem], { problem });
+      if (problem.kind === "family") request.want([problem], { problem });
     }
 
     /** @returns {string} what they come to, in words */

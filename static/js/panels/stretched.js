@@ -12,7 +12,7 @@ import { t } from "../text.js";
 import { mapLayout } from "./map.js";
 import { currentDetail, detailColour, whyEmpty } from "./panel.js";
 
-/** @import { Corner, Stretched } from "../protocol" */
+/** @import { Turn, Stretched } from "../protocol" */
 /** @import { Affine } from "../draw/geometry.js" */
 /** @import { Figure } from "../draw/painter.js" */
 /** @import { PanelKind } from "./panel.js" */
@@ -29,7 +29,7 @@ function degrees(angle, right) {
 
 /**
  * The two legs, the first one's continuation, and the angle from that to the second.
- * @param {Corner} corner @param {number} frame @param {Affine} map @param {number} rank 0 for the run in focus
+ * @param {Turn} corner @param {number} frame @param {Affine} map @param {number} rank 0 for the run in focus
  * @returns {Figure[]}
  */
 function cornerFigures({ run, points, angles, right }, frame, map, rank) {
@@ -133,7 +133,7 @@ export const stretched = {
       slider.value = String(state.scene.view.morph);
       plot.frame([-1.12, 1.12, -1.12, 1.12], null, { equal: true });
       slider.disabled = !view || view.obstacle !== null;
-      if (!view?.ground) {
+      if (!view?.landscape) {
         setText(caption, "");
         return plot.draw({ figures: [] }, view?.obstacle ?? whyEmpty(""));
       }
@@ -154,7 +154,7 @@ export const stretched = {
         ...corners.flat(),
         ...heads,
       ];
-      plot.draw({ figures, ground: view.ground, transform }, view.obstacle);
+      plot.draw({ figures, landscape: view.landscape, transform }, view.obstacle);
       setText(caption, view.reason ?? lesson(view, frame));
     }
 

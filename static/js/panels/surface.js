@@ -9,7 +9,7 @@ import { layout, onPlane, pathFigures } from "../draw/paths.js";
 import { CONFIG, cameraOf, plotlyReady } from "../draw/plotly.js";
 import { Sheet } from "../draw/sheet.js";
 import { changeDetector, memo } from "../memo.js";
-import { Lane } from "../state/lane.js";
+import { LatestRequest } from "../state/latest-request.js";
 import { emit, state } from "../state/store.js";
 import { t } from "../text.js";
 import { mapWindow } from "./map.js";
@@ -72,9 +72,13 @@ export const surface = {
       sheet.element,
       message,
     );
-    /** @type {{plotly: any, ground: Surface | null, width: number, height: number}} */
-    const now = { plotly: null, ground: null, width: 0, height: 0 };
-    const lane = new Lane("surface", (reply) => reply.type === "surface" && take({ ground: reply }), signal);
+    /** @type {{plotly: any, heights: Surface | null, width: number, height: number}} */
+    const now = { plotly: null, heights: null, width: 0, height: 0 };
+    const request = new LatestRequest(
+      "surface",
+      (reply) => reply.type === "surface" && take({ heights: reply }),
+      signal,
+    );
     const observer = new ResizeObserver(([{ contentRect }]) =>
       take({ width: contentRect.width, height: contentRect.height }),
     );
@@ -110,8 +114,8 @@ export const surface = {
     function ask() {
       const { scene, setup } = state;
       const { window } = mapWindow();
-      if (!state.busy || !now.ground)
-        lane.want([scene.problem, scene.seed, setup.cut, window], { scene, cut: setup.cut, window });
+      if (!state.busy || !now.heights)
+        request.want([scene.problem, scene.seed, setup.cut, window], { scene, cut: setup.cut, window });
     }
 
     const placed = memo((/** @type {string} */ _camera, /** @type {Surface} */ { window, floor, ceiling }) => {
@@ -126,11 +130,11 @@ export const surface = {
     });
 
     function overlay() {
-      const { ground, width, height } = now;
+      const { heights, width, height } = now;
       const pen = sheet.blank(width, height);
       const camera = cameraOf(graph);
-      if (!ground || !camera) return;
-      const { project, place } = placed(JSON.stringify([camera(0, 0, 0), camera(1, 1, 1)]), ground);
+      if (!heights || !camera) return;
+      const { project, place } = placed(JSON.stringify([camera(0, 0, 0), camera(1, 1, 1)]), heights);
       const rings = (currentDetail()?.bowl ?? []).map((ring) =>
         ring.map(([x, y, z]) => project(x ?? NaN, y ?? NaN, z ?? NaN)),
       );
@@ -144,17 +148,17 @@ export const surface = {
     }
 
     function draw() {
-      const { plotly, ground, width, height } = now;
+      const { plotly, heights, width, height } = now;
       const single = state.setup.dimension === 1;
       message.hidden = !single;
       graph.hidden = single;
       setText(message, t("A function of one variable has no surface."));
       if (single) return void sheet.blank(width, height);
-      if (plotly && ground && width > 50 && height > 50 && changed(ground, width, height, palette())) {
+      if (plotly && heights && width > 50 && height > 50 && changed(heights, width, height, palette())) {
         const first = !graph.on;
         const config = { ...CONFIG, scrollZoom: !state.scene.view.embed };
         plotly
-          .react(graph, { ...surfaceFigure(ground, width, height), config })
+          .react(graph, { ...surfaceFigure(heights, width, height), config })
           .then(() => !signal.aborted && requestAnimationFrame(overlay));
         if (first) for (const type of ["plotly_relayouting", "plotly_relayout"]) graph.on(type, follow);
       }

@@ -1,13 +1,13 @@
 // A method's option by its dotted name, which may lead into a method inside it.
 
-import { offerOf } from "./runs.js";
+import { methodEntry } from "./runs.js";
 import { spoken } from "../text.js";
 
 /** @import { Method } from "./runs.js" */
 
 /** @param {Method} method @param {string} option @returns {any} */
 function given(method, option) {
-  return method[option] ?? /** @type {any} */ (offerOf(method).options[option])?.default;
+  return method[option] ?? /** @type {any} */ (methodEntry(method).options[option])?.default;
 }
 
 /** @param {Method | undefined} method @param {string} name @returns {number | null} */
@@ -24,7 +24,7 @@ export function withOption(method, name, value) {
 
 /** Every dotted name that leads to an option of this name. @param {Method} method @param {string} wanted @returns {string[]} */
 export function namesFor(method, wanted) {
-  return Object.keys(offerOf(method).options).flatMap((option) => {
+  return Object.keys(methodEntry(method).options).flatMap((option) => {
     const inner = given(method, option);
     if (inner?.method) return namesFor(inner, wanted).map((name) => `${option}.${name}`);
     return option === wanted ? [option] : [];

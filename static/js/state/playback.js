@@ -1,7 +1,7 @@
 // Walking along the runs.
 
 import { lastRow } from "./runs.js";
-import { emit, look, on, state, stir } from "./store.js";
+import { emit, look, on, state, markBusy } from "./store.js";
 
 const FIRST_ROWS_PER_SECOND = 0.9;
 // The pace grows with the row, so that the first steps can be followed and the ten-thousandth is reached.
@@ -53,7 +53,7 @@ export function pause() {
   cancelAnimationFrame(frame);
   state.playing = false;
   state.phase = 0;
-  stir();
+  markBusy();
   emit("scene");
 }
 

@@ -1,6 +1,6 @@
 // Edits of single data points. Each builds on the table that the one before gave, so they go one at a time.
 
-import { Lane } from "./lane.js";
+import { LatestRequest } from "./latest-request.js";
 import { edit, state } from "./store.js";
 
 /** With no row it adds a point, and with no place it deletes one. @typedef {{row?: number, place?: number[]}} PointEdit */
@@ -11,7 +11,7 @@ export function pointEdits(onRefusal, signal) {
   let queue = [];
   /** The problems that these edits have made. @type {WeakSet<object>} */
   const made = new WeakSet();
-  const lane = new Lane(
+  const request = new LatestRequest(
     "point",
     (reply, { problem }) => {
       if (reply.type === "edited" && problem && problem === state.scene.problem) {
@@ -27,7 +27,7 @@ export function pointEdits(onRefusal, signal) {
 
   function next() {
     const { problem } = state.scene;
-    if (queue.length > 0 && !lane.pending && problem.kind === "fit") lane.ask({ problem, ...queue.shift() });
+    if (queue.length > 0 && !request.pending && problem.kind === "fit") request.ask({ problem, ...queue.shift() });
   }
 
   return {
@@ -38,7 +38,7 @@ export function pointEdits(onRefusal, signal) {
       queue.push(change);
       next();
     },
-    pending: () => queue.length > 0 || lane.pending,
+    pending: () => queue.length > 0 || request.pending,
     made: (/** @type {object} */ problem) => made.has(problem),
   };
 }

@@ -47,7 +47,7 @@ export function lastRow() {
 }
 
 /** @param {Method} method */
-export function offerOf(method) {
+export function methodEntry(method) {
   const offer = state.catalogue.methods.find((each) => each.name === method.method);
   return offer ?? { name: method.method, title: method.method, idea: "", fits_only: false, options: {} };
 }
@@ -56,11 +56,11 @@ export function offerOf(method) {
 export function namesOf(methods) {
   return methods.map((method) => {
     const twins = methods.filter((other) => other.method === method.method);
-    const { title, options } = offerOf(method);
+    const { title, options } = methodEntry(method);
     const written = (/** @type {Method} */ each, /** @type {string} */ option) => {
       const value = /** @type {any} */ (each[option] ?? /** @type {any} */ (options[option]).default);
       if (typeof value === "number") return `${spoken(option)} ${show(value, 3)}`;
-      if (value?.method) return `${spoken(option)} ${offerOf(value).title}`;
+      if (value?.method) return `${spoken(option)} ${methodEntry(value).title}`;
       return typeof value === "string" ? spoken(value) : "";
     };
     const differing = Object.keys(options).filter((option) =>

@@ -1,8 +1,8 @@
 // Loading whole scenes, and mirroring the current one in the address. Python reads and writes the links.
 
 import { changeDetector } from "../memo.js";
-import { Lane, watchConnection, withUnasked } from "./lane.js";
-import { edit, emit, essence, on, state } from "./store.js";
+import { LatestRequest, watchConnection, withUnasked } from "./latest-request.js";
+import { edit, emit, runInputs, on, state } from "./store.js";
 import { keepUnsaved, unsaved } from "./unsaved.js";
 
 /** @import { AdaptRequest, Fault, Scene, Setup, View } from "../protocol" */
@@ -11,7 +11,7 @@ import { keepUnsaved, unsaved } from "./unsaved.js";
 
 /** @type {WeakMap<object, Outcome>} */
 const outcomes = new WeakMap();
-const essenceChanged = changeDetector();
+const runInputsChanged = changeDetector();
 /** Whether the scene came from the address, so that writing it back must not add to the history. */
 let fromAddress = true;
 
@@ -43,26 +43,26 @@ function take(reply, asked, amend = (scene) => scene) {
     describer.forget();
     state.setup = reply;
     state.scene = amend(reply.scene);
-    state.sight = null;
+    state.mapView = null;
     outcomes.get(asked)?.(null);
     emit("open");
     // A late edit or a lock may have made another scene of it.
-    const parts = (/** @type {Scene} */ scene) => [...essence(scene), scene.view.window, scene.view.panels];
+    const parts = (/** @type {Scene} */ scene) => [...runInputs(scene), scene.view.window, scene.view.panels];
     const [made, shown] = [parts(reply.scene), parts(state.scene)];
     withUnasked(reply.id, made.every((part, i) => part === shown[i]) ? reply.follows : [], () => edit({}));
   }
   if (reply.type === "error") outcomes.get(asked)?.(reply.error);
 }
 
-const opener = new Lane("open", take);
-const adapter = new Lane("adapt", (reply, asked) => {
+const opener = new LatestRequest("open", take);
+const adapter = new LatestRequest("adapt", (reply, asked) => {
   const newest = asked === state.adapting;
   if (newest) state.adapting = null;
   take(reply, asked, withLateEdits);
   if (newest) emit("adapted");
 });
 
-const describer = new Lane("describe", (reply, { scene }) => {
+const describer = new LatestRequest("describe", (reply, { scene }) => {
   if (reply.type !== "setup" || !scene || scene !== state.scene) return;
   // A plane that is fitted to the paths would turn after every drag, and the view must not jump.
   const held = String(scene.view.plane) === "path" || JSON.stringify(reply.cut) === JSON.stringify(state.setup.cut);
@@ -85,7 +85,7 @@ function stillTyping() {
 /** @param {Setup} setup @param {Scene} scene */
 function remember({ link }, scene) {
   // A frame's entries would join the host's history, where Back would undo a drag and not leave the page.
-  const isNew = essenceChanged(...essence()) && !fromAddress && window.parent === window && !stillTyping();
+  const isNew = runInputsChanged(...runInputs()) && !fromAddress && window.parent === window && !stillTyping();
   fromAddress = false;
   // A scene too large for a link still survives a reload, in the history's own state.
   const kept = link === null ? { scene } : null;
@@ -128,7 +128,7 @@ export function openAddress(outcome) {
 export function adapt(problem, outcome, more = {}) {
   const whole = /** @type {AdaptRequest["problem"]} */ (problem);
   const inSight = String((more.scene ?? state.scene).view.window) === String(state.scene.view.window);
-  const grid = inSight ? state.sight?.draft : null;
+  const grid = inSight ? state.mapView?.draft : null;
   const body = { scene: state.scene, problem: whole, retune: state.presetRates, grid, ...more };
   if (outcome) outcomes.set(body, outcome);
   if (!adapter.pending) unedited = state.scene;
@@ -155,7 +155,7 @@ on(["rest"], () => {
 
 /** @type {WeakMap<object, (link: string | null) => void>} */
 const linkTakers = new WeakMap();
-const linker = new Lane("link", (reply, asked) => {
+const linker = new LatestRequest("link", (reply, asked) => {
   if (reply.type !== "done") linkTakers.get(asked)?.(reply.type === "link" ? reply.link : null);
 });
 

@@ -1,8 +1,8 @@
 // Keeps the runs and the current step's details in step with the scene.
 
-import { Lane } from "./lane.js";
+import { LatestRequest } from "./latest-request.js";
 import { extended, lastRow } from "./runs.js";
-import { emit, essence, on, state } from "./store.js";
+import { emit, runInputs, on, state } from "./store.js";
 
 /** @import { Detail, Scene } from "../protocol" */
 /** @import { Run } from "./runs.js" */
@@ -24,8 +24,8 @@ function sameRuns(a, b) {
   return a?.problem === b?.problem && a?.start === b?.start && a?.methods === b?.methods && a?.stop === b?.stop;
 }
 
-/** @type {Lane<"run">} */
-const paths = new Lane("run", (reply, asked) => {
+/** @type {LatestRequest<"run">} */
+const paths = new LatestRequest("run", (reply, asked) => {
   const { scene } = asked;
   if (reply.type === "landscape") return;
   // Rows that came unasked may stop short of the end.
@@ -50,7 +50,7 @@ const paths = new Lane("run", (reply, asked) => {
   emit(fresh ? "paths" : state.busy ? "rows" : "picture");
 });
 
-const details = new Lane("detail", (reply, { scene }) => {
+const details = new LatestRequest("detail", (reply, { scene }) => {
   if (reply.type !== "detail" || !scene) return;
   early = { detail: reply, scene };
   if (paths.pending && !sameRuns(scene, drawnScene)) return;
@@ -60,21 +60,21 @@ const details = new Lane("detail", (reply, { scene }) => {
 
 /** Ask for whatever the scene as it stands still lacks. */
 export function refresh() {
-  const { scene, setup, sight } = state;
+  const { scene, setup, mapView } = state;
   const { panels, run, step, inner, layers, morph } = scene.view;
-  const window = sight?.window ?? scene.view.window ?? undefined;
-  const levels = layers.includes("model") ? sight?.levels : undefined;
+  const window = mapView?.window ?? scene.view.window ?? undefined;
+  const levels = layers.includes("model") ? mapView?.levels : undefined;
   // First, so that they are there when the paths are drawn, but not before a map has said what it shows.
-  if (!hurrying() && !(state.busy && !sight && panels.includes("map"))) {
-    const causes = [...essence(), panels, run, step, inner, layers, morph, setup.cut, window, levels];
+  if (!isPlayingFast() && !(state.busy && !mapView && panels.includes("map"))) {
+    const causes = [...runInputs(), panels, run, step, inner, layers, morph, setup.cut, window, levels];
     details.want(causes, { scene, cut: setup.cut, window, levels });
   }
   const compare = panels.includes("convergence");
-  paths.want([...essence(), compare], { scene, compare });
+  paths.want([...runInputs(), compare], { scene, compare });
 }
 
 /** Whether playback is passing rows too fast for their details to be read. */
-export function hurrying() {
+export function isPlayingFast() {
   return state.playing && state.scene.view.step > 40 && lastRow() > 60;
 }
 

@@ -14,7 +14,7 @@ export const state = {
   /** Why the scene as it stands cannot be run. */
   fault: /** @type {Fault | null} */ (null),
   /** What the map now shows, if it is open. */
-  sight: /** @type {{window: number[], levels: number[], draft: Grid | null} | null} */ (null),
+  mapView: /** @type {{window: number[], levels: number[], draft: Grid | null} | null} */ (null),
   /** The newest change of problem, until the server has answered it. */
   adapting: /** @type {{problem: AdaptRequest["problem"]} | null} */ (null),
   playing: false,
@@ -56,7 +56,7 @@ let restTimer = 0;
 let pointerDown = false;
 
 /** Note that the user is still at it. */
-export function stir() {
+export function markBusy() {
   state.busy = true;
   clearTimeout(restTimer);
   restTimer = setTimeout(() => {
@@ -71,7 +71,7 @@ for (const type of ["pointerdown", "pointerup", "pointercancel", "blur"]) {
   const note = (/** @type {Event} */ event) => {
     if (type === "blur" && event.target !== window) return;
     pointerDown = type === "pointerdown" && !(event.target instanceof HTMLSelectElement);
-    if (!pointerDown && state.busy) stir();
+    if (!pointerDown && state.busy) markBusy();
   };
   addEventListener(type, note, { capture: true });
 }
@@ -88,7 +88,7 @@ export function guardEdits(guard) {
 export function edit(parts) {
   const edited = { ...state.scene, ...parts };
   if (permits(state.scene, edited)) state.scene = edited;
-  stir();
+  markBusy();
   emit("scene");
 }
 
@@ -98,7 +98,7 @@ export function look(parts) {
 }
 
 /** The parts of the scene that decide its runs. */
-export function essence({ problem, start, methods, stop, seed } = state.scene) {
+export function runInputs({ problem, start, methods, stop, seed } = state.scene) {
   return [problem, start, methods, stop, seed];
 }
 

@@ -24,12 +24,12 @@ const focusOf = (view) => Math.max(0, Math.min(view.run, lastRows.length - 1));
 export const covers = (outer, inner) =>
   outer[0] <= inner[0] && outer[1] >= inner[1] && outer[2] <= inner[2] && outer[3] >= inner[3];
 
-/** The finest ground that fills a window, or else the widest. @param {number[]} window */
-export function groundFor(window) {
+/** The finest landscape that fills a window, or else the widest. @param {number[]} window */
+export function mapFor(window) {
   const area = (/** @type {{window: number[]}} */ { window: [left, right, bottom, top] }) =>
     (right - left) * (top - bottom);
-  const grounds = recording.grounds.toSorted((a, b) => area(a) - area(b));
-  return grounds.find((ground) => covers(ground.window, window)) ?? grounds[grounds.length - 1];
+  const maps = recording.maps.toSorted((a, b) => area(a) - area(b));
+  return maps.find((map) => covers(map.window, window)) ?? maps[maps.length - 1];
 }
 
 /** @param {(string | number)[]} key @returns {any} */
@@ -101,7 +101,7 @@ export function answer({ type, scene, window = [] }) {
       return lastRows.length ? [detailFor(view)] : [];
     case "landscape":
     case "landmarks":
-      return [groundFor(window)[type]].flatMap((reply) => reply ?? []);
+      return [mapFor(window)[type]].flatMap((reply) => reply ?? []);
     case "curves":
     case "batch":
       return [recordedStep(type, focusOf(view), Math.min(view.step, Math.max(0, ...lastRows))) ?? BLANKS[type]];

@@ -3,20 +3,20 @@
 import { byId, h, setText } from "../../dom.js";
 import { on, state } from "../../state/store.js";
 import { t } from "../../text.js";
-import { NO_RUN, covers, groundFor, panelReplies } from "./answers.js";
+import { NO_RUN, covers, mapFor, panelReplies } from "./answers.js";
 import { lastRows, recording } from "./recording.js";
 
-// Magnified beyond this, the ground's grid begins to show.
+// Magnified beyond this, the landscape's grid begins to show.
 const SHARP_UP_TO = 6;
 
 const heading = h("p", { class: "replay-heading" });
 const rowsNote = h("p", { class: "replay-rows" });
-const groundNote = h("p", { class: "plot-note replay-ground" });
+const mapNote = h("p", { class: "plot-note replay-map" });
 
-function groundCaveat() {
-  const seen = state.sight?.window;
+function mapCaveat() {
+  const seen = state.mapView?.window;
   if (!seen) return "";
-  const { window } = groundFor(seen);
+  const { window } = mapFor(seen);
   if (!covers(window, seen)) return t("The ground was not recorded this far out.");
   const coarse = window[1] - window[0] > SHARP_UP_TO * (seen[1] - seen[0]);
   return coarse ? t("The ground was not recorded this finely; the paths are exact.") : "";
@@ -44,7 +44,7 @@ function tell() {
   Object.keys(recording.panels).forEach(tellOfExperiment);
   const count = Math.max(0, ...lastRows).toLocaleString("en");
   say(document.querySelector("#top"), heading, t("A recording: play, step and zoom. Its settings are fixed."));
-  say(document.querySelector(".map .plot"), groundNote, groundCaveat());
+  say(document.querySelector(".map .plot"), mapNote, mapCaveat());
   if (recording.shortened)
     say(byId("player"), rowsNote, t("Only the first {count} steps of a run were recorded.", { count }));
   // The style sheet writes this over the panels that are left empty.

@@ -60,7 +60,7 @@ hearHost((message) => {
   review();
 });
 
-export function watchAudience() {
+export function watchVisibility() {
   const observer = new IntersectionObserver(
     (entries) => {
       const { intersectionRatio, intersectionRect } = entries[entries.length - 1];

@@ -15,8 +15,8 @@ const MOST_IN_FLIGHT = 4;
 const MOST_MISSES = 2;
 const BUSY_MS = 1000;
 
-/** @type {Set<Lane<any>>} */
-const lanes = new Set();
+/** @type {Set<LatestRequest<any>>} */
+const listening = new Set();
 /** @typedef {"online" | "offline" | "busy"} Status */
 /** @type {((status: Status) => void)[]} */
 const watchers = [];
@@ -30,9 +30,9 @@ function report(status) {
 }
 
 const connection = new Connection(
-  (reply) => lanes.forEach((lane) => lane.receive(reply)),
+  (reply) => listening.forEach((each) => each.receive(reply)),
   (online) => {
-    if (online) lanes.forEach((lane) => lane.resume());
+    if (online) listening.forEach((each) => each.resume());
     report(online ? "online" : "offline");
   },
 );
@@ -64,7 +64,7 @@ export function withUnasked(id, types, act) {
  */
 
 /** @template {Request["type"]} Type */
-export class Lane {
+export class LatestRequest {
   /** Those sent and not yet superseded, oldest first. @type {{id: number, body: Body<Type>, heard: boolean, tables: Entry[], misses: number}[]} */
   #sent = [];
   /** @type {Body<Type> | null} */
@@ -78,13 +78,13 @@ export class Lane {
   /**
    * @param {Type} type
    * @param {(reply: Numbered, asked: Body<Type>) => void} onReply never hears from a request older than the last it heard from
-   * @param {AbortSignal} [signal] ends the lane
+   * @param {AbortSignal} [signal] stops listening
    */
   constructor(type, onReply, signal) {
     this.type = type;
     this.onReply = onReply;
-    lanes.add(this);
-    signal?.addEventListener("abort", () => lanes.delete(this));
+    listening.add(this);
+    signal?.addEventListener("abort", () => listening.delete(this));
   }
 
   /** Whether an answer is still to come. */
@@ -116,9 +116,9 @@ export class Lane {
     if (index < 0) return;
     const request = this.#sent[index];
     request.heard = true;
-    // What another lane was to have unasked under an older id will never come. This reply may yet make it needless.
+    // What another type of request was to have unasked under an older id will never come. This reply may yet make it needless.
     for (const { id } of this.#sent.slice(0, index))
-      queueMicrotask(() => lanes.forEach((lane) => lane.#sent.at(-1)?.id === id && lane.resume()));
+      queueMicrotask(() => listening.forEach((each) => each.#sent.at(-1)?.id === id && each.resume()));
     this.#sent = this.#sent.slice(reply.type === "done" || reply.type === "error" ? index + 1 : index);
     const busy = reply.type === "error" && reply.error.field === "server";
     if (busy || refused) report(busy ? "busy" : "online");
@@ -176,8 +176,8 @@ export class Lane {
   }
 }
 
-/** Sends one table at a time, while the requests that need it wait. @type {Lane<"keep">} */
-const keeper = new Lane("keep", (reply, { text = "" }) => {
+/** Sends one table at a time, while the requests that need it wait. @type {LatestRequest<"keep">} */
+const keeper = new LatestRequest("keep", (reply, { text = "" }) => {
   if (reply.type !== "done") learnName(text, reply.type === "kept" ? reply.name : "");
-  lanes.forEach((lane) => lane.flush());
+  listening.forEach((each) => each.flush());
 });

@@ -46,24 +46,24 @@ export function spanning([[x, y], [rowX, rowY], [columnX, columnY]]) {
 }
 
 /** @param {CanvasRenderingContext2D} pen @param {Landscape} landscape @param {Affine} map @param {Box} box */
-export function paintGround(pen, landscape, map, box) {
-  let ground = decoded.get(landscape);
-  if (ground?.colours !== palette()) decoded.set(landscape, (ground = decode(landscape)));
+export function paintLandscape(pen, landscape, map, box) {
+  let layers = decoded.get(landscape);
+  if (layers?.colours !== palette()) decoded.set(landscape, (layers = decode(landscape)));
   const { contour, scale } = palette();
   const square = compose(map, spanning(landscape.corners));
   pen.save();
   pen.beginPath();
   pen.rect(box.left, box.top, box.right - box.left, box.bottom - box.top);
   pen.clip();
-  if (ground.hasBlanks) stroke(pen, hatching(box), contour, 0.8, []);
+  if (layers.hasBlanks) stroke(pen, hatching(box), contour, 0.8, []);
   pen.save();
   // A pixel's middle is a node of the grid.
   const [across, up] = [1 / (landscape.columns - 1), 1 / (landscape.rows - 1)];
   const [a, b, c, d, e, f] = compose(square, [across, 0, 0, up, -across / 2, -up / 2]);
   pen.transform(a, b, c, d, e, f);
-  pen.drawImage(ground.image, 0, 0);
+  pen.drawImage(layers.image, 0, 0);
   pen.restore();
-  stroke(pen, pieces(ground.xy, square, grown(box, 2)), contour, Math.min(1, 0.9 * scale), []);
+  stroke(pen, pieces(layers.xy, square, grown(box, 2)), contour, Math.min(1, 0.9 * scale), []);
   pen.restore();
 }
 
