@@ -3,6 +3,8 @@ import gzip
 import io
 import json
 import re
+import subprocess
+import sys
 from base64 import b64decode, b64encode
 from typing import ClassVar
 
@@ -14,7 +16,8 @@ from thalweg.core.errors import InputError
 from thalweg.core.step import Step
 from thalweg.exports import details, landscapes, panels, rows
 from thalweg.exports.files import ExportRequest
-from thalweg.exports.gif import LONGEST_SIDE, GifRequest
+from thalweg.exports.gif import GifRequest
+from thalweg.exports.gif_encoding import LONGEST_SIDE
 from thalweg.exports.replay import replay_html
 from thalweg.methods.base.method import Method
 from thalweg.problems.python import register
@@ -165,6 +168,11 @@ def test_the_pieces_of_a_gif_join_into_the_frames():
     expected = np.where(change[..., 3:] > 0, change, ground)
     assert np.abs(np.asarray(film.convert("RGBA")).astype(int) - expected).max() <= 6
     assert film.info["duration"] == 300
+
+
+def test_the_other_requests_load_without_pillow():
+    program = "import sys; sys.modules['PIL'] = None; import thalweg.dispatch.requests"
+    subprocess.run([sys.executable, "-c", program], check=True)
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ import { escaped, paintOf, scratchPen, tag } from "./picture/markup.js";
 import { rasterised } from "./picture/raster.js";
 import { nextFrame, snapshot, whileTracing } from "./picture/snapshot.js";
 
-// Within exports/gif.py's limit, and enough for a slide.
+// Within exports/gif_encoding.py's limit, and enough for a slide.
 const [WIDEST, TALLEST] = [1280, 900];
 const GLIDED_ROWS = 6;
 const GLIDE_FRAMES = 5;
