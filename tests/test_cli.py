@@ -33,14 +33,14 @@ def thalweg(capsys, tmp_path, monkeypatch):
     (tmp_path / "broken.json").write_text('{"problem": ')
     (tmp_path / "list.json").write_text("[]")
 
-    def call(line, status=0):
+    def call(line, status=0, remarks=""):
         try:
             ended = main(line.split())
         except SystemExit as stop:
             ended = stop.code
         out, err = capsys.readouterr()
         assert ended == status, err
-        assert (out if status else err) == ""
+        assert (out if status else err) == remarks
         return err if status else out
 
     return call
@@ -67,12 +67,35 @@ def test_a_formula_may_start_with_a_minus(thalweg, formula, value):
         assert json.loads(thalweg(f"{line} -m gd --max-steps 0 --json"))["runs"][0]["values"] == [value]
 
 
+def test_run_says_how_the_formula_was_read(thalweg):
+    line = "run x^2+y^2+z^2 --start 1,1 -m newton"
+    (note,) = json.loads(thalweg(f"{line} --json"))["notes"]
+    assert "parameter: z = 1" in note
+    assert thalweg(line).startswith(f"{note}\n\nNewton")
+
+
+@pytest.mark.parametrize(
+    ("line", "status", "words"),
+    [
+        ("run f(θ)=(θ+κ)^2 --start 1 -m newton", 0, "kappa = 1"),
+        ("run f(θ)=(θ+κ)^2 --start 1 -m newton --csv", 0, "kappa = 1"),
+        ("run θ^2−* --start 1", 2, "Two operators"),
+    ],
+)
+def test_the_command_works_where_output_is_windows_1252(line, status, words):
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    ended = subprocess.run([*COMMAND, *line.split()], env=environment, capture_output=True)
+    assert ended.returncode == status
+    assert words.encode() in ended.stdout + ended.stderr
+
+
 def test_json_is_what_the_server_answers(thalweg, server):
     assert json.loads(thalweg("run scene.json --json")) == httpx.post(f"{server.url}api/run", json=SCENE).json()
 
 
 def test_csv_has_one_row_a_step_with_every_digit(thalweg):
-    rows = list(csv.DictReader(io.StringIO(thalweg("run scene.json --csv"))))
+    note = "This is a function of x, y. Any other name is a parameter: a = 1, b = 100.\n"
+    rows = list(csv.DictReader(io.StringIO(thalweg("run scene.json --csv", remarks=note))))
     runs = json.loads(thalweg("run scene.json --json"))["runs"]
     assert [[float(row["x"]), float(row["y"])] for row in rows] == runs[0]["points"] + runs[1]["points"]
 

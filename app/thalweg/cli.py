@@ -14,7 +14,7 @@ from pydantic_core import from_json
 
 from thalweg.core.errors import InputError
 from thalweg.core.text import Text
-from thalweg.exports.result_text import as_text, csv_parts
+from thalweg.exports.result_text import as_text, csv_parts, for_console
 from thalweg.runs.driver import run_scene
 from thalweg.runs.result import to_json
 from thalweg.scene.link import read_link, write_link
@@ -144,15 +144,14 @@ def _run(options: argparse.Namespace) -> None:
         sys.stdout.buffer.write(to_json(result) + b"\n")
     elif options.csv:
         sys.stdout.buffer.write("".join(csv_parts(result)).encode())
+        sys.stderr.writelines(f"{for_console(note)}\n" for note in result.notes)
     else:
-        # Files are always UTF-8, but a table is for the console, which may know no Greek and no minus sign.
-        encoding = sys.stdout.encoding
-        sys.stdout.write(as_text(result).replace("−", "-").encode(encoding, "backslashreplace").decode(encoding))
+        sys.stdout.write(for_console(as_text(result)))
     sys.stdout.flush()
 
 
 def _link(options: argparse.Namespace) -> None:
-    print(f"{options.base.partition('#')[0]}#{write_link(_scene(options))}")
+    print(for_console(f"{options.base.partition('#')[0]}#{write_link(_scene(options))}"))
 
 
 def _export(options: argparse.Namespace) -> None:

@@ -1,3 +1,4 @@
+import io
 import pickle
 import subprocess
 import sys
@@ -95,9 +96,27 @@ def test_a_result_knows_its_scene_but_keeps_it_out_of_its_json():
     assert to_json(result) == to_json(run_scene(thalweg.Scene(**SCENE))) == to_json(thalweg.run(result.scene))
 
 
-def test_a_result_prints_as_one_line_a_run_and_can_be_pickled():
+def test_a_result_prints_its_notes_and_one_line_a_run_and_can_be_pickled():
     result = pickle.loads(pickle.dumps(thalweg.run(SCENE)))
-    assert repr(result) == "<thalweg.Result\n  newton: Reached a minimum at (0, 0) in 1 step.>"
+    assert repr(result) == (
+        "<thalweg.Result\n  This is a function of x, y. Any other name is a parameter: a = 10.\n"
+        "  newton: Reached a minimum at (0, 0) in 1 step.>"
+    )
+
+
+def test_a_name_that_became_a_parameter_is_noted_with_its_value():
+    result = thalweg.run("x^2 + y^2 + z^2 + k", (1, 1), "newton", parameters={"k": 4.1e-15})
+    assert result.notes == ["This is a function of x, y. Any other name is a parameter: k = 4.1e−15, z = 1."]
+    assert result._repr_html_().startswith(f"<p>{result.notes[0]}</p><iframe")
+    assert thalweg.run("x^2 + y^2", (1, 1), "newton").notes == []
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "cp437", "ascii"])
+def test_a_result_prints_where_the_output_has_no_greek_and_no_minus_sign(encoding, monkeypatch):
+    monkeypatch.setattr("sys.stdout", output := io.TextIOWrapper(io.BytesIO(), encoding))
+    print(thalweg.run("f(θ) = (θ + κ)^2 + 时 where 时 = 2", 1, "newton"), flush=True)
+    printed = output.buffer.getvalue().decode(encoding)
+    assert "function of theta" in printed and "kappa = 1" in printed and "-1" in printed
 
 
 def test_a_method_can_be_spelt_as_on_the_command_line():

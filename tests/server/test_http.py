@@ -18,6 +18,7 @@ def test_the_result_has_one_run_a_method_in_columns(http, scene):
     result = http.post("api/run", json=scene | {"stop": {"max_steps": 1}}).json()
     descent, newton = result["runs"]
     assert result["variables"] == ["x", "y"]
+    assert result["notes"] == thalweg.run(scene).notes != []
     assert descent["method"] == {"method": "gd", "rate": 0.001}
     assert descent["points"] == [[-1.2, 1], pytest.approx([-0.9844, 1.088])]
     assert descent["values"] == pytest.approx([24.2, 5.3529], abs=1e-4)
@@ -114,7 +115,7 @@ def test_every_reference_in_the_openapi_document_resolves(http):
     response = http.get("openapi.json")
     names = {f"#/components/schemas/{name}" for name in response.json()["components"]["schemas"]}
     references = set(re.findall(r'"\$ref":\s*"([^"]*)"', response.text))
-    assert {"#/components/schemas/Scene", "#/components/schemas/Result"} <= references <= names
+    assert {"#/components/schemas/Scene", "#/components/schemas/SceneResult"} <= references <= names
 
 
 def test_the_example_in_the_openapi_document_runs(http):

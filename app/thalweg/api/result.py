@@ -6,7 +6,8 @@ from os import PathLike
 from pathlib import Path
 
 from thalweg.core.text import Text
-from thalweg.runs import result
+from thalweg.exports.result_text import for_console
+from thalweg.runs.result import SceneResult
 from thalweg.scene.link import write_method
 from thalweg.scene.scene import Scene
 
@@ -14,7 +15,7 @@ FRAME_HEIGHT = 620
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
-class Result(result.Result):
+class Result(SceneResult):
     """One run for each method, in the scene's order. A notebook shows it as a replay of its scene."""
 
     # Not a field, so that it stays out of the JSON.
@@ -29,12 +30,12 @@ class Result(result.Result):
         return scene
 
     def __repr__(self) -> str:
-        lines = [f"\n  {write_method(run.method)}: {run.verdict.message}" for run in self.runs]
-        return f"<thalweg.Result{''.join(lines)}>"
+        lines = [*self.notes, *(f"{write_method(run.method)}: {run.verdict.message}" for run in self.runs)]
+        return for_console("\n  ".join(["<thalweg.Result", *lines]) + ">")
 
     def html(self) -> str:
         """A page that replays the scene with no server and no network."""
-        from thalweg.exports.replay import replay_html  # A script that only wants numbers is spared the views.
+        from thalweg.exports.replay import replay_html  # Slow to import, and most scripts only want numbers.
 
         return replay_html(self.scene)
 
@@ -42,7 +43,8 @@ class Result(result.Result):
         Path(path).write_text(self.html(), encoding="utf-8")
 
     def _repr_html_(self) -> str:
-        return (
+        notes = "".join(f"<p>{escape(note)}</p>" for note in self.notes)
+        return notes + (
             f'<iframe title="{Text("Replay")}" sandbox="allow-scripts allow-downloads" allow="fullscreen" '
             f'style="width: 100%; height: {FRAME_HEIGHT}px; border: 0" srcdoc="{escape(self.html())}"></iframe>'
         )

@@ -32,6 +32,8 @@ class Recording:
 
 
 def record(scene: Scene) -> Generator[Sequence[ExportProgress], None, Recording]:
+    # Every reply is computed from this scene, so none can quote a column that the model does not use.
+    scene = scene.model_copy(update={"problem": scene.problem.for_sharing()})
     # A lesson or a challenge asks the reader to change the scene.
     setup = yield from set_up(viewed(scene, lesson=None, beat=0, budget=None))
     assert setup.scene is not None and setup.scene.view.window is not None

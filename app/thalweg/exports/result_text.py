@@ -3,11 +3,13 @@
 import csv
 import io
 import math
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from thalweg.runs.result import Result, Run
+from thalweg.problems.formula.names import GREEK
+from thalweg.runs.result import Run, SceneResult
 from thalweg.scene.link import write_method
 
 COSTS = ("values", "gradients", "hessians", "products")
@@ -22,11 +24,11 @@ def _rows(run: Run, part: slice = slice(None)) -> list[tuple[float, ...]]:
     return list(zip(*(column[part].tolist() for column in columns), strict=True))
 
 
-def _coordinates(result: Result) -> list[str]:
+def _coordinates(result: SceneResult) -> list[str]:
     return result.variables if result.axes is None else ["projection_1", "projection_2"]
 
 
-def csv_parts(result: Result) -> Iterator[str]:
+def csv_parts(result: SceneResult) -> Iterator[str]:
     """One row a step, with every digit. No cell can start a spreadsheet formula: names start with a letter."""
     costs = [f"cost_{name}" for name in COSTS]
     yield _csv([["run", "method", "step", *_coordinates(result), "value", "gradient_norm", *costs]])
@@ -43,12 +45,20 @@ def _csv(rows: Iterable[Sequence[object]]) -> str:
     return text.getvalue()
 
 
-def as_text(result: Result) -> str:
-    return "\n".join(_table(run, _coordinates(result)) for run in result.runs)
+def as_text(result: SceneResult) -> str:
+    notes = ["\n".join([*result.notes, ""])] if result.notes else []
+    return "\n".join([*notes, *(_table(run, result) for run in result.runs)])
 
 
-def _table(run: Run, coordinates: list[str]) -> str:
-    header = ["step", *coordinates, "f", "|g|", *COSTS]
+def for_console(text: str) -> str:
+    """The text in characters that the output can encode. On Windows that may be Windows-1252, which has no Greek."""
+    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+    spelt = {ord(letter): word for word, letter in GREEK.items() if not letter.encode(encoding, "ignore")}
+    return text.translate(spelt).replace("−", "-").encode(encoding, "backslashreplace").decode(encoding)
+
+
+def _table(run: Run, result: SceneResult) -> str:
+    header = ["step", *map(for_console, _coordinates(result)), "f", "|g|", *COSTS]
     is_short = len(run.values) <= HEAD + TAIL + 1
     shown = _rows(run) if is_short else [*_rows(run, slice(HEAD)), (), *_rows(run, slice(-TAIL, None))]
     cells = [header, *([f"{cell:.9g}" for cell in row] or ["..."] + [""] * (len(header) - 1) for row in shown)]

@@ -15,7 +15,7 @@ from thalweg.core.step import Step
 from thalweg.core.text import Text
 from thalweg.core.vector import Vector, norm
 from thalweg.methods.base.method import Method
-from thalweg.runs.result import Cost, Result, Rows, Run
+from thalweg.runs.result import Cost, Rows, Run, SceneResult
 from thalweg.scene.plane import AXIS_NAMES, WHOLE_DIMENSIONS, Plane, plane_for
 from thalweg.scene.scene import Scene
 from thalweg.verdicts import verdict
@@ -120,10 +120,11 @@ def drive(scene: Scene, index: int, seconds: float = math.inf) -> Driver:
     return Driver(scene.objective, scene.methods[index], scene.start_point, scene.stop.max_steps, seconds, scene.plane)
 
 
-def run_scene(scene: Scene) -> Result:
+def run_scene(scene: Scene) -> SceneResult:
     return result_of(scene, [drive(scene, index).finish() for index in range(len(scene.methods))])
 
 
-def result_of(scene: Scene, runs: list[Run]) -> Result:
+def result_of(scene: Scene, runs: list[Run]) -> SceneResult:
     variables = list(scene.objective.variables)
-    return Result(variables, runs, list(AXIS_NAMES) if len(variables) > WHOLE_DIMENSIONS else None)
+    axes = list(AXIS_NAMES) if len(variables) > WHOLE_DIMENSIONS else None
+    return SceneResult(variables, runs, [*scene.problem.notes()], axes)

@@ -57,11 +57,15 @@ class Run(Rows):
 
 
 @dataclass(frozen=True)
-class Result:
-    """One run for each method, in the scene's order. `axes` names the columns of `points` that are projected."""
+class SceneResult:
+    """One run for each method, in the scene's order.
+
+    `notes` say how the problem was read. `axes` names the columns of `points` that are projected.
+    """
 
     variables: list[str]
     runs: list[Run]
+    notes: list[str]
     axes: list[str] | None = None
 
 

@@ -3,7 +3,7 @@
 from fastapi import APIRouter, Request, Response
 
 from thalweg.editing.catalogue import Catalogue, catalogue
-from thalweg.runs.result import Result, to_json
+from thalweg.runs.result import SceneResult, to_json
 from thalweg.server.refusals import Refused
 from thalweg.server.streaming import Lines, WholeResult
 
@@ -25,7 +25,7 @@ SCENE_BODY = {
 
 @router.post(
     "/api/run",
-    response_model=Result,
+    response_model=SceneResult,
     responses={status: {"model": Refused, "description": reason} for status, reason in REFUSALS.items()},
     openapi_extra={"requestBody": SCENE_BODY},
 )

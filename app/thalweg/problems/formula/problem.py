@@ -8,7 +8,7 @@ from pydantic import Field
 from thalweg.core.errors import InputError, nearest
 from thalweg.core.model import shortened
 from thalweg.core.objective import Objective
-from thalweg.core.text import Text
+from thalweg.core.text import Text, number
 from thalweg.problems.formula.coordinates import coordinates
 from thalweg.problems.formula.derivatives import Derivatives
 from thalweg.problems.formula.latex import latex, name_latex
@@ -53,6 +53,13 @@ class FormulaProblem(Problem):
 
     def latex(self) -> str:
         return _formula(self.formula).latex
+
+    def notes(self) -> list[Text]:
+        values = [f"{name} = {number(value, 15)}" for name, value in self.parameter_values().items()]
+        if not values:
+            return []
+        names = {"coordinates": ", ".join(_formula(self.formula).variables), "values": ", ".join(values)}
+        return [Text("This is a function of {coordinates}. Any other name is a parameter: {values}.", **names)]
 
     def parameter_values(self) -> dict[str, float]:
         values = dict(_formula(self.formula).defaults)
