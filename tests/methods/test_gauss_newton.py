@@ -1,3 +1,4 @@
+from contextlib import suppress
 from itertools import islice
 
 import mpmath
@@ -8,6 +9,7 @@ from numpy.testing import assert_allclose
 from scipy.optimize import least_squares
 
 import thalweg
+from thalweg.core.errors import Stuck
 from thalweg.core.marks import Quadratic
 from thalweg.methods.gauss_newton import GaussNewton, LeastSquaresModel
 from thalweg.problems.fit import FitProblem
@@ -67,21 +69,49 @@ def test_badly_scaled_fits_agree_with_scipy(model, curve, x, truth, start):
     assert_allclose(result.points[-1], best.x * truth, rtol=1e-4)
 
 
-@pytest.mark.parametrize("damping", [1e-30, 1e-10, 1.0, 1e10, 1e30])
-def test_a_damped_step_keeps_its_digits_whatever_the_units(damping):
+@pytest.mark.parametrize("radius", [1e-30, 1e-10, 1e-2, 1e10])
+def test_a_damped_step_meets_its_bound_and_keeps_its_digits_whatever_the_units(radius):
     random = np.random.default_rng(0)
-    r, J = random.normal(size=8), random.normal(size=(8, 3)) * [1, 1e-12, 1e12]
+    r, J, D = random.normal(size=8), random.normal(size=(8, 3)) * [1, 1e-12, 1e12], np.array([2.0, 1, 3])
+    found = LeastSquaresModel(np.zeros(3), r, J, 2.0**-52).within(D, radius)
     with mpmath.workdps(100):
-        exact_J = mpmath.matrix(J)
-        exact = mpmath.lu_solve(exact_J.T * exact_J + damping * mpmath.eye(3), -exact_J.T * mpmath.matrix(r))
-    solution, _ = LeastSquaresModel(np.zeros(3), r, J).damped(damping)
-    assert_allclose(solution.s, [float(entry) for entry in exact], rtol=1e-10)
+        exact_J, added = mpmath.matrix(J), found.damping * mpmath.diag(D**2)
+        exact = mpmath.lu_solve(exact_J.T * exact_J + added, -exact_J.T * mpmath.matrix(r))
+    assert_allclose(found.s, [float(entry) for entry in exact], rtol=1e-10)
+    assert 0.999 <= np.linalg.norm(D * found.s) / radius <= 1.1
 
 
-def test_a_damping_that_is_lost_in_rounding_gives_a_step_or_asks_for_more():
+def test_dependent_columns_still_give_a_damped_step():
     J = np.array([[1.0, 1, -1, 0], [1, 1, 2, -1], [1, 1, -1, 0]])
-    found = LeastSquaresModel(np.zeros(4), np.ones(3), J).damped(1e-108)
-    assert found is None or np.isfinite(found[0].s).all()
+    found = LeastSquaresModel(np.zeros(4), np.ones(3), J, 2.0**-52).within(np.ones(4), 0.1)
+    assert np.linalg.norm(found.s) <= 0.11 and found.predicted > 0
+
+
+def points_until_stuck(problem, start):
+    points = []
+    with suppress(Stuck), np.errstate(all="ignore"):
+        for step in islice(GaussNewton().steps(problem.objective(), np.array(start, float)), 50):
+            points.append(step.point)
+    return np.array(points)
+
+
+@pytest.mark.parametrize("offset", [0, 2000, 5.7e7])
+@pytest.mark.parametrize("y_unit", [1e-30, 1e-10, 1, 1e30])
+@pytest.mark.parametrize("x_unit", [1e-30, 1, 30, 1e14])
+def test_a_line_takes_under_ten_steps_in_any_units(x_unit, y_unit, offset):
+    k = np.arange(8.0)
+    y = 3 + 0.2 * k + np.random.default_rng(0).normal(0, 0.1, 8)
+    slope, level = np.polyfit(k, y, 1)
+    points = points_until_stuck(fit("y = a*x + b", (offset + k) * x_unit, y * y_unit), (1, 1))
+    assert len(points) < 10
+    assert_allclose(points[-1] / y_unit, [slope / x_unit, level - slope * offset], rtol=1e-6)
+
+
+def test_the_damped_path_does_not_depend_on_the_units():
+    y, units = np.array([2, 1.2, 0.7, 0.5, 0.3]), np.array([2.0**-40, 2.0**-70])
+    plain = points_until_stuck(fit("y = a*exp(b*x)", X, y), (1, -3))
+    scaled = points_until_stuck(fit("y = a*exp(b*x)", X / units[1], y * units[0]), units * (1, -3))
+    assert_allclose(scaled[:8] / units, plain[:8], rtol=1e-9)
 
 
 def test_reweighting_finds_hubers_minimum():

@@ -18,7 +18,7 @@ class Meter(Objective):
     _gradient: Vector
 
     def __init__(self, objective: Objective) -> None:
-        self.variables = objective.variables
+        self.variables, self.epsilon = objective.variables, objective.epsilon
         self.objective = objective
         self.value_count = self.gradient_count = self.hessian_count = self.product_count = 0
         self._value_at: Vector | None = None

@@ -1,28 +1,41 @@
+import math
+from collections.abc import Iterator
 from functools import partial
 from typing import Literal
 
 import numpy as np
 from pydantic import Field
 
-from thalweg.core.errors import NoDerivative
+from thalweg.core.errors import NoDerivative, Stuck
 from thalweg.core.marks import Quadratic
 from thalweg.core.objective import Objective
-from thalweg.core.step import Explanation
-from thalweg.core.term import ATOM, PRODUCT, Equation, Term
+from thalweg.core.step import Explanation, Step
+from thalweg.core.term import ATOM, PRODUCT, TWO, Equation, Term
 from thalweg.core.text import Text
-from thalweg.core.vector import Matrix, Vector, dot, finite
-from thalweg.methods.base.newton_family import SAFEGUARD, LocalModel, NewtonFamily, Safeguard, Solution
+from thalweg.core.vector import Matrix, Vector, dot, finite, norm
+from thalweg.methods.base.local_model import LocalModel, Solution
+from thalweg.methods.base.method import Method
+from thalweg.methods.base.safeguards import NO_DAMPING_HELPS, SAFEGUARD, UNDAMPED, Damping, SafeguardName
+from thalweg.numerics.least_squares import SLACK, best_step, bounded_step, rotated
+
+# Beside a parameter at 0 ever shorter steps still move the point, so give up at a length this share of ‖r‖.
+SHORTEST = 1e-30
 
 
-class GaussNewton(NewtonFamily):
+class GaussNewton(Method):
     """Pretend that the residuals r are linear in p, and solve that least-squares problem.
 
-        s minimises ‖r + Js‖² + λ‖s‖²
+        s minimises ‖r + Js‖² + λ‖Ds‖²
         p ← p + s
 
-    This is Newton's method with JᵀJ for H, so it needs no second derivatives and never sees a saddle.
-    With damping it is the method of Levenberg (1944) and Marquardt (1963); otherwise λ is 0. Nocedal and
-    Wright, "Numerical Optimization", section 10.3. Other losses than the squared one reweight the rows.
+    This is Newton's method with JᵀJ for H, so it needs no second derivatives and never sees a saddle. Other losses
+    than the squared one reweight the rows. Nocedal and Wright, "Numerical Optimization", section 10.3.
+
+    With damping it is the method of Levenberg (1944) and Marquardt (1963); otherwise λ is 0. The diagonal D gives each
+    parameter its own scale, so that units do not matter: the length of its column of J or, if that is more, ‖r‖ over
+    the largest size that the parameter has had. As in Moré (1978), λ is the least that keeps ‖Ds‖ within a bound, and
+    so is often 0. The bound starts at ‖r‖. It shrinks after a poor step, and grows the more, the better the linear
+    model has predicted the fall of f.
     """
 
     title = "Gauss-Newton"
@@ -30,71 +43,89 @@ class GaussNewton(NewtonFamily):
     fits_only = True
 
     method: Literal["gauss_newton"] = "gauss_newton"
-    safeguard: Safeguard = Field("damping", description=SAFEGUARD)
+    safeguard: SafeguardName = Field("damping", description=SAFEGUARD)
 
-    def model(self, f: Objective, p: Vector, first_slope: float | None) -> LocalModel:
-        r, J = f.residuals(p)
-        if not (finite(r) and finite(J)):
-            raise NoDerivative(Text("the Jacobian has no value"))
-        return LeastSquaresModel(p, r, J)
+    def steps(self, f: Objective, p: Vector) -> Iterator[Step]:
+        safeguard = ScaledDamping(f, p) if self.safeguard == "damping" else UNDAMPED[self.safeguard](f)
+        while True:
+            r, J = f.residuals(p)
+            model = LeastSquaresModel(p, r, J, f.epsilon)
+            s = safeguard.solve(model)
+            p = yield from safeguard.move(model, s)
 
 
 class LeastSquaresModel(LocalModel):
-    """½‖r + Js‖². It never solves with JᵀJ, which would square the condition number."""
+    """½‖r + Js‖²."""
 
-    def __init__(self, p: Vector, r: Vector, J: Matrix) -> None:
+    def __init__(self, p: Vector, r: Vector, J: Matrix, epsilon: float) -> None:
+        if not (finite(r) and finite(J)):
+            raise NoDerivative(Text("the Jacobian has no value"))
         super().__init__(p, r @ J)
-        # A rotation leaves n rows that pose the same problem, so each λ that is tried costs little.
-        triangle = _triangle(np.concatenate([J.T, r[None]]).T)[: len(p)]
-        self._J: Matrix = triangle[:, :-1]
-        self._r: Vector = triangle[:, -1]
-
-    def multiply(self, d: Vector) -> Vector:
-        return self._J.T @ (self._J @ d)
-
-    def largest_curvature(self) -> float:
-        return float(np.linalg.svd(self._J, compute_uv=False)[0] ** 2)
+        self.residual_norm, self.epsilon = norm(r), epsilon
+        self.r, self.J = rotated(r, J)
+        self.undamped = best_step(self.r, self.J, epsilon)
 
     def stationary(self) -> Solution:
-        # Columns are scaled alike first, or a parameter in small units would pass for one that has no effect.
-        scales = np.abs(self._J).max(axis=0)
-        scales[scales == 0] = 1
-        s = np.linalg.lstsq(self._J / scales, -self._r)[0] / scales
-        return Solution(s, partial(self._explain, s))
+        return Solution(self.undamped, partial(self._explain, self.undamped))
 
-    def descending(self) -> Solution:
-        return self.stationary()
+    descending = stationary
 
-    def damped(self, damping: float) -> tuple[Solution, float] | None:
-        """(JᵀJ + λI)s = −Jᵀr, as the pair of equations √λ·u + Js = −r and Jᵀu − √λ·s = 0."""
-        (m, n), root = self._J.shape, damping**0.5
-        K = np.diag([root] * m + [-root] * n)
-        K[:m, m:], K[m:, :m] = self._J, self._J.T
-        try:
-            s = np.linalg.solve(K, np.concatenate([-self._r, np.zeros(n)]))[m:]
-        except np.linalg.LinAlgError:
-            return None  # J's columns are dependent, and λ is lost in rounding.
-        change = self._J @ s
-        return Solution(s, partial(self._explain, s, damping)), dot(change, change)
+    def within(self, D: Vector, radius: float) -> Solution:
+        """The least damped step with ‖Ds‖ ≤ `radius`."""
+        s, damping = self.undamped, 0.0
+        if not norm(D * s) <= SLACK * radius:
+            s, damping = bounded_step(self.r, self.J, D, radius, self.epsilon)
+        change = self.J @ s
+        predicted = -dot(self.r + change / 2, change)
+        return Solution(s, partial(self._explain, s, damping, D), predicted=predicted, damping=damping)
 
-    def _explain(self, s: Vector, damping: float | None = None) -> Explanation:
-        gradient = Equation.given("g", self.g, r"J^{\top} r")
-        curvature = Equation.given("B", self._J.T @ self._J, r"J^{\top} J")
-        B = curvature.result
-        if damping is not None:
-            B += Term.of(r"\lambda", damping) * Term.of("I", np.eye(len(s)))
+    def _explain(self, s: Vector, damping: float = 0.0, D: Vector | None = None) -> Explanation:
+        rule = [Equation.given("g", self.g, r"J^{\top} r"), Equation.given("B", self.J.T @ self.J, r"J^{\top} J")]
+        g, B, label = rule[0].result, rule[1].result, Text("Gauss-Newton model")
+        if damping and D is not None:
+            rule.append(Equation.given("D", np.diag(D), r"\text{scales of the parameters}"))
+            B, label = B + Term.of(r"\lambda", damping) * rule[-1].result ** TWO, Text("damped model")
         # The step itself is shown, since inverting B would lose digits, or fail where B is singular.
-        step = -Term.apply("{%s}^{-1} %s", -s, (B, ATOM), (gradient.result, PRODUCT), binding=PRODUCT)
+        step = -Term.apply("{%s}^{-1} %s", -s, (B, ATOM), (g, PRODUCT), binding=PRODUCT)
         return Explanation(
             Text("Treat the residuals as linear in the parameters, and jump to their best fit."),
-            [Quadratic(self.p, self.g, self.multiply, Text("Gauss-Newton model"))] if damping is None else [],
-            [gradient, curvature, Equation("s", step)],
+            [Quadratic(self.p, self.g, B.value.dot, label)],
+            [*rule, Equation("s", step)],
         )
 
 
-def _triangle(A: Matrix) -> Matrix:
-    """The R of A = QR. On a small A, NumPy takes as long to clear the lower half as to factorise."""
-    R: Matrix = np.linalg.qr(A, mode="raw")[0].T[: A.shape[1]].copy()
-    for row in range(1, len(R)):
-        R[row, :row] = 0
-    return R
+class ScaledDamping(Damping[LeastSquaresModel]):
+    """JᵀJ + λD², with λ set by a bound on ‖Ds‖."""
+
+    def __init__(self, f: Objective, p: Vector) -> None:
+        super().__init__(f)
+        self.sizes = np.abs(p)
+        self.radius = self.length = 0.0
+        self.polished = False
+
+    def solve(self, model: LeastSquaresModel) -> Solution:
+        columns, size, misfit = np.hypot.reduce(model.J, axis=0), np.abs(model.p), model.residual_norm
+        self.sizes = np.maximum(self.sizes, size)
+        # Where a column fades, as exp(−bx) does, it alone would let its parameter leap to where it has no effect.
+        D = np.maximum(columns, misfit / np.where(self.sizes > 0, self.sizes, math.inf))
+        D[D == 0] = 1
+        # A residual may be a small difference of large terms, as on a line over calendar years.
+        rounding = self.f.epsilon * (misfit + dot(columns, size))
+        self.value, self.noise = self.f.value(model.p), rounding * misfit
+        # After one step that changes r by no more than its rounding, further ones would only wander.
+        polished, self.polished = self.polished, norm(model.J @ model.undamped) <= rounding
+        if polished and self.polished:
+            raise Stuck(Text("the next step is lost in the rounding of the residuals"))
+        solution = model.within(D, self.radius or misfit)
+        self.length = norm(D * solution.s)
+        if not self.length > SHORTEST * misfit:
+            raise Stuck(NO_DAMPING_HELPS)
+        return solution
+
+    def adjust(self, rho: float) -> None:
+        if rho < 1 / 4:
+            growth = 1 / 2 if rho > -1 else 1 / 4
+        else:
+            # 1 − ρ grows about in proportion to the step, so go as far as would make it ¼.
+            growth = max(2, 1 / 4 / (abs(1 - rho) + self.f.epsilon)) if rho > 3 / 4 else 1
+        self.radius = growth * self.length

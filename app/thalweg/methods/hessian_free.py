@@ -1,3 +1,4 @@
+from collections.abc import Iterator
 from functools import partial
 from typing import Literal
 
@@ -6,10 +7,11 @@ from pydantic import Field
 from thalweg.core.marks import Mark, Product, Scheme
 from thalweg.core.objective import Objective
 from thalweg.core.options import slider
+from thalweg.core.step import Step
 from thalweg.core.term import Equation, Term
-from thalweg.core.vector import Vector
+from thalweg.core.vector import Vector, norm
 from thalweg.methods.base.cg_model import CGModel, InnerCGFamily, inner_limits
-from thalweg.methods.base.newton_family import LocalModel
+from thalweg.methods.base.safeguards import SAFEGUARDS
 from thalweg.numerics.products import default_epsilon, product
 
 
@@ -36,8 +38,12 @@ class HessianFree(InnerCGFamily):
         json_schema_extra=slider(1e-20, 1, log=True),
     )
 
-    def model(self, f: Objective, p: Vector, first_slope: float | None) -> LocalModel:
-        return DifferenceModel(self, f, p, first_slope)
+    def steps(self, f: Objective, p: Vector) -> Iterator[Step]:
+        safeguard, first_slope = SAFEGUARDS[self.safeguard](f), None
+        while True:
+            model = DifferenceModel(self, f, p, first_slope)
+            first_slope = first_slope or norm(model.g)
+            p = yield from safeguard.move(model, safeguard.solve(model))
 
 
 class DifferenceModel(CGModel):

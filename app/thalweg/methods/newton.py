@@ -1,4 +1,6 @@
 import math
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Literal
 
@@ -8,22 +10,17 @@ from pydantic import Field
 from thalweg.core.errors import Stuck
 from thalweg.core.marks import Mark, Quadratic
 from thalweg.core.objective import Objective
-from thalweg.core.step import Explanation
+from thalweg.core.step import Explanation, Step
 from thalweg.core.term import Equation, Term
 from thalweg.core.text import Text
 from thalweg.core.vector import Matrix, Vector, dot
-from thalweg.methods.base.newton_family import (
-    SAFEGUARD,
-    LocalModel,
-    NewtonFamily,
-    Safeguard,
-    Solution,
-    hessian_at,
-)
+from thalweg.methods.base.local_model import HessianModel, Solution, hessian_at, predicted_fall
+from thalweg.methods.base.method import Method
+from thalweg.methods.base.safeguards import SAFEGUARD, SAFEGUARDS, SafeguardName
 from thalweg.numerics.trust_step import bottom
 
 
-class Newton(NewtonFamily):
+class Newton(Method):
     """Jump to the stationary point of the local quadratic model.
 
         Hs = −g
@@ -38,21 +35,23 @@ class Newton(NewtonFamily):
     needs_matrix = True
 
     method: Literal["newton"] = "newton"
-    safeguard: Safeguard = Field("none", description=SAFEGUARD)
+    safeguard: SafeguardName = Field("none", description=SAFEGUARD)
 
-    def model(self, f: Objective, p: Vector, first_slope: float | None) -> LocalModel:
-        return MatrixModel(p, f.gradient(p), hessian_at(f, p))
+    def steps(self, f: Objective, p: Vector) -> Iterator[Step]:
+        safeguard = SAFEGUARDS[self.safeguard](f)
+        while True:
+            g, H = f.gradient(p), hessian_at(f, p)
+            model = MatrixModel(p, g, H)
+            s = safeguard.solve(model)
+            p = yield from safeguard.move(model, s)
 
 
-class MatrixModel(LocalModel):
+class MatrixModel(HessianModel):
     """A model that is minimised by a direct solve."""
 
     def __init__(self, p: Vector, g: Vector, H: Matrix) -> None:
         super().__init__(p, g)
         self.H = H
-
-    def multiply(self, d: Vector) -> Vector:
-        return self.H @ d
 
     def largest_curvature(self) -> float:
         return float(np.abs(np.linalg.eigvalsh(self.H)).max())
@@ -75,11 +74,11 @@ class MatrixModel(LocalModel):
             shift = 2 * shift or 1e-300
         return Solution(s, partial(self._explain_repair, shift))
 
-    def damped(self, damping: float) -> tuple[Solution, float] | None:
-        s = self._bottom(self._shifted(damping))
-        if s is None:
+    def damped(self, damping: float) -> Solution | None:
+        if (s := self._bottom(self._shifted(damping))) is None:
             return None
-        return Solution(s, partial(self._explain, Term.of(r"\lambda", damping))), dot(s, self.multiply(s))
+        predicted = predicted_fall(self.g, s, dot(s, self.H @ s))
+        return Solution(s, partial(self._explain_damped, damping), predicted=predicted, damping=damping)
 
     def _shifted(self, shift: float) -> Matrix:
         return self.H + np.diag(np.full(len(self.g), shift))
@@ -96,6 +95,10 @@ class MatrixModel(LocalModel):
         else:
             summary = Text("Jump to the bottom of the quadratic model.")
         return Explanation(summary, rule=[Equation("s", -curvature.solve(Term.of("g", self.g)))])
+
+    def _explain_damped(self, damping: float) -> Explanation:
+        model = Quadratic(self.p, self.g, self._shifted(damping).dot, Text("damped model"))
+        return replace(self._explain(Term.of(r"\lambda", damping)), marks=[model])
 
     def _explain_repair(self, shift: float) -> Explanation:
         tau = Equation.given(r"\tau", shift)

@@ -1,9 +1,12 @@
+from collections.abc import Iterator
 from typing import Literal
 
 from thalweg.core.objective import Objective
-from thalweg.core.vector import Vector
+from thalweg.core.step import Step
+from thalweg.core.vector import Vector, norm
 from thalweg.methods.base.cg_model import CGModel, InnerCGFamily, inner_limits
-from thalweg.methods.base.newton_family import LocalModel, hessian_at
+from thalweg.methods.base.local_model import hessian_at
+from thalweg.methods.base.safeguards import SAFEGUARDS
 
 
 class NewtonCG(InnerCGFamily):
@@ -23,6 +26,10 @@ class NewtonCG(InnerCGFamily):
 
     method: Literal["newton_cg"] = "newton_cg"
 
-    def model(self, f: Objective, p: Vector, first_slope: float | None) -> LocalModel:
-        g = f.gradient(p)
-        return CGModel(p, g, hessian_at(f, p).dot, inner_limits(f, g, first_slope, self.inner_steps))
+    def steps(self, f: Objective, p: Vector) -> Iterator[Step]:
+        safeguard, first_slope = SAFEGUARDS[self.safeguard](f), None
+        while True:
+            g, H = f.gradient(p), hessian_at(f, p)
+            model = CGModel(p, g, H.dot, inner_limits(f, g, first_slope, self.inner_steps))
+            first_slope = first_slope or norm(g)
+            p = yield from safeguard.move(model, safeguard.solve(model))

@@ -8,13 +8,13 @@ from thalweg.core.vector import Vector, dot
 from thalweg.numerics.line import rounding
 
 
-def actual_fall(f: Objective, value: float, g: Vector, s: Vector, trial: Vector) -> float:
+def actual_fall(f: Objective, value: float, g: Vector, s: Vector, trial: Vector, noise: float = 0.0) -> float:
     """f(p) − f(`trial`) for the step s from p. It is −∞ where the trial has no value.
 
-    Where rounding hides the change in f, the gradients at both ends still show it.
+    Where rounding, or the caller's further `noise`, hides the change in f, the gradients at both ends still show it.
     """
     fall = value - f.value(trial)
-    if abs(fall) <= rounding(value):
+    if abs(fall) <= rounding(value) + noise:
         fall = -dot(g + f.gradient(trial), s) / 2
     return -math.inf if math.isnan(fall) else fall
 

@@ -9,7 +9,7 @@ from pydantic import Field
 from thalweg.core import limits
 from thalweg.core.effort import step_evaluations
 from thalweg.core.errors import NoDerivative, Stuck
-from thalweg.core.marks import Arrow, Mark, Readout, Trail
+from thalweg.core.marks import Arrow, Mark, Quadratic, Readout, Trail
 from thalweg.core.objective import Objective
 from thalweg.core.options import slider
 from thalweg.core.step import Explanation
@@ -17,7 +17,9 @@ from thalweg.core.term import Equation, Term
 from thalweg.core.text import Text
 from thalweg.core.vector import Vector, dot, norm
 from thalweg.methods.base.conjugacy import conjugacy
-from thalweg.methods.base.newton_family import SAFEGUARD, LocalModel, NewtonFamily, Safeguard, Solution
+from thalweg.methods.base.local_model import HessianModel, Solution, predicted_fall
+from thalweg.methods.base.method import Method
+from thalweg.methods.base.safeguards import SAFEGUARD, SafeguardName
 from thalweg.numerics.inner_cg import Descent, Leg, inner_cg
 from thalweg.numerics.lanczos import largest_curvature
 
@@ -30,8 +32,8 @@ STRETCHED_STEP = 0.1
 TO_THE_EDGE = r"\text{as far as the edge}"
 
 
-class InnerCGFamily(NewtonFamily):
-    safeguard: Safeguard = Field("line_search", description=SAFEGUARD)
+class InnerCGFamily(Method):
+    safeguard: SafeguardName = Field("line_search", description=SAFEGUARD)
     inner_steps: int | None = Field(
         None,
         ge=1,
@@ -52,14 +54,11 @@ def inner_limits(f: Objective, g: Vector, first_slope: float | None, steps: int 
     return min(10 * len(g), step_evaluations(f)), min(0.5, math.sqrt(norm(g) / first_slope)) if first_slope else 0.5
 
 
-class CGModel(LocalModel):
+class CGModel(HessianModel):
     def __init__(self, p: Vector, g: Vector, multiply: Callable[[Vector], Vector], limits: tuple[int, float]) -> None:
         super().__init__(p, g)
         self._multiply = multiply
         self._limits = limits
-
-    def multiply(self, d: Vector) -> Vector:
-        return self._multiply(d)
 
     def explain_product(self, d: Vector, gamma: Vector, symbol: str) -> tuple[list[Mark], list[Equation]]:
         """How Hd was had, with d written as `symbol`. The last line defines it."""
@@ -91,7 +90,7 @@ class CGModel(LocalModel):
         # Beside a maximum −g is short too, but there each step is a good deal longer than the last.
         return 1.0 if descent.bend < -SLOW_GROWTH else STRETCHED_STEP * size / slope
 
-    def damped(self, damping: float) -> tuple[Solution, float] | None:
+    def damped(self, damping: float) -> Solution | None:
         descent = inner_cg(lambda d: self._multiply(d) + damping * d, self.g, *self._limits)
         _require_value(descent)
         if descent.curvature <= 0:
@@ -99,7 +98,8 @@ class CGModel(LocalModel):
         # r − g = (H + λI)s, so sᵀHs needs no further product.
         s = descent.s
         curvature = dot(s, descent.r - self.g) - damping * dot(s, s)
-        return Solution(s, partial(self._explain, descent, damping), descent.count), curvature
+        explain = partial(self._explain, descent, damping)
+        return Solution(s, explain, descent.count, predicted_fall(self.g, s, curvature), damping)
 
     def within(self, radius: float) -> tuple[Solution, float, bool]:
         """Steihaug's step in a ball, with its sᵀHs and whether it ends on the boundary."""
@@ -112,6 +112,8 @@ class CGModel(LocalModel):
         taken = [leg for leg in descent.legs if leg.taken or descent.at_boundary]
         corners = [self.p + leg.s for leg in taken] + [self.p + descent.s]
         marks: list[Mark] = [Trail(corners, Text("inner CG"))]
+        if damping:
+            marks.insert(0, Quadratic(self.p, self.g, lambda d: self._multiply(d) + damping * d, Text("damped model")))
         if len(taken) > 1:
             marks.append(conjugacy(taken[0].d, taken[0].gamma, taken[1].d, taken[1].gamma))
         legs = Text("1 leg") if descent.count == 1 else Text("{count} conjugate legs", count=descent.count)

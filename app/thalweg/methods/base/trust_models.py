@@ -11,7 +11,7 @@ from thalweg.core.term import Equation, Term
 from thalweg.core.text import Text
 from thalweg.core.vector import Matrix, Vector, dot, norm
 from thalweg.methods.base.cg_model import TO_THE_EDGE
-from thalweg.methods.base.newton_family import Solution
+from thalweg.methods.base.local_model import Solution
 from thalweg.numerics.trust_step import Dogleg, Lowest, dogleg, lowest
 
 # A step, its sᵀHs, and whether it ends on the edge of the region.

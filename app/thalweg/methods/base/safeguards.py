@@ -1,0 +1,183 @@
+"""What Newton's method and its relatives do about a model that cannot be trusted."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Generator
+from functools import partial
+from typing import Generic, Literal, TypeVar
+
+from thalweg.core.errors import Stuck
+from thalweg.core.marks import Arrow, Dot, Mark, Readout
+from thalweg.core.objective import Objective
+from thalweg.core.step import Explanation, Step
+from thalweg.core.term import Equation, Term
+from thalweg.core.text import Text, number
+from thalweg.core.vector import Vector, dot, lost_in_rounding, same
+from thalweg.methods.base.local_model import HessianModel, LocalModel, Solution
+from thalweg.numerics.agreement import actual_fall, agreement, worked_agreement
+from thalweg.numerics.line import Line, Trial, rounding
+from thalweg.numerics.line_search import search, worked_move
+
+M = TypeVar("M", bound=LocalModel, contravariant=True)
+SafeguardName = Literal["none", "line_search", "damping"]
+SAFEGUARD = "What guards against a bad model: nothing, a backtracking search, or adding λ to the curvature."
+NO_DAMPING_HELPS = Text("no amount of damping gave a lower point")
+
+FIRST_DAMPING = 1e-3
+# Martens (2010), "Deep learning via Hessian-free optimization", section 4.1.
+DAMPING_FACTOR = 3 / 2
+MOST_LOWERINGS = 60
+# A share of f that stands clear of its rounding, even where f is a difference of large terms.
+VISIBLE_FALL = 1e-6
+
+
+class Safeguard(ABC, Generic[M]):
+    def __init__(self, f: Objective) -> None:
+        self.f = f
+
+    @abstractmethod
+    def solve(self, model: M) -> Solution:
+        """The step s that is worth trying."""
+
+    @abstractmethod
+    def move(self, model: M, solution: Solution) -> Generator[Step, None, Vector]:
+        """Yield a step for each trial that is rejected and one for the move. Return the new point."""
+
+
+class Unguarded(Safeguard[LocalModel]):
+    """Take the textbook step, uphill or not."""
+
+    def solve(self, model: LocalModel) -> Solution:
+        return model.stationary()
+
+    def move(self, model: LocalModel, solution: Solution) -> Generator[Step, None, Vector]:
+        point = model.p + solution.s
+        yield Step(point, partial(_explain_textbook, model.p, solution), inner_steps=solution.inner_steps)
+        return point
+
+
+class Backtracking(Safeguard[LocalModel]):
+    """Make sure that s descends, and halve it until f falls enough."""
+
+    def solve(self, model: LocalModel) -> Solution:
+        return model.descending()
+
+    def move(self, model: LocalModel, solution: Solution) -> Generator[Step, None, Vector]:
+        line = Line(self.f, model.p, solution.s)
+        found = search("backtracking", line)
+        yield Step(found.point, partial(_explain_searched, solution, line, found), inner_steps=solution.inner_steps)
+        return found.point
+
+
+class Damping(Safeguard[M]):
+    """Add to the curvature, reject a step that raises f, and let each outcome set how much is added next."""
+
+    # f at the model's point, and how uncertain that is beyond its last digit. `solve` sets them.
+    value = math.nan
+    noise = 0.0
+
+    @abstractmethod
+    def adjust(self, rho: float) -> None:
+        """Learn from ρ, the last trial's actual fall over its predicted one."""
+
+    def move(self, model: M, solution: Solution) -> Generator[Step, None, Vector]:
+        p = model.p
+        while not same(trial := p + solution.s, p):
+            fall = actual_fall(self.f, self.value, model.g, solution.s, trial, self.noise)
+            rejected = fall < 0
+            explain = partial(_explain_damped, p, solution, fall)
+            yield Step(p if rejected else trial, explain, rejected, solution.inner_steps)
+            self.adjust(agreement(fall, solution.predicted))
+            if not rejected:
+                return trial
+            solution = self.solve(model)
+        raise Stuck(NO_DAMPING_HELPS)
+
+
+class UniformDamping(Damping[HessianModel]):
+    """H + λI, with λ changed by a fixed factor."""
+
+    damping = 0.0  # Until the first model sets it.
+    may_lower = True
+
+    def solve(self, model: HessianModel) -> Solution:
+        before, self.value = self.value, self.f.value(model.p)
+        self.may_lower = self.may_lower or self.value < before - rounding(before)
+        solution = _bowl_step(model, self.damping or FIRST_DAMPING * model.curvature_scale())
+        if self.may_lower and lost_in_rounding(solution.s, model.p):
+            # Once at each point: if the longer step is rejected too, the fault is not λ's.
+            solution, self.may_lower = _visible_step(model, self.value, solution), False
+        self.damping = solution.damping
+        return solution
+
+    def adjust(self, rho: float) -> None:
+        if rho < 1 / 4:
+            self.damping *= DAMPING_FACTOR
+        elif rho > 3 / 4:
+            self.damping = max(self.damping / DAMPING_FACTOR, 1e-300)
+
+
+UNDAMPED: dict[SafeguardName, type[Safeguard[LocalModel]]] = {"none": Unguarded, "line_search": Backtracking}
+SAFEGUARDS: dict[SafeguardName, type[Safeguard[HessianModel]]] = {**UNDAMPED, "damping": UniformDamping}
+
+
+def _bowl_step(model: HessianModel, damping: float) -> Solution:
+    """Double λ until the model has a bottom."""
+    while 0 < damping < math.inf:
+        if (solution := model.damped(damping)) is not None:
+            return solution
+        damping *= 2
+    raise Stuck(NO_DAMPING_HELPS)
+
+
+def _visible_step(model: HessianModel, value: float, solution: Solution) -> Solution:
+    """Lower λ until the step promises a fall that f can show.
+
+    A λ that suits the stiffest direction can make the step along a soft one vanish in rounding.
+    """
+    lowered, promise = solution.damping, -dot(model.g, solution.s)
+    for _ in range(MOST_LOWERINGS):
+        lowered /= 10
+        if (found := model.damped(lowered)) is None:
+            break
+        # A λ that changes nothing is not worth having: it would take many rejections to raise it again.
+        if (fall := -dot(model.g, found.s)) > 2 * promise:
+            solution, promise = found, fall
+            if promise > VISIBLE_FALL * abs(value):
+                break
+    return solution
+
+
+def _explain_textbook(p: Vector, solution: Solution) -> Explanation:
+    solve = solution.explain()
+    move = Equation("p_+", Term.of("p", p) + solve.rule[-1].result)
+    marks = [*solve.marks, Arrow(p, p + solution.s, "s")]
+    return Explanation(solve.summary, marks, [*solve.rule, move], solve.inner)
+
+
+def _explain_searched(solution: Solution, line: Line, found: Trial) -> Explanation:
+    solve = solution.explain()
+    summary = solve.summary
+    marks: list[Mark] = [*solve.marks, line.probe(found.t), Arrow(line.p, found.point, "s" if found.t == 1 else "αs")]
+    if found.t != 1:
+        share = number(1 / found.t, 6)
+        summary = Text("{solve} That is too far for f, so take 1/{share} of it.", solve=summary, share=share)
+        marks.append(Readout(Term.of(r"\alpha", found.t)))
+    rule = [*solve.rule[:-1], *worked_move("backtracking", line.p, solve.rule[-1], found.t)]
+    return Explanation(summary, marks, rule, [*solve.inner, *line.explain_trials(found.t)])
+
+
+def _explain_damped(p: Vector, solution: Solution, fall: float) -> Explanation:
+    solve, here, trial = solution.explain(), Term.of("p", p), p + solution.s
+    shift = Equation.given(r"\lambda", solution.damping)
+    rho = worked_agreement(fall, solution.predicted)
+    marks: list[Mark] = [*solve.marks, Readout(shift.result), Readout(rho.result)]
+    if fall < 0:
+        summary = Text("The damped step does not lower f, so stay here and raise λ.")
+        marks += [Arrow(p, trial, "s", "aside"), Dot(trial, Text("rejected"))]
+    else:
+        damped = Text("Step to the bottom of the model, with λ added to its curvature.")
+        summary = damped if solution.damping else solve.summary
+        marks += [Arrow(p, trial, "s")]
+    move = Equation("p_+", here if fall < 0 else here + solve.rule[-1].result)
+    return Explanation(summary, marks, [shift, *solve.rule, rho, move], solve.inner)
