@@ -6,10 +6,6 @@ WORKDIR /source
 RUN python -m venv --without-pip /opt/thalweg
 COPY . .
 RUN python -m pip --python /opt/thalweg/bin/python install --no-cache-dir -c constraints.txt .
-# Most of CasADi is solvers and C headers, and only its derivatives are used.
-RUN cd /opt/thalweg/lib/python*/site-packages/casadi \
-    && find . -maxdepth 1 -name "lib*" ! -name "libcasadi.so.*" -delete \
-    && find include -mindepth 1 -maxdepth 1 ! -name licenses -exec rm -r {} +
 # Reading one formula leaves the parser's table beside the bytecode, where a read-only container could not put it.
 RUN /opt/thalweg/bin/thalweg run "x^2" --start 1 -m newton
 

@@ -7,9 +7,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from thalweg.problems.formula import FormulaProblem
-from thalweg.problems.formula.derivatives import Derivatives, bind
 from thalweg.problems.formula.functions import FUNCTIONS
-from thalweg.problems.formula.reading import read
 
 
 def objective(text, **parameters):
@@ -116,10 +114,8 @@ def test_results_and_objectives_do_not_share_memory():
 
 
 def test_a_power_has_a_derivative_by_its_exponent_where_the_base_is_zero():
-    derivatives = Derivatives(read("b1*x^b2").program, ["b1", "b2"], ["x"])
-    inputs, output = [np.array([2.0, 1.5]), np.zeros(1), np.zeros(2)], np.ones(3)
-    bind(derivatives.gradient_and_value, inputs, output)()
-    assert_array_equal(output, 0)
+    f, p = objective("f(b1, b2) = b1*x^b2", x=0), np.array([2.0, 1.5])
+    assert_array_equal([f.value(p), *f.gradient(p), *f.hessian(p).ravel()], 0)
 
 
 class OutsideError(Exception):

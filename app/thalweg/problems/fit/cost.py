@@ -1,31 +1,30 @@
 """The mean loss over a table's rows, as a function of the parameters."""
 
-from collections.abc import Iterator, Mapping
-from functools import cached_property
+import math
+from collections.abc import Callable, Iterator, Mapping
 from itertools import repeat
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from thalweg.core.objective import Batch, Objective
 from thalweg.core.vector import Array, Matrix, Vector
-from thalweg.problems.fit.kernels import Workspace
 from thalweg.problems.fit.model import FitModel
+from thalweg.problems.formula.compiler import Kernel, stacked
+from thalweg.problems.formula.derivatives import settled
 
 SKETCHED_ROWS = 1000
+# Rows in one pass, which bounds the working memory of a long formula.
+BLOCK = 5000
 
 
 class FitCost(Objective):
-    """It shares buffers with its batches, and together they belong to one thread at a time."""
-
     fits_data = True
 
-    def __init__(
-        self, model: FitModel, rows: Matrix, seed: int = 0, workspaces: dict[int, Workspace] | None = None
-    ) -> None:
+    def __init__(self, model: FitModel, rows: Matrix, seed: int = 0) -> None:
         self.variables = model.parameters
         self._model, self._rows, self._seed = model, rows, seed
-        self._workspaces = {} if workspaces is None else workspaces
         self.row_count: int = rows.shape[1]
 
     @property
@@ -50,30 +49,46 @@ class FitCost(Objective):
         return np.broadcast_to(self._model.predict(p, columns), shape).copy()
 
     def value(self, p: Vector) -> float:
-        return self._workspace.mean("value", self._rows, p).item()
+        return self._mean(self._model.kernels.value, 0, p)[0]
 
     def gradient(self, p: Vector) -> Vector:
         return self.value_and_gradient(p)[1]
 
     def value_and_gradient(self, p: Vector) -> tuple[float, Vector]:
-        both = self._workspace.mean("gradient_and_value", self._rows, p)
-        return both.item(-1), both[:-1]
+        return self._mean(self._model.kernels.jacobian, 1, p, lambda J, slopes: J.dot(slopes))
 
     def hessian(self, p: Vector) -> Matrix:
-        return self._workspace.mean("hessian", self._rows, p).reshape(len(p), len(p))
+        """With the loss ℓ, each row adds ℓ″·∇m∇mᵀ + ℓ′·∇²m. The second part is sparse in most models."""
+        n = len(p)
+        if self._model.kernels.hessian is None:
+            H = np.array([self.product(p, d) for d in np.eye(n)])
+        else:
+            kernel, places = self._model.kernels.hessian
+
+            def total(lines: Matrix, slopes: Vector, curvatures: Vector) -> Matrix:
+                H = (lines[:n] * curvatures).dot(lines[:n].T)
+                H.reshape(-1)[places] += lines[n:].dot(slopes)
+                return np.asarray(H)
+
+            H = self._mean(kernel, 2, p, total)[1]
+        return np.where(np.tri(n, dtype=bool), H, H.T)
 
     def product(self, p: Vector, d: Vector) -> Vector:
-        return self._workspace.mean("product", self._rows, p, d)
+        def total(lines: Matrix, slopes: Vector, curvatures: Vector) -> Vector:
+            J, products = lines[: len(p)], lines[len(p) :]
+            return np.asarray(J.dot(curvatures * d.dot(J)) + products.dot(slopes))
+
+        return self._mean(self._model.kernels.product, 2, p, total, *d)[1]
 
     def values(self, points: Matrix) -> Array:
         return self._model.mean_costs(np.asarray(points, dtype=float), self._rows)
 
     def residuals(self, p: Vector) -> tuple[Vector, Matrix]:
-        m, J = self._workspace.output_and_jacobian(self._rows, p)
+        m, J = self._model.output_and_jacobian(p, self._rows[:-1])
         with np.errstate(all="ignore"):
             slopes, weights = self._model.loss.slope_and_weight(m, self.observed)
             roots = np.sqrt(weights / self.row_count)
-            return slopes / self.row_count / roots, J * np.where(np.isnan(m), np.nan, roots)[:, None]
+            return slopes / self.row_count / roots, (J * np.where(np.isnan(m), np.nan, roots)).T
 
     def batches(self, size: int) -> Iterator[Batch]:
         """An epoch's last batch holds what is left, as in PyTorch."""
@@ -84,7 +99,7 @@ class FitCost(Objective):
             order = random.permutation(self.row_count)
             for first in range(0, self.row_count, size):
                 chosen = order[first : first + size]
-                yield Batch(chosen, FitCost(self._model, self._rows.take(chosen, axis=1), self._seed, self._workspaces))
+                yield Batch(chosen, FitCost(self._model, self._rows.take(chosen, axis=1), self._seed))
 
     def sketch(self) -> "FitCost":
         """A stand-in whose `values` are quick, for a first picture. It is this cost itself where that is quick."""
@@ -95,8 +110,26 @@ class FitCost(Objective):
         chosen = np.lexsort(self._rows[::-1])[middles.astype(int)]
         return FitCost(self._model, self._rows.take(chosen, axis=1), self._seed)
 
-    @cached_property
-    def _workspace(self) -> Workspace:
-        if self.row_count not in self._workspaces:
-            self._workspaces[self.row_count] = Workspace(self._model, self.row_count)
-        return self._workspaces[self.row_count]
+    def _mean(
+        self, kernel: Kernel, order: int, p: Vector, total: Callable[..., Array] | None = None, *direction: float
+    ) -> tuple[float, Array]:
+        """The cost and one of its derivatives.
+
+        `total` sums that over a block of rows, from the model's derivatives and the loss's up to `order`.
+        """
+        loss, parameters = self._model.loss_kernels[order].on_arrays, [*np.asarray(p, float)]
+        outside, value = any(map(math.isnan, parameters)), 0.0
+        derivative: Any = 0.0
+        with np.errstate(all="ignore"):
+            for first in range(0, self.row_count, BLOCK):
+                *inputs, observed = self._rows[:, first : first + BLOCK]
+                undefined, m, *lines = kernel.on_arrays(*parameters, *inputs, *direction)
+                costs, *factors = loss(m, observed)
+                outside |= bool(np.count_nonzero(undefined))
+                value += float(np.add.reduce(costs))
+                if total:
+                    derivative = derivative + total(stacked(lines, observed.shape), *factors)
+            value, derivative = value / self.row_count, derivative / self.row_count
+            if outside or not math.isfinite(value + np.add.reduce(derivative, None)):
+                return settled(outside, value, derivative)
+        return value, derivative

@@ -1,118 +1,65 @@
-"""Exact derivatives over many rows at once.
+"""A model and a loss with their derivatives, compiled for whole columns of data."""
 
-Running the formula on whole columns is 20 times faster than running it once a row, but has none of the
-care for domains, poles and overflow that `formula.derivatives` takes. So it is trusted only where all that
-it gives is finite, and is otherwise done again row by row.
-"""
-
-import math
-from collections.abc import Callable
-from functools import lru_cache
-from typing import Any, Literal, TypeAlias
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
-from thalweg.core.vector import Matrix, Vector
-from thalweg.problems.fit.model import FitModel
-from thalweg.problems.formula.derivatives import bind, ca
+from thalweg.problems.fit.losses import Loss
+from thalweg.problems.formula.compiler import Kernel
+from thalweg.problems.formula.derivatives import Differentiator
+from thalweg.problems.formula.graph import Graph
 from thalweg.problems.formula.program import Program
-from thalweg.problems.formula.terms import PRIMITIVES
+from thalweg.problems.formula.reading import read
 
-# The names are those of `Derivatives`.
-Quantity: TypeAlias = Literal["value", "gradient_and_value", "hessian", "product"]
-
-SYMBOLIC = {name: getattr(ca, name) for name in PRIMITIVES}
-
-# Rows in one pass, which bounds the working memory of a long formula.
-BLOCK = 1024
-# For `map`: each block has its own rows, and shares the point and the direction.
-SHARED = [True, False, True]
+# A Hessian with more operations than this takes too long to compile, and is put together from products.
+LARGEST_HESSIAN = 20_000
 
 
-class Workspace:
-    """Buffers for a certain number of rows. It belongs to one thread at a time."""
+class ModelKernels:
+    """Each takes the parameters and then the inputs. It gives whether a row is outside the domain, and the output m.
 
-    def __init__(self, model: FitModel, count: int) -> None:
-        self._model, self._count = model, count
-        blocks = math.ceil(count / BLOCK)
-        self._shape = blocks, math.ceil(count / blocks)
-        # The last block is filled up with copies of the last row, which have the weight 0.
-        places = np.arange(math.prod(self._shape)).reshape(self._shape)
-        self._places = np.minimum(places, count - 1)
-        self._blocks = np.empty((blocks, len(model.columns) + 1, self._shape[1]))
-        self._blocks[:, -1] = places < count
-        self._p, self._d = np.zeros((2, len(model.parameters)))
-        self._rows: Matrix | None = None
-        self._bound: dict[str, tuple[Callable[[], object], Vector]] = {}
+    All but `value` go on with m's derivative by each parameter, and the last two with second derivatives.
+    """
 
-    def mean(self, quantity: Quantity, rows: Matrix, p: Vector, d: Vector | None = None) -> Vector:
-        """The quantity's mean over the rows, flattened."""
-        if d is not None:
-            self._d[...] = d
-        out = self._run(quantity, rows, p)
-        if not math.isfinite(out[-1]):
-            inputs = self._p, rows.T.flatten(), self._d
-            bind(_row_by_row(self._model, quantity, self._count), inputs, out[:-1])()
-            out[:-1] /= self._count
-        return out[:-1].copy()
+    def __init__(self, program: Program, parameters: Sequence[str], inputs: Sequence[str]) -> None:
+        self._program, self._parameters, self._names = program, parameters, [*parameters, *inputs]
+        self._differentiator = Differentiator(Graph(self._names), parameters)
+        self.value = Kernel(self._differentiator.graph.include(program.outside, program.value))
 
-    def output_and_jacobian(self, rows: Matrix, p: Vector) -> tuple[Vector, Matrix]:
-        """The model's value in each row, NaN where it has none, and its derivatives by the parameters."""
-        blocks, size = self._shape
-        out = self._run("jacobian", rows, p).reshape(blocks, -1, size)
-        lines = out.swapaxes(0, 1).copy().reshape(-1, blocks * size)[:, : self._count]
-        return lines[0], lines[1:].T
+    @cached_property
+    def jacobian(self) -> Kernel:
+        return Kernel([*self.value.outputs, *self._differentiator.gradient(self.value.outputs[1])])
 
-    def _run(self, name: str, rows: Matrix, p: Vector) -> Vector:
-        if rows is not self._rows:
-            self._blocks[:, :-1] = rows.take(self._places, axis=1).swapaxes(0, 1)
-            self._rows = rows
-        if name not in self._bound:
-            function = _by_blocks(self._model, name, self._count, *self._shape)
-            out = np.zeros(function.numel_out(0))
-            self._bound[name] = bind(function, (self._p, self._blocks.ravel(), self._d), out), out
-        fill, result = self._bound[name]
-        self._p[...] = p
-        fill()
-        return result
+    @cached_property
+    def hessian(self) -> tuple[Kernel, NDArray[np.intp]] | None:
+        """The entries of the lower triangle that are not always 0, and their flat places. None if it is too large."""
+        gradient, zero = self.jacobian.outputs[2:], self._differentiator.graph.zero
+        if self._differentiator.hessian_size(gradient) > LARGEST_HESSIAN:
+            return None
+        H = self._differentiator.hessian(gradient)
+        entries = {i * len(H) + j: h for i, row in enumerate(H) for j, h in enumerate(row) if h is not zero}
+        return Kernel([*self.jacobian.outputs, *entries.values()]), np.array(list(entries), np.intp)
 
-
-@lru_cache(maxsize=512)
-def _by_blocks(model: FitModel, name: str, count: int, blocks: int, size: int) -> Any:
-    """A mean is followed by one more number, which is finite only if the mean can be trusted."""
-    p, d = ca.MX.sym("p", len(model.parameters)), ca.MX.sym("d", len(model.parameters))
-    block = ca.MX.sym("block", size, len(model.columns) + 1)
-    *columns, weights = ca.horzsplit(block)
-    inputs = dict(zip([*model.parameters, *model.columns], [*ca.vertsplit(p), *columns], strict=True))
-
-    def on_columns(program: Program) -> Any:
-        value, outside = map(ca.MX, program.run(SYMBOLIC, inputs))
-        value = value + ca.if_else(outside, math.nan, 0)
-        return ca.repmat(value, size // value.numel())
-
-    def compiled(*outputs: Any) -> Any:
-        return ca.Function("f", [p, block, d], [ca.vertcat(*(ca.vec(ca.densify(output)) for output in outputs))])
-
-    if name == "jacobian":
-        m = on_columns(model.output)
-        # Forward differentiation keeps the NaN of a branch that is not taken out of the result.
-        return compiled(m, ca.jtimes(m, p, ca.DM.eye(p.numel()))).map(blocks, SHARED, [False])
-    f = ca.dot(weights, on_columns(model.row_cost)) / count
-    result = f
-    if name != "value":
-        g = ca.gradient(f, p)
-        result = ca.vertcat(g, f) if name == "gradient_and_value" else _second_order(name, g, p, d)
-    function = compiled(result, ca.sum1(ca.vertcat(ca.vec(result), f, p)))
-    return function if blocks == 1 else function.map(blocks, SHARED, [True])
-
-
-def _second_order(name: str, g: Any, p: Any, d: Any) -> Any:
-    if name == "product":
-        return ca.jtimes(g, p, d)
-    H = ca.jacobian(g, p)
-    return (H + H.T) / 2
+    @cached_property
+    def product(self) -> Kernel:
+        """m's Hessian times a direction, which it takes after the inputs."""
+        # No name that can be typed has a space in it.
+        direction = [f"along {name}" for name in self._parameters]
+        graph = Graph([*self._names, *direction])
+        differentiator = Differentiator(graph, self._parameters)
+        outside, m = graph.include(self._program.outside, self._program.value)
+        gradient = differentiator.gradient(m)
+        product = differentiator.along(gradient, [graph.inputs[name] for name in direction])
+        return Kernel([outside, m, *gradient, *product])
 
 
 @lru_cache(maxsize=64)
-def _row_by_row(model: FitModel, quantity: Quantity, count: int) -> Any:
-    return getattr(model.row_derivatives, quantity).map(count, SHARED, [True])
+def loss_kernels(loss: Loss) -> list[Kernel]:
+    """Each takes m and y. The first gives the loss, the second also its slope, and the third also its curvature."""
+    differentiator = Differentiator(Graph(["m", "y"]), ["m"])
+    outputs = differentiator.graph.include(Program(read(loss.formula).tree).value)
+    for _ in range(2):
+        outputs += differentiator.gradient(outputs[-1])
+    return [Kernel(outputs[:count]) for count in (1, 2, 3)]

@@ -1,21 +1,19 @@
 """A model with its loss: all that holds for any rows."""
 
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import numpy as np
 
 from thalweg.core.vector import Array, Matrix, Vector
+from thalweg.problems.fit.kernels import ModelKernels, loss_kernels
 from thalweg.problems.fit.losses import Logistic, Loss, Squared
 from thalweg.problems.fit.trees import is_linear, log_odds, substituted
-from thalweg.problems.formula.derivatives import Derivatives
+from thalweg.problems.formula.compiler import stacked
 from thalweg.problems.formula.program import Program
 from thalweg.problems.formula.reading import Reading, read
-from thalweg.problems.formula.terms import PRIMITIVES
 from thalweg.problems.formula.tree import Node
 
-# No name that can be typed has a space in it.
-OBSERVED = "observed value"
 # Points times rows in one pass. Arrays of this size stay in the processor's cache.
 CHUNK = 16_000
 
@@ -25,7 +23,6 @@ class FitModel:
 
     def __init__(self, reading: Reading, inputs: Sequence[str], parameters: Sequence[str], loss: Loss) -> None:
         self.inputs, self.parameters, self.loss = inputs, parameters, loss
-        self.columns = (*inputs, OBSERVED)
         fixed = {name: Node("number", (), 0, repr(value)) for name, value in reading.defaults.items()}
         tree = substituted(reading.tree, fixed)
         odds = log_odds(tree) if isinstance(loss, Logistic) else None
@@ -33,12 +30,19 @@ class FitModel:
         tree = odds or tree
         self.is_linear_least_squares = isinstance(loss, Squared) and is_linear(tree, parameters)
         self.output = Program(tree)
-        observed = Node("name", (), 0, OBSERVED)
-        self.row_cost = Program(substituted(read(loss.formula).tree, {"m": tree, "y": observed}))
+        self.kernels, self.loss_kernels = ModelKernels(self.output, parameters, inputs), loss_kernels(loss)
 
-    @cached_property
-    def row_derivatives(self) -> Derivatives:
-        return Derivatives(self.row_cost, self.parameters, self.columns)
+    def output_and_jacobian(self, parameters: Sequence[Array] | Array, inputs: Matrix) -> tuple[Array, Array]:
+        """m, which is NaN outside the domain, and its derivatives, indexed first by parameter.
+
+        Each parameter is a NumPy scalar, or an array that broadcasts with a line of `inputs`.
+        """
+        with np.errstate(all="ignore"):
+            outside, *results = self.kernels.jacobian.on_arrays(*parameters, *inputs)
+        lines = stacked(results, (*parameters[0].shape[:-1], inputs.shape[1]))
+        if np.count_nonzero(outside):
+            np.copyto(lines[0], np.nan, where=np.asarray(outside, bool))
+        return lines[0], lines[1:]
 
     def predict(self, p: Vector, inputs: Sequence[Array]) -> Array:
         given = dict(zip([*self.parameters, *self.inputs], [*p, *inputs], strict=True))
@@ -52,12 +56,11 @@ class FitModel:
         height = CHUNK // width
         with np.errstate(all="ignore"):
             for left in range(0, rows.shape[1], width):
-                given = dict(zip(self.columns, rows[:, None, left : left + width], strict=True))
+                *inputs, observed = rows[:, None, left : left + width]
                 for top in range(0, len(points), height):
                     chunk = slice(top, top + height)
-                    given.update(zip(self.parameters, points[chunk].T[:, :, None], strict=True))
-                    costs, undefined = self.row_cost.run(PRIMITIVES, given)
-                    totals[chunk] += costs.sum(axis=1)
+                    undefined, m = self.kernels.value.on_arrays(*points[chunk].T[:, :, None], *inputs)
+                    totals[chunk] += self.loss_kernels[0].on_arrays(m, observed)[0].sum(axis=1)
                     outside[chunk] |= np.atleast_2d(undefined).any(axis=1)
         return np.where(outside, np.nan, np.where(np.isnan(totals), np.inf, totals / rows.shape[1]))
 

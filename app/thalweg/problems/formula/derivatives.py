@@ -1,121 +1,198 @@
-"""Exact derivatives at one point, by CasADi. `fit.kernels` builds on this for whole columns of data."""
+"""Exact derivatives, as further operations in a formula's graph."""
 
 import math
-from collections.abc import Callable, Sequence
-from functools import cached_property, lru_cache, partial, reduce
+from collections.abc import Callable, Mapping, Sequence
+from functools import reduce
 from typing import Any
 
-import casadi
+import numpy as np
 
 from thalweg.core.vector import Array
-from thalweg.problems.formula.program import Program
-from thalweg.problems.formula.terms import PRIMITIVES
-
-# CasADi's own annotations do not cover its overloads.
-ca: Any = casadi
-
-# Backward differentiation multiplies the NaN of a branch that is not taken by 0, which leaves NaN.
-FORWARD = {"allow_reverse": False}
+from thalweg.problems.formula.graph import Argument, Graph, Operation
+from thalweg.problems.formula.tree import walk
 
 # Below this value an infinite derivative is a pole, as that of sqrt at 0, rather than an overflow.
-MODERATE = ca.SX(1e100)
-
-NAN, INFINITY, ZERO, ONE = map(ca.SX, (math.nan, math.inf, 0.0, 1.0))
-
-# CasADi's ordinary functions try every matrix type in turn, which takes seven times as long as these two.
-_unary, _binary = ca.SX.unary, ca.SX.binary
-_or, _less, _only_if = (partial(_binary, code) for code in (ca.OP_OR, ca.OP_LT, ca.OP_IF_ELSE_ZERO))
-_CODE_NAMES = {"plus": "add", "minus": "sub", "times": "mul", "rdivide": "div", "power": "pow", "logic_or": "or"}
+MODERATE = 1e100
 
 
-def _if_else(condition: Any, then: Any, otherwise: Any) -> Any:
-    return _binary(ca.OP_ADD, _only_if(condition, then), _only_if(_unary(ca.OP_NOT, condition), otherwise))
+def _power_partials(z: Operation, x: Operation, a: Operation) -> tuple[Argument, Argument]:
+    if a.number is not None:
+        return a * x.call("pow", a.number - 1), 0
+    # xᵃ·log x tends to 0 with x.
+    vanishes = x.call("equal", 0) & x.graph.zero.call("less", a)
+    return a * x.call("pow", a - 1), z * vanishes.call("where", 1, x).call("log")
 
 
-def _is_nan(x: Any) -> Any:
-    # CasADi simplifies x != x to false.
-    return _unary(ca.OP_NOT, _or(_less(x, ONE), _less(ZERO, x)))
+def _atan2_partials(z: Operation, y: Operation, x: Operation) -> tuple[Argument, Argument]:
+    r = y.call("hypot", x)
+    return x / r / r, y / r / r * -1
 
 
-def _expression(x: Any) -> Any:
-    return ca.SX(x) if isinstance(x, float) else x
+# The derivatives of z = op(x, y) by each argument. A primitive that is not here, but for `where`, is flat.
+PARTIALS: dict[str, Callable[..., tuple[Argument, ...]]] = {
+    "add": lambda z, x, y: (1, 1),
+    "subtract": lambda z, x, y: (1, -1),
+    "multiply": lambda z, x, y: (x * 2, 0) if x is y else (y, x),
+    "divide": lambda z, x, y: (1 / y, z / y * -1),
+    "pow": _power_partials,
+    "sqrt": lambda z, x: (0.5 / z,),
+    "exp": lambda z, x: (z,),
+    "expm1": lambda z, x: (x.call("exp"),),
+    "log": lambda z, x: (1 / x,),
+    "log1p": lambda z, x: (1 / (x + 1),),
+    "hypot": lambda z, x, y: (x / z, y / z),
+    "fabs": lambda z, x: (x.call("sign"),),
+    "sin": lambda z, x: (x.call("cos"),),
+    "cos": lambda z, x: (x.call("sin") * -1,),
+    "tan": lambda z, x: (z * z + 1,),
+    "asin": lambda z, x: (1 / x.call("one_minus_square").call("sqrt"),),
+    "acos": lambda z, x: (-1 / x.call("one_minus_square").call("sqrt"),),
+    "atan": lambda z, x: (1 / (x * x + 1),),
+    "atan2": _atan2_partials,
+    "sinh": lambda z, x: (x.call("cosh"),),
+    "cosh": lambda z, x: (x.call("sinh"),),
+    "tanh": lambda z, x: (x.call("sech_squared"),),
+    "asinh": lambda z, x: (1 / x.call("hypot", 1),),
+    "acosh": lambda z, x: (1 / ((x - 1).call("sqrt") * (x + 1).call("sqrt")),),
+    "atanh": lambda z, x: (1 / x.call("one_minus_square"),),
+    "erf": lambda z, x: ((x * x * -1).call("exp") * (2 / math.sqrt(math.pi)),),
+    "sech_squared": lambda z, x: (z * x.call("tanh") * -2,),
+    "one_minus_square": lambda z, x: (x * -2,),
+}
+# Those that have a value at points where they have no finite derivative.
+SINGULAR = {"pow", "sqrt", "hypot", "asin", "acos", "acosh"}
 
 
-def _on_scalars(name: str) -> Callable[..., Any]:
-    if name == "if_else":
-        return _if_else
-    code = getattr(ca, f"OP_{_CODE_NAMES.get(name, name).upper()}")
-    return lambda *args: (_unary if len(args) == 1 else _binary)(code, *args)
+class Differentiator:
+    """Derivatives by some of a graph's inputs, for any number of the formulas in it."""
+
+    def __init__(self, graph: Graph, variables: Sequence[str]) -> None:
+        self.graph = graph
+        self.variables = [graph.inputs[name] for name in variables]
+        self._reads = sum(variable.reads for variable in self.variables)
+        self._partials: dict[Operation, tuple[Argument, ...]] = {}
+        self._constant: dict[Operation, Operation] = {}
+
+    def gradient(self, f: Operation) -> list[Operation]:
+        """Forwards keeps more digits where terms cancel. Backwards takes one pass for any number of variables."""
+        if len(self.variables) > 2:
+            return self._backwards(f)
+        steps = walk(f)
+        return [self._forwards(steps, [f], {variable: self.graph.one})[0] for variable in self.variables]
+
+    def hessian(self, gradient: Sequence[Operation]) -> list[list[Operation]]:
+        """The lower triangle, row by row."""
+        steps, one = walk(*gradient), self.graph.one
+        return [self._forwards(steps, gradient[: i + 1], {x: one}) for i, x in enumerate(self.variables)]
+
+    def hessian_size(self, gradient: Sequence[Operation]) -> int:
+        """About how many operations `hessian` would make."""
+        return sum((step.reads & self._reads).bit_count() for step in walk(*gradient))
+
+    def along(self, outputs: Sequence[Operation], direction: Sequence[Operation]) -> list[Operation]:
+        """Each output's derivative in a direction. For a gradient that is Hd."""
+        return self._forwards(walk(*outputs), outputs, dict(zip(self.variables, direction, strict=True)))
+
+    def _forwards(
+        self, steps: list[Operation], outputs: Sequence[Operation], seeds: Mapping[Operation, Operation]
+    ) -> list[Operation]:
+        zero, tangents = self.graph.zero, dict(seeds)
+        reads = sum(variable.reads for variable in seeds)
+        for step in steps:
+            if not (step.reads & reads and step.args):
+                continue
+            if step.op == "where":
+                condition, a, b = step.args
+                tangent = condition.call("where", tangents.get(a, zero), tangents.get(b, zero))
+            else:
+                tangent = zero
+                for arg, partial in zip(step.args, self._partials_of(step), strict=False):
+                    if arg in tangents:
+                        tangent = tangent - tangents[arg] if partial == -1 else tangent + tangents[arg] * partial
+                if step.op in SINGULAR:
+                    tangent = self._constant_if(step).call("where", zero, tangent)
+            if tangent is not zero:
+                tangents[step] = tangent
+        return [tangents.get(output, zero) for output in outputs]
+
+    def _backwards(self, f: Operation) -> list[Operation]:
+        """Each share of a derivative has a condition under which it counts, since 0 times a NaN would be NaN."""
+        zero, one = self.graph.zero, self.graph.one
+        shares = {f: {one: one}}
+
+        def give(arg: Operation, counts: Operation, share: Operation) -> None:
+            if arg.reads & self._reads and share is not zero:
+                own = shares.setdefault(arg, {})
+                own[counts] = own.get(counts, zero) + share
+
+        def total(step: Operation) -> Operation:
+            return sum((counts.call("where", share, 0) for counts, share in shares.get(step, {}).items()), zero)
+
+        for step in reversed(walk(f)):
+            if not (step.args and step in shares):
+                continue
+            counts = reduce(Operation.__or__, shares[step])
+            adjoint = total(step) if len(shares[step]) > 1 else shares[step][counts]
+            if step.op == "where":
+                condition, a, b = step.args
+                give(a, counts & condition, adjoint)
+                give(b, counts & ~condition, adjoint)
+                continue
+            if step.op in SINGULAR:
+                counts &= ~self._constant_if(step)
+            for arg, partial in zip(step.args, self._partials_of(step), strict=False):
+                give(arg, counts, adjoint * partial)
+        return [total(variable) for variable in self.variables]
+
+    def _partials_of(self, step: Operation) -> tuple[Argument, ...]:
+        if step not in self._partials:
+            self._partials[step] = PARTIALS[step.op](step, *step.args) if step.op in PARTIALS else ()
+        return self._partials[step]
+
+    def _constant_if(self, root: Operation) -> Operation:
+        """A condition under which `root` stays the same while the variables move a little.
+
+        The chain rule gives ∞·0 both for sqrt(b·x) in a row with x = 0, whose derivative by b is 0, and for
+        sqrt(b²) at b = 0, which has none. The difference is that b·x is 0 for every b.
+        """
+        if root not in self._constant:
+            for step in walk(root):
+                if step not in self._constant:
+                    self._constant[step] = self._constant_given_arguments(step)
+        return self._constant[root]
+
+    def _constant_given_arguments(self, step: Operation) -> Operation:
+        zero, args = self.graph.zero, step.args
+        if not step.reads & self._reads:
+            return self.graph.one
+        if not args:
+            return zero
+        constant = [self._constant[arg] for arg in args]
+
+        def stays(index: int, value: float) -> Operation:
+            return zero if constant[index] is zero else constant[index] & args[index].call("equal", value)
+
+        every = reduce(Operation.__and__, constant)
+        match step.op:
+            case "where":
+                return args[0].call("where", *constant[1:])
+            case "multiply":
+                return every | stays(0, 0) | stays(1, 0)
+            case "divide":
+                return every | stays(0, 0)
+            case "pow":
+                return every | stays(0, 0) & zero.call("less", args[1]) | stays(0, 1) | stays(1, 0)
+            case "sign" | "floor" | "ceil":
+                # Each of them jumps only at points that it leaves as they are.
+                return every | ~step.call("equal", args[0])
+        return every
 
 
-SCALAR = {name: _on_scalars(name) for name in PRIMITIVES}
-
-
-@lru_cache(maxsize=64)
-def _symbols(variables: int, parameters: int) -> tuple[Any, Any, Any, list[Any], Any]:
-    """The three inputs, the entries of the first two, and whether one of those is NaN. Any formula can use them."""
-    p, q, d = ca.SX.sym("p", variables), ca.SX.sym("q", parameters), ca.SX.sym("d", variables)
-    entries = [*p.elements(), *q.elements()]
-    return p, q, d, entries, reduce(_or, map(_is_nan, entries), ZERO)
-
-
-class Derivatives:
-    """A program's value and derivatives by `variables`, each compiled when it is first asked for.
-
-    Every function takes the variables, the parameters and a direction, which only `product` uses.
-    """
-
-    def __init__(self, program: Program, variables: Sequence[str], parameters: Sequence[str]) -> None:
-        self._p, self._q, self._d, symbols, given_nan = _symbols(len(variables), len(parameters))
-        inputs = dict(zip([*variables, *parameters], symbols, strict=True))
-        self._f, outside = map(_expression, program.run(SCALAR, inputs))
-        self._spoiler = _only_if(_or(outside, given_nan), NAN)
-        self._moderate = _less(_unary(ca.OP_FABS, self._f), MODERATE)
-        # Inside the domain a NaN can only come from overflow, as in ∞ − ∞.
-        self._value = _if_else(_is_nan(self._f), INFINITY, self._f)
-
-    @cached_property
-    def value(self) -> Any:
-        return self._compile(self._value)
-
-    @cached_property
-    def gradient_and_value(self) -> Any:
-        return self._compile(ca.horzcat(self._without_poles(self._g), self._value))
-
-    @cached_property
-    def hessian(self) -> Any:
-        H = ca.triu2symm(ca.triu(ca.jacobian(self._g, self._p, FORWARD)))
-        return self._compile(self._without_poles(H))
-
-    @cached_property
-    def product(self) -> Any:
-        return self._compile(self._without_poles(ca.jtimes(self._g.T, self._p, self._d)))
-
-    @cached_property
-    def _g(self) -> Any:
-        """A row, since transposing takes a third as long as differentiating."""
-        return ca.jacobian(self._f, self._p, FORWARD)
-
-    def _without_poles(self, derivative: Any) -> Any:
-        pole = _binary(ca.OP_AND, _binary(ca.OP_EQ, _unary(ca.OP_FABS, derivative), INFINITY), self._moderate)
-        return _if_else(pole, NAN, derivative)
-
-    def _compile(self, output: Any) -> Any:
-        guarded = _binary(ca.OP_ADD, output if output.is_dense() else ca.densify(output), self._spoiler)
-        return ca.Function("f", [self._p, self._q, self._d], [guarded])
-
-
-def bind(function: Any, inputs: Sequence[Array], output: Array) -> Callable[[], object]:
-    """A call that reads `inputs` and fills `output` in place, many times faster than an ordinary one.
-
-    The caller keeps the arrays alive, and uses the call from one thread at a time. Inputs left out are 0.
-    """
-    buffer, call = function.buffer()
-    for index, array in enumerate(inputs):
-        if array.size:
-            buffer.set_arg(index, array.data)
-    buffer.set_res(0, output.reshape(-1).data)
-    # The call holds only a bare pointer to its buffer.
-    call.buffer = buffer
-    bound: Callable[[], object] = call
-    return bound
+def settled(outside: Any, value: float, derivatives: Array) -> tuple[float, Array]:
+    """Results that are not all finite, as an objective gives them: NaN where there is none, and ±∞ for overflow."""
+    if outside:
+        return math.nan, np.full_like(derivatives, math.nan)
+    if abs(value) < MODERATE:
+        return value, np.where(np.isinf(derivatives), math.nan, derivatives)
+    # Inside the domain a NaN can only come from overflow, as in ∞ − ∞.
+    return math.inf if math.isnan(value) else value, derivatives

@@ -6,48 +6,59 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial, reduce
 
-from thalweg.problems.formula.terms import ONE, Term, apply, equal, exp, log, power, rational_power, term, where
+from thalweg.problems.formula.expressions import (
+    ONE,
+    Expression,
+    apply,
+    equal,
+    exp,
+    expression,
+    log,
+    power,
+    rational_power,
+    where,
+)
 
 
 @dataclass(frozen=True)
-class Function:
+class KnownFunction:
     """`arity` is None where any number of arguments from two up will do."""
 
-    build: Callable[..., Term]
+    build: Callable[..., Expression]
     arity: int | None = 1
     aliases: str = ""
 
 
-def _primitive(op: str, outside: Callable[..., Term] | None = None) -> Callable[..., Term]:
+def _primitive(op: str, outside: Callable[..., Expression] | None = None) -> Callable[..., Expression]:
     return lambda *args: apply(op, *args).undefined_if(outside(*args) if outside else None)
 
 
-def _max(*args: Term) -> Term:
+def _max(*args: Expression) -> Expression:
     # Unlike fmax, this keeps the loser's derivative out of the result even where that is not finite.
     return reduce(lambda a, b: where(a > b, a, where(a < b, b, a / 2 + b / 2)), args)
 
 
-def _min(*args: Term) -> Term:
+def _min(*args: Expression) -> Expression:
     return -_max(*(-arg for arg in args))
 
 
-def _sinh(x: Term) -> Term:
+def _sinh(x: Expression) -> Expression:
     sign = where(x > 0, 1, -1)
-    size = apply("times", sign, x)
+    size = apply("multiply", sign, x)
     return apply("sinh", x).scaled_as(apply("expm1", size * -2) * sign / -2, size)
 
 
-def _cosh(x: Term) -> Term:
+def _cosh(x: Expression) -> Expression:
     return apply("cosh", x).scaled_as(*((exp(x) + exp(-x)) / 2).parts())
 
 
-def _logsumexp(*args: Term) -> Term:
+def _logsumexp(*args: Expression) -> Expression:
     return log(reduce(operator.add, map(exp, args)))
 
 
 CONSTANTS = {"pi": math.pi, "e": math.e}
 
-OPERATORS: dict[str, Callable[..., Term]] = {
+OPERATORS: dict[str, Callable[..., Expression]] = {
     "add": operator.add,
     "subtract": operator.sub,
     "multiply": operator.mul,
@@ -68,52 +79,52 @@ OPERATORS: dict[str, Callable[..., Term]] = {
 }
 
 FUNCTIONS = {
-    "sqrt": Function(lambda x: power(x, term(0.5))),
-    "cbrt": Function(lambda x: rational_power(x, ONE, term(3)), aliases="cuberoot"),
-    "root": Function(lambda x, n: rational_power(x, ONE, n), 2, "nthroot surd"),
-    "square": Function(lambda x: power(x, term(2))),
-    "pow": Function(power, 2, "power"),
-    "exp": Function(exp),
-    "expm1": Function(_primitive("expm1")),
-    "log": Function(log, aliases="ln"),
-    "log2": Function(lambda x: log(x) / math.log(2)),
-    "log10": Function(lambda x: log(x) / math.log(10), aliases="lg"),
-    "logbase": Function(lambda x, base: log(x) / log(base), 2),
-    "log1p": Function(_primitive("log1p", lambda x: x <= -1)),
-    "sin": Function(_primitive("sin")),
-    "cos": Function(_primitive("cos")),
-    "tan": Function(_primitive("tan"), aliases="tg"),
-    "sec": Function(lambda x: ONE / apply("cos", x)),
-    "csc": Function(lambda x: ONE / apply("sin", x), aliases="cosec"),
-    "cot": Function(lambda x: apply("cos", x) / apply("sin", x), aliases="ctg"),
-    "asin": Function(_primitive("asin", lambda x: apply("fabs", x) > 1), aliases="arcsin"),
-    "acos": Function(_primitive("acos", lambda x: apply("fabs", x) > 1), aliases="arccos"),
-    "atan": Function(_primitive("atan"), aliases="arctan arctg"),
-    "atan2": Function(_primitive("atan2", lambda y, x: equal(y, 0) & equal(x, 0)), 2, "arctan2"),
-    "sinh": Function(_sinh),
-    "cosh": Function(_cosh),
-    "tanh": Function(_primitive("tanh")),
-    "sech": Function(lambda x: ONE / _cosh(x)),
-    "csch": Function(lambda x: ONE / _sinh(x)),
-    "coth": Function(lambda x: ONE / apply("tanh", x)),
-    "asinh": Function(_primitive("asinh"), aliases="arcsinh arsinh"),
-    "acosh": Function(_primitive("acosh", lambda x: x < 1), aliases="arccosh arcosh"),
-    "atanh": Function(_primitive("atanh", lambda x: apply("fabs", x) >= 1), aliases="arctanh artanh"),
-    "erf": Function(_primitive("erf")),
-    "abs": Function(_primitive("fabs"), aliases="fabs absolute"),
-    "sign": Function(_primitive("sign"), aliases="sgn"),
-    "floor": Function(_primitive("floor")),
-    "ceil": Function(_primitive("ceil"), aliases="ceiling"),
-    "mod": Function(lambda a, b: a - b * apply("floor", a / b), 2),
-    "hypot": Function(_primitive("hypot"), 2),
-    "max": Function(_max, None, "maximum fmax"),
-    "min": Function(_min, None, "minimum fmin"),
-    "clip": Function(lambda x, low, high: _min(_max(x, low), high), 3, "clamp"),
-    "relu": Function(partial(_max, term(0)), aliases="ramp"),
-    "sigmoid": Function(lambda x: ONE / (ONE + exp(-x)), aliases="expit logistic logisticsigmoid"),
-    "softplus": Function(partial(_logsumexp, term(0))),
-    "logsumexp": Function(_logsumexp, None, "logaddexp"),
-    "where": Function(where, 3, "ifelse"),
+    "sqrt": KnownFunction(lambda x: power(x, expression(0.5))),
+    "cbrt": KnownFunction(lambda x: rational_power(x, ONE, expression(3)), aliases="cuberoot"),
+    "root": KnownFunction(lambda x, n: rational_power(x, ONE, n), 2, "nthroot surd"),
+    "square": KnownFunction(lambda x: power(x, expression(2))),
+    "pow": KnownFunction(power, 2, "power"),
+    "exp": KnownFunction(exp),
+    "expm1": KnownFunction(_primitive("expm1")),
+    "log": KnownFunction(log, aliases="ln"),
+    "log2": KnownFunction(lambda x: log(x) / math.log(2)),
+    "log10": KnownFunction(lambda x: log(x) / math.log(10), aliases="lg"),
+    "logbase": KnownFunction(lambda x, base: log(x) / log(base), 2),
+    "log1p": KnownFunction(_primitive("log1p", lambda x: x <= -1)),
+    "sin": KnownFunction(_primitive("sin")),
+    "cos": KnownFunction(_primitive("cos")),
+    "tan": KnownFunction(_primitive("tan"), aliases="tg"),
+    "sec": KnownFunction(lambda x: ONE / apply("cos", x)),
+    "csc": KnownFunction(lambda x: ONE / apply("sin", x), aliases="cosec"),
+    "cot": KnownFunction(lambda x: apply("cos", x) / apply("sin", x), aliases="ctg"),
+    "asin": KnownFunction(_primitive("asin", lambda x: apply("fabs", x) > 1), aliases="arcsin"),
+    "acos": KnownFunction(_primitive("acos", lambda x: apply("fabs", x) > 1), aliases="arccos"),
+    "atan": KnownFunction(_primitive("atan"), aliases="arctan arctg"),
+    "atan2": KnownFunction(_primitive("atan2", lambda y, x: equal(y, 0) & equal(x, 0)), 2, "arctan2"),
+    "sinh": KnownFunction(_sinh),
+    "cosh": KnownFunction(_cosh),
+    "tanh": KnownFunction(_primitive("tanh")),
+    "sech": KnownFunction(lambda x: ONE / _cosh(x)),
+    "csch": KnownFunction(lambda x: ONE / _sinh(x)),
+    "coth": KnownFunction(lambda x: ONE / apply("tanh", x)),
+    "asinh": KnownFunction(_primitive("asinh"), aliases="arcsinh arsinh"),
+    "acosh": KnownFunction(_primitive("acosh", lambda x: x < 1), aliases="arccosh arcosh"),
+    "atanh": KnownFunction(_primitive("atanh", lambda x: apply("fabs", x) >= 1), aliases="arctanh artanh"),
+    "erf": KnownFunction(_primitive("erf")),
+    "abs": KnownFunction(_primitive("fabs"), aliases="fabs absolute"),
+    "sign": KnownFunction(_primitive("sign"), aliases="sgn"),
+    "floor": KnownFunction(_primitive("floor")),
+    "ceil": KnownFunction(_primitive("ceil"), aliases="ceiling"),
+    "mod": KnownFunction(lambda a, b: a - b * apply("floor", a / b), 2),
+    "hypot": KnownFunction(_primitive("hypot"), 2),
+    "max": KnownFunction(_max, None, "maximum fmax"),
+    "min": KnownFunction(_min, None, "minimum fmin"),
+    "clip": KnownFunction(lambda x, low, high: _min(_max(x, low), high), 3, "clamp"),
+    "relu": KnownFunction(partial(_max, expression(0)), aliases="ramp"),
+    "sigmoid": KnownFunction(lambda x: ONE / (ONE + exp(-x)), aliases="expit logistic logisticsigmoid"),
+    "softplus": KnownFunction(partial(_logsumexp, expression(0))),
+    "logsumexp": KnownFunction(_logsumexp, None, "logaddexp"),
+    "where": KnownFunction(where, 3, "ifelse"),
 }
 
 # Every spelling of a function, in lower case, with its key in FUNCTIONS.

@@ -2,76 +2,77 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
+from math import isfinite, isnan
 
 import numpy as np
 
 from thalweg.core.objective import Objective
 from thalweg.core.vector import Array, Matrix, Vector
-from thalweg.problems.formula.derivatives import Derivatives, bind
+from thalweg.problems.formula.compiler import Kernel
+from thalweg.problems.formula.derivatives import Differentiator, settled
+from thalweg.problems.formula.graph import Graph
 from thalweg.problems.formula.program import Program
 
 
-class FormulaObjective(Objective):
-    """It has buffers of its own, so it belongs to one thread at a time."""
+class FormulaKernels:
+    """Each takes the variables and then the parameters. It gives whether they lie outside the domain, f, and more."""
 
+    def __init__(self, program: Program, variables: Sequence[str], parameters: Sequence[str]) -> None:
+        graph = Graph([*variables, *parameters])
+        self._differentiator = Differentiator(graph, variables)
+        self._value = graph.include(program.outside, program.value)
+        self._g = self._differentiator.gradient(self._value[1])
+        self.gradient = Kernel([*self._value, *self._g])
+
+    @cached_property
+    def hessian(self) -> Kernel:
+        H = self._differentiator.hessian(self._g)
+        return Kernel([*self._value, *(H[max(i, j)][min(i, j)] for i in range(len(H)) for j in range(len(H)))])
+
+
+class FormulaObjective(Objective):
     def __init__(
-        self,
-        program: Program,
-        derivatives: Derivatives,
-        variables: Sequence[str],
-        parameters: Mapping[str, float],
+        self, program: Program, kernels: FormulaKernels, variables: Sequence[str], parameters: Mapping[str, float]
     ) -> None:
         self.variables = variables
-        self._program, self._derivatives, self._parameters = program, derivatives, parameters
-        n = len(variables)
-        self._p, self._d = np.zeros(n), np.zeros(n)
-        self._inputs = self._p, np.array(list(parameters.values()), dtype=float)
-        self._g_and_f, self._H, self._Hd = np.zeros(n + 1), np.zeros((n, n)), np.zeros(n)
-        self._g, self._f = self._g_and_f[:n], self._g_and_f[n:]
+        self._program, self._kernels, self._parameters = program, kernels, parameters
+        self._fixed = list(map(float, parameters.values()))
 
     def value(self, p: Vector) -> float:
-        self._p[...] = p
         # The gradient takes less time than the call itself, and far less than compiling f alone would.
-        self._fill_gradient_and_value()
-        return self._f.item()
+        return float(self._run(self._kernels.gradient, p)[1])
 
     def gradient(self, p: Vector) -> Vector:
-        self._p[...] = p
-        self._fill_gradient_and_value()
-        return self._g.copy()
+        return np.array(self._run(self._kernels.gradient, p)[2:], float)
 
     def value_and_gradient(self, p: Vector) -> tuple[float, Vector]:
-        self._p[...] = p
-        self._fill_gradient_and_value()
-        return self._f.item(), self._g.copy()
+        results = self._run(self._kernels.gradient, p)
+        return float(results[1]), np.array(results[2:], float)
 
     def hessian(self, p: Vector) -> Matrix:
-        self._p[...] = p
-        self._fill_hessian()
-        return self._H.copy()
+        return np.array(self._run(self._kernels.hessian, p)[2:], float).reshape(len(p), -1)
 
     def product(self, p: Vector, d: Vector) -> Vector:
-        self._p[...] = p
-        self._d[...] = d
-        self._fill_product()
-        return self._Hd.copy()
+        with np.errstate(all="ignore"):
+            return self.hessian(p) @ d
 
     def multiplier(self, p: Vector) -> Callable[[Vector], Vector]:
-        """H is tiny, and the judge needs it anyway, so most runs are spared compiling the product."""
         return self.hessian(p).dot
 
     def values(self, points: Matrix) -> Array:
         columns = np.ascontiguousarray(np.transpose(points), dtype=float)
         return self._program.evaluate({**self._parameters, **dict(zip(self.variables, columns, strict=True))})
 
-    @cached_property
-    def _fill_gradient_and_value(self) -> Callable[[], object]:
-        return bind(self._derivatives.gradient_and_value, self._inputs, self._g_and_f)
-
-    @cached_property
-    def _fill_hessian(self) -> Callable[[], object]:
-        return bind(self._derivatives.hessian, self._inputs, self._H)
-
-    @cached_property
-    def _fill_product(self) -> Callable[[], object]:
-        return bind(self._derivatives.product, (*self._inputs, self._d), self._Hd)
+    def _run(self, kernel: Kernel, p: Vector) -> tuple[float, ...]:
+        """Python's floats are several times faster than NumPy's, which are needed only where something is amiss."""
+        inputs = np.asarray(p, float).tolist() + self._fixed
+        try:
+            results = kernel.on_floats(*inputs)
+            if not results[0] and isfinite(sum(results, sum(inputs))):
+                return results
+        except (ArithmeticError, ValueError):
+            pass
+        with np.errstate(all="ignore"):
+            outside, value, *rest = kernel.on_arrays(*np.array(inputs))
+        value, derivatives = settled(outside or any(map(isnan, inputs)), float(value), np.array(rest, float))
+        return outside, value, *derivatives

@@ -10,10 +10,9 @@ from thalweg.core.model import shortened
 from thalweg.core.objective import Objective
 from thalweg.core.text import Text, number
 from thalweg.problems.formula.coordinates import coordinates
-from thalweg.problems.formula.derivatives import Derivatives
 from thalweg.problems.formula.latex import latex, name_latex
 from thalweg.problems.formula.names import stem_and_index
-from thalweg.problems.formula.objective import FormulaObjective
+from thalweg.problems.formula.objective import FormulaKernels, FormulaObjective
 from thalweg.problems.formula.reading import errors_in, read
 from thalweg.problems.problem import Problem
 
@@ -29,8 +28,8 @@ class Formula:
         self.defaults = {name: self.reading.defaults.get(name, 1.0) for name in names}
 
     @cached_property
-    def derivatives(self) -> Derivatives:
-        return Derivatives(self.reading.program, self.variables, list(self.defaults))
+    def kernels(self) -> FormulaKernels:
+        return FormulaKernels(self.reading.program, self.variables, list(self.defaults))
 
     @cached_property
     def latex(self) -> str:
@@ -49,7 +48,7 @@ class FormulaProblem(Problem):
 
     def objective(self, seed: int = 0) -> Objective:
         formula, values = _formula(self.formula), self.parameter_values()
-        return FormulaObjective(formula.reading.program, formula.derivatives, formula.variables, values)
+        return FormulaObjective(formula.reading.program, formula.kernels, formula.variables, values)
 
     def latex(self) -> str:
         return _formula(self.formula).latex
