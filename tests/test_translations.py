@@ -7,9 +7,9 @@ import pytest
 
 from thalweg.core.errors import InputError
 from thalweg.core.text import Text
+from thalweg.dispatch.answers import answer, refusal, whole_result
 from thalweg.protocol.translation import json_in, multilingual_json, translated, translations
 from thalweg.runs.result import to_json
-from thalweg.server.answers import answer, refusal, whole_result
 
 SCRIPT = runpy.run_path(str(Path(__file__).parents[1] / "scripts" / "translations.py"))
 BOWL = {"problem": "x^2 + 10y^2", "start": [3, 1], "methods": ["newton"]}

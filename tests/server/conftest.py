@@ -13,7 +13,7 @@ from websockets.sync.client import connect
 from serving import Server
 from thalweg.core import limits
 from thalweg.server.launch import Running
-from thalweg.server.weighing import LIGHT_ROWS
+from thalweg.server.scheduler import SMALL_SIZE
 
 PATIENCE = 60
 MEMORY_CAP = 2**30
@@ -41,9 +41,9 @@ def longest(scene):
 
 
 @pytest.fixture
-def long_but_light(longest):
-    """A scene that keeps the server's own process at work."""
-    return longest | {"stop": {"max_steps": LIGHT_ROWS // limits.METHODS}}
+def long_but_small(longest):
+    """A scene that takes a second or so, and little memory."""
+    return longest | {"stop": {"max_steps": SMALL_SIZE // limits.METHODS}}
 
 
 class Caller:

@@ -7,20 +7,23 @@ import sys
 import time
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
+from socket import create_connection
 
+import httpx
 import psutil
 import pytest
 from websockets.exceptions import ConnectionClosed
 
 from thalweg.core import limits
-from thalweg.server import office
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
 
 
 def workers_of(parent, before=()):
-    return [each for each in parent.children() if each not in before and not gone(each)]
+    living = [each for each in parent.children() if each not in before and not gone(each)]
+    # multiprocessing has a small process of its own too.
+    return [each for each in living if "--multiprocessing-fork" in each.cmdline()]
 
 
 def gone(process):
@@ -37,11 +40,11 @@ def test_a_request_whose_client_vanishes_is_dropped(capped, longest, path):
     capped.until_load(requests=0, jobs=0)
 
 
-def test_sockets_that_vanish_free_their_work_and_their_turns(capped, scene, longest, long_but_light):
+def test_sockets_that_vanish_free_their_work_and_their_turns(capped, scene, longest, long_but_small):
     for _ in range(3):
         with ExitStack() as stack:
             sockets = [stack.enter_context(capped.connect()) for _ in range(6)]
-            for socket, each in zip(sockets, [long_but_light, longest] * 3, strict=True):
+            for socket, each in zip(sockets, [long_but_small, longest] * 3, strict=True):
                 capped.send(socket, each)
             sockets[0].recv(60)
             for socket in sockets:
@@ -83,21 +86,21 @@ def test_clients_that_stop_reading_are_dropped(limited, longest):
         caller.until_load(requests=0, jobs=0)
 
 
-def test_a_long_result_that_is_left_unread_is_dropped(limited, long_but_light):
+def test_a_long_result_that_is_left_unread_is_dropped(limited, long_but_small):
     caller = limited(READING_SECONDS=0.3)
     problem = {"kind": "family", "name": "rosenbrock", "dimension": 10}
-    with caller.post_unread("api/run", long_but_light | {"problem": problem, "start": None}) as connection:
+    with caller.post_unread("api/run", long_but_small | {"problem": problem, "start": None}) as connection:
         assert connection.recv(12) == b"HTTP/1.1 200"
         caller.until_load(requests=0, jobs=0)
         assert not connection.makefile("rb").read().endswith(b"\r\n0\r\n\r\n")
 
 
 @posix
-def test_a_stall_is_not_taken_for_a_crowd(capped, capped_server, scene, long_but_light):
+def test_a_stall_is_not_taken_for_load(capped, capped_server, scene, long_but_small):
     with ExitStack() as stack:
         late, *early = (stack.enter_context(capped.connect(max_queue=None)) for _ in range(7))
         for socket in early:
-            capped.send(socket, long_but_light)
+            capped.send(socket, long_but_small)
         early[-1].recv(60)
         capped_server.family.suspend()
         try:
@@ -109,41 +112,48 @@ def test_a_stall_is_not_taken_for_a_crowd(capped, capped_server, scene, long_but
 
 
 @posix
-def test_a_worker_that_dies_or_hangs_is_replaced(limited, longest, monkeypatch):
+def test_a_worker_that_dies_or_hangs_is_replaced(limited, scene, longest, monkeypatch):
     before = psutil.Process().children()
-    caller, quick = limited(workers=1), longest | {"methods": ["newton"] * 2}
+    caller = limited(workers=1)
+    caller.until_load(jobs=0)
     with caller.connect() as socket:
         caller.send(socket, longest)
         socket.recv(60)
-        (first,) = workers_of(psutil.Process(), before)
-        first.kill()
+        first = workers_of(psutil.Process(), before)
+        for worker in first:
+            worker.kill()
         error = caller.ending(socket)
         assert (error["field"], "Try again" in error["message"]) == ("server", True)
-        assert caller.run(socket, quick) is None
-
-        (second,) = workers_of(psutil.Process(), before)
-        second.suspend()
+    with caller.connect() as socket:
+        caller.until(lambda: caller.run(socket, scene) is None)
+        second = workers_of(psutil.Process(), before)
+        for worker in second:
+            worker.suspend()
         with monkeypatch.context() as hurried:
             hurried.setattr("thalweg.core.limits.STEP_SECONDS", 0.2)
-            caller.send(socket, quick)
+            caller.send(socket, scene)
             assert "0.2 seconds" in caller.ending(socket)["message"]
-        assert gone(first) and gone(second)
+        assert all(map(gone, first)) and any(map(gone, second))
 
 
-def test_a_crowd_is_shared_with_a_spare_process_that_gives_the_same_rows(limited, scene, monkeypatch):
-    monkeypatch.setattr(office, "CROWDED_DESK", 0)
-    answered = []
-    compute = office.WorkerDesk.compute
-    monkeypatch.setattr(office.WorkerDesk, "compute", lambda *given: answered.append(1) or compute(*given))
-    caller = limited(workers=1)
-    alone = caller.http.post("api/run", json=scene).json()
+@pytest.mark.parametrize("earlier", [b"", b"GET /health HTTP/1.1\r\nHost: here\r\n\r\n"], ids=["first", "second"])
+@pytest.mark.parametrize("sent", [b"", b"POST /api/run HTTP/1.1\r\nHo"], ids=["early", "halfway"])
+def test_a_client_that_pauses_in_its_headers_is_dropped(limited, earlier, sent):
+    address = httpx.URL(limited(READING_SECONDS=0.2).url)
+    with create_connection((address.host, address.port), 20) as connection, suppress(ConnectionResetError):
+        if earlier:
+            connection.sendall(earlier)
+            assert connection.recv(12) == b"HTTP/1.1 200"
+        connection.sendall(sent or earlier[:3])
+        # If the connection stays open, this raises TimeoutError.
+        assert b"HTTP/1.1" not in connection.makefile("rb").read()
 
-    def crowd():
-        with ThreadPoolExecutor(6) as pool:
-            assert list(pool.map(lambda _: caller.http.post("api/run", json=scene).json(), range(6))) == [alone] * 6
-        return answered
 
-    caller.until(crowd)
+def test_a_quiet_socket_is_not_taken_for_such_a_client(limited, scene):
+    caller = limited(READING_SECONDS=0.3)
+    with caller.connect() as socket:
+        time.sleep(0.5)
+        assert caller.run(socket, scene) is None
 
 
 @posix

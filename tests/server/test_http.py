@@ -6,7 +6,6 @@ import pytest
 import thalweg
 from thalweg.core import limits
 from thalweg.runs.result import to_json
-from thalweg.server.answers import PIECE_ROWS
 
 
 def test_health(http):
@@ -30,7 +29,7 @@ def test_the_result_has_one_run_a_method_in_columns(http, scene):
 
 
 def test_a_long_result_comes_in_pieces_that_join_into_the_same_json(http, longest):
-    scene = longest | {"methods": [longest["methods"][0], "newton"], "stop": {"max_steps": 3 * PIECE_ROWS}}
+    scene = longest | {"methods": [longest["methods"][0], "newton"], "stop": {"max_steps": 6000}}
     response = http.post("api/run", json=scene)
     assert response.headers["Transfer-Encoding"] == "chunked"
     assert response.content == to_json(thalweg.run(scene))

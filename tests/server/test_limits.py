@@ -9,8 +9,7 @@ import pytest
 from websockets.exceptions import InvalidStatus
 
 from thalweg.core import limits
-from thalweg.server import office
-from thalweg.server.weighing import weigh
+from thalweg.server.memory import size_of
 
 
 def family(name="rosenbrock", dimension=10, methods=("gd",), steps=1, **settings):
@@ -119,29 +118,19 @@ def test_a_full_queue_says_when_to_try_again(limited, scene):
     assert "0 requests can wait" in response.json()["error"]["message"]
 
 
-def test_light_work_is_refused_once_its_queue_is_behind(limited, scene, long_but_light):
+def test_light_work_is_refused_once_its_queue_is_behind(limited, scene, long_but_small):
     caller = limited(WAITING_SECONDS=0.001)
     with ExitStack() as stack:
         sockets = [stack.enter_context(caller.connect(max_queue=None)) for _ in range(8)]
 
         def refused():
             for socket in sockets:
-                caller.send(socket, long_but_light)
+                caller.send(socket, long_but_small)
             return caller.http.post("api/run", json=scene).status_code == 503
 
         caller.until(refused)
     caller.until_load(jobs=0)
     assert caller.http.post("api/run", json=scene).status_code == 200
-
-
-def test_a_slow_client_may_wait_for_a_worker(limited, scene, monkeypatch):
-    monkeypatch.setattr(office, "SLOW_SLICE_SECONDS", -1)
-    caller = limited(workers=1)
-    with caller.connect() as socket:
-        assert caller.run(socket, scene) is None
-        monkeypatch.setattr(limits, "WAITING_SECONDS", -1)
-        assert caller.run(socket, scene) is None
-        assert caller.http.post("api/run", json=scene).status_code == 503
 
 
 def test_heavy_work_cannot_take_the_room_of_light(limited, scene, longest):
@@ -164,30 +153,9 @@ def test_a_body_that_never_ends_is_refused(limited, scene):
         assert connection.recv(12) == b"HTTP/1.1 503"
 
 
-HEAVY = {
-    "many dimensions": {"scene": family(dimension=1000, methods=["newton"])},
-    "many dimensions, as text": {"scene": family(dimension="1000")},
-    "many samples": {"problem": family("logistic", samples=50_000)["problem"]},
-    "more methods than are allowed": {"scene": formula(methods=["unknown"] * 1000)},
-    "a long formula": {"scene": formula("y" + "+x" * 500)},
-    "a table by name": {"scene": fit({"table": "0"})},
-    "inner steps in a hybrid": {"scene": formula(methods=[{"first": {"inner_steps": 10_000}}])},
-    "a link": {"link": "kind=family&name=spectrum&dimension=100000"},
-    "an encoded link": {"link": "formula=x^2&m=newton_cg:inner%5Fsteps%3D100000"},
-    "a file": {"name": "small.xlsx", "content": "UEsD"},
-    "heavy in part and malformed in part": {"scene": family(dimension=100_000), "problem": 5},
-}
-
-
-@pytest.mark.parametrize("name", HEAVY)
-def test_heavy_work_is_known_before_it_begins(name):
-    assert weigh(HEAVY[name], 200).heavy
-    assert not weigh({"scene": formula(methods=["gd", "newton", "cg", "hybrid"], steps=500)}, 200).heavy
-
-
 def test_what_a_method_remembers_counts_as_memory():
     forgetful, mindful = (family(dimension=100_000, methods=[{"method": "lbfgs", "memory": n}]) for n in (1, 100))
-    assert weigh(mindful, 200).size > 3 * weigh(forgetful, 200).size
+    assert size_of(mindful) > 3 * size_of(forgetful)
 
 
 def test_the_table_in_the_docs_has_every_limit():

@@ -23,11 +23,11 @@ from thalweg.panels.landscape import LandscapeRequest
 from thalweg.panels.paths import RunRequest
 from thalweg.panels.spectrum import SpectrumRequest
 from thalweg.panels.surface import SurfaceRequest
-from thalweg.protocol.kept_tables import KeepRequest, with_tables
+from thalweg.protocol.kept_tables import KeepRequest
 from thalweg.protocol.request import Request, by_type
 
-# What any message may say about its replies, beside the request.
-ENVELOPE = ("id", "language")
+# What any message may say beside its request.
+ENVELOPE = {"id", "language", "owner"}
 
 REQUESTS = by_type(
     AdaptRequest,
@@ -71,4 +71,5 @@ def kind_of(message: object) -> type[Request]:
 
 def read_request(message: dict[str, object]) -> Request:
     kind = kind_of(message)
-    return validate(kind, with_tables({name: value for name, value in message.items() if name not in ENVELOPE}))
+    ignored = ENVELOPE - kind.model_fields.keys()
+    return validate(kind, {name: value for name, value in message.items() if name not in ignored})

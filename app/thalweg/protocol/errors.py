@@ -4,6 +4,15 @@ from dataclasses import dataclass
 from typing import Literal
 
 from thalweg.core.errors import InputError
+from thalweg.core.text import Text
+
+# The field of a fault by which a client knows that it may simply ask again.
+BUSY = "server"
+
+
+class BusyError(InputError):
+    def __init__(self, message: Text | None = None) -> None:
+        super().__init__(message or Text("The server is too busy. Try again in a moment."), BUSY)
 
 
 @dataclass(frozen=True)

@@ -1,21 +1,23 @@
-"""Large tables, kept under their hashes so that a page need not send one with every request.
+"""Large tables, kept so that a page need not send one with every request.
 
-A message may give `{"table": name}` as a problem's `data`. Any table may be lost at any time, and the page then
-sends it again. Only the server names tables, so nobody can put other text under somebody else's name.
+A message may give `{"table": name}` as a problem's `data`. The name is the table's SHA-256, and holds only for the
+owner who sent that table. A sender with no owner gets a random name, which nobody else can know.
+Any table may be lost at any time, and the page then sends it again.
 """
 
 import sys
 from collections import OrderedDict
 from dataclasses import dataclass
 from hashlib import sha256
-from threading import Lock
-from typing import Literal
+from secrets import token_hex
+from typing import Any, Literal
 
 from thalweg.core.errors import InputError
 from thalweg.core.text import Text
 from thalweg.protocol.request import Job, Request
 
 KEPT_BYTES = 64_000_000
+KEPT_NAMES = 10_000
 # The page names no table shorter than this, as in state/tables.js.
 LARGE_CHARACTERS = 20_000
 # The field of the fault by which the page knows to send a table again.
@@ -23,50 +25,53 @@ LOST = "table"
 
 
 class TableCache:
-    """Once it is full, the table that has gone unused for longest makes room."""
+    """A table that a whole class sends is held once. What has gone unused for longest makes room."""
 
     def __init__(self, most_bytes: int) -> None:
         self._texts: OrderedDict[str, str] = OrderedDict()
+        # The hash that each owner's name stands for.
+        self._hashes: OrderedDict[tuple[str | None, str], str] = OrderedDict()
         self._most_bytes = most_bytes
-        self._lock = Lock()
 
-    def keep(self, text: str) -> str:
-        name = sha256(text.encode(errors="surrogatepass")).hexdigest()
-        with self._lock:
-            self._texts.setdefault(name, text)
-            self._texts.move_to_end(name)
-            while sum(map(sys.getsizeof, self._texts.values())) > self._most_bytes:
-                self._texts.popitem(last=False)
+    def keep(self, text: str, owner: str | None) -> str:
+        digest = sha256(text.encode(errors="surrogatepass")).hexdigest()
+        name = digest if owner else token_hex(32)
+        self._use((owner or None, name), digest, text)
+        if len(self._hashes) > KEPT_NAMES:
+            self._hashes.popitem(last=False)
+        while sum(map(sys.getsizeof, list(self._texts.values()))) > self._most_bytes:
+            self._texts.popitem(last=False)
         return name
 
-    def text_of(self, name: str) -> str:
-        with self._lock:
-            if name not in self._texts:
-                raise InputError(Text("The server no longer has this table. Send it again."), LOST)
-            self._texts.move_to_end(name)
-            return self._texts[name]
+    def text_of(self, name: str, owner: str | None) -> str:
+        for key in ((owner, name), (None, name)):
+            if (digest := self._hashes.get(key)) and (text := self._texts.get(digest)):
+                self._use(key, digest, text)
+                return text
+        raise InputError(Text("The server no longer has this table. Send it again."), LOST)
+
+    def _use(self, key: tuple[str | None, str], digest: str, text: str) -> None:
+        """Puts both last."""
+        self._hashes[key] = self._hashes.pop(key, digest)
+        self._texts[digest] = self._texts.pop(digest, text)
 
 
 cache = TableCache(KEPT_BYTES)
 
 
-def with_tables(holder: dict[str, object]) -> dict[str, object]:
-    """A message with its tables' text in place of their names. A large table that came as text is kept."""
-    whole = dict(holder)
-    if isinstance(scene := holder.get("scene"), dict):
-        whole["scene"] = _with_table(scene)
-    return _with_table(whole)
+def with_tables(message: dict[str, Any], owner: str | None) -> dict[str, Any]:
+    """The message with its tables' text in place of their names. A large table that came as text is kept."""
+    if isinstance(scene := message.get("scene"), dict):
+        message = message | {"scene": _with_table(scene, owner)}
+    return _with_table(message, owner)
 
 
-def _with_table(holder: dict[str, object]) -> dict[str, object]:
-    problem = holder.get("problem")
-    if not isinstance(problem, dict):
-        return holder
-    match problem.get("data"):
-        case {"table": str(name)}:
-            return holder | {"problem": problem | {"data": cache.text_of(name)}}
-        case str(text) if len(text) >= LARGE_CHARACTERS:
-            cache.keep(text)
+def _with_table(holder: dict[str, Any], owner: str | None) -> dict[str, Any]:
+    match holder:
+        case {"problem": {"data": {"table": str(name)}} as problem}:
+            return holder | {"problem": {**problem, "data": cache.text_of(name, owner)}}
+        case {"problem": {"data": str(text)}} if owner and len(text) >= LARGE_CHARACTERS:
+            cache.keep(text, owner)
     return holder
 
 
@@ -79,9 +84,10 @@ class Kept:
 class KeepRequest(Request):
     type: Literal["keep"] = "keep"
     text: str
+    owner: str | None = None
 
     def answer(self) -> Job:
         # Nothing is gained by keeping a short table, and millions of them would make the cache slow.
         if len(self.text) < LARGE_CHARACTERS:
             raise InputError(Text("A table this short is sent with each request."), "text")
-        yield [Kept(cache.keep(self.text))]
+        yield [Kept(cache.keep(self.text, self.owner))]

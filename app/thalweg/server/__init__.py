@@ -1,6 +1,5 @@
 """The web application.
 
-A message comes in by `conversation` (the socket) or `streaming` (HTTP), and `reading` parses it. The `office` has it
-weighed and sends it to a desk, which is this process or a worker. There `jobs` takes one of the `answers` a slice
-further at each turn.
+`websocket` and `http` carry messages to `thalweg.dispatch`. The `scheduler` gives each job to a `worker_process`, where
+jobs take turns in a `queue`, and moves one that proves heavy. `worker` is the program that such a process runs.
 """

@@ -13,22 +13,21 @@ from starlette.responses import Response
 
 from thalweg.core.errors import InputError
 from thalweg.scene.scene import Scene
-from thalweg.server import api, page
-from thalweg.server.conversation import converse
-from thalweg.server.office import Office
-from thalweg.server.refusals import refusing
+from thalweg.server import files, http
+from thalweg.server.scheduler import Scheduler
+from thalweg.server.websocket import serve_socket
 
 
 async def _refuse(_: HTTPConnection, error: Exception) -> Response:
-    return refusing(error)
+    return http.error_response(error)
 
 
 def create_app(workers: int) -> FastAPI:
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        app.state.office = Office(workers)
+        app.state.scheduler = Scheduler(workers)
         yield
-        await app.state.office.close()
+        await app.state.scheduler.close()
 
     app = FastAPIOffline(
         title="Thalweg",
@@ -39,14 +38,14 @@ def create_app(workers: int) -> FastAPI:
         redoc_url=None,
         # Such a redirect would lead out of a proxy's sub-path.
         redirect_slashes=False,
-        static_url=f"/{page.SWAGGER}",
+        static_url=f"/{files.SWAGGER}",
         # Relative to the document, so that it holds under any sub-path.
         servers=[{"url": "."}],
     )
-    app.include_router(api.router)
-    app.include_router(page.router)
-    app.add_api_websocket_route("/ws", converse)
-    app.mount("/static", page.static_file)
+    app.include_router(http.router)
+    app.include_router(files.router)
+    app.add_api_websocket_route("/ws", serve_socket)
+    app.mount("/static", files.static_file)
     app.add_exception_handler(InputError, _refuse)
     # A sandboxed frame has no origin of its own. The server holds no secrets and takes no credentials.
     app.add_middleware(CORSMiddleware, allow_origins=["*"], allow_methods=["GET", "POST"], allow_headers=["*"])

@@ -1,6 +1,7 @@
 """Starts the server."""
 
 import gc
+import logging
 import os
 import signal
 import socket
@@ -13,11 +14,10 @@ import uvicorn
 from fastapi import FastAPI
 
 from thalweg.core import limits
+from thalweg.dispatch.warm_up import warm_up
 from thalweg.server.app import create_app
-from thalweg.server.listening import allow_open_files, listen
-from thalweg.server.log import keep_clients_out_of_the_log
-from thalweg.server.page import pack_files
-from thalweg.server.warming import warm_up
+from thalweg.server.files import pack_files
+from thalweg.server.listening import HeaderTimeout, allow_open_files, is_worth_logging, listen
 
 USUAL_WORKERS = 2
 
@@ -25,7 +25,7 @@ USUAL_WORKERS = 2
 class Server(uvicorn.Server):
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         # First, so that requests under way get a refusal, where uvicorn would cancel them with a 500.
-        await cast(FastAPI, self.config.app).state.office.close()
+        await cast(FastAPI, self.config.app).state.scheduler.close()
         await super().shutdown(sockets)
 
 
@@ -36,6 +36,7 @@ class Running:
         self._listener = listen(host, port)
         config = uvicorn.Config(
             create_app(workers),
+            http=HeaderTimeout,
             log_level="warning",
             access_log=False,
             proxy_headers=False,
@@ -45,7 +46,8 @@ class Running:
             ws_max_size=2 * limits.MESSAGE_BYTES,
             timeout_graceful_shutdown=1,
         )
-        keep_clients_out_of_the_log()
+        for name in ("asyncio", "uvicorn.error"):
+            logging.getLogger(name).addFilter(is_worth_logging)
         self._server = Server(config)
         self._stopped = threading.Event()
         threading.Thread(target=pack_files, daemon=True).start()
@@ -79,7 +81,8 @@ def serve(
 ) -> None:
     """Serve the page until interrupted. With no `port` it takes the first free one from 8000 on.
 
-    `workers` is the number of processes for heavy work. They know only the built-in methods.
+    `workers` is the number of processes for heavy work. With 0 all work is done in this process, which is the only one
+    that knows a program's own methods.
     """
     if workers is None:
         workers = min(max((os.cpu_count() or 1) - 1, 1), USUAL_WORKERS)

@@ -1,9 +1,13 @@
-"""What the server needs of the operating system: a port, and room for a class's connections."""
+"""Connections, before they reach the application: a port, room for a class, and clients that misbehave."""
 
+import asyncio
+import logging
 import os
 import socket
 import sys
 from contextlib import suppress
+
+from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from thalweg.core import limits
 from thalweg.core.errors import InputError
@@ -42,3 +46,37 @@ def listen(host: str, wanted: int | None) -> socket.socket:
                 listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, int(2000 * limits.READING_SECONDS))
             return listener
     raise InputError(Text("Cannot listen on {host}, port {port}: {reason}.", host=host, port=port, reason=reason))
+
+
+class HeaderTimeout(H11Protocol):
+    """Drops a client whose headers are not complete in time. uvicorn's own timeout ends with the first byte."""
+
+    _timer: asyncio.TimerHandle | None = None
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]  # As in uvicorn.
+        super().connection_made(transport)
+        self._watch()
+
+    def data_received(self, data: bytes) -> None:
+        super().data_received(data)
+        self._watch()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        super().connection_lost(exc)
+        self._watch()
+
+    def _watch(self) -> None:
+        # One that was lost, or became a websocket, is no longer among the connections.
+        if self in self.connections and (self.cycle is None or self.cycle.response_complete):
+            self._timer = self._timer or self.loop.call_later(limits.READING_SECONDS, self.transport.abort)
+        elif self._timer:
+            self._timer.cancel()
+            self._timer = None
+
+
+def is_worth_logging(record: logging.LogRecord) -> bool:
+    """Not if uvicorn itself failed to decode a client's frame. The client is told, by the close code 1007."""
+    error = record.exc_info[1] if record.exc_info else None
+    # Sending that code to a client that is already closing raises a second error.
+    error = (error and error.__context__) or error
+    return not (isinstance(error, UnicodeDecodeError) and error.__traceback__ and not error.__traceback__.tb_next)

@@ -11,6 +11,8 @@ const FIRST_RETRY_MS = 200;
 const LAST_RETRY_MS = 3000;
 // A proxy may swallow the handshake without ever refusing it.
 const HANDSHAKE_MS = 2000;
+// A secret by which the server knows this page on any route, and gives its kept tables to nobody else.
+const OWNER = crypto.getRandomValues(new Uint32Array(4)).join("-");
 
 async function healthy() {
   const response = await fetch("health", { cache: "no-store" }).catch(() => null);
@@ -42,7 +44,7 @@ export class Connection {
 
   /** @param {Outgoing} message */
   send(message) {
-    const text = JSON.stringify(message);
+    const text = JSON.stringify({ ...message, owner: OWNER });
     // A character takes up to three bytes.
     if (3 * text.length > MESSAGE_BYTES && new Blob([text]).size > MESSAGE_BYTES) {
       const words = t("That is too large to send: the limit is {limit} MB.", { limit: MESSAGE_BYTES / 1e6 });

@@ -4,21 +4,18 @@ import gzip
 from base64 import b64encode
 from functools import cache
 from hashlib import sha256
-from importlib.metadata import version
 
 from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.openapi.docs import get_swagger_ui_html
 from starlette.datastructures import Headers
 from starlette.types import Receive, Scope, Send
 
-from thalweg.core.static import STATIC
 from thalweg.page import bundle
-from thalweg.page.assets import plotly_js
+from thalweg.page.assets import plotly_js, plotly_name, static_files
+from thalweg.page.index import index_html
 
 router = APIRouter(include_in_schema=False)
 
-PLOTLY = f"plotly-{version('plotly')}.js"
-FONTS = ("text", "maths")
 SWAGGER = "swagger"
 # Nothing loads from another host, no script but the page's own runs inline, and any site may frame the page.
 POLICY = (
@@ -56,10 +53,7 @@ class File:
 
 @cache
 def _static_files() -> dict[str, File]:
-    paths = (
-        path for path in STATIC.rglob("*") if path.is_file() and path.suffix not in (".html", ".js", ".css", ".ts")
-    )
-    return {path.relative_to(STATIC).as_posix(): File(path.read_bytes(), path.suffix) for path in paths}
+    return {name: File(path.read_bytes(), path.suffix) for name, path in static_files().items()}
 
 
 @cache
@@ -77,14 +71,9 @@ async def static_file(scope: Scope, receive: Receive, send: Send) -> None:
 
 @cache
 def _index() -> tuple[File, str]:
-    """The page and its policy. The script and the styles are inside it, which saves a round trip."""
-    script, styles = bundle.script(), bundle.styles().replace('url("../', 'url("static/')
-    # Fetched late, the fonts would have the page laid out twice.
-    fonts = "".join(f'<link rel="preload" href="static/fonts/{name}.woff2" as="font" crossorigin>' for name in FONTS)
-    page = (STATIC / "index.html").read_text(encoding="utf-8").replace("plotly.js", PLOTLY)
-    page = page.replace("</body>", f"<script>{script}</script></body>")
-    page = page.replace("<!-- files -->", f"{fonts}<style>{styles}</style>", 1)
-    return File(page.encode(), ".html"), _policy(script)
+    """The page and its policy."""
+    script = bundle.script()
+    return File(index_html(script).encode(), ".html"), _policy(script)
 
 
 def _policy(script: str) -> str:
@@ -115,7 +104,7 @@ async def reference() -> Response:
     return response
 
 
-@router.get(f"/{PLOTLY}")
+@router.get(f"/{plotly_name()}")
 def plotly(request: Request) -> Response:
     return _plotly().response(request.headers, "public, max-age=31536000, immutable")
 

@@ -1,4 +1,4 @@
-"""Reads a message's JSON. That happens in the server's own process, so everybody else waits for it."""
+"""Reads a message's JSON. That cannot be done in slices, so its size is checked first."""
 
 from typing import Any
 
@@ -23,9 +23,10 @@ def parse(text: str | bytes) -> Any:
         message = from_json(text, allow_inf_nan=False)
     except ValueError as error:
         raise InputError(Text("That is not valid JSON: {reason}.", reason=str(error))) from None
-    identity = message.get("id") if isinstance(message, dict) else None
-    if isinstance(identity, str) and len(identity) > limits.ID_CHARACTERS:
-        raise TooLargeError(Text("An id can be at most {limit} characters.", limit=f"{limits.ID_CHARACTERS:,}"), "id")
+    for name in ("id", "owner") if isinstance(message, dict) else ():
+        if isinstance(message.get(name), str) and len(message[name]) > limits.ID_CHARACTERS:
+            limit = f"{limits.ID_CHARACTERS:,}"
+            raise TooLargeError(Text("An id can be at most {limit} characters.", limit=limit), name)
     return message
 
 

@@ -1,62 +1,92 @@
-"""`/ws`: one conversation, in which the newest request of each type replaces the older."""
+"""One client's messages, of which the newest of each type replaces the older. Any transport can carry them:
+
+inbox = asyncio.Queue()  # The transport calls `inbox.put_nowait` with the JSON of each message.
+task = asyncio.create_task(Session(send).run(inbox.get))  # `send` is awaited with the JSON of each reply.
+"""
 
 import asyncio
+from collections.abc import AsyncGenerator, Awaitable, Callable
 from contextlib import aclosing, suppress
+from copy import copy
+from secrets import token_hex
 from time import perf_counter
-from typing import Any
-
-from fastapi import WebSocket, WebSocketDisconnect
-from starlette.types import Message
+from typing import Any, NoReturn, TypeAlias
 
 from thalweg.core import limits
 from thalweg.core.errors import InputError
 from thalweg.core.text import Text
+from thalweg.dispatch.answers import Slice, Work, advance, answer, refusal
+from thalweg.dispatch.messages import parse
 from thalweg.dispatch.requests import kind_of
 from thalweg.panels.paths import RunRequest
+from thalweg.protocol.errors import BusyError
+from thalweg.protocol.kept_tables import KeepRequest, with_tables
 from thalweg.protocol.request import Request
-from thalweg.server.answers import answer, refusal
-from thalweg.server.office import Office
-from thalweg.server.reading import parse
-from thalweg.server.refusals import BusyError, refusing
 
 # An answer that is under way gets this long to show something, so that a steady drag is never left blank.
 GRACE_SECONDS = 0.1
 # In a drag, how long the rest of an answer waits for the request that would make it useless.
 LINGER_SECONDS = 0.04
 
+Slices: TypeAlias = AsyncGenerator[Slice, None]
+# Gives a slice each time that its caller is ready for one, and raises `InputError`.
+Compute: TypeAlias = Callable[[Work], Slices]
 
-class Conversation:
-    def __init__(self, socket: WebSocket, office: Office, tasks: asyncio.TaskGroup) -> None:
-        self._socket, self._office, self._tasks = socket, office, tasks
-        self._client = office.new_client()
-        # For each type of request: the newest message that has not been begun, with its length.
-        self._waiting: dict[type[Request], tuple[Any, int]] = {}
+
+async def compute_here(work: Work) -> Slices:
+    """In the event loop, which gets a turn between slices."""
+    slices = work.answer(work.message)
+    while isinstance(outcome := advance(slices), Slice):
+        yield outcome
+        if outcome.finished:
+            return
+        await asyncio.sleep(0)
+    # Raised itself, it would form a cycle with this frame, and keep the message in memory.
+    raise copy(outcome)
+
+
+def dispatch(message: Any, compute: Compute = compute_here, owner: str | None = None) -> Slices:
+    """The answer to one message. `owner` is whose kept tables it may use, unless it names an owner itself."""
+    kind = kind_of(message)
+    if isinstance(named := message.get("owner"), str) and named:
+        owner = named
+    work = Work(answer, with_tables(message, owner) | {"owner": owner}, owner, kind.background)
+    # Tables are kept here, so that any process can be given a request that names one.
+    return compute_here(work) if kind is KeepRequest else compute(work)
+
+
+class Session:
+    def __init__(self, send: Callable[[str], Awaitable[object]], compute: Compute = compute_here) -> None:
+        self._send_one, self._compute = send, compute
+        self._owner = token_hex(16)
+        # For each type of request, the newest message that has not been begun.
+        self._waiting: dict[type[Request], Any] = {}
         self._under_way: set[type[Request]] = set()
         self._arrival = asyncio.Event()
         self._only_background = asyncio.Event()
         self._second, self._received = 0, 0
 
-    async def listen(self) -> None:
-        while True:
-            await self._take(await self._socket.receive())
+    async def run(self, receive: Callable[[], Awaitable[str | bytes]]) -> NoReturn:
+        """Answers until it is cancelled. If `receive` or `send` raises, all work stops, with an `ExceptionGroup`."""
+        async with asyncio.TaskGroup() as tasks:
+            while True:
+                await self._take(await receive(), tasks)
 
-    async def _take(self, event: Message) -> None:
-        if event["type"] != "websocket.receive":
-            raise WebSocketDisconnect
-        text, message = event.get("text") or event.get("bytes") or "", None
+    async def _take(self, text: str | bytes, tasks: asyncio.TaskGroup) -> None:
+        message = None
         try:
             message = parse(text)
             self._limit_rate()
             kind = kind_of(message)
         except InputError as error:
             await self._send([refusal(message, error)])
-            # Neither receiving nor sending yields, so a flood of bad frames would hold up everybody.
+            # Receiving and sending need not yield, so a flood of bad messages would hold up everybody.
             await asyncio.sleep(0)
             return
-        self._waiting[kind] = message, len(text)
+        self._waiting[kind] = message
         if kind not in self._under_way:
             self._set_under_way(self._under_way | {kind})
-            self._tasks.create_task(self._answer_all(kind))
+            tasks.create_task(self._answer_all(kind))
         # Only now, or a lingering answer would begin its next request ahead of this earlier one.
         self._arrival.set()
 
@@ -79,18 +109,17 @@ class Conversation:
         while kind in self._waiting:
             if kind.background:
                 await self._only_background.wait()
-            message, length = self._waiting.pop(kind)
+            message = self._waiting.pop(kind)
             try:
-                overtaken = await self._answer(kind, message, length, dragged=overtaken and kind is RunRequest)
+                overtaken = await self._answer(kind, message, dragged=overtaken and kind is RunRequest)
             except InputError as error:
                 await self._send([refusal(message, error)])
         self._set_under_way(self._under_way - {kind})
 
-    async def _answer(self, kind: type[Request], message: Any, length: int, *, dragged: bool) -> bool:
+    async def _answer(self, kind: type[Request], message: Any, *, dragged: bool) -> bool:
         """Whether a newer request cut the answer short, as happens in a drag."""
         protected_until = perf_counter() + (0 if kind.background else GRACE_SECONDS)
-        slices = self._office.slices(answer, message, length, background=kind.background, client=self._client)
-        async with aclosing(slices):
+        async with aclosing(dispatch(message, self._compute, self._owner)) as slices:
             async for replies, finished in slices:
                 await self._send(replies)
                 if kind.background:
@@ -112,22 +141,5 @@ class Conversation:
                     await self._arrival.wait()
 
     async def _send(self, replies: list[bytes]) -> None:
-        """A client that stops reading holds its work up, and in the end loses its socket."""
-        if replies:
-            async with asyncio.timeout(limits.READING_SECONDS):
-                for reply in replies:
-                    await self._socket.send_text(reply.decode())
-
-
-async def converse(socket: WebSocket) -> None:
-    office: Office = socket.app.state.office
-    try:
-        with office.admitting("sockets"):
-            await socket.accept()
-            async with asyncio.TaskGroup() as tasks:
-                await Conversation(socket, office, tasks).listen()
-    except* BusyError as refused:
-        # The page then carries on over HTTP.
-        await socket.send_denial_response(refusing(refused.exceptions[0]))
-    except* (WebSocketDisconnect, TimeoutError, RuntimeError):
-        pass  # The client has gone or stopped reading. Sending to a closed socket is a RuntimeError.
+        for reply in replies:
+            await self._send_one(reply.decode())

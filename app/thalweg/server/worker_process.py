@@ -1,0 +1,141 @@
+"""The places where jobs are computed: a worker process, or the server's own."""
+
+import asyncio
+import multiprocessing
+import os
+from collections.abc import Coroutine
+from concurrent.futures import ThreadPoolExecutor
+from multiprocessing.connection import Connection
+from multiprocessing.process import BaseProcess
+from typing import Any, TypeVar
+
+from thalweg.core import limits
+from thalweg.core.errors import TooLargeError
+from thalweg.core.text import Text
+from thalweg.protocol.errors import BusyError
+from thalweg.server.queue import TurnQueue
+from thalweg.server.worker import Jobs, Order, Turn, main
+
+# Threads in the linear algebra would take the other workers' cores. A file in the current folder must hide no module.
+ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "PYTHONSAFEPATH": "1"}
+# Of the event loop: enough for a new request to reach the queue.
+PASSES_BETWEEN_SLICES = 10
+NO_JOB = -1
+
+T = TypeVar("T")
+
+
+class OwnProcess:
+    def __init__(self) -> None:
+        self.queue = TurnQueue()
+        self._jobs = Jobs()
+
+    async def take_turn(self, order: Order) -> Turn:
+        """By whoever has the queue's turn, which this ends."""
+        self.queue.end_turn(PASSES_BETWEEN_SLICES)
+        return self._jobs.take_turn(order)
+
+    def drop(self, number: int) -> None:
+        self._jobs.drop(number)
+
+
+class WorkerProcess:
+    """If it dies or hangs, a new one takes its place. `started` ends when the first has answered, or failed to."""
+
+    def __init__(self, *, heavy: bool) -> None:
+        self.queue = TurnQueue()
+        self.ready = False
+        self._heavy = heavy
+        self._abandoned: list[int] = []
+        self._tasks: set[asyncio.Task[Any]] = set()
+        # A connection blocks, and on Windows the event loop cannot watch one.
+        self._thread = ThreadPoolExecutor(1)
+        self._running: tuple[BaseProcess, Connection] | None = None
+        self._waking = self._closed = False
+        self.started = self._in_task(self._empty_order())
+
+    async def take_turn(self, order: Order) -> Turn:
+        """By whoever has the queue's turn, which this ends."""
+        # The answer must be read even if whoever asked has gone, or the next job would get it.
+        return await asyncio.shield(self._in_task(self._exchange(order)))
+
+    def drop(self, number: int) -> None:
+        self._abandoned.append(number)
+        self._wake()
+
+    async def close(self) -> None:
+        """Every job here, begun or waiting, is told to try again."""
+        self._closed = True
+        await self._stop()
+        await asyncio.gather(*self._tasks)
+        self._thread.shutdown()
+
+    def _connection(self) -> Connection:
+        if self._closed:
+            raise ProcessLookupError
+        if self._running is None:
+            os.environ.update(ENVIRONMENT | dict(os.environ))
+            context = multiprocessing.get_context("spawn")
+            ours, theirs = context.Pipe()
+            with theirs:
+                process = context.Process(target=main, args=(theirs, self._heavy), daemon=True)
+                process.start()
+            self._running = process, ours
+        return self._running[1]
+
+    async def _stop(self) -> None:
+        running, self._running, self.ready = self._running, None, False
+        if running is not None:
+            running[0].kill()
+            await asyncio.wrap_future(self._thread.submit(running[0].join))
+
+    async def _exchange(self, order: Order) -> Turn:
+        order, self._abandoned = order._replace(abandoned=tuple(self._abandoned)), []
+        try:
+            async with asyncio.timeout(limits.STEP_SECONDS):
+                turn = await asyncio.wrap_future(self._thread.submit(_ask, self._connection(), order))
+            self.ready = True
+            return turn
+        except RecursionError:
+            return Turn(TooLargeError(Text("That is nested too deeply.")))
+        except (OSError, EOFError) as error:
+            # One that never answered is not replaced until it is needed, since that could go on for ever.
+            if self.ready:
+                self._wake()
+            await self._stop()
+            if isinstance(error, TimeoutError):
+                limit = f"{limits.STEP_SECONDS:g}"
+                return Turn(TooLargeError(Text("One step took over {limit} seconds, which is the limit.", limit=limit)))
+            return Turn(BusyError())
+        finally:
+            self.queue.end_turn()
+
+    def _wake(self) -> None:
+        """See that the process is running, and has heard what is abandoned."""
+        if not (self._waking or self._closed):
+            self._waking = True
+            self._in_task(self._empty_order())
+
+    async def _empty_order(self) -> None:
+        if self.ready:
+            # Any order will do, and another may come.
+            await asyncio.sleep(0.1)
+        await self.queue.wait_for_turn(NO_JOB, 0, self.queue.now)
+        self._waking = False
+        if self._abandoned or not self.ready:
+            await self._exchange(Order(NO_JOB))
+        else:
+            self.queue.end_turn()
+
+    def _in_task(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
+        # The event loop holds its tasks only weakly.
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        return task
+
+
+def _ask(connection: Connection, order: Order) -> Turn:
+    connection.send(order)
+    turn: Turn = connection.recv()
+    return turn
