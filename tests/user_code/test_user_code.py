@@ -132,7 +132,7 @@ def test_an_exception_reaches_python_with_its_traceback():
 
 def test_on_the_page_an_exception_ends_only_its_own_run():
     mine, other = page_runs(own(dividing)(), "newton")
-    assert re.search(r"1 step.*ZeroDivisionError \(division by zero\) at test_own_code.py:\d+", mine.verdict.message)
+    assert re.search(r"1 step.*ZeroDivisionError \(division by zero\) at test_user_code.py:\d+", mine.verdict.message)
     assert other.verdict.kind == "minimum"
 
 
@@ -207,7 +207,18 @@ def test_a_function_takes_its_point_in_any_usual_way(f, start, variables):
         assert_allclose(run.final, 1, atol=1e-6)
 
 
-@pytest.mark.parametrize("f", [lambda x: math.log(x), lambda x: x**0.5, lambda x: 1 / (x + 1), lambda x: np.sqrt(x)])
+@pytest.mark.parametrize(
+    "f",
+    [
+        lambda x: math.log(x),
+        lambda x: x**0.5,
+        lambda x: 1 / (x + 1),
+        lambda x: np.sqrt(x),
+        math.sqrt,
+        lambda x: sum(math.acos(2 * each) for each in [x]),
+        lambda x: sum(map(math.log, [x])),
+    ],
+)
 def test_a_domain_error_means_no_value(f):
     result = thalweg.run(f, -1, "gd", gradient=lambda x: 1)
     assert result.runs[0].verdict.kind == "undefined"
@@ -317,3 +328,18 @@ def test_the_examples_in_the_docs_run(tmp_path, monkeypatch):
     assert (tmp_path / "clipped.html").stat().st_size > 1e6
     step = next(names["Clipped"]().steps(thalweg.run(*BOWL, []).scene.objective, np.array([3.0, 1])))
     assert_allclose(step.explain().rule[0].term.value, step.point)
+
+
+@pytest.mark.parametrize(
+    "f",
+    [
+        lambda p: math.sqrt(p @ np.ones(3)),
+        lambda p: sum(p * np.ones(3) for _ in p),
+        lambda p: math.log(p.reshape(3)[0]),
+        lambda p: float("math domain error"),
+    ],
+)
+def test_any_other_value_error_reaches_the_user(f):
+    with pytest.raises(ValueError) as caught:
+        thalweg.run(f, (1, 2), "gd")
+    assert not isinstance(caught.value, InputError)

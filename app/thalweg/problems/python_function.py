@@ -14,7 +14,7 @@ from thalweg.core.errors import InputError
 from thalweg.core.objective import Objective
 from thalweg.core.text import Text
 from thalweg.core.vector import EPSILON, Array, Matrix, Vector, finite, norm
-from thalweg.user_code.faults import as_array, fault_of
+from thalweg.user_code.faults import as_array, fault_of, is_domain_error
 
 Function = Callable[..., Any]
 
@@ -22,8 +22,6 @@ Function = Callable[..., Any]
 ONCE, TWICE = EPSILON ** (1 / 3), EPSILON ** (1 / 4)
 # A difference that reaches over the edge of the domain is tried again with a shorter step.
 SHORTENINGS = (1, 1e-2, 1e-4)
-# How `math` words it, before Python 3.14 and since. Any other ValueError is a mistake in the code.
-DOMAIN_ERROR = re.compile(r"math domain error|expected .*(input|number|value).*, got ")
 # How many points f is offered at once for a picture. A function that makes a square table of them must survive it.
 FEWEST_AT_ONCE, MOST_AT_ONCE = 16, 1024
 ANSWERS = {
@@ -141,15 +139,18 @@ class PythonFunction(Objective):
 
     def _ask(self, part: str, shape: tuple[int, ...], p: Vector, *more: Vector) -> Array:
         # Copies, since the function may change what it is given.
-        point = p.tolist() if part in self._takes_numbers else [p.astype(float)]
+        def call() -> object:
+            point = p.tolist() if part in self._takes_numbers else [p.astype(float)]
+            return self.given[part](*point, *(each.copy() for each in more))
+
         try:
-            return as_array(self.given[part](*point, *(each.copy() for each in more)), shape, ANSWERS[part])
+            return as_array(call(), shape, ANSWERS[part])
         except OverflowError:
             return np.full(shape, np.inf)
         except (ArithmeticError, np.linalg.LinAlgError):
             return np.full(shape, np.nan)
         except Exception as error:
-            if isinstance(error, ValueError) and DOMAIN_ERROR.match(str(error)):
+            if isinstance(error, ValueError) and is_domain_error(call):
                 return np.full(shape, np.nan)
             raise fault_of(self.name, error) from error
 

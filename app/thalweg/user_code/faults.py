@@ -1,9 +1,11 @@
 """Where a fault in a user's own code goes: up to them in Python, and into a message on the page."""
 
+import sys
 from collections.abc import Callable
 from contextvars import ContextVar
 from pathlib import Path
 from traceback import walk_tb
+from types import FrameType
 from typing import TypeVar
 
 import numpy as np
@@ -75,6 +77,25 @@ def reason_for(error: Exception) -> Text:
             place = f"{Path(frame.f_code.co_filename).name}:{line}"
             return Text("its code raised {exception} at {place}", exception=exception, place=place)
     return Text("its code raised {exception}", exception=exception)
+
+
+def is_domain_error(call: Callable[[], object]) -> bool:
+    """Whether the `ValueError` that this call raised came from `math`, and not from a mistake in the code.
+
+    A traceback leaves out functions that are written in C, so the call is repeated with a hook that sees them fail.
+    """
+    failed: dict[FrameType, object] = {}
+    profiler = sys.getprofile()
+    sys.setprofile(lambda frame, event, function: event == "c_exception" and failed.update({frame: function}))
+    try:
+        call()
+    except ValueError as error:
+        *_, (frame, _line) = walk_tb(error.__traceback__)
+        # In sum(map(math.log, p)) the hook sees only the outer function.
+        return failed.get(frame) is sum or getattr(failed.get(frame), "__module__", None) == "math"
+    finally:
+        sys.setprofile(profiler)
+    return False
 
 
 def is_built_in(module: str) -> bool:
