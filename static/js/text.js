@@ -25,10 +25,16 @@ export function translateMaths(mathml) {
   });
 }
 
+/** @param {number} value @param {number} digits */
+export const significant = (value, digits) => Number(value.toPrecision(digits));
+
+/** A whole number with commas between its thousands. @param {number} count */
+export const showCount = (count) => count.toLocaleString("en");
+
 /** @param {number} value @param {number} [digits] significant */
 export function show(value, digits = 4) {
   if (!Number.isFinite(value)) return "–";
-  const rounded = Number(value.toPrecision(digits));
+  const rounded = significant(value, digits);
   const size = Math.abs(rounded);
   const plain = size === 0 || (size >= 1e-4 && size < 10 ** Math.max(digits, 6));
   return (plain ? String(rounded) : rounded.toExponential().replace("e+", "e")).replaceAll("-", "−");
@@ -54,5 +60,5 @@ export function spoken(name) {
 /** The shortest decimal within `precision` of a value, which keeps links readable. @param {number} value @param {number} precision */
 export function rounded(value, precision) {
   const digits = Math.floor(Math.log10(Math.abs(value))) - Math.floor(Math.log10(precision)) + 1;
-  return digits >= 1 ? Number(value.toPrecision(Math.min(digits, 17))) : 0;
+  return digits >= 1 ? significant(value, Math.min(digits, 17)) : 0;
 }

@@ -39,7 +39,13 @@ def test_numbers_are_kept_apart():
 
 @pytest.mark.parametrize(
     ("value", "latex"),
-    [(-0.0, "0"), (1.5e-7, r"1.5 \times 10^{-7}"), (-np.inf, r"-\infty"), (np.nan, r"\text{undefined}")],
+    [
+        (-0.0, "0"),
+        (1.5e-7, r"1.5 \times 10^{-7}"),
+        (1e9, "10^{9}"),
+        (-np.inf, r"-\infty"),
+        (np.nan, r"\text{undefined}"),
+    ],
 )
 def test_every_number_can_be_written(value, latex):
     assert latex_value(value) == latex

@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 
+from thalweg.core.text import numeral
 from thalweg.core.vector import Array, norm
 
 DIGITS = 6
@@ -36,10 +37,7 @@ def latex_value(value: float | Array) -> str:
 
 
 def _latex_number(value: float) -> str:
-    if np.isnan(value):
-        return r"\text{undefined}"
-    mantissa, _, exponent = f"{value + 0.0:.{DIGITS}g}".replace("inf", r"\infty").partition("e")
-    return rf"{mantissa} \times 10^{{{int(exponent)}}}" if exponent else mantissa
+    return numeral(f"{value + 0.0:.{DIGITS}g}", latex=True)
 
 
 @dataclass(frozen=True)
@@ -61,7 +59,7 @@ class Term:
     def of(cls, symbol: str, value: float | Array) -> Term:
         """A named value. `symbol` is LaTeX."""
         written = latex_value(value)
-        needs_brackets = np.ndim(value) == 0 and (written.startswith("-") or "times" in written)
+        needs_brackets = np.ndim(value) == 0 and (written.startswith("-") or "^" in written)
         numbers = Writing(written, SUM if needs_brackets else ATOM)
         return cls(np.asarray(value, dtype=float)[()], Writing(symbol), numbers)
 

@@ -21,8 +21,22 @@ class Text(str):
 
 def number(value: float, digits: int = 4) -> str:
     """A number as it is written in a sentence."""
-    mantissa, _, exponent = f"{value + 0.0:.{digits}g}".partition("e")
-    return (f"{mantissa}e{int(exponent)}" if exponent else mantissa).replace("-", "−")
+    return numeral(f"{value + 0.0:.{digits}g}")
+
+
+def numeral(digits: str, *, latex: bool = False) -> str:
+    """Digits in Python's notation, such as `-1.5e-07`, for a sentence or as LaTeX."""
+    mantissa, _, exponent = digits.lower().partition("e")
+    if not latex:
+        return (f"{mantissa}e{int(exponent)}" if exponent else mantissa).replace("-", "−")
+    if not exponent:
+        return mantissa.replace("inf", r"\infty").replace("nan", r"\text{undefined}")
+    return rf"{mantissa} \times " * (mantissa != "1") + f"10^{{{int(exponent)}}}"
+
+
+def rounded(value: float, digits: int) -> float:
+    """The value, to that many significant digits."""
+    return float(f"{value:.{digits}g}")
 
 
 def step_count(count: int) -> Text:

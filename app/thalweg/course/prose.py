@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from thalweg.core.errors import InputError
-from thalweg.core.text import Text
+from thalweg.core.text import Text, numeral
 from thalweg.course.facts import Fact
 from thalweg.course.lesson import Words
 from thalweg.geometry.typeset import mathml
@@ -75,10 +75,4 @@ def _filled(source: str, facts: Mapping[str, Fact], as_latex: bool) -> str:
 
 
 def _written(value: Decimal, as_latex: bool) -> str:
-    plain = -4 <= value.adjusted() < 6
-    if not as_latex:
-        return format(value, "f" if plain else "e").replace("+", "").replace("-", "−")
-    if plain:
-        return format(value, "f")
-    mantissa, _, exponent = format(value, "e").partition("e")
-    return rf"{mantissa} \times " * (mantissa != "1") + f"10^{{{int(exponent)}}}"
+    return numeral(format(value, "f" if -4 <= value.adjusted() < 6 else "e"), latex=as_latex)

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import Literal
 
 from thalweg.core.errors import InputError
-from thalweg.core.text import Text
+from thalweg.core.text import Text, rounded
 from thalweg.experiments.experiment import ExperimentRequest, Study
 from thalweg.experiments.options import NumericOption, numeric_options, with_option
 from thalweg.experiments.trials import TRIAL_SECONDS, Bench, Ending, Outcome, to_arrival, to_verdict
@@ -110,7 +110,7 @@ class Sweeper(Study):
     def _value_at(self, scaled: float) -> float:
         """Short enough to be typed again."""
         value = math.exp(scaled) if self._option.log else scaled
-        return round(value) if self._option.whole else float(f"{value:.{3 if self._option.log else 4}g}")
+        return round(value) if self._option.whole else rounded(value, 3 if self._option.log else 4)
 
     def _most_telling(self) -> float | None:
         """The middle of the gap in which there is most to learn: at a change of ending, or near the best."""

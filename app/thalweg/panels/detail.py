@@ -9,7 +9,7 @@ from pydantic import Field
 
 from thalweg.core.marks import Readout
 from thalweg.core.term import SHOWN_ENTRIES, Term, latex_value
-from thalweg.core.text import Text
+from thalweg.core.text import Text, rounded
 from thalweg.core.vector import Vector, norm
 from thalweg.geometry.current_step import CurrentStep
 from thalweg.geometry.map_plane import Cut, plane_of
@@ -117,7 +117,7 @@ class DetailRequest(Request):
 def _caption_number(readout: Readout) -> CaptionNumber:
     entries = np.ravel(readout.term.value).tolist()
     # Of a number that is mere rounding, only the size matters.
-    brief = [latex_value(float(f"{x:.{4 if abs(x) > 1e-9 else 2}g}")) for x in entries[:SHOWN_ENTRIES]]
+    brief = [latex_value(rounded(x, 4 if abs(x) > 1e-9 else 2)) for x in entries[:SHOWN_ENTRIES]]
     # A vector lies on its side, since the caption is one line high.
     value = (
         brief[0] if len(entries) == 1 else "(" + ", ".join(brief + [r"\cdots"] * (len(entries) > SHOWN_ENTRIES)) + ")"

@@ -5,7 +5,7 @@ import { changeDetector } from "../memo.js";
 import { methodEntry } from "../state/runs.js";
 import { adapt } from "../state/scenes.js";
 import { emit, look, on, state } from "../state/store.js";
-import { t } from "../text.js";
+import { showCount, t } from "../text.js";
 import { echo } from "./echo.js";
 import { form } from "./form.js";
 
@@ -87,7 +87,7 @@ export const family = {
       without.hidden = !method;
       kept.hidden = !refusal;
       setText(reason, fault()?.message ?? "");
-      setText(kept, t("The scene stays at n = {size}.", { size: problem().dimension.toLocaleString("en") }));
+      setText(kept, t("The scene stays at n = {size}.", { size: showCount(problem().dimension) }));
       setText(without, method ? t("Go on without {name}", { name: methodEntry(method).title }) : "");
     }
 

@@ -2,7 +2,7 @@
 
 import { h } from "../dom.js";
 import { chooser } from "../panels/panel.js";
-import { t } from "../text.js";
+import { showCount, t } from "../text.js";
 
 /** @import { ColumnSummary, FitProblem, TableCheck, TableRead } from "../protocol" */
 
@@ -67,7 +67,7 @@ export function tablePreview({ table, roles: given, parameters }, problem, chang
   if (!table) return [];
   const roles = /** @type {[string, number][]} */ (/** @type {unknown} */ (given));
   const count =
-    table.rows === 1 ? t("1 row was read.") : t("{count} rows were read.", { count: table.rows.toLocaleString("en") });
+    table.rows === 1 ? t("1 row was read.") : t("{count} rows were read.", { count: showCount(table.rows) });
   const skipped = table.skipped.join(" · ");
   return [
     h(

@@ -14,7 +14,7 @@ import { imageOf, nodeAt, regionsOf } from "../experiments/regions.js";
 import { changeDetector, memo } from "../memo.js";
 import { methodEntry } from "../state/runs.js";
 import { focus, look, state, markBusy } from "../state/store.js";
-import { t } from "../text.js";
+import { showCount, t } from "../text.js";
 import { tidy } from "./map-tools.js";
 import { mapLayout, mapWindow } from "./map.js";
 import { invitation } from "./panel.js";
@@ -153,7 +153,7 @@ export const basins = {
       handle.element.hidden ||= Boolean(fault);
       plot.draw({ figures, taken }, fault);
       const method = state.scene.methods[focus()];
-      const about = { method: method ? methodEntry(method).title : "", count: runs.toLocaleString("en") };
+      const about = { method: method ? methodEntry(method).title : "", count: showCount(runs) };
       const advice = regions.some(({ ending, share }) => ending === "limit" && share > 0.5)
         ? t("Most need more steps than allowed.")
         : invitation(t("Click to start there."));

@@ -11,7 +11,7 @@ import { currentRow } from "../state/playback.js";
 import { orNaN, runNames } from "../state/runs.js";
 import { isPlayingFast } from "../state/session.js";
 import { emit, runInputs, focus, state } from "../state/store.js";
-import { show, t } from "../text.js";
+import { show, showCount, t } from "../text.js";
 import { dataPoints } from "./data-points.js";
 import { startPoint } from "./start-handle.js";
 
@@ -87,7 +87,7 @@ function captionLines(cloud, batch) {
   const named = variables.length > MOST_NAMED ? [] : variables;
   const values = named.map((name, i) => `${name} = ${show((run?.points[row] ?? startPoint())[i])}`);
   const numbers = [...values, run && t("cost {value}", { value: show(run.values[row]) })].filter(Boolean).join(", ");
-  const [rows, shown, size] = [cloud.rows, cloud.shown, batch?.size ?? 0].map((count) => count.toLocaleString("en"));
+  const [rows, shown, size] = [cloud.rows, cloud.shown, batch?.size ?? 0].map(showCount);
   const notes = [
     cloud.shown < cloud.rows && t("Drawn: {shown} of {rows} rows. The fit uses all.", { shown, rows }),
     batch?.size && t("Lit: this step's batch, {size} of {rows}.", { size, rows }),

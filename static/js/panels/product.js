@@ -5,7 +5,7 @@ import { Plot } from "../draw/plot.js";
 import { figuresOf } from "../draw/shapes.js";
 import { namesFor, withOption } from "../state/options.js";
 import { edit, focus, state } from "../state/store.js";
-import { show, t } from "../text.js";
+import { show, significant, t } from "../text.js";
 import { detailColour, whyEmpty } from "./panel.js";
 
 /** @import { Method } from "../state/runs.js" */
@@ -13,7 +13,7 @@ import { detailColour, whyEmpty } from "./panel.js";
 
 /** @param {number | null} power of ten, or null for the default */
 function setEpsilon(power) {
-  const epsilon = power === null ? undefined : Number((10 ** power).toPrecision(2));
+  const epsilon = power === null ? undefined : significant(10 ** power, 2);
   const { methods } = state.scene;
   const set = (/** @type {Method} */ method, /** @type {string} */ name) => withOption(method, name, epsilon);
   edit({ methods: methods.with(focus(), namesFor(methods[focus()], "epsilon").reduce(set, methods[focus()])) });

@@ -10,7 +10,7 @@ import { LatestRequest } from "../state/latest-request.js";
 import { currentRow } from "../state/playback.js";
 import { runNames } from "../state/runs.js";
 import { emit, state } from "../state/store.js";
-import { show, t } from "../text.js";
+import { show, showCount, t } from "../text.js";
 
 /** @import { Eigenvalues } from "../protocol" */
 /** @import { Figure } from "../draw/painter.js" */
@@ -20,7 +20,7 @@ import { show, t } from "../text.js";
 /** @param {Eigenvalues} found */
 function eigenvalueChart({ ranked, distinct }) {
   const [[, least], [count, greatest]] = [ranked[0], ranked[ranked.length - 1]];
-  const parts = { count: count.toLocaleString("en"), distinct: distinct.toLocaleString("en") };
+  const parts = { count: showCount(count), distinct: showCount(distinct) };
   return {
     xy: flat(ranked.map(([rank, value]) => [rank, Math.log10(value)])),
     hover: (/** @type {number} */ row) => `λ = ${show(ranked[row][1])}`,

@@ -9,7 +9,7 @@ import { describe, placeOf, sweepChart } from "../experiments/sweep-chart.js";
 import { changeDetector, memo } from "../memo.js";
 import { optionName, optionOf, withOption } from "../state/options.js";
 import { edit, focus, look, state } from "../state/store.js";
-import { show, t } from "../text.js";
+import { show, showCount, t } from "../text.js";
 import { chooser, invitation } from "./panel.js";
 
 /** @import { Setting, Sweep } from "../protocol" */
@@ -116,7 +116,7 @@ export const sweep = {
             value: show(best.value),
             cost: show(best.cost, 5),
           })
-        : t("No value tried gets there in {steps} steps.", { steps: found.most_steps.toLocaleString("en") });
+        : t("No value tried gets there in {steps} steps.", { steps: showCount(found.most_steps) });
       fill(caption, h("span", {}, `${goal} ${finding} `, invitation(t("Click to try a value."))));
     }
 

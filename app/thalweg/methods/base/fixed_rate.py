@@ -16,7 +16,7 @@ from thalweg.core.marks import Readout
 from thalweg.core.objective import Batch, Objective
 from thalweg.core.options import ADVANCED, slider, when
 from thalweg.core.step import Explanation, Step
-from thalweg.core.text import Text
+from thalweg.core.text import Text, rounded
 from thalweg.core.vector import Vector, dot, norm
 from thalweg.methods.base.automatic_rate import first_that_descends
 from thalweg.methods.base.method import Method, explanation_of
@@ -105,11 +105,11 @@ class Rated(Method):
         guess = guess if 1e-290 < guess < 1e300 else 0.1
         guesses = chain(bold, (guess / 2**halvings for halvings in range(MOST_HALVINGS)))
         # Two digits, so that the rate that is reported can be typed again.
-        rates = (float(f"{each:.2g}") for each in guesses)
+        rates = (rounded(each, 2) for each in guesses)
         steps = min(steps, self.rehearsed_steps)
         rate = first_that_descends(f, p, self.understudy().descend, rates, steps, self.monotone)
         # Where no rate descends, as from the bottom of a crease, a tiny one would only hide that.
-        return self.model_copy(update={"rate": rate or float(f"{guess:.2g}")})
+        return self.model_copy(update={"rate": rate or rounded(guess, 2)})
 
     def guess_rate(self, f: Objective, p: Vector) -> float:
         """The cautious guess."""

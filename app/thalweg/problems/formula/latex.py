@@ -1,8 +1,10 @@
 """Typesets a tree, with the brackets that show how it was understood."""
 
+import re
 from enum import IntEnum
 from typing import NamedTuple
 
+from thalweg.core.text import numeral
 from thalweg.problems.formula.names import GREEK, stem_and_index
 from thalweg.problems.formula.tree import Node, fold, walk
 
@@ -117,12 +119,8 @@ def _piece(node: Node, args: list[Piece]) -> Piece:
 
 
 def _number(text: str) -> Piece:
-    mantissa, _, exponent = text.lower().partition("e")
-    mantissa = ("0" if mantissa.startswith(".") else "") + mantissa.removesuffix(".")
-    if not exponent:
-        return Piece(mantissa)
-    power = f"10^{{{int(exponent)}}}"
-    return Piece(power, Binding.POWER) if mantissa == "1" else Piece(rf"{mantissa} \cdot {power}", Binding.PRODUCT)
+    written = numeral(re.sub(r"\.(?!\d)", "", re.sub(r"^\.", "0.", text)), latex=True)
+    return Piece(written, Binding.PRODUCT if " " in written else Binding.POWER if "^" in written else Binding.ATOM)
 
 
 def _product(factors: list[Piece]) -> str:

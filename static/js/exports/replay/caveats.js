@@ -2,7 +2,7 @@
 
 import { byId, h, setText } from "../../dom.js";
 import { on, state } from "../../state/store.js";
-import { t } from "../../text.js";
+import { showCount, t } from "../../text.js";
 import { NO_RUN, covers, mapFor, panelReplies } from "./answers.js";
 import { lastRows, recording } from "./recording.js";
 
@@ -42,7 +42,7 @@ function tellOfExperiment(panel) {
 
 function tell() {
   Object.keys(recording.panels).forEach(tellOfExperiment);
-  const count = Math.max(0, ...lastRows).toLocaleString("en");
+  const count = showCount(Math.max(0, ...lastRows));
   say(document.querySelector("#top"), heading, t("A recording: play, step and zoom. Its settings are fixed."));
   say(document.querySelector(".map .plot"), mapNote, mapCaveat());
   if (recording.shortened)
