@@ -111,7 +111,7 @@ def test_the_sample_link_and_file_open_as_the_same_scene():
         ("kind=quadratic&condition=10&start=1,2", 20.5),
         ("kind=quadratic&condition=10&angle=90&start=1,2", 7),
         ("kind=family&name=rosenbrock&dimension=2&start=-1.2,1", 24.2),
-        ("kind=fit&model=y=a*t&data=a,b%0A1,5%0A2,10&columns=t:1,y:b,a:&loss=absolute", 6),
+        ("kind=fit&model=y=a*t&data=a,b%0A1,5%0A2,10&columns=t:1,y:b,a:&loss=absolute&start=1", 6),
     ],
 )
 def test_a_link_of_each_kind_means_the_same_function(link, value):

@@ -7,6 +7,7 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import model_validator
 
+from thalweg.core import limits
 from thalweg.core.errors import InputError
 from thalweg.core.objective import Objective
 from thalweg.core.text import Text
@@ -14,7 +15,8 @@ from thalweg.editing.first_picture import Grid, first_picture, parts_of
 from thalweg.editing.setup import set_up
 from thalweg.editing.window import natural_window, shows, telling_start
 from thalweg.methods.base.method import Method
-from thalweg.problems.fit import fit_examples
+from thalweg.methods.gauss_newton import GaussNewton
+from thalweg.problems.fit import FitProblem, fit_examples
 from thalweg.problems.formula import FormulaProblem
 from thalweg.problems.kinds import AnyProblem
 from thalweg.problems.problem import Problem
@@ -63,6 +65,9 @@ class AdaptRequest(Request):
         for method in old.methods:
             options = _retuned(method, self.rate if method.method == "gd" else None, self.retune, f.fits_data)
             methods += [options] if f.fits_data or not method.fits_only else []
+        if self.example is None and _is_first_own_fit(problem, old) and _may_add_gauss_newton(old):
+            # Real data is mostly so badly scaled that the other methods stop far short of the fit.
+            methods.append({"method": "gauss_newton"})
         same_names = len(old.view.plane) and list(f.variables) == list(old.objective.variables)
         view = old.view.model_dump() | {"window": window, "plane": old.view.plane if same_names else ()}
         if f.fits_data != old.objective.fits_data:
@@ -85,6 +90,25 @@ def _view_of_data(old: Scene) -> dict[str, object]:
 
 def _view_without_data(view: View) -> dict[str, object]:
     return {"panels": tuple(panel for panel in view.panels if panel != "data") or ("map",)}
+
+
+def _is_first_own_fit(new: Problem, old: Scene) -> bool:
+    """Whether the user's own model or table takes the place of a built-in one, or of a problem that has no data."""
+    if not isinstance(new, FitProblem) or not isinstance(before := old.problem, FitProblem):
+        return isinstance(new, FitProblem)
+    built_in = any(each.problem.model == before.model and each.problem.data == before.data for each in fit_examples())
+    return (new.model, new.data) != (before.model, before.data) and (built_in or _has_example_start(old))
+
+
+def _has_example_start(scene: Scene) -> bool:
+    """The table is not compared, since its points may have been dragged."""
+    model = getattr(scene.problem, "model", None)
+    return any((each.problem.model, tuple(each.start)) == (model, scene.start) for each in fit_examples())
+
+
+def _may_add_gauss_newton(scene: Scene) -> bool:
+    room = len(scene.methods) < limits.METHODS and "methods" not in scene.view.locked
+    return room and not any(isinstance(method, GaussNewton) for method in scene.methods)
 
 
 def _with_parameters(new: Problem, old: Problem) -> Problem:
@@ -110,8 +134,12 @@ def _placed(old: Scene, problem: Problem) -> tuple[tuple[float, ...] | None, Win
     """The start and window for a new problem: the old ones, unless what there is to see has moved."""
     f, p = problem.objective(old.seed), old.start_point
     alike = problem.kind == old.problem.kind and len(f.variables) == len(p)
+    alike = alike and list(f.variables[:60]) == list(old.objective.variables[:60])
+    if isinstance(problem, FitProblem):
+        outdated = _has_example_start(old) and _is_first_own_fit(problem, old)
+        return (old.start if alike and not outdated and np.isfinite(f.value(p)) else None), None
     if problem.usual_start(old.seed) is not None:
-        return (old.start if alike and list(f.variables[:60]) == list(old.objective.variables[:60]) else None), None
+        return (old.start if alike else None), None
     window = _natural_window(problem, f)
     usable = len(f.variables) == len(p) and bool(np.isfinite(f.value(p)))
     if usable and len(p) == 2 and not old.objective.fits_data and old.problem.kind != "family":

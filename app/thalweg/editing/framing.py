@@ -4,12 +4,14 @@ from collections.abc import Generator
 
 import numpy as np
 
-from thalweg.core.vector import Matrix, norm
+from thalweg.core.objective import Objective
+from thalweg.core.vector import Matrix, Vector, norm
 from thalweg.editing.window import UNEQUAL_BEYOND, natural_window, shows, window_around, window_on
 from thalweg.methods.gauss_newton import GaussNewton
 from thalweg.methods.hessian_free import HessianFree
 from thalweg.panels.paths import advanced
 from thalweg.runs.driver import Driver
+from thalweg.scene.plane import WHOLE_DIMENSIONS, Plane
 from thalweg.scene.scene import Scene
 from thalweg.scene.view import Window
 
@@ -51,23 +53,46 @@ def framing_points(scene: Scene) -> Generator[tuple[()], None, Matrix]:
     last = settled[0] if settled else ends[-1].points[-1]
     points = np.vstack([first, *(run.points for run in runs[1:] or runs)])
     # A leap far away, as Newton makes, is left to an arrow at the edge.
-    reach = max(norm(end - first) for end in settled or [last])
-    return np.vstack([points[np.linalg.norm(points - (first + last) / 2, axis=1) <= 1.1 * reach], last])
+    units = _spans(f, np.array([first, last]), np.eye(len(first))) if _has_units(f) else 1
+    reach = max(norm((end - first) / units) for end in settled or [last])
+    return np.vstack([points[np.linalg.norm((points - (first + last) / 2) / units, axis=1) <= 1.1 * reach], last])
 
 
-def window_for(scene: Scene, places: Matrix) -> Window:
-    f = scene.objective
-    spread = np.ptp(places, axis=0)
-    # A fit's parameters have units of their own, so their axes need not be equal.
-    equal = not (f.fits_data and spread.max() > UNEQUAL_BEYOND * spread.min())
-    window = window_around(f, places, equal)
-    if len(f.variables) <= 2 and not f.fits_data:
+def window_for(f: Objective, points: Matrix, plane: Plane) -> Window:
+    """The window on the map's plane for what `framing_points` gave."""
+    size = len(f.variables)
+    places = plane.project(points) if 2 < size <= WHOLE_DIMENSIONS else points
+    low, high = places.min(axis=0), places.max(axis=0)
+    if _has_units(f):
+        spans = _spans(f, points, plane.basis[:size])
+        if spans.max() <= UNEQUAL_BEYOND * spans.min():
+            spans = np.maximum(spans, spans.max() / 2)
+        return window_on(f, (low + high) / 2 - 0.9 * spans, (low + high) / 2 + 0.9 * spans)
+    window = window_around(f, places)
+    if size <= 2:
         # The function's own window also shows where the runs did not go, but it must not dwarf them.
         natural = natural_window(f)
         roomy = window is None or 1 < (natural[1] - natural[0]) / (window[1] - window[0]) < ROOMIEST
-        if roomy and all(shows(natural, corner) for corner in (places.min(axis=0), places.max(axis=0))):
+        if roomy and shows(natural, low) and shows(natural, high):
             return natural
     if window:
         return window
     radius = max(norm(places[0]) / 2, 2.0)
     return window_on(f, places[0] - radius, places[0] + radius)
+
+
+def _has_units(f: Objective) -> bool:
+    """A fit's parameters have units of their own. Above 10 of them, the runs keep only a projection."""
+    return f.fits_data and len(f.variables) <= WHOLE_DIMENSIONS
+
+
+@np.errstate(all="ignore")
+def _spans(f: Objective, points: Matrix, axes: Matrix) -> Vector:
+    """How far a fit's points reach along each axis or, if that is more, what it takes to move the curve visibly."""
+    spans, (r, J) = np.ptp(points @ axes.T, axis=0), f.residuals(points[-1])
+    effects = np.hypot.reduce(J @ axes.T, axis=0)
+    visible = max(min((spans * effects).max(), norm(f.residuals(points[0])[0])) / 2, norm(r))
+    sizes = abs(axes @ points[-1])
+    # An axis on which the curve barely depends must not stretch without limit.
+    spans = np.fmax(spans, np.fmin(visible / effects, np.where(spans > 0, 10 * np.maximum(spans, sizes), np.inf)))
+    return np.where((spans > 1e-12 * sizes) & np.isfinite(spans), spans, np.where(sizes > 0, sizes, 1))

@@ -14,7 +14,7 @@ from thalweg.geometry.typeset import mathml
 from thalweg.protocol.request import Job, Request, RunnableScene
 from thalweg.scene.link import write_link
 from thalweg.scene.plane import WHOLE_DIMENSIONS
-from thalweg.scene.scene import Scene
+from thalweg.scene.scene import Scene, viewed
 
 LONGEST_LINK = 60_000
 
@@ -97,8 +97,7 @@ def set_up(scene: Scene) -> Generator[tuple[()], None, Setup]:
     if size > WHOLE_DIMENSIONS:
         note = Text("{count} dimensions, projected on a plane through the start", count=f"{size:,}")
     if scene.view.window is None:
-        places = plane.project(points) if needs_cut else points
-        scene = scene.model_copy(update={"view": scene.view.model_copy(update={"window": window_for(scene, places)})})
+        scene = viewed(scene, window=window_for(f, points, plane))
     return Setup(
         scene=scene,
         link=_link(scene),

@@ -108,16 +108,13 @@ def _rounded(low: float, high: float) -> tuple[float, float]:
     return round(low, digits), round(low + width, digits)
 
 
-def window_around(f: Objective, places: Matrix, equal: bool) -> Window | None:
+def window_around(f: Objective, places: Matrix) -> Window | None:
     """A window with room around these places, or None if they are all one."""
     low, high = places.min(axis=0), places.max(axis=0)
     spread = high - low
     if not 1e-9 * norm(high) < spread.max() < 1e290:
         return None
-    if equal or len(low) == 1:
-        margin = np.maximum(0.3 * spread.max(), (0.8 * spread.max() - spread) / 2)
-    else:
-        margin = np.where(spread > 0, np.maximum(0.6 * spread, 0.2 * np.abs(places[-1])), 0.5 * np.abs(high) + 1)
+    margin = np.maximum(0.3 * spread.max(), (0.8 * spread.max() - spread) / 2)
     return window_on(f, low - margin, high + margin)
 
 

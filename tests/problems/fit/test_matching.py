@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from thalweg.core.errors import InputError
@@ -41,7 +42,7 @@ def test_names_find_their_columns(model, header, roles, parameters):
     fit = problem(model, header)
     assert fit.summary().roles == roles
     assert list(fit.objective().variables) == parameters.split()
-    assert fit.usual_start().tolist() == [1] * len(parameters.split())
+    assert np.isfinite(fit.objective().value(fit.usual_start()))
 
 
 @pytest.mark.parametrize(

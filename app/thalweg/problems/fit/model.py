@@ -27,7 +27,7 @@ class FitModel:
         tree = substituted(reading.tree, fixed)
         odds = log_odds(tree) if isinstance(loss, Logistic) else None
         self.gives_log_odds = isinstance(loss, Logistic) and odds is None
-        tree = odds or tree
+        self.tree = tree = odds or tree
         self.is_linear_least_squares = isinstance(loss, Squared) and is_linear(tree, parameters)
         self.output = Program(tree)
         self.kernels, self.loss_kernels = ModelKernels(self.output, parameters, inputs), loss_kernels(loss)

@@ -15,6 +15,7 @@ from thalweg.problems.fit.losses import Logistic, Loss
 from thalweg.problems.fit.matching import assign, known_names
 from thalweg.problems.fit.model import fit_model, read_model
 from thalweg.problems.fit.orientation import check_orientation
+from thalweg.problems.fit.search.start import chosen_start
 from thalweg.problems.formula.latex import latex, name_latex
 from thalweg.problems.formula.reading import errors_in
 from thalweg.problems.tables import DecimalMark, read_table
@@ -88,6 +89,10 @@ class PreparedFit:
             )
             raise InputError(message, FIELD, position_of(self._data, line))
         return np.maximum(labels, 0)
+
+    @cached_property
+    def start(self) -> Vector:
+        return chosen_start(self.model, self.rows)
 
     @cached_property
     def reduced(self) -> Matrix | None:

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from typing import Literal, Self
 
-import numpy as np
 from pydantic import Field
 
 from thalweg.core import limits
@@ -48,7 +47,7 @@ class FitProblem(Problem):
 
     def usual_start(self, seed: int = 0) -> Vector:
         with self._prepared() as fit:
-            return np.ones(len(fit.roles.parameters))
+            return fit.start.copy()
 
     def summary(self) -> FitSummary:
         """What was read and which column plays which name. It answers even while a used column has a bad cell."""
