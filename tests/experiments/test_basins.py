@@ -9,8 +9,8 @@ import thalweg
 from thalweg.core.errors import InputError
 from thalweg.dispatch.requests import read_request
 from thalweg.experiments import experiment
-from thalweg.panels.convergence import in_gradients
 from thalweg.protocol.request import replies
+from thalweg.runs.cost import in_gradients
 
 HIMMELBLAU = "(x^2+y-11)^2+(x+y^2-7)^2"
 

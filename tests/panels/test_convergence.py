@@ -2,9 +2,9 @@ import pytest
 from numpy.testing import assert_allclose
 
 import thalweg
-from thalweg.panels.convergence import in_gradients
 from thalweg.panels.paths import RunRequest
 from thalweg.protocol.request import replies
+from thalweg.runs.cost import in_gradients
 from viewing import ROSENBROCK, SHEWCHUK, scene_of
 
 

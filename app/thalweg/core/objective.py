@@ -11,6 +11,21 @@ from numpy.typing import NDArray
 from thalweg.core.vector import Array, Matrix, Vector
 
 
+class Work(NamedTuple):
+    """Roughly how many operations on numbers go into one of many `values`, and into one gradient.
+
+    Budgets for pictures are in this unit and not in seconds, so that a slower machine draws the same picture.
+    """
+
+    point: float
+    gradient: float
+
+    @classmethod
+    def of(cls, operations: int, rows: int, coordinates: int) -> "Work":
+        """For a formula on rows of data. Each operation also costs a fixed amount, to start it from Python."""
+        return cls(operations * rows, 5000 + operations * coordinates * (rows + 50))
+
+
 class Objective(ABC):
     """f and its exact derivatives.
 
@@ -28,6 +43,10 @@ class Objective(ABC):
     def entries(self) -> int:
         """How many numbers one evaluation works through."""
         return len(self.variables)
+
+    @property
+    def work(self) -> Work:
+        return Work(4 * self.entries, 5000 + 8 * self.entries)
 
     @abstractmethod
     def value(self, p: Vector) -> float: ...

@@ -4,9 +4,9 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
-from thalweg.panels.convergence import in_gradients
 from thalweg.panels.paths import advanced
 from thalweg.protocol.request import Job, Request, RunnableScene
+from thalweg.runs.cost import in_gradients
 
 
 @dataclass(frozen=True)

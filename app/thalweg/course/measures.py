@@ -12,10 +12,10 @@ from thalweg.core.vector import Array, norm
 from thalweg.course.links import scene_of
 from thalweg.geometry.current_step import CurrentStep, M
 from thalweg.geometry.map_plane import plane_of
-from thalweg.panels.convergence import in_gradients
 from thalweg.panels.product import product_view
 from thalweg.panels.stretched import turn_of
 from thalweg.protocol.slices import finished
+from thalweg.runs.cost import in_gradients
 from thalweg.runs.driver import drive
 from thalweg.runs.result import Run
 from thalweg.scene.scene import Scene

@@ -9,7 +9,7 @@ from thalweg.core import limits
 from thalweg.core.model import Model
 from thalweg.core.text import Text
 from thalweg.editing.presets import Preset, presets
-from thalweg.editing.window import widened
+from thalweg.geometry.equal_axes import widened
 from thalweg.methods.base.method import known_methods
 from thalweg.panels.landscape import Curve, Landscape, LandscapeRequest
 from thalweg.problems.formula import FormulaProblem
@@ -50,6 +50,7 @@ class Catalogue:
     functions: list[LoadedFunction]
     most_methods: int = limits.METHODS
     most_steps: int = limits.STEPS
+    most_bytes: int = limits.MESSAGE_BYTES
     type: Literal["catalogue"] = "catalogue"
 
 

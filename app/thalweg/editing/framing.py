@@ -6,10 +6,12 @@ import numpy as np
 
 from thalweg.core.objective import Objective
 from thalweg.core.vector import Matrix, Vector, norm
-from thalweg.editing.window import UNEQUAL_BEYOND, natural_window, shows, window_around, window_on
+from thalweg.editing.window import natural_window, shows, window_around, window_on
+from thalweg.geometry.equal_axes import has_equal_axes
 from thalweg.methods.gauss_newton import GaussNewton
 from thalweg.methods.hessian_free import HessianFree
-from thalweg.panels.paths import advanced
+from thalweg.protocol.slices import SLICE_SECONDS
+from thalweg.runs.cost import advance_within
 from thalweg.runs.driver import Driver
 from thalweg.scene.plane import WHOLE_DIMENSIONS, Plane
 from thalweg.scene.scene import Scene
@@ -17,26 +19,22 @@ from thalweg.scene.view import Window
 
 ROOMIEST = 8
 FRAMING_STEPS = 200
-FRAMING_SECONDS = 0.3
-SKETCHING_SECONDS = 0.05
+# In `Work`, for each run.
+FRAMING_WORK, SKETCHING_WORK = 6e8, 1e8
 
 
 def framing_points(scene: Scene) -> Generator[tuple[()], None, Matrix]:
     """Rows that are worth showing: the start first, and last the lowest place that a run settled on."""
     f = scene.objective
     finder = GaussNewton() if f.fits_data else HessianFree(product="exact")
-    drivers = [Driver(f, finder, scene.start_point, FRAMING_STEPS, FRAMING_SECONDS)]
-    drivers[0].finish()
-    sketch = f.sketch()
-    for index, method in enumerate(scene.methods):
-        if sketch is f:
-            drivers.append((yield from advanced(scene, index, FRAMING_STEPS, FRAMING_SECONDS)))
-        else:
-            # A likeness of each path is enough for a frame, and the first picture waits for this.
-            yield ()
-            steps = min(scene.stop.max_steps, FRAMING_STEPS)
-            drivers.append(Driver(sketch, method, scene.start_point, steps, SKETCHING_SECONDS))
-            drivers[-1].finish()
+    drivers = [Driver(f, finder, scene.start_point, FRAMING_STEPS)]
+    yield from advance_within(drivers[0], f, FRAMING_WORK, SLICE_SECONDS)
+    # A likeness of each path is enough for a frame, and the first picture waits for this.
+    sketch, steps = f.sketch(), min(scene.stop.max_steps, FRAMING_STEPS)
+    for method in scene.methods:
+        method = method.settled(f, scene.start_point, scene.stop.max_steps) if sketch is f else method
+        drivers.append(Driver(sketch, method, scene.start_point, steps, plane=scene.plane))
+        yield from advance_within(drivers[-1], sketch, FRAMING_WORK if sketch is f else SKETCHING_WORK, SLICE_SECONDS)
     first = drivers[0].points[0]
     runs = [
         driver.rows() for driver in drivers if not (driver.verdict and driver.verdict.kind in ("diverged", "undefined"))
@@ -65,7 +63,7 @@ def window_for(f: Objective, points: Matrix, plane: Plane) -> Window:
     low, high = places.min(axis=0), places.max(axis=0)
     if _has_units(f):
         spans = _spans(f, points, plane.basis[:size])
-        if spans.max() <= UNEQUAL_BEYOND * spans.min():
+        if has_equal_axes(f, spans):
             spans = np.maximum(spans, spans.max() / 2)
         return window_on(f, (low + high) / 2 - 0.9 * spans, (low + high) / 2 + 0.9 * spans)
     window = window_around(f, places)

@@ -8,6 +8,7 @@ from thalweg.core.text import Text
 from thalweg.course.syllabus import linked_scene
 from thalweg.editing.framing import framing_points, window_for
 from thalweg.editing.presets import presets
+from thalweg.geometry.equal_axes import equal_axes_limit
 from thalweg.geometry.map_plane import Cut, along_coordinates, fitted, plane_of
 from thalweg.geometry.shapes import Finite
 from thalweg.geometry.typeset import mathml
@@ -36,6 +37,7 @@ class Setup:
     start: Finite
     cut: Cut | None
     axes: tuple[str, str]
+    equal_axes_limit: float | None
     note: str | None
     follows: Sequence[str] = ()
     type: Literal["setup"] = "setup"
@@ -108,5 +110,6 @@ def set_up(scene: Scene) -> Generator[tuple[()], None, Setup]:
         start=start if size <= WHOLE_DIMENSIONS else plane.project(start),
         cut=Cut(origin=plane.origin.tolist(), basis=plane.basis.tolist()) if needs_cut else None,
         axes=plane.names if size > 2 else (f.variables[0], f.variables[1] if size == 2 else "f"),
+        equal_axes_limit=equal_axes_limit(f),
         note=note,
     )

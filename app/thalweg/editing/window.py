@@ -11,8 +11,6 @@ from thalweg.panels.landscape import corners_of, nodes
 from thalweg.scene.view import Window
 
 USUAL_RADIUS = 2.5
-# A window more lopsided than this is drawn with unequal axes.
-UNEQUAL_BEYOND = 12
 NEAR_RADII = (1e-6, 1e-3, 0.3, 1.0, 2.5, 5.0)
 FAR_RADII = (1.0, 30.0, 1e3, 1e6)
 FARTHEST = 1e290
@@ -132,14 +130,6 @@ def telling_start(f: Objective, window: Window) -> Vector:
     relief = np.ptp(np.quantile(values[np.isfinite(values)], [0, 0.5]))
     steep = (p for p in places if relief / 20 < norm(f.gradient(p)) * np.ptp(box[0]) < math.inf)
     return np.asarray(next(steep, places[np.isfinite(values)][0]))
-
-
-def widened(window: Window, aspect: float) -> Window:
-    """What a map of that shape shows of a window, so that its axes are equal."""
-    left, right, bottom, top = window
-    width = max(right - left, (top - bottom) * aspect)
-    across, up = (width - (right - left)) / 2, (width / aspect - (top - bottom)) / 2
-    return left - across, right + across, bottom - up, top + up
 
 
 def shows(window: Window, p: Vector) -> bool:

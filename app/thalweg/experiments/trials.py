@@ -11,8 +11,8 @@ import numpy as np
 
 from thalweg.core.errors import InputError
 from thalweg.core.text import Text
-from thalweg.panels.convergence import in_gradients
 from thalweg.protocol.slices import SLICE_SECONDS, Sliced
+from thalweg.runs.cost import in_gradients
 from thalweg.runs.driver import Driver
 
 # A run arrives at its first row whose ‖g‖ is this share of the start's.

@@ -7,7 +7,7 @@ from time import perf_counter
 import numpy as np
 
 from thalweg.core.vector import Vector
-from thalweg.editing.window import widened
+from thalweg.geometry.equal_axes import widened
 from thalweg.geometry.map_plane import Cut
 from thalweg.panels.landmarks import LandmarksRequest
 from thalweg.panels.landscape import LandscapeRequest

@@ -5,10 +5,10 @@ from typing import TypeAlias
 
 from thalweg.core.errors import InputError
 from thalweg.core.model import validate
-from thalweg.editing.window import UNEQUAL_BEYOND, widened
 from thalweg.experiments.basins import BasinsRequest
 from thalweg.experiments.scaling import ScalingRequest
 from thalweg.experiments.sweep import SweepRequest
+from thalweg.geometry.equal_axes import has_equal_axes, widened
 from thalweg.geometry.map_plane import Cut
 from thalweg.panels.data import BatchRequest, CloudRequest, CurvesRequest
 from thalweg.panels.spectrum import SpectrumRequest
@@ -71,8 +71,7 @@ def _latest(name: str, scene: Scene, cut: Cut | None, window: Window) -> Sliced[
 
 def _basins_window(scene: Scene, window: Window) -> Window:
     """Where the axes are equal, the panel shows more than the scene's window."""
-    shape = (window[1] - window[0]) / (window[3] - window[2])
-    equal = len(scene.start_point) > 1 and 1 / UNEQUAL_BEYOND < shape < UNEQUAL_BEYOND
+    equal = has_equal_axes(scene.objective, (window[1] - window[0], window[3] - window[2]))
     return widened(widened(window, 0.9), BASIN_CELLS["across"] / BASIN_CELLS["up"]) if equal else window
 
 

@@ -1,4 +1,4 @@
-"""What runs are measured against: the lowest value, the minima, and the price of each evaluation."""
+"""What runs are measured against: the lowest value, the minima, and the prices of evaluations."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,33 +9,14 @@ from thalweg.core.objective import Objective
 from thalweg.core.vector import Vector, norm
 from thalweg.geometry.shapes import Finite
 from thalweg.methods.hessian_free import HessianFree
+from thalweg.protocol.slices import SLICE_SECONDS, Sliced
+from thalweg.runs.cost import Prices, advance_within, prices
 from thalweg.runs.driver import Driver
-from thalweg.runs.result import Column, Cost
 from thalweg.scene.plane import WHOLE_DIMENSIONS
 from thalweg.scene.scene import Scene
 from thalweg.verdicts.curvature import Curvature
 
-SEARCH_STEPS = 60
-
-
-@dataclass(frozen=True)
-class Prices:
-    """The exchange rate: what one of each evaluation counts as, in gradients."""
-
-    values: float
-    gradients: float
-    hessians: float
-    products: float
-
-
-def prices(dimension: int) -> Prices:
-    """Reverse-mode differentiation gives g for about two values, Hd for about one more g, and H as n products."""
-    return Prices(values=0.5, gradients=1, hessians=dimension, products=1)
-
-
-def in_gradients(cost: Cost, dimension: int) -> Column:
-    """The whole cost at each row."""
-    return np.asarray(sum(price * getattr(cost, name) for name, price in vars(prices(dimension)).items()))
+SEARCH_STEPS, SEARCH_WORK = 60, 2e8
 
 
 @dataclass(frozen=True)
@@ -47,7 +28,7 @@ class Comparison:
     prices: Prices
 
 
-def compare(scene: Scene, drivers: Sequence[Driver]) -> Comparison:
+def compare(scene: Scene, drivers: Sequence[Driver]) -> Sliced[Comparison]:
     f, size = scene.objective, len(scene.start_point)
     ends = [driver.recent[-1] for driver in drivers]
     found = [end for end, driver in zip(ends, drivers, strict=True) if _has_arrived(driver)]
@@ -55,8 +36,8 @@ def compare(scene: Scene, drivers: Sequence[Driver]) -> Comparison:
     best = min((value for value in values if np.isfinite(value)), default=None)
     if best is not None and not _has_arrived(drivers[values.index(best)]):
         # The lowest run is still on its way, so find out where to.
-        search = Driver(f, HessianFree(product="exact"), ends[values.index(best)], SEARCH_STEPS, seconds=0.1)
-        search.finish()
+        search = Driver(f, HessianFree(product="exact"), ends[values.index(best)], SEARCH_STEPS)
+        yield from advance_within(search, f, SEARCH_WORK, SLICE_SECONDS)
         found += [search.recent[-1]] if _has_arrived(search) else []
     if size <= WHOLE_DIMENSIONS:
         found = [_polished(f, point) for point in found]

@@ -1,7 +1,6 @@
 """Stationary points, found by Newton's method from many places at once."""
 
 from dataclasses import dataclass
-from time import process_time
 from typing import Literal
 
 import numpy as np
@@ -20,20 +19,21 @@ from thalweg.verdicts.surroundings import on_kink
 NEWTON_STEPS = 70
 # Steps with no arrival after which the stragglers are given up.
 PATIENCE = 10
-# Only a very long formula takes this much.
-SEARCH_SECONDS = 0.2
+# In `Work`. Only a very long formula or a large table takes this much.
+SEARCH_WORK = 4e8
 FIELD_ARROWS = 22
 SEEDS = 18
 
 
 def stationary_points(f: Objective, seeds: Matrix, reaches: Array) -> Matrix:
     """Where Newton's method gets to from the seeds, with no repeats. No step is longer than its seed's reach."""
-    deadline = process_time() + SEARCH_SECONDS
+    affordable = SEARCH_WORK / f.work.gradient
     found: list[tuple[float, Array]] = []
     p, step = seeds, np.zeros_like(seeds)
     last_find = NEWTON_STEPS
     for count in range(NEWTON_STEPS):
         g, H = np.array([f.gradient(each) for each in p]), np.array([f.hessian(each) for each in p])
+        affordable -= len(p) * (1 + seeds.shape[1])
         defined = np.isfinite(g).all(axis=1) & np.isfinite(H).all(axis=(1, 2))
         curvatures, axes = np.linalg.eigh(np.where(defined[:, None, None], H, 0))
         floor = 1e-14 * np.abs(curvatures).max(axis=1, keepdims=True)
@@ -54,7 +54,7 @@ def stationary_points(f: Objective, seeds: Matrix, reaches: Array) -> Matrix:
             & (defined | retreat)
         )
         p, step, reaches = (p + ahead)[going], np.where(retreat[:, None], step / 2, ahead)[going], reaches[going]
-        if len(p) == 0 or count > last_find + PATIENCE or process_time() > deadline:
+        if len(p) == 0 or count > last_find + PATIENCE or affordable < 0:
             break
     found.sort(key=lambda pair: pair[0])
     distinct = np.empty((0, seeds.shape[1]))

@@ -22,10 +22,9 @@ from thalweg.scene.view import Window
 
 CONTOURS = 15
 BREAK = 2**16 - 1
-# A dear function is drawn coarsely first, and no finer than the last budget allows.
-FIRST_PICTURE_SECONDS = 0.05
-LAST_PICTURE_SECONDS = 4.0
-QUICK_PROBE_SECONDS = 5e-4
+# In `Work`. A dear function is drawn coarsely first, and no finer than the last budget allows.
+FIRST_PICTURE_WORK = 1e8
+LAST_PICTURE_WORK = 8e9
 GridSize = Annotated[int, Field(ge=8, le=640)]
 
 
@@ -87,21 +86,9 @@ def first_grid(
 ) -> Generator[tuple[()], None, Array]:
     """f over a grid of that size or, where f is dear, its sketch over a half, a quarter … of it each way."""
     f = f.sketch()
-    few = plane.lift(nodes(corners, 2, 2))
-    # The least of two tries, since the first may prepare something.
-    overhead = min(_seconds(f, few), _seconds(f, few))
-    # Where f is quick, only many points stand out from the noise of a call.
-    side = 20 if overhead < QUICK_PROBE_SECONDS and len(plane.origin) < 1000 else 4
-    each = (_seconds(f, plane.lift(nodes(corners, side, side))) - overhead) / (side**2 - len(few))
-    while each * columns * rows > FIRST_PICTURE_SECONDS and min(columns, rows) >= 24:
+    while f.work.point * columns * rows > FIRST_PICTURE_WORK and min(columns, rows) >= 24:
         columns, rows = columns // 2, rows // 2
     return (yield from heights(f, plane, nodes(corners, columns, rows))).reshape(rows, columns)
-
-
-def _seconds(f: Objective, points: Matrix) -> float:
-    began = perf_counter()
-    f.values(points)
-    return perf_counter() - began
 
 
 def quantile_levels(values: Array) -> Vector:
@@ -154,15 +141,13 @@ class LandscapeRequest(Request):
             yield [Curve(places)]
             return
         corners = corners_of(self.window)
-        began = perf_counter()
         values = yield from first_grid(f, plane, corners, self.columns, self.rows)
         yield [picture(values, corners)]
         rows, columns = values.shape
         if f.sketch() is not f:
             # A sketch is only a likeness, so f itself follows, on a coarse grid.
             rows, columns = max(8, rows * 24 // max(rows, columns)), max(8, columns * 24 // max(rows, columns))
-        while 2 * rows <= self.rows and 4 * (perf_counter() - began) < LAST_PICTURE_SECONDS:
-            began = perf_counter()
+        while 2 * rows <= self.rows and 4 * rows * columns * f.work.point < LAST_PICTURE_WORK:
             rows, columns = 2 * rows, 2 * columns
             values = (yield from heights(f, plane, nodes(corners, columns, rows))).reshape(rows, columns)
             yield [picture(values, corners)]

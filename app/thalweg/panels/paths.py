@@ -8,7 +8,7 @@ from typing import Literal
 from thalweg.core import limits
 from thalweg.panels.convergence import Comparison, compare
 from thalweg.protocol.request import Job, Request, RunnableScene
-from thalweg.protocol.slices import SLICE_SECONDS
+from thalweg.protocol.slices import SLICE_SECONDS, finished
 from thalweg.runs.driver import Driver, drive
 from thalweg.runs.result import Rows
 from thalweg.scene.scene import Scene
@@ -54,7 +54,8 @@ class RunRequest(Request):
         while True:
             yield from _share([driver for driver in drivers if driver.verdict is None], seconds)
             if all(driver.verdict for driver in drivers):
-                yield [*_news(drivers, sent), Done(compare(self.scene, drivers) if self.compare else None)]
+                comparison = finished(compare(self.scene, drivers)) if self.compare else None
+                yield [*_news(drivers, sent), Done(comparison)]
                 return
             seconds, now = SLICE_SECONDS, perf_counter()
             if now < due:
@@ -88,11 +89,9 @@ def _share(drivers: list[Driver], seconds: float) -> Iterator[tuple[()]]:
         drivers = [driver for driver in drivers if driver.verdict is None and perf_counter() < deadline]
 
 
-def advanced(
-    scene: Scene, index: int, to_row: float, seconds: float = limits.RUN_SECONDS
-) -> Generator[tuple[()], None, Driver]:
+def advanced(scene: Scene, index: int, to_row: float) -> Generator[tuple[()], None, Driver]:
     """One run taken as far as a row, in slices. For use with `yield from` in a job."""
-    driver = drive(scene, index, seconds)
+    driver = drive(scene, index, limits.RUN_SECONDS)
     while True:
         driver.advance(SLICE_SECONDS, to_row)
         if driver.verdict is not None or driver.row_count > to_row:

@@ -4,14 +4,15 @@ import inspect
 import math
 import re
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial
+from timeit import timeit
 from typing import Any
 
 import numpy as np
 
 from thalweg.core.effort import OVERHEAD
 from thalweg.core.errors import InputError
-from thalweg.core.objective import Objective
+from thalweg.core.objective import Objective, Work
 from thalweg.core.text import Text
 from thalweg.core.vector import EPSILON, Array, Matrix, Vector, finite, norm
 from thalweg.user_code.faults import as_array, fault_of, is_domain_error
@@ -24,6 +25,7 @@ ONCE, TWICE = EPSILON ** (1 / 3), EPSILON ** (1 / 4)
 SHORTENINGS = (1, 1e-2, 1e-4)
 # How many points f is offered at once for a picture. A function that makes a square table of them must survive it.
 FEWEST_AT_ONCE, MOST_AT_ONCE = 16, 1024
+OPERATION_SECONDS, PROBE_WORK = 5e-10, 6e6
 ANSWERS = {
     "value": Text("its value"),
     "gradient": Text("its gradient"),
@@ -65,6 +67,20 @@ class PythonFunction(Objective):
     def entries(self) -> int:
         size = len(self.start)
         return (size + OVERHEAD) * (2 if "gradient" in self.given else 2 * size + 1)
+
+    @cached_property
+    def work(self) -> Work:
+        """The user's own code cannot be counted, so it is timed."""
+
+        def operations(call: Callable[[], object]) -> float:
+            return min(timeit(call, number=1) for _ in range(2)) / OPERATION_SECONDS
+
+        value = operations(partial(self.value, self.start))
+        count = int(np.clip(PROBE_WORK / value, 1, MOST_AT_ONCE))
+        point = operations(partial(self.values, np.tile(self.start, (count, 1)))) / count if count > 1 else value
+        if "gradient" in self.given:
+            return Work(point, operations(partial(self.gradient, self.start)))
+        return Work(point, (2 * len(self.start) + 1) * value)
 
     def try_out(self) -> None:
         """Call each of the user's functions at the start."""

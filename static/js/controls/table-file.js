@@ -1,13 +1,10 @@
 // A table that comes as a file, chosen or dropped anywhere on the page. Python reads it.
 
 import { LatestRequest } from "../state/latest-request.js";
-import { MESSAGE_BYTES } from "../state/limits.js";
 import { state } from "../state/store.js";
 import { t } from "../text.js";
 
 export const ENDINGS = [".csv", ".tsv", ".txt", ".xlsx"];
-// Base 64 takes four characters for three bytes.
-const MOST_MEGABYTES = Math.floor((0.74 * MESSAGE_BYTES) / 1e6);
 
 /** @type {WeakMap<object, {resolve: (text: string) => void, reject: (error: Error) => void}>} */
 const takers = new WeakMap();
@@ -22,8 +19,9 @@ export function textOf(file) {
     const { name } = file;
     if (!ENDINGS.some((ending) => name.toLowerCase().endsWith(ending)))
       throw new Error(t("“{name}” is not one of {endings}.", { name, endings: ENDINGS.join(", ") }));
-    if (file.size > MOST_MEGABYTES * 1e6)
-      throw new Error(t("A file can take at most {limit} MB.", { limit: MOST_MEGABYTES }));
+    // Base 64 takes four characters for three bytes.
+    const limit = Math.floor((0.74 * state.catalogue.most_bytes) / 1e6);
+    if (file.size > limit * 1e6) throw new Error(t("A file can take at most {limit} MB.", { limit }));
     const reader = new FileReader();
     reader.onerror = () => reject(new Error(t("“{name}” cannot be read.", { name })));
     reader.onload = () => {

@@ -1,7 +1,6 @@
 // Makes each kind of file, and opens a saved scene.
 
 import { h } from "../dom.js";
-import { MESSAGE_BYTES } from "../state/limits.js";
 import { pause } from "../state/playback.js";
 import { open } from "../state/scenes.js";
 import { state } from "../state/store.js";
@@ -50,7 +49,8 @@ export async function sceneFile() {
 export async function openSceneFile(file) {
   const refused = (/** @type {string} */ reason) =>
     new Refused(t("“{name}” cannot be opened. {reason}", { name: file.name, reason }));
-  if (file.size > MESSAGE_BYTES) throw refused(t("It is larger than {limit} MB.", { limit: MESSAGE_BYTES / 1e6 }));
+  const most = state.catalogue.most_bytes;
+  if (file.size > most) throw refused(t("It is larger than {limit} MB.", { limit: most / 1e6 }));
   const scene = await new Response(file).json().catch(() => null);
   if (!scene?.problem) throw refused(t("It is damaged, or it is not a saved scene."));
   return new Promise((resolve, reject) =>

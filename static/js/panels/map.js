@@ -23,19 +23,17 @@ import { startHandle } from "./start-handle.js";
 
 // Pixels between the grid's nodes, while the hand moves and at rest.
 const [DRAFT, FINE] = [5, 2];
-// As in editing/window.py.
-const UNEQUAL_BEYOND = 12;
 
 /** Where a run's rows lie on the map. With one variable they lie on the curve. */
 export const mapLayout = memo((/** @type {Cut | null} */ _cut, /** @type {number} */ dimension) =>
   layout((run, row) => (dimension === 1 ? [run.points[row][0], run.values[row]] : onPlane(run.points[row]))),
 );
 
-/** The scene's window, and whether it can have equal axes. A fit's parameters may differ by orders. */
+/** The scene's window, and whether it is drawn with equal axes. */
 export function mapWindow() {
   const window = state.scene.view.window ?? [-1, 1, -1, 1];
-  const lopsided = Math.abs(Math.log((window[1] - window[0]) / (window[3] - window[2]))) > Math.log(UNEQUAL_BEYOND);
-  return { window, equal: state.setup.dimension > 1 && !(lopsided && state.scene.problem.kind === "fit") };
+  const ratio = (window[1] - window[0]) / (window[3] - window[2]);
+  return { window, equal: Math.max(ratio, 1 / ratio) <= (state.setup.equal_axes_limit ?? Infinity) };
 }
 
 /** @type {PanelKind} */

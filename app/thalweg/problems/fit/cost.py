@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from thalweg.core.objective import Batch, Objective
+from thalweg.core.objective import Batch, Objective, Work
 from thalweg.core.vector import Array, Matrix, Vector
 from thalweg.problems.fit.model import FitModel
 from thalweg.problems.formula.compiler import Kernel, stacked
@@ -30,6 +30,10 @@ class FitCost(Objective):
     @property
     def entries(self) -> int:
         return self.row_count * len(self.variables)
+
+    @property
+    def work(self) -> Work:
+        return Work.of(self._model.output.operations + 4, self.row_count, len(self.variables))
 
     @property
     def inputs(self) -> dict[str, Vector]:

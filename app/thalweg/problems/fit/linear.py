@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from thalweg.core.objective import Work
 from thalweg.core.vector import Array, Matrix, Vector, dot
 from thalweg.problems.fit.cost import FitCost
 from thalweg.problems.fit.model import FitModel
@@ -27,6 +28,10 @@ class LinearCost(FitCost):
     @property
     def entries(self) -> int:
         return self._J.size
+
+    @property
+    def work(self) -> Work:
+        return Work.of(self.entries, 1, 1)
 
     def value(self, p: Vector) -> float:
         return self.value_and_gradient(p)[0]

@@ -6,7 +6,7 @@ from math import isfinite, isnan
 
 import numpy as np
 
-from thalweg.core.objective import Objective
+from thalweg.core.objective import Objective, Work
 from thalweg.core.vector import Array, Matrix, Vector
 from thalweg.problems.formula.compiler import Kernel
 from thalweg.problems.formula.derivatives import Differentiator, settled
@@ -37,6 +37,10 @@ class FormulaObjective(Objective):
         self.variables = variables
         self._program, self._kernels, self._parameters = program, kernels, parameters
         self._fixed = list(map(float, parameters.values()))
+
+    @property
+    def work(self) -> Work:
+        return Work.of(self._program.operations, 1, len(self.variables))
 
     def value(self, p: Vector) -> float:
         # The gradient takes less time than the call itself, and far less than compiling f alone would.

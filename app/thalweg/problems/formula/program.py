@@ -23,6 +23,10 @@ class Program:
         self.value = _lower(tree)
         self.outside = self.value.outside or ZERO
 
+    @cached_property
+    def operations(self) -> int:
+        return len(walk(self.value, self.outside))
+
     def evaluate(self, inputs: Mapping[str, Array | float]) -> Array:
         """The values for inputs that broadcast together: NaN outside the domain, infinite on overflow."""
         names, kernel = self._compiled
