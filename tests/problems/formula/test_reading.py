@@ -13,7 +13,11 @@ from thalweg.core.errors import InputError, TooLargeError
 from thalweg.problems.formula import FormulaProblem
 from thalweg.problems.formula.reading import read
 
-CASES = json.loads((Path(__file__).parents[2] / "cases" / "formulas.json").read_text(encoding="utf-8"))
+CASES = [
+    case
+    for name in ("formulas.json", "pasted.json")
+    for case in json.loads((Path(__file__).parents[2] / "cases" / name).read_text(encoding="utf-8"))
+]
 POINTS = np.random.default_rng(0).uniform(0.3, 1.9, (8, 2))
 ROSENBROCK = "(1-x)**2 + 100*(y-x**2)**2"
 
@@ -114,6 +118,18 @@ REFUSALS = {
     "x + 9^▸9^9^9": "too large",
     "x + ▸1e999": "too large",
     "x + ▸1e-999": "too small",
+    "x^2 ▸% period": "remainder",
+    "def f(x, y):\n  return (x\n    ▸% y)": "remainder",
+    "function f(x, y) { return x ▸% y }": "remainder",
+    "function f(x)\n  x + 1▸//2\nend": "whole division",
+    "def f(x):\n  s = x\n  ▸if x > 0:\n    s = 2*x\n  return s": "“if” blocks",
+    "function z = f(x)\n  z = x;\n  ▸while (z > 0)\n    z = z - 1;\n  end\nend": "“while” blocks",
+    "def f(x):\n  return np.▸sum(x**2)": "vectors",
+    "a = 1; a = ▸2; a*x": "defined twice",
+    "=-▸A1^2+B1": "Excel reads",
+    "=2^▸A1^2": "Excel reads",
+    "▸sin 30° x": "argument of sin",
+    "% top\nfunction v = f(p)\n  v = ▸sqr(p); % body\nend": "Did you mean sqrt",
 }
 
 
@@ -163,6 +179,10 @@ def test_refusal_names_the_cause_and_the_place(marked):
         ("f(x, y) = y", ["x", "y"], {}),
         ("f(t) = x*t where x = -2", ["t"], {"x": -2}),
         ("w^2 + b^2", ["b", "w"], {}),
+        ("def f(x):\n  s = 0\n  s += x\n  return s", ["x"], {}),
+        (r"(y - \hat{y})^2 + \bar{y}", ["y"], {"y_bar": 1, "y_hat": 1}),
+        ("sin(x deg)", ["x"], {}),
+        ("deg*x where deg = 3", ["x"], {"deg": 3}),
         ("w10 + w2", ["w2", "w10"], {}),
         ("alpha x + α y + lambda a11 b_1 b1", ["x", "y"], {"a11": 1, "b_1": 1, "alpha": 1, "lambda": 1}),
     ],
@@ -176,6 +196,22 @@ def test_names_are_coordinates_or_parameters(text, variables, parameters):
 def test_a_parameter_is_set_by_any_of_its_spellings():
     f = FormulaProblem(formula="κx + b_1 where b_1 = 5", parameters={"kappa": 3, "b1": 7}).objective()
     assert f.value(np.array([2.0])) == 13
+
+
+def test_deg_is_a_parameter_in_a_scene_that_gives_it_a_value():
+    assert FormulaProblem(formula="deg*x", parameters={"deg": 3}).objective().value(np.array([2.0])) == 6
+
+
+@pytest.mark.parametrize(
+    "text", [r"\hat{y} = a x + b", "ŷ = ax + b", r"\hat y_i = \hat a x_i + b", r"y_{1}\sim ax_{1}+b", "y ≈ ax + b"]
+)
+def test_a_model_may_be_written_as_in_statistics(text):
+    reading = read(text, is_model=True)
+    assert (reading.subject, list(reading.names)) == ("y", ["a", "b", "x"])
+
+
+def test_an_index_that_names_a_column_stays():
+    assert list(read("y_1 = a x_1", ["x_1", "y_1"], is_model=True).names) == ["a", "x_1"]
 
 
 def test_an_unknown_parameter_is_refused_with_the_nearest():

@@ -11,8 +11,9 @@ from thalweg.core.errors import InputError
 from thalweg.core.text import Text
 from thalweg.problems.formula.functions import FUNCTIONS, SPELLINGS
 from thalweg.problems.formula.names import stem_and_index
-from thalweg.problems.formula.tree import Node, beneath, walk
-from thalweg.problems.formula.words import Vocabulary, unknown_function
+from thalweg.problems.formula.shorthands import SHORTHANDS
+from thalweg.problems.formula.tree import Node, beneath, node_of, walk
+from thalweg.problems.formula.words import CONSTANT_SPELLINGS, Vocabulary, unknown_function
 
 # Before a bracket with one name in it, these letters are more likely functions than factors.
 FUNCTION_LETTERS = set("fghFGHJσφΦψΨδζ")
@@ -28,10 +29,6 @@ class Head(NamedTuple):
 
 def _at(token: Token) -> int:
     return token.start_pos or 0
-
-
-def _node(op: str, *args: Node) -> Node:
-    return Node(op, args, min(arg.position for arg in args))
 
 
 def _base(node: Node) -> Node:
@@ -51,7 +48,7 @@ class Builder:
         if token.type == "NAME":
             text = self._vocabulary.spelling(text)
         elif token.type == "CONSTANT":
-            text = "e" if text in {"e", "E"} else "pi"
+            text = CONSTANT_SPELLINGS[text]
         return Node(token.type.lower(), (), _at(token), text)
 
     def items(self, *parts: Node | Token) -> Node:
@@ -65,19 +62,28 @@ class Builder:
         return Node("abs", (content,), _at(bar))
 
     def sum(self, left: Node, sign: Token, right: Node) -> Node:
-        return _node("add" if sign == "+" else "subtract", left, right)
+        return node_of("add" if sign == "+" else "subtract", left, right)
 
     def signed(self, sign: Token, operand: Node) -> Node:
+        if sign == "-":
+            self._check_excel_power(operand)
         return operand if sign == "+" else Node("negate", (operand,), _at(sign))
 
     def product(self, left: Node, right: Node) -> Node:
         call = self._open_call(left)
         if call and not any(node.op == "name" for node in walk(call)):
             raise self._unclear_argument(call)  # cos 2*x
-        return _node("multiply", left, right)
+        return node_of("multiply", left, right)
 
     def power(self, base: Node, exponent: Node) -> Node:
-        return _node("pow", base, exponent)
+        self._check_excel_power(exponent)
+        return node_of("pow", base, exponent)
+
+    def over(self, bracket: Token, top: Node, bottom: Node) -> Node:
+        return self.group(bracket, node_of("divide", top, bottom))
+
+    def branches(self, condition: Node, then: Node, _: Token | None, otherwise: Node | None) -> Node:
+        return self.choice(condition, then, otherwise or Node("undefined", (), condition.position))
 
     def fraction(self, command: Token, top: Node, bottom: Node) -> Node:
         return Node("divide", (top, bottom), _at(command))
@@ -89,13 +95,13 @@ class Builder:
         if (call := self._open_call(top)) and bottom.op in {"number", "constant"}:
             raise self._unclear_argument(call)
         if beneath(bottom, "negate").op != "chain":
-            return _node("divide", top, bottom)
+            return node_of("divide", top, bottom)
         if bottom.op == "chain":
             first, second, *others = bottom.args
             apart = second.position in self._spaced
             is_ratio = beneath(top, "negate").op == first.op == "number" and second.text != "pi"
             if (apart and first.op == "group") or (is_ratio and (apart or _base(second).op == "group")):
-                return _node("chain", _node("divide", top, first), second, *others)
+                return node_of("chain", node_of("divide", top, first), second, *others)
         message = Text("a/bc may be (a/b)*c or a/(b*c). Add brackets or * to say which.")
         raise InputError(message, position=_at(slash))
 
@@ -111,7 +117,7 @@ class Builder:
                 continue
             self._check_neighbours(left, factor)
             done.append(factor)
-        return _node("chain", *done) if len(done) > 1 else done[0]
+        return node_of("chain", *done) if len(done) > 1 else done[0]
 
     def head(self, name: Token, base: Node | None, minus: Token | None, exponent: Node | None) -> Head:
         power = exponent and beneath(exponent, "group")
@@ -126,12 +132,16 @@ class Builder:
         raise InputError(message, position=_at(name))
 
     def call(self, head: Head, bracket: Token | None, content: Node) -> Node:
-        name, position = SPELLINGS.get(head.name.lower(), "sqrt"), _at(head.name)
+        name, position = SPELLINGS.get(head.name.lower().replace("√", "sqrt"), head.name.lower()), _at(head.name)
         listed = beneath(content, "group")
         args = listed.args if listed.op == "items" else (content,)
         is_mathematica = bracket == "[" and head.name[0].isupper()
         if head.base:
             name, args = "logbase", (*args, head.base)
+        elif self._vocabulary.is_excel and head.name == "ATAN2":
+            args = args[::-1]
+        elif self._vocabulary.is_excel and head.name == "LOG":
+            name = "log10" if len(args) == 1 else "logbase"
         elif len(args) == 2 and name in {"log", "atan"} and is_mathematica:
             name, args = "logbase" if name == "log" else "atan2", args[::-1]
         elif len(args) == 2 and name == "log":
@@ -139,7 +149,7 @@ class Builder:
                 raise InputError(Text("Either argument may be the base. Write log_b(x)."), position=position)
             name = "logbase"
         node = self._checked_call(name, args, position)
-        return _node("pow", node, head.exponent) if head.exponent else node
+        return node_of("pow", node, head.exponent) if head.exponent else node
 
     def bare_call(self, head: Head, argument: Node) -> Node:
         node = self.call(head, None, argument)
@@ -149,17 +159,17 @@ class Builder:
     def comparison(self, *parts: Node | Token) -> Node:
         operands = pairwise(part for part in parts if isinstance(part, Node))
         signs = (str(part) for part in parts if isinstance(part, Token))
-        tests = [_node(sign, *pair) for sign, pair in zip(signs, operands, strict=True)]
-        return reduce(lambda a, b: _node("and", a, b), tests)
+        tests = [node_of(sign, *pair) for sign, pair in zip(signs, operands, strict=True)]
+        return reduce(lambda a, b: node_of("and", a, b), tests)
 
     def both(self, left: Node, _: Token, right: Node) -> Node:
-        return _node("and", left, right)
+        return node_of("and", left, right)
 
     def either(self, left: Node, right: Node) -> Node:
-        return _node("or", left, right)
+        return node_of("or", left, right)
 
     def choice(self, condition: Node, then: Node, otherwise: Node) -> Node:
-        return _node("where", condition, then, otherwise)
+        return node_of("where", condition, then, otherwise)
 
     def python_choice(self, then: Node, condition: Node, otherwise: Node) -> Node:
         return self.choice(condition, then, otherwise)
@@ -177,9 +187,9 @@ class Builder:
         return result
 
     def _checked_call(self, name: str, args: tuple[Node, ...], position: int) -> Node:
-        arity = FUNCTIONS[name].arity
+        arity, build = SHORTHANDS.get(name) or (FUNCTIONS[name].arity, None)
         if len(args) == arity or (arity is None and len(args) > 1):
-            return Node(name, args, position)
+            return Node("group", (build(*args),), position) if build else Node(name, args, position)
         if arity is None:
             message = Text("{name} takes two or more arguments.", name=name)
         elif arity == 1:
@@ -187,6 +197,11 @@ class Builder:
         else:
             message = Text("{name} takes {arity} arguments, not {given}.", name=name, arity=arity, given=len(args))
         raise InputError(message, position=position)
+
+    def _check_excel_power(self, operand: Node) -> None:
+        if self._vocabulary.is_excel and operand.op == "pow":
+            message = Text("Excel reads -a^b as (-a)^b and a^b^c as (a^b)^c, unlike mathematics. Add brackets.")
+            raise InputError(message, position=operand.position)
 
     def _open_call(self, term: Node) -> Node | None:
         """The call without brackets that ends this term, if more might belong to its argument."""
@@ -203,10 +218,11 @@ class Builder:
         argument = _base(call).args[0]
         factors = argument.args if argument.op == "chain" else (argument,)
         runs_on = factors[0].op in {"number", "constant", "divide"} or factor.position not in self._spaced
+        runs_on = (runs_on or factor.text == "deg") and factors[-1].text != "deg"
         is_root = _base(call).op in {"sqrt", "cbrt"}
         if is_root or not runs_on or argument in self._bare or _base(factor).op not in {"name", "constant"}:
             raise self._unclear_argument(call)
-        return self.bare_call(head, _node("chain", *factors, factor))
+        return self.bare_call(head, node_of("chain", *factors, factor))
 
     def _unclear_argument(self, call: Node) -> InputError:
         name = str(self._bare[call].name)

@@ -56,7 +56,7 @@ def _logsumexp(*args: Expression) -> Expression:
     return log(reduce(operator.add, map(exp, args)))
 
 
-CONSTANTS = {"pi": math.pi, "e": math.e}
+CONSTANTS = {"pi": math.pi, "e": math.e, "deg": math.pi / 180}
 
 OPERATORS: dict[str, Callable[..., Expression]] = {
     "add": operator.add,

@@ -12,7 +12,7 @@ from thalweg.core.text import Text
 from thalweg.problems.formula.builder import Builder
 from thalweg.problems.formula.functions import FUNCTIONS
 from thalweg.problems.formula.parse_table import parser_for
-from thalweg.problems.formula.spelling import Source
+from thalweg.problems.formula.source import Source
 from thalweg.problems.formula.tokens import tokens, too_deep
 from thalweg.problems.formula.tree import Node, beneath, fold
 from thalweg.problems.formula.words import Vocabulary, Word
@@ -41,11 +41,12 @@ GRAMMAR = """
 head: FUNCTION [_BASE leaf] [_CARET [MINUS] piece]
 case: sum AND [either]
 ?piece: leaf | group
-group: OPEN items _CLOSE
+group: OPEN items _CLOSE | OPEN branches _CLOSE | OPEN sum _OVER sum _CLOSE -> over
+branches: either _COLON choice [COMMA (branches | choice)]
 leaf: NUMBER | NAME | CONSTANT
 
 %declare NUMBER NAME CONSTANT FUNCTION _BASE OPEN _CLOSE BAR _BAR_CLOSE COMMA PLUS MINUS _STAR SLASH _CARET
-%declare COMPARE AND _OR _IF _IF_CALL _ELSE _QUESTION _COLON FRAC ROOT CASES _ROW _END
+%declare COMPARE AND _OR _IF _IF_CALL _ELSE _QUESTION _COLON FRAC _OVER ROOT CASES _ROW _END
 """
 OPERATOR_KINDS = {"PLUS", "MINUS", "_STAR", "SLASH", "_CARET", "COMPARE"}
 

@@ -32,6 +32,7 @@ class Piece(NamedTuple):
 # Deeper fractions are written with a slash, since a/b/c/d/… would shrink without end.
 STACKED_FRACTIONS = 3
 GREEK_COMMANDS = {letter: f"\\{word}" for word, letter in GREEK.items()}
+CONSTANTS = {"pi": Piece(r"\pi"), "e": Piece(r"\mathrm{e}"), "deg": Piece(r"\mathrm{deg}")}
 INFIX = {
     "or": (r"\lor", Binding.OR),
     "and": (r"\land", Binding.AND),
@@ -88,7 +89,7 @@ def _piece(node: Node, args: list[Piece]) -> Piece:
         case "name" | "defined":
             return Piece(name_latex(node.text))
         case "constant":
-            return Piece(r"\pi" if node.text == "pi" else r"\mathrm{e}")
+            return CONSTANTS[node.text]
         case "number":
             return _number(node.text)
         case "divide" if fractions < STACKED_FRACTIONS:

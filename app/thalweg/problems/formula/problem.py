@@ -14,15 +14,16 @@ from thalweg.problems.formula.latex import latex, name_latex
 from thalweg.problems.formula.names import stem_and_index
 from thalweg.problems.formula.objective import FormulaKernels, FormulaObjective
 from thalweg.problems.formula.reading import errors_in, read
+from thalweg.problems.formula.words import DEGREES
 from thalweg.problems.problem import Problem
 
 
 class Formula:
     """All that follows from the text alone, and so is shared between scenes."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, known: tuple[str, ...]) -> None:
         with errors_in("problem.formula"):
-            self.reading = read(text)
+            self.reading = read(text, known)
             self.variables = coordinates(self.reading)
         names = [name for name in self.reading.names if name not in self.variables]
         self.defaults = {name: self.reading.defaults.get(name, 1.0) for name in names}
@@ -47,21 +48,21 @@ class FormulaProblem(Problem):
     parameters: dict[str, float] = Field({}, description="Values for the other names. One left out is 1.")
 
     def objective(self, seed: int = 0) -> Objective:
-        formula, values = _formula(self.formula), self.parameter_values()
+        formula, values = self._read(), self.parameter_values()
         return FormulaObjective(formula.reading.program, formula.kernels, formula.variables, values)
 
     def latex(self) -> str:
-        return _formula(self.formula).latex
+        return self._read().latex
 
     def notes(self) -> list[Text]:
         values = [f"{name} = {number(value, 15)}" for name, value in self.parameter_values().items()]
         if not values:
             return []
-        names = {"coordinates": ", ".join(_formula(self.formula).variables), "values": ", ".join(values)}
+        names = {"coordinates": ", ".join(self._read().variables), "values": ", ".join(values)}
         return [Text("This is a function of {coordinates}. Any other name is a parameter: {values}.", **names)]
 
     def parameter_values(self) -> dict[str, float]:
-        values = dict(_formula(self.formula).defaults)
+        values = dict(self._read().defaults)
         spellings = {stem_and_index(name): name for name in values}
         for key, value in self.parameters.items():
             if (name := spellings.get(stem_and_index(key))) is None:
@@ -69,6 +70,10 @@ class FormulaProblem(Problem):
                 raise InputError(_unknown_parameter(given, nearest(given, values)), "problem.parameters")
             values[name] = value
         return values
+
+    def _read(self) -> Formula:
+        """A unit's name that is given a value is a parameter."""
+        return _formula(self.formula, tuple(name for name in DEGREES if name in self.parameters))
 
 
 def _unknown_parameter(key: str, suggestion: str | None) -> Text:

@@ -1,9 +1,11 @@
 """From typed text to a tree with its names."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import groupby
 
 from thalweg.core import limits
 from thalweg.core.errors import InputError, TooLargeError
@@ -12,9 +14,10 @@ from thalweg.problems.formula.grammar import parse
 from thalweg.problems.formula.letter_e import settle_e
 from thalweg.problems.formula.names import natural_order, stem_and_index
 from thalweg.problems.formula.program import Program
+from thalweg.problems.formula.source import Source
 from thalweg.problems.formula.spelling import respell
 from thalweg.problems.formula.statements import Statement, statements
-from thalweg.problems.formula.tree import Node, beneath, walk
+from thalweg.problems.formula.tree import Node, beneath, node_of, walk
 from thalweg.problems.formula.unsupported import check_supported
 from thalweg.problems.formula.words import Vocabulary
 
@@ -52,6 +55,8 @@ def read(text: str, known: Collection[str] = (), *, is_model: bool = False) -> R
         raise TooLargeError(message, position=limits.FORMULA_CHARACTERS)
     source = respell(text)
     check_supported(source)
+    if is_model:
+        source = _without_row_index(source, known)
     if not (found := statements(source)):
         raise InputError(Text("The formula is empty. Try x^2 + 10y^2."), position=0)
     declared = [name for statement in found for name in statement.arguments]
@@ -60,6 +65,7 @@ def read(text: str, known: Collection[str] = (), *, is_model: bool = False) -> R
     trees = [parse(statement.body, vocabulary) for statement in found]
     subjects = [statement.subject and vocabulary.spelling(statement.subject) for statement in found]
 
+    _number_versions(found, subjects, trees, {*map(vocabulary.spelling, declared)})
     main = _main(found, subjects, trees)
     tree, subject = trees.pop(main), subjects.pop(main)
     definitions: dict[str, Node] = {}
@@ -80,6 +86,32 @@ def read(text: str, known: Collection[str] = (), *, is_model: bool = False) -> R
     _check_lost_powers(names, [*known, *declared, *assigned])
     names = {name: names[name] for name in sorted(names, key=natural_order)}
     return Reading(tree, Program(tree), names, subject, tuple(map(vocabulary.spelling, declared)), defaults)
+
+
+def _without_row_index(source: Source, known: Collection[str]) -> Source:
+    """The index in a book's y_i = a x_i + b, and in Desmos's y_1 ~ a x_1 + b, is no part of the names."""
+    subject = re.match(r"\s*[yY]_([i1])\s*=", source.text)
+    indices = {*re.findall(r"[xXyY]_?(\d+|(?<=_)\w+)", source.text)}
+    if not subject or indices != {subject[1]} or any(stem_and_index(name)[1] == subject[1] for name in known):
+        return source
+    return source.rewritten([(rf"(?<=[xXyY])_{subject[1]}", " ")])
+
+
+def _number_versions(found: list[Statement], subjects: list[str | None], trees: list[Node], given: set[str]) -> None:
+    """A function's body may assign to a name again. Each value gets a name of its own: s_(1), s_(2) and so on."""
+    rebound = given | {name for name, count in Counter(subjects).items() if name and count > 1}
+    versions: Counter[str] = Counter()
+    # The assignments of one line, as in x, y = y, x, all see the values from before it.
+    for _, line in groupby((i for i, s in enumerate(found) if s.line is not None), lambda i: found[i].line):
+        places = list(line)
+        for node in walk(*(trees[i] for i in places)):
+            if node.op == "name" and node.text in versions:
+                node.text = f"{node.text}_({versions[node.text]})"
+        for i in places:
+            if (name := subjects[i]) in rebound and not found[i].arguments:
+                versions[name] += 1
+                # In brackets, so that the 0 of s = 0; s += x gets no slider.
+                subjects[i], trees[i] = f"{name}_({versions[name]})", node_of("group", trees[i])
 
 
 def _main(found: list[Statement], subjects: list[str | None], trees: list[Node]) -> int:

@@ -2,38 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import cache
-from typing import TypeAlias
 
 from thalweg.problems.formula.functions import SPELLINGS
-from thalweg.problems.formula.names import GREEK
-
-Replacement: TypeAlias = str | Callable[[re.Match[str]], str]
-
-
-@dataclass(frozen=True)
-class Source:
-    """`origins` holds the typed position of each character, and then that of the end."""
-
-    text: str
-    origins: Sequence[int]
-
-    def cut(self, start: int, end: int | None = None) -> "Source":
-        end = len(self.text) if end is None else end
-        return Source(self.text[start:end], self.origins[start : end + 1])
-
-    def replace(self, pattern: re.Pattern[str], replacement: Replacement) -> "Source":
-        pieces: list[str] = []
-        origins: list[int] = []
-        done = 0
-        for match in pattern.finditer(self.text):
-            new = match.expand(replacement) if isinstance(replacement, str) else replacement(match)
-            pieces += self.text[done : match.start()], new
-            origins += [*self.origins[done : match.start()], *[self.origins[match.start()]] * len(new)]
-            done = match.end()
-        return Source("".join(pieces) + self.text[done:], [*origins, *self.origins[done:]]) if pieces else self
+from thalweg.problems.formula.languages import without_code
+from thalweg.problems.formula.names import GREEK, LETTER
+from thalweg.problems.formula.source import Rule, Source
+from thalweg.problems.formula.wikipedia import without_wikipedia_copy
 
 
 def _each(groups: dict[str, str]) -> dict[str, str]:
@@ -57,7 +31,10 @@ SYMBOLS = _each(
         "<=": "≤ ⩽",
         ">=": "≥ ⩾",
         "!=": "≠",
-        "=": "≔",
+        "=": "≔ ≜ ≡ ≝ ≈",
+        "°": "˚",
+        " cbrt ": "∛",
+        "\\hat{y}": "ŷ",
         "->": "↦ →",
         "$": "￥",
         " floor(": "⌊",
@@ -72,15 +49,16 @@ SYMBOLS = _each(
 
 COMMANDS = _each(
     {
-        "*": "cdot times ast",
+        "*": "cdot cdotp times ast",
         "/": "div",
         "<=": "le leq leqslant",
         ">=": "ge geq geqslant",
         "<": "lt",
         ">": "gt",
         "!=": "ne neq",
-        "=": "coloneqq",
-        "->": "mapsto",
+        "=": "coloneqq equiv triangleq approx sim",
+        "->": "mapsto to rightarrow",
+        " l ": "ell",
         "(": "lparen",
         "[": "lbrack",
         "]": "rbrack",
@@ -91,8 +69,8 @@ COMMANDS = _each(
         " ceil(": "lceil",
         " and ": "land wedge",
         " or ": "lor vee",
-        "\\frac ": "frac dfrac tfrac cfrac",
-        " ": "quad qquad displaystyle textstyle rm limits",
+        "\\frac ": "frac dfrac tfrac cfrac nicefrac sfrac",
+        " ": "quad qquad displaystyle textstyle rm limits nonumber notag thinspace enspace space",
         "": "left right big Big bigg Bigg bigl bigr Bigl Bigr biggl biggr Biggl Biggr",
     }
 )
@@ -115,78 +93,77 @@ def _command(match: re.Match[str]) -> str:
     return f" {word} " if word in GREEK or word in SPELLINGS else COMMANDS.get(match[1], match[0])
 
 
-FONTS = "operatorname|mathrm|mathit|mathbf|mathsf|mathcal|boldsymbol|bm|text|textrm|mbox"
-MODULES = "np|numpy|jnp|jax|math|Math|torch|tf|sp|sympy|scipy|special|nn|functional|F|mp|mpmath"
+def _accent(match: re.Match[str]) -> str:
+    r"""\bar{y} is the name y_bar. \hat{y} is y itself, unless y also occurs without an accent."""
+    accent, name = ACCENTS[match[1]], match[2] or match[3]
+    words = re.findall(f"{LETTER}+", re.sub(rf"{ACCENT}|\\[A-Za-z]+", " ", match.string))
+    letters = "".join(GREEK.get(word, word) for word in words if word not in SPELLINGS)
+    return f" {name} " if accent == "hat" and GREEK.get(name, name) not in letters else f" {name}_{accent} "
 
-RULES: list[tuple[str, Replacement]] = [
-    # Unicode. Raised and lowered characters come first, because NFKC turns x² into x2.
+
+FONTS = r"operatorname\*?|mathrm|mathit|mathbf|mathsf|mathcal|boldsymbol|bm|vec|text|textrm|textit|mbox"
+ENVIRONMENTS = "equation|align|aligned|displaymath|split|gather|multline"
+REALS = r"\\mathbb\s*(?:R|\{R\})(?:\^(?:\w|\{\w\}))?"
+ACCENTS = _each({"hat": "hat widehat", "bar": "bar overline", "tilde": "tilde widetilde"})
+ACCENT = rf"\\({'|'.join(ACCENTS)})\b\s*(?:\{{\s*({LETTER}+(?:_\w+)?)\s*\}}|({'|'.join(GREEK)}|{LETTER}))"
+COMBINING = {"\u0302": "hat", "\u0303": "tilde", "\u0304": "bar", "\u0305": "bar"}
+
+UNICODE: list[Rule] = [
     ("……", "^"),
     ("——", "_"),
+    # Raised and lowered characters come first, because NFKC turns x² into x2.
     ("[²³¹⁰-ⁿʰ-ʸˡ-ˣᴬ-ᵡᶜᶠᶻ]+", lambda match: f"^{{{_plain(match[0])}}}"),
     ("[₀-₉ₐ-ₜᵢ-ᵥ]+", lambda match: f"_{_plain(match[0])} "),
     ("(?<![0-9])([0-9]*)([¼-¾⅐-⅞])", lambda match: f"({match[1]}{'+' * bool(match[1])}{_plain(match[2])})"),
+    # Word writes a cube root as √(3&x).
+    (r"√\((\w+)&", r"\\root[\1]("),
     (r"[^\x00-\x7f]", _character),
-    ("∛", " cbrt "),
+    (rf"({LETTER})([{''.join(COMBINING)}])(?!{LETTER})", lambda match: f"\\{COMBINING[match[2]]}{{{match[1]}}}"),
     # Pinyin keyboards give 、 for both slashes, and a backslash would be followed by a letter.
     (r"、(?=\s*[\d(])", "/"),
-    # Programming languages. A docstring comes after a heading, and may hold a #.
-    (r"(?m)^[ \t]*#.*|(?<=:)[ \t]*#.*", ""),
-    (r"(?s)(?<=:)\s*[rR]?(\"{3}|'{3}|\"|').*?\1", "\n"),
-    (r'^\s*["“]|["”]\s*$', ""),
-    (r"\.\.\.[ \t\r]*\n|(?<=[\s;])end\s*$", " "),
-    (r"\b(?:M_|Math\.|sp\.|sympy\.)(PI|E)\b", lambda match: match[1].lower()),
-    (r"#.*|(?m:^[ \t]*(?:import|from \S+ import) .*)|\\\r?\n(?<!\\\\\n)(?<!\\\\\r\n)", " "),
-    (rf"(?<![A-Za-z_])(?:(?:{MODULES})\.)+(?=[A-Za-z])|std::", ""),
-    (r"\\\[([A-Z][a-z]+)\]", lambda match: f" {match[1].lower()} "),
-    (r"(?<=[\d.])\*\^(?=[-+]?\d)", "e"),
-    (r"\.(?=[*/^])", ""),
-    (r"\*\*", "^"),
-    ("~=", "!="),
-    (":=", "="),
-    # LaTeX.
+]
+
+# Wikitext and HTML, and the number of an equation.
+MARKUP: list[Rule] = [
+    (r"</?math\b[^<>]*>|(?<=[\w)\]}.,])(?:\t| {3}|\s*\\q?quad)\s*\(\d+(?:\.\d+)*\)\s*$", " "),
+    (r"<su([pb])>(.*?)</su\1>", lambda match: f"{'^' if match[1] == 'p' else '_'}{{{match[2]}}}"),
+]
+
+# These apply only to a text that has a backslash.
+LATEX: list[Rule] = [
+    (r"(?s)\{\s*\\begin\{aligned\}(.*)\\end\{aligned\}\s*\}", r"\1"),
     (r"\\\\(\s*&)?", lambda match: "¶" if "cases" in match.string else " "),
-    (r"[$`~]|\\[][(),;:! ]|\\(?:begin|end)\{(?:equation|align|aligned|displaymath)\*?\}", " "),
+    (rf"\\[][(),;:! ]|\\(?:(?:begin|end)\{{(?:{ENVIRONMENTS})\*?\}}|(?:label|tag|hspace)\*?\{{[^{{}}]*\}})", " "),
+    (rf"^\s*\w+\s*(?::|\\colon)\s*{REALS}\s*\\(?:to|rightarrow)\s*{REALS}\s*[,;]?|\\in\s*{REALS}", ""),
+    (r"\^\s*(?:\\circ|\{\s*\\circ\s*\})|\\deg(?:ree)?\b", "°"),
     (r"\\left\s*(?:\||\\vert\b)", " abs("),
     (r"\\right\s*(?:\||\\vert\b)", ")"),
-    (r"\\right\.|\\left\.", ""),
+    (r"\\right\.|\\left\.|\\arg\s*(?=\\min)", ""),
     (r"\\([{}])", r"\1"),
     (r"\\sqrt\s*(?=\[)", r"\\root"),
     (rf"\\(?:{FONTS})\s*(?:\{{([\w\s,\\]*)\}}|\s(\w))", r" \1\2 "),
     (r"\\(?!root)([A-Za-z]+)", _command),
+    (r"\\underset\{[\w\s,]*\}\{\s*(?:arg\s*)?min(?:imi[sz]e)?\s*\}", " minimize "),
+    (ACCENT, _accent),
     (r"\\frac\s*(\d)\s*(\d?)", lambda match: f"\\frac{{{match[1]}}}{match[2]} "),
-    (r"_\s*\{\s*(\w+)(?:,\s*(\w+))?\s*\}|_ +(\w+)", r"_\1\2\3 "),
-    (r"(\^(?:\d|\{\w+\}))(_(?:\d+|[a-z]))", r"\2\1"),
+]
+
+SCRIPTS: list[Rule] = [
+    (r"_\s*[{(]\s*(\w+)(?:,\s*(\w+))?\s*[})]|_ +(\w+)", r"_\1\2\3 "),
+    (r"(\^\s*(?:\d|\{\w+\}))(_(?:\d+|[a-z]))", r"\2\1"),
+    # Equation editors put braces round every base, as in {x}_{1} and {\cos}^2.
+    (rf"(?:\{{|(?<!{LETTER})\()\s*({LETTER}+)\s*[}})](?=_)", r" \1"),
+    (r"\{\s*(\w+)\s*\}", lambda match: f" {match[1]} " if match[1] in SPELLINGS else match[0]),
     (r"(?<=\w) +_", "_"),
     (r"(?:,\s*)?&\s*(?:if|for|when|otherwise|else)\b|,\s*&", "&"),
-    (r"&\s*=", "="),
+    (r"&\s*=|=\s*(?:\{\})?\s*&", "="),
     # The end of the sentence or statement that the formula was copied from.
-    (r"(?<!\.)[.,;]\s*(?=\}?\s*$)", ""),
+    (r"(?<!\.)[.,;]\s*(?=\}?\s*$)|[.,]\s*(?=;)", ""),
 ]
 
 
 def respell(typed: str) -> Source:
-    source = _without_wikipedia_copy(Source(typed, range(len(typed) + 1)))
-    for pattern, replacement in _compiled_rules():
-        if pattern.search(source.text):
-            source = source.replace(pattern, replacement)
-    return source
-
-
-@cache
-def _compiled_rules() -> list[tuple[re.Pattern[str], Replacement]]:
-    return [(re.compile(pattern), replacement) for pattern, replacement in RULES]
-
-
-def _without_wikipedia_copy(source: Source) -> Source:
-    """Copying from Wikipedia gives the formula's bare characters, followed by {\\displaystyle its LaTeX}."""
-    match = re.fullmatch(r"([^\\]*)\{\\(?:display|text)style(.*)\}[\s.,]*", source.text, re.DOTALL)
-    if not match:
-        return source
-    depth = 0
-    for character in match[2]:
-        depth += (character == "{") - (character == "}")
-        if depth < 0:
-            return source
-    copy, latex = (sorted(re.findall(r"[\d+]", part)) for part in match.groups())
-    is_copy = copy == latex and not match[1].rstrip().endswith(tuple("-*/^="))
-    return source.cut(*match.span(2)) if is_copy or not match[1].strip() else source
+    source = without_wikipedia_copy(Source(typed, range(len(typed) + 1)))
+    source = source.rewritten(MARKUP if typed.isascii() else [*MARKUP, *UNICODE])
+    source = without_code(source).rewritten([(r"[$`~]", " ")])
+    return source.rewritten([*LATEX, *SCRIPTS] if "\\" in source.text else SCRIPTS)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from thalweg.core import limits
 from thalweg.core.errors import InputError, TooLargeError
 from thalweg.core.text import Text
-from thalweg.problems.formula.spelling import Source
+from thalweg.problems.formula.source import Source
 from thalweg.problems.formula.words import Vocabulary, Word
 
 PATTERNS = {
@@ -16,6 +16,8 @@ PATTERNS = {
     "_END": r"(?:¶\s*)?\\end\{d?cases\}",
     "_ROW": "¶",
     "FRAC": r"\\frac",
+    "_OVER": r"\\over\b",
+    "CONSTANT": "°",
     "ROOT": r"\\root",
     "FUNCTION": "√",
     "OPEN": r"[(\[{]",

@@ -16,6 +16,10 @@ class Node:
     text: str = ""
 
 
+def node_of(op: str, *args: Node) -> Node:
+    return Node(op, args, min(arg.position for arg in args))
+
+
 class Branching(Protocol):
     @property
     def args(self) -> Sequence[Self]: ...

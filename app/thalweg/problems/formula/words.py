@@ -8,9 +8,13 @@ from thalweg.core.errors import InputError, nearest
 from thalweg.core.text import Text
 from thalweg.problems.formula.functions import SPELLINGS
 from thalweg.problems.formula.names import GREEK, LETTER, stem_and_index
+from thalweg.problems.formula.shorthands import SHORTHANDS
 
 # Short names that would otherwise pass for products.
 SHORT_NAMES = {"lr", "wd", "eps", "lam"}
+DEGREES = ("deg", "Degree", "degree", "degrees")
+CONSTANT_SPELLINGS = {"e": "e", "E": "e"} | dict.fromkeys(["pi", "Pi", "PI", "π"], "pi")
+CONSTANT_SPELLINGS |= dict.fromkeys([*DEGREES, "°"], "deg")
 KEYWORDS = {"if": "_IF", "else": "_ELSE", "and": "AND", "or": "_OR"}
 OPERAND_START = r"\s*[\w(\[{|\\√.]"
 FUNCTION_WITH_DIGITS = r"(?i:log1p|log10|log2|expm1|a(?:rc)?tan2)(?![\d.])"
@@ -41,7 +45,11 @@ class Vocabulary:
         self._known_word = re.compile(rf"(?:{whole})(?!\w)")
         # Outside Mathematica, E is more often an energy or a modulus.
         is_mathematica = re.search(r"[A-Z][a-z]+\[|\bPi\b|E\s*\^(?!\s*\d)", text)
-        self._constants = {"e", "pi", "Pi", "PI", "π", *(["E"] if is_mathematica else [])}
+        self._constants = CONSTANT_SPELLINGS.keys() - ([] if is_mathematica else ["E"])
+        # Where there is no angle, the longer words more likely name a temperature or a polynomial's degree.
+        if not re.search("(?i)sin|cos|tan", text):
+            self._constants -= {*DEGREES[1:]}
+        self.is_excel = text.lstrip().startswith("=")
         self._pieces = {word for word in [*self._known, *GREEK] if word.isalpha()}
         self._longest = max(map(len, [*self._pieces, "logisticsigmoid"]))
 
@@ -54,6 +62,8 @@ class Vocabulary:
         if match := self._known_word.match(text, start):
             is_call = match[0] in SPELLINGS and text.startswith("(", match.end())
             return [Word("FUNCTION" if is_call else "NAME", match[0], *match.span())]
+        if (match := re.compile(r"\w+(?=[(\[])").match(text, start)) and match[0].lower() in SHORTHANDS:
+            return [Word("FUNCTION", match[0], *match.span())]
         if not (match := re.compile(RUN).match(text, start)):
             return []
         if match[2] and text[match.end() : match.end() + 1].isalpha():
@@ -90,7 +100,7 @@ class Vocabulary:
         return "CONSTANT" if piece in self._constants else "NAME"
 
     def _split(self, letters: str, rest: str, start: int, after_star: bool) -> list[str]:
-        pieces = [letters] if letters in {"Pi", "PI"} else self._longest_pieces(letters)
+        pieces = [letters] if letters in self._constants else self._longest_pieces(letters)
         if pieces[0] in {"asin", "acos"} and re.search(r"(?<![A-Za-z])[b-d](?:sin|cos)", self._text):
             message = Text("Write arc{name} for the inverse, or a*{name} for a product.", name=pieces[0][1:])
             raise InputError(message, position=start)
