@@ -4,8 +4,8 @@ import { fill, h, icon, setText } from "../dom.js";
 import { openSceneFile } from "../exports/files.js";
 import { chooser } from "../panels/panel.js";
 import { LatestRequest } from "../state/latest-request.js";
-import { adapt } from "../state/scenes.js";
-import { edit, emit, state } from "../state/store.js";
+import { adapt, editFit } from "../state/scenes.js";
+import { emit, state } from "../state/store.js";
 import { t } from "../text.js";
 import { group, rebuilt } from "./control.js";
 import { echo } from "./echo.js";
@@ -80,7 +80,7 @@ function thresholdField() {
     label: t("threshold"),
     description: t("The miss at which Huber's loss turns from squared to absolute."),
     get: () => problem().threshold,
-    set: (/** @type {number | null} */ value) => edit({ problem: { ...problem(), threshold: value ?? 1 } }),
+    set: (/** @type {number | null} */ value) => editFit({ ...problem(), threshold: value ?? 1 }),
     objection: (/** @type {number} */ value) => (value > 0 ? null : t("It must be above {limit}.", { limit: 0 })),
   };
   return numberSlider(spec, (value) => ({ low: value / 30, high: value * 30, log: true }));

@@ -1,7 +1,8 @@
 // Edits of single data points. Each builds on the table that the one before gave, so they go one at a time.
 
 import { LatestRequest } from "./latest-request.js";
-import { edit, state } from "./store.js";
+import { editFit } from "./scenes.js";
+import { state } from "./store.js";
 
 /** With no row it adds a point, and with no place it deletes one. @typedef {{row?: number, place?: number[]}} PointEdit */
 
@@ -17,7 +18,7 @@ export function pointEdits(onRefusal, signal) {
       if (reply.type === "edited" && problem && problem === state.scene.problem) {
         const edited = { ...problem, data: reply.data };
         made.add(edited);
-        edit({ problem: edited });
+        editFit(edited);
       } else if (reply.type !== "done") queue = [];
       if (reply.type === "error") onRefusal(reply.error.message);
       next();

@@ -119,6 +119,16 @@ export function openAddress(outcome) {
   });
 }
 
+/** A start that the scene holds only because of `editFit`. The user did not set it. @type {number[] | null} */
+let heldStart = null;
+
+/** Change a fit a little, as a drag does, without a new search for its start. @param {Scene["problem"]} problem */
+export function editFit(problem) {
+  const { scene, setup } = state;
+  const holds = !scene.start && setup.variables.length > 0 && !scene.view.locked.includes("start");
+  edit(holds ? { problem, start: (heldStart = setup.start) } : { problem });
+}
+
 /**
  * Change the problem, and keep whatever of the scene still makes sense. On a fault nothing changes.
  * @param {Partial<AdaptRequest["problem"]>} problem
@@ -130,6 +140,7 @@ export function adapt(problem, outcome, more = {}) {
   const inSight = String((more.scene ?? state.scene).view.window) === String(state.scene.view.window);
   const grid = inSight ? state.mapView?.draft : null;
   const body = { scene: state.scene, problem: whole, retune: state.presetRates, grid, ...more };
+  if (body.scene.start === heldStart) body.scene = { ...body.scene, start: undefined };
   if (outcome) outcomes.set(body, outcome);
   if (!adapter.pending) unedited = state.scene;
   state.adapting = body;

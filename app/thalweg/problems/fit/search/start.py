@@ -48,14 +48,18 @@ def _away_from(p: Vector, sample: Sample, distance: float, bend: float, random: 
     _, strengths, axes = np.linalg.svd(scaled / scales, full_matrices=False)
     # The sign of a singular vector differs from one LAPACK to the next.
     axes *= np.where(axes @ np.linspace(1, 2, len(p)) < 0, -1, 1)[:, None]
-    each, offset = distance / len(p) ** 0.5, np.zeros(len(p))
-    for axis in (axes / strengths[:, None] / scales)[strengths > 1e-13 * strengths[0]]:
-        # Unequal shares, or two parameters that act alike would move as one and leave the other in place.
-        moves = SHARES[:, None] * axis * each * random.choice([-1, 1]) * random.uniform(0.6, 1.3)
-        straight = sample.size_of(sample.outputs(p + moves) - curve - moves @ J.T) <= bend / len(p) ** 0.5
-        offset += moves[straight.argmax()] if straight.any() else 0
+
+    def shortened(move: Vector, limit: float) -> Vector:
+        moves = SHARES[:, None] * move
+        straight = sample.size_of(sample.outputs(p + moves) - curve - moves @ J.T) <= limit
+        return np.asarray(moves[straight.argmax()] if straight.any() else np.zeros(len(p)))
+
+    # Unequal lengths, or two parameters that act alike would move as one and leave the other in place.
+    lengths = distance / len(p) ** 0.5 * random.choice([-1, 1], len(axes)) * random.uniform(0.6, 1.3, len(axes))
+    moves = ((lengths / strengths)[:, None] * axes / scales)[strengths > 1e-13 * strengths[0]]
+    offset = shortened(sum((shortened(move, bend / len(p) ** 0.5) for move in moves), np.zeros(len(p))), bend)
     room = np.where(offset != 0, np.minimum(abs(offset), abs(p + offset)), abs(p) / 100)
-    return _rounded(p + offset, room + 1e-300, scaled / each)
+    return _rounded(p + offset, room + 1e-300, scaled * len(p) ** 0.5 / distance)
 
 
 def _rounded(p: Vector, room: Vector, J: Matrix) -> Vector:
