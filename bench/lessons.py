@@ -11,7 +11,7 @@ from bench.parts.servers import thalweg_server
 from bench.parts.stage import chromium, delayed
 from bench.parts.table import Row, duration
 from bench.parts.watching import settled, visit
-from thalweg.course.files import shelf
+from thalweg.course.files import lesson_files
 
 # For what follows the paths, such as the landscape and the axes, to be out of the next click's way.
 PAUSE_MS = 350
@@ -38,7 +38,7 @@ def summary(what: str, times: dict[str, float]) -> Row:
 
 
 def go_through(browser: Browser, port: int, seed: int, distance: str) -> Iterator[Row]:
-    names = list(shelf())
+    names = list(lesson_files())
     page = settled(visit(browser, port))
     openings, turns = {}, {}
     for index in np.random.default_rng(seed).permutation(len(names)).tolist():

@@ -13,7 +13,7 @@ import pytest
 
 from serving import Server
 from thalweg.cli import main
-from thalweg.course.files import FOLDER_VARIABLE, shelf
+from thalweg.course.files import FOLDER_VARIABLE, lesson_files
 
 SCENE = {
     "problem": {"kind": "formula", "formula": "(a-x)^2 + b(y-x^2)^2", "parameters": {"a": 1, "b": 100}},
@@ -199,10 +199,10 @@ def test_a_fault_in_the_environments_lessons_is_logged_and_the_server_starts(tmp
 
 
 def test_a_lecturers_lessons_are_on_the_shelf_when_it_serves(thalweg, tmp_path, monkeypatch):
-    shutil.copy(shelf()["cost"].path, tmp_path / "mine.toml")
+    shutil.copy(lesson_files()["cost"].path, tmp_path / "mine.toml")
     served = []
     monkeypatch.setenv(FOLDER_VARIABLE, "")
-    monkeypatch.setattr("thalweg.server.launch.serve", lambda *_, **__: served.extend(shelf()))
+    monkeypatch.setattr("thalweg.server.launch.serve", lambda *_, **__: served.extend(lesson_files()))
     thalweg("serve --lessons .")
     assert "mine" in served
 

@@ -168,7 +168,7 @@ def test_the_lesson_in_the_docs_is_true(tmp_path, pytestconfig):
 
 
 @pytest.mark.parametrize(
-    ("link", "standing"),
+    ("link", "outcome"),
     [
         # One gradient, and a Hessian at the price of two.
         ("m=newton&budget=3", (0, 3, True)),
@@ -178,9 +178,9 @@ def test_the_lesson_in_the_docs_is_true(tmp_path, pytestconfig):
         ("budget=100", (None, None, False)),
     ],
 )
-def test_a_challenge_is_met_by_the_cheapest_minimum_within_the_budget(link, standing):
+def test_a_challenge_is_met_by_the_cheapest_minimum_within_the_budget(link, outcome):
     (reply,) = replies(ChallengeRequest(scene=scene_of("formula=x^2+y^2&start=3,4", link)))
-    assert (reply.run, reply.cost, reply.met) == standing
+    assert (reply.run, reply.cost, reply.met) == outcome
 
 
 def test_a_link_that_names_only_a_lesson_opens_that_lessons_page():

@@ -3,7 +3,7 @@ import os
 from playwright.sync_api import expect
 
 from serving import Server
-from thalweg.course.files import FOLDER_VARIABLE, shelf
+from thalweg.course.files import FOLDER_VARIABLE, lesson_files
 from thalweg.scene.link import write_link
 
 SLIDE = (960, 540)
@@ -12,7 +12,7 @@ RUN_INPUTS = "JSON.stringify([state.scene.problem, state.scene.start, state.scen
 
 
 def page_link(name, index):
-    return write_link(shelf()[name].pages()[index].scene)
+    return write_link(lesson_files()[name].pages()[index].scene)
 
 
 def test_a_student_predicts_sees_and_tries_and_the_address_keeps_the_place(tab):

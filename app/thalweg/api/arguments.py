@@ -64,7 +64,7 @@ def scene_of(
                 "Give a Python function its constants yourself, as in functools.partial(f, a=2)."
             )
             raise InputError(message, "parameters")
-        function = _tried(problem, numbers, np.isscalar(start), derivatives)
+        function = _checked_function(problem, numbers, np.isscalar(start), derivatives)
         given = {"problem": register(function), "methods": USUAL_METHODS}
         # The function knows its start, and a long one would only swell the link.
         numbers = numbers if len(function.start) <= WHOLE_DIMENSIONS else None
@@ -82,7 +82,7 @@ def scene_of(
     )
 
 
-def _tried(f: Function, numbers: object, bare: bool, derivatives: Mapping[str, Any]) -> PythonFunction:
+def _checked_function(f: Function, numbers: object, bare: bool, derivatives: Mapping[str, Any]) -> PythonFunction:
     """Each function is called once, so that a mistake shows at once and with its traceback."""
     if numbers is None:
         raise InputError(Text("A Python function needs a start, with one number for each coordinate."), "start")

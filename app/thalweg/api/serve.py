@@ -1,4 +1,4 @@
-"""`thalweg.serve`. The server and the views are loaded only when it is called."""
+"""`thalweg.serve`. The server is imported only when it is called."""
 
 from contextlib import suppress
 from typing import Any, Protocol, Unpack
@@ -22,7 +22,7 @@ class Serving(Protocol):
     def stop(self) -> None: ...
 
 
-_BY_PLACE: dict[tuple[str, int | None], Serving] = {}
+_BY_ADDRESS: dict[tuple[str, int | None], Serving] = {}
 
 
 def serve(
@@ -45,13 +45,13 @@ def serve(
 
     link = write_link(_scene(problem, start, methods, options))
     read_link(link)  # What the page could not open is better refused here.
-    if port != 0 and (earlier := _BY_PLACE.pop((host, port), None)):
+    if port != 0 and (earlier := _BY_ADDRESS.pop((host, port), None)):
         earlier.stop()
     if not _loop_is_running() if block is None else block:
         # Other processes would not know the user's code.
         launch.serve(host, port, open_browser=open_browser, fragment=f"#{link}", workers=0)
         return None
-    serving = _BY_PLACE[host, port] = launch.start(host, port, open_browser=open_browser, fragment=f"#{link}")
+    serving = _BY_ADDRESS[host, port] = launch.start(host, port, open_browser=open_browser, fragment=f"#{link}")
     return serving
 
 

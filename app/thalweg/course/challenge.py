@@ -10,13 +10,13 @@ from thalweg.runs.cost import in_gradients
 
 
 @dataclass(frozen=True)
-class Standing:
+class ChallengeStatus:
     """`run` is the cheapest that reached a minimum, if any did, and `cost` all that it spent, in gradients."""
 
     run: int | None
     cost: float | None
     met: bool
-    type: Literal["standing"] = "standing"
+    type: Literal["challenge_status"] = "challenge_status"
 
 
 class ChallengeRequest(Request):
@@ -30,7 +30,7 @@ class ChallengeRequest(Request):
             if run.verdict.kind == "minimum":
                 costs[index] = float(in_gradients(run.cost, len(run.final))[-1])
         if not costs:
-            yield [Standing(None, None, False)]
+            yield [ChallengeStatus(None, None, False)]
             return
         best, budget = min(costs, key=costs.__getitem__), self.scene.view.budget
-        yield [Standing(best, costs[best], budget is not None and costs[best] <= budget)]
+        yield [ChallengeStatus(best, costs[best], budget is not None and costs[best] <= budget)]

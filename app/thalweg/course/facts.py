@@ -10,7 +10,7 @@ from thalweg.core.errors import InputError
 from thalweg.core.model import Model
 from thalweg.core.text import Text
 from thalweg.core.vector import Vector
-from thalweg.course.measures import MEASURES, Probe
+from thalweg.course.measures import MEASURES, RunPosition
 
 Measure: TypeAlias = Literal[tuple(MEASURES)]  # type: ignore[valid-type]
 # How far `about` may be off, as a share.
@@ -49,7 +49,7 @@ class Fact(Model):
     def measured(self, *links: str) -> Vector | str:
         """What the engine says, on the scene of these links."""
         with np.errstate(all="ignore"):
-            found = MEASURES[self.ask](Probe((*links, self.scene), self.run, self.row, self.inner, self.name))
+            found = MEASURES[self.ask](RunPosition((*links, self.scene), self.run, self.row, self.inner, self.name))
         return found if isinstance(found, str) else np.ravel(found).astype(float)
 
     def agrees_with(self, found: Vector | str) -> bool:

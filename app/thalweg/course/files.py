@@ -33,16 +33,16 @@ class LessonFile:
         try:
             return _parsed(self.path.read_text(encoding="utf-8-sig"))
         except (OSError, ValueError) as error:
-            raise self._blamed(error) from None
+            raise self._with_file_name(error) from None
 
     def pages(self) -> list[LessonPage]:
         lesson = self.lesson()
         try:
             return pages_of(self.name, lesson)
         except InputError as error:
-            raise self._blamed(error) from None
+            raise self._with_file_name(error) from None
 
-    def _blamed(self, error: Exception) -> InputError:
+    def _with_file_name(self, error: Exception) -> InputError:
         if isinstance(error, InputError) and error.field:
             return InputError(
                 Text("{file}, at {place}: {fault}", file=self.path.name, place=error.field, fault=error.message)
@@ -61,7 +61,7 @@ def files_in(folder: Path) -> list[LessonFile]:
     return [LessonFile(path) for path in sorted(folder.glob("*.toml")) if not path.name.startswith(".")]
 
 
-def shelf() -> dict[str, LessonFile]:
+def lesson_files() -> dict[str, LessonFile]:
     """Every lesson by its name. A lecturer's takes the place of a built-in one of the same name."""
     own = os.environ.get(FOLDER_VARIABLE)
     return {file.name: file for file in files_in(BUILT_IN) + (files_in(Path(own)) if own else [])}

@@ -27,7 +27,7 @@ def _whole_run(links: tuple[str, ...], index: int) -> Run:
 
 
 @dataclass(frozen=True)
-class Probe:
+class RunPosition:
     """A place in one run of a scene. Row −1 is the last."""
 
     links: tuple[str, ...]
@@ -57,58 +57,58 @@ class Probe:
         raise LookupError(kind.__name__)
 
 
-def _angle(probe: Probe, metric: Array) -> float:
-    a, b = np.diff(turn_of(probe.current) or [], axis=0)
+def _angle(at: RunPosition, metric: Array) -> float:
+    a, b = np.diff(turn_of(at.current) or [], axis=0)
     return float(np.degrees(np.arccos(a @ metric @ b / np.sqrt((a @ metric @ a) * (b @ metric @ b)))))
 
 
-def _hessian(probe: Probe) -> Array:
-    return probe.scene.objective.hessian(probe.current.p)
+def _hessian(at: RunPosition) -> Array:
+    return at.scene.objective.hessian(at.current.p)
 
 
-def _number(probe: Probe) -> Array:
-    shown = probe.current.shown
+def _number(at: RunPosition) -> Array:
+    shown = at.current.shown
     named = {each.name: each.term.value for each in shown.rule}
-    named |= {each.term.symbols.latex: each.term.value for each in probe.current.marks(Readout)}
-    return np.asarray(named[probe.name])
+    named |= {each.term.symbols.latex: each.term.value for each in at.current.marks(Readout)}
+    return np.asarray(named[at.name])
 
 
-def _model(probe: Probe) -> Array:
-    model = probe.mark(Quadratic)
+def _model(at: RunPosition) -> Array:
+    model = at.mark(Quadratic)
     return np.array([model.curvature(axis) for axis in np.eye(len(model.point))])
 
 
-def _product_error(probe: Probe) -> float:
-    product = finished(product_view(probe.current))
+def _product_error(at: RunPosition) -> float:
+    product = finished(product_view(at.current))
     return float(product.error) if product else np.nan
 
 
-def _scatter(probe: Probe) -> float:
-    late = probe.run.points[len(probe.run.points) // 2 :]
+def _scatter(at: RunPosition) -> float:
+    late = at.run.points[len(at.run.points) // 2 :]
     return norm(late.std(axis=0))
 
 
 Found: TypeAlias = float | Array | str
-MEASURES: dict[str, Callable[[Probe], Found]] = {
-    "verdict": lambda probe: probe.run.verdict.kind,
-    "steps": lambda probe: len(probe.run.values) - 1,
-    "point": lambda probe: probe.run.points[probe.row],
-    "value": lambda probe: probe.run.values[probe.row],
-    "ratio": lambda probe: probe.run.values[probe.row] / probe.run.values[probe.row - 1],
-    "cost": lambda probe: in_gradients(probe.run.cost, len(probe.run.final))[probe.row],
-    "gradients": lambda probe: probe.run.cost.gradients[probe.row],
-    "hessians": lambda probe: probe.run.cost.hessians[probe.row],
-    "rises": lambda probe: int((np.diff(probe.run.values) > 0).sum()),
-    "rejections": lambda probe: int((np.diff(probe.run.points, axis=0) == 0).all(axis=1).sum()),
-    "least": lambda probe: probe.run.points[:, probe.scene.objective.variables.index(probe.name)].min(),
+MEASURES: dict[str, Callable[[RunPosition], Found]] = {
+    "verdict": lambda at: at.run.verdict.kind,
+    "steps": lambda at: len(at.run.values) - 1,
+    "point": lambda at: at.run.points[at.row],
+    "value": lambda at: at.run.values[at.row],
+    "ratio": lambda at: at.run.values[at.row] / at.run.values[at.row - 1],
+    "cost": lambda at: in_gradients(at.run.cost, len(at.run.final))[at.row],
+    "gradients": lambda at: at.run.cost.gradients[at.row],
+    "hessians": lambda at: at.run.cost.hessians[at.row],
+    "rises": lambda at: int((np.diff(at.run.values) > 0).sum()),
+    "rejections": lambda at: int((np.diff(at.run.points, axis=0) == 0).all(axis=1).sum()),
+    "least": lambda at: at.run.points[:, at.scene.objective.variables.index(at.name)].min(),
     "scatter": _scatter,
-    "eigenvalues": lambda probe: np.linalg.eigvalsh(_hessian(probe)),
-    "curvature": lambda probe: np.linalg.eigvalsh(_hessian(probe))[-1],
-    "condition": lambda probe: np.linalg.cond(_hessian(probe)),
-    "angle": lambda probe: _angle(probe, np.eye(len(probe.current.p))),
-    "stretched_angle": lambda probe: _angle(probe, _hessian(probe)),
-    "corner": lambda probe: probe.mark(Trail).points[1],
-    "move": lambda probe: str(probe.mark(Arrow).label),
+    "eigenvalues": lambda at: np.linalg.eigvalsh(_hessian(at)),
+    "curvature": lambda at: np.linalg.eigvalsh(_hessian(at))[-1],
+    "condition": lambda at: np.linalg.cond(_hessian(at)),
+    "angle": lambda at: _angle(at, np.eye(len(at.current.p))),
+    "stretched_angle": lambda at: _angle(at, _hessian(at)),
+    "corner": lambda at: at.mark(Trail).points[1],
+    "move": lambda at: str(at.mark(Arrow).label),
     "number": _number,
     "model": _model,
     "product_error": _product_error,

@@ -14,7 +14,7 @@ from thalweg.scene.scene import Scene, viewed
 
 
 @dataclass(frozen=True)
-class Knob:
+class PageDial:
     """A dial, with the part of the scene that it turns."""
 
     owner: Literal["method", "parameter", "problem"]
@@ -30,7 +30,7 @@ class LessonPage:
     scene: Scene
     text: Prose
     task: Prose | None = None
-    knobs: list[Knob] = field(default_factory=list)
+    dials: list[PageDial] = field(default_factory=list)
     choices: list[Prose] = field(default_factory=list)
     right: int | None = None
 
@@ -55,18 +55,18 @@ def _pages(link: str, beat: Beat) -> Iterator[LessonPage]:
         scene,
         typeset(beat.text, beat.facts),
         task=typeset(beat.task, beat.facts) if beat.task else None,
-        knobs=[_knob(dial, scene) for dial in beat.dials],
+        dials=[_dial(dial, scene) for dial in beat.dials],
         right=question.right if question else None,
     )
 
 
-def _knob(dial: Dial, scene: Scene) -> Knob:
+def _dial(dial: Dial, scene: Scene) -> PageDial:
     if dial.name in scene.problem.parameter_values() and scene.problem.kind == "formula":
-        return Knob("parameter", dial.name, dial.run, dial.range)
+        return PageDial("parameter", dial.name, dial.run, dial.range)
     if dial.name in type(scene.problem).model_fields.keys() - {"kind"} and scene.problem.kind == "family":
-        return Knob("problem", dial.name, dial.run, dial.range)
+        return PageDial("problem", dial.name, dial.run, dial.range)
     if dial.run < len(scene.methods) and dial.name in type(scene.methods[dial.run]).model_fields.keys() - {"method"}:
-        return Knob("method", dial.name, dial.run, dial.range)
+        return PageDial("method", dial.name, dial.run, dial.range)
     message = Text("Neither the problem nor run {run} has a setting “{name}”.", run=dial.run, name=dial.name)
     raise InputError(message, "dials")
 

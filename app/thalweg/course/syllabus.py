@@ -9,7 +9,7 @@ from pydantic import Field
 from thalweg.core.errors import InputError
 from thalweg.core.model import validate
 from thalweg.core.text import Text
-from thalweg.course.files import BUILT_IN, LessonFile, shelf
+from thalweg.course.files import BUILT_IN, LessonFile, lesson_files
 from thalweg.course.links import merged, scene_of
 from thalweg.course.pages import LessonPage
 from thalweg.protocol.request import Job, Request
@@ -39,7 +39,7 @@ class SyllabusRequest(Request):
 
     def answer(self) -> Job:
         syllabus = Syllabus([], [])
-        for file in shelf().values():
+        for file in lesson_files().values():
             try:
                 syllabus.lessons.append(_listing(file))
             except InputError as error:
@@ -73,7 +73,7 @@ class LessonRequest(Request):
 
 
 def _named(name: str) -> LessonFile:
-    files = shelf()
+    files = lesson_files()
     if name not in files:
         raise InputError(Text("This server has no lesson “{name}”.", name=name), "lesson")
     return files[name]

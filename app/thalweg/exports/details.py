@@ -16,7 +16,7 @@ from thalweg.scene.scene import viewed
 MOST_BYTES = 5_000_000
 SECONDS = 6.0
 FIRST_ROWS = 6
-# The inside of the nth row is worth as much as the outside of this many times n.
+# The inner steps of the nth row have the priority of the row that is this many times n.
 INNER_DELAY = 2
 MOST_ROWS = 2000
 MOST_INNER = 30
@@ -49,7 +49,7 @@ class Details:
         return self._places[text]
 
 
-def rows_by_worth(last: int) -> list[int]:
+def rows_by_priority(last: int) -> list[int]:
     """The first few and the last, and then by turns the next from the start and one that halves a gap."""
     halving = (row for level in range(last.bit_length(), -1, -1) for row in range(2**level, last, 2 ** (level + 1)))
     by_turns = chain.from_iterable(zip(range(MOST_ROWS // 2), halving, strict=False))
@@ -58,15 +58,17 @@ def rows_by_worth(last: int) -> list[int]:
 
 
 def record_details(
-    opening: DetailRequest, companions: Sequence[Request], lasts: Sequence[int]
+    opening: DetailRequest, step_requests: Sequence[Request], lasts: Sequence[int]
 ) -> Generator[Sequence[ExportProgress], None, Details]:
-    """`companions` are the other requests that follow the player, and `lasts` holds each run's last row."""
+    """`step_requests` are the other requests that follow the player, and `lasts` holds each run's last row."""
     view = opening.scene.view
-    # A companion may show every run, so it goes on changing after the one in focus has ended.
-    reaches = [max(lasts, default=0)] * max(len(lasts), 1) if companions else lasts
+    # Such a request may show every run, so it goes on changing after the one in focus has ended.
+    reaches = [max(lasts, default=0)] * max(len(lasts), 1) if step_requests else lasts
     # A heap of rank, run, row and inner step.
     waiting = [
-        (float(rank), run, row, 0) for run, last in enumerate(reaches) for rank, row in enumerate(rows_by_worth(last))
+        (float(rank), run, row, 0)
+        for run, last in enumerate(reaches)
+        for rank, row in enumerate(rows_by_priority(last))
     ]
     if reaches:
         run = min(view.run, len(reaches) - 1)
@@ -78,7 +80,7 @@ def record_details(
     while waiting and (spent < 1 or waiting[0][0] < 0):
         rank, run, row, inner = heappop(waiting)
         seen = {"scene": viewed(opening.scene, run=run, step=row, inner=inner)}
-        for request in companions if inner == 0 else ():
+        for request in step_requests if inner == 0 else ():
             reply = (yield from gathered(request.model_copy(update=seen)))[-1]
             details.keep(f"{vars(request)['type']} {run} {row}", reply)
         if lasts and f"detail {run} {min(row, lasts[run])} {inner}" not in details.steps:

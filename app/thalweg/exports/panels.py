@@ -92,7 +92,7 @@ def record_panels(scene: Scene, cut: Cut | None, window: Window) -> Sliced[Panel
     return panels
 
 
-def companions(scene: Scene, panels: PanelReplies) -> list[Request]:
+def step_requests(scene: Scene, panels: PanelReplies) -> list[Request]:
     """The requests that the open panels send again at every step."""
     if "cloud" not in panels or (window := getattr(panels["cloud"][ANY_RUN][0], "window", None)) is None:
         return []

@@ -7,9 +7,9 @@ from thalweg.editing.catalogue import Catalogue, catalogue
 from thalweg.editing.setup import Setup, set_up
 from thalweg.exports.details import Details, record_details
 from thalweg.exports.landscapes import RecordedMap, record_maps
-from thalweg.exports.panels import PanelReplies, companions, record_panels
+from thalweg.exports.panels import PanelReplies, record_panels, step_requests
 from thalweg.exports.progress import ExportProgress
-from thalweg.exports.rows import joined
+from thalweg.exports.rows import whole_runs
 from thalweg.geometry.map_plane import plane_of
 from thalweg.panels.detail import DetailRequest
 from thalweg.panels.landscape import Landscape
@@ -39,12 +39,12 @@ def record(scene: Scene) -> Generator[Sequence[ExportProgress], None, Recording]
     assert setup.scene is not None and setup.scene.view.window is not None
     scene, cut, window = setup.scene, setup.cut, setup.scene.view.window
     replies = yield from gathered(RunRequest(scene=scene, compare=True))
-    runs, shortened = joined(replies, len(scene.methods))
+    runs, shortened = whole_runs(replies, len(scene.methods))
     ends = [plane_of(scene, cut).project(run.points[-1]) if cut else run.points[-1] for run in runs]
     maps = yield from record_maps(scene, cut, window, [end for end in ends if len(end) == 2])
     panels = yield from record_panels(scene, cut, window)
     landscape = maps[0].landscape
     levels = tuple(landscape.levels.tolist()) if isinstance(landscape, Landscape) else ()
     opening = DetailRequest(scene=scene, cut=cut, window=window, levels=levels)
-    details = yield from record_details(opening, companions(scene, panels), [len(run.values) - 1 for run in runs])
+    details = yield from record_details(opening, step_requests(scene, panels), [len(run.values) - 1 for run in runs])
     return Recording(catalogue(), setup, [*runs, replies[-1]], shortened, maps, details, panels)

@@ -21,7 +21,7 @@ POLICY = (
     "img-src data: blob:; font-src data:; base-uri 'none'"
 )
 BOOT = "js/exports/replay/boot.js"
-STAND_INS = {"js/state/connection.js": "js/exports/replay/connection.js"}
+REPLACED_MODULES = {"js/state/connection.js": "js/exports/replay/connection.js"}
 PACKED_AT_ONCE = 100_000
 
 _RELATIVE_URL = re.compile(r'url\("(\.\./[^"]+)"\)')
@@ -37,7 +37,7 @@ def replay_in_slices(scene: Scene) -> Generator[Sequence[ExportProgress], None, 
     # In base 64, nothing that a user wrote can be taken for markup.
     packs = {
         "recording": (yield from _packed(recording_json(recording))),
-        "modules": (yield from _packed(bundle.script(STAND_INS).encode())),
+        "modules": (yield from _packed(bundle.script(REPLACED_MODULES).encode())),
         "plotly": _packed_plotly(),
     }
     scripts = "".join(f'<script type="text/plain" id="packed-{name}">{text}</script>\n' for name, text in packs.items())

@@ -13,7 +13,7 @@ from thalweg.runs.result import Cost
 MOST_ROWS = 60_000
 
 
-def joined(replies: Sequence[object], run_count: int) -> tuple[list[Steps], bool]:
+def whole_runs(replies: Sequence[object], run_count: int) -> tuple[list[Steps], bool]:
     """One message a run, and whether any was cut short."""
     most = MOST_ROWS // max(run_count, 1)
     messages = [reply for reply in replies if isinstance(reply, Steps)]

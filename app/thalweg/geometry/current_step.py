@@ -20,7 +20,7 @@ M = TypeVar("M", bound=Mark)
 
 @dataclass(frozen=True)
 class CurrentStep:
-    """Standing on `row` at p, about to go to `following`. On a run's last row that is None."""
+    """ChallengeStatus on `row` at p, about to go to `following`. On a run's last row that is None."""
 
     f: Objective
     plane: Plane

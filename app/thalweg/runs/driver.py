@@ -126,5 +126,5 @@ def run_scene(scene: Scene) -> SceneResult:
 
 def result_of(scene: Scene, runs: list[Run]) -> SceneResult:
     variables = list(scene.objective.variables)
-    axes = list(AXIS_NAMES) if len(variables) > WHOLE_DIMENSIONS else None
+    axes: list[str] | None = [*AXIS_NAMES] if len(variables) > WHOLE_DIMENSIONS else None
     return SceneResult(variables, runs, [*scene.problem.notes()], axes)

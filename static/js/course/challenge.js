@@ -10,16 +10,16 @@ import { show, t } from "../text.js";
 import { LOCKS } from "./locks.js";
 
 /** @import { Control } from "../controls/control.js" */
-/** @import { Standing } from "../protocol" */
+/** @import { ChallengeStatus } from "../protocol" */
 
 const PADLOCK = "M6 11h12v9H6zM8.5 11V8a3.5 3.5 0 017 0v3";
 
-/** @param {Standing | null} standing */
-function progress(standing) {
-  if (!standing) return t("Checking…");
-  if (standing.run == null || standing.cost == null) return t("Not yet: no run reaches a minimum.");
-  const values = { name: namesOf(state.scene.methods)[standing.run], cost: show(standing.cost, 7) };
-  return standing.met ? t("Met! {name} spends {cost}.", values) : t("Not yet: {name} spends {cost}.", values);
+/** @param {ChallengeStatus | null} outcome */
+function progress(outcome) {
+  if (!outcome) return t("Checking…");
+  if (outcome.run == null || outcome.cost == null) return t("Not yet: no run reaches a minimum.");
+  const values = { name: namesOf(state.scene.methods)[outcome.run], cost: show(outcome.cost, 7) };
+  return outcome.met ? t("Met! {name} spends {cost}.", values) : t("Not yet: {name} spends {cost}.", values);
 }
 
 /** @returns {Control} */
@@ -27,12 +27,12 @@ export function challengeStrip() {
   const [goal, status, locks] = [h("b"), h("span", { class: "status", role: "status" }), h("span", { class: "locks" })];
   const element = h("section", { class: "challenge", "data-testid": "challenge", hidden: true }, goal, status, locks);
   const [runsChanged, termsChanged] = [changeDetector(), changeDetector()];
-  /** @type {Standing | null} */
-  let standing = null;
+  /** @type {ChallengeStatus | null} */
+  let outcome = null;
   let asked = false;
   const request = new LatestRequest("challenge", (reply) => {
-    if (reply.type === "standing") standing = reply;
-    if (reply.type === "error") standing = { type: "standing", run: null, cost: null, met: false };
+    if (reply.type === "challenge_status") outcome = reply;
+    if (reply.type === "error") outcome = { type: "challenge_status", run: null, cost: null, met: false };
     refresh();
   });
 
@@ -42,14 +42,14 @@ export function challengeStrip() {
     if (element.hidden) return;
     if (runsChanged(...runInputs(), budget)) {
       request.forget();
-      [standing, asked] = [null, false];
+      [outcome, asked] = [null, false];
     }
     if (budget && !asked && !state.busy) {
       asked = true;
       request.ask({ scene: state.scene });
     }
-    element.classList.toggle("met", Boolean(standing?.met));
-    setText(status, budget ? progress(standing) : "");
+    element.classList.toggle("met", Boolean(outcome?.met));
+    setText(status, budget ? progress(outcome) : "");
     if (!termsChanged(budget, locked.join())) return;
     setText(goal, budget ? t("Challenge: reach a minimum within {budget} gradients.", { budget }) : "");
     goal.title = t("A value of f counts as half a gradient, a product Hd as one, and a Hessian as n.");

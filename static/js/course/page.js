@@ -6,7 +6,7 @@ import { h, setText } from "../dom.js";
 import { namesOf } from "../state/runs.js";
 import { state } from "../state/store.js";
 import { t } from "../text.js";
-import { knobControl } from "./knobs.js";
+import { dialControl } from "./dials.js";
 import { course, turnTo } from "./place.js";
 import { prose } from "./prose.js";
 
@@ -56,13 +56,13 @@ export function pageControls(pages, index) {
   if (page.choices.length) return question(page, index).map(fixed);
   const answer = page.right == null ? [] : [fixed(feedback(pages[index - 1], page.right))];
   const task = page.task ? [fixed(h("p", {}, h("b", { class: "tag" }, t("Try")), ...prose(page.task)))] : [];
-  const trial = group(h("div", { class: "trial" }), [...task, ...page.knobs.map(knobControl)]);
+  const trial = group(h("div", { class: "trial" }), [...task, ...page.dials.map(dialControl)]);
   const endings = rebuilt(
     h("ul", { class: "endings" }),
     () => String(state.scene.methods.length),
     () => state.scene.methods.map((_, run) => ending(run)),
   );
   // The endings are the answer to what the student tries, and elsewhere only repeat the text.
-  const trying = page.task || page.knobs.length ? [trial, endings] : [];
+  const trying = page.task || page.dials.length ? [trial, endings] : [];
   return [...answer, fixed(h("p", {}, ...prose(page.text))), ...trying];
 }

@@ -6,7 +6,7 @@ import { tag } from "./markup.js";
 /** @typedef {{svg: string, width: number, height: number}} Drawing */
 
 // For editors that ignore embedded fonts: the page's own by its usual name, and then others of about its width.
-const STAND_IN_FONTS = "Inter, Helvetica, Arial, sans-serif";
+const FALLBACK_FONTS = "Inter, Helvetica, Arial, sans-serif";
 
 /** @param {Blob} blob @returns {Promise<string>} */
 function dataAddress(blob) {
@@ -42,7 +42,7 @@ export async function drawing(inside, box) {
   const moved = tag(
     "g",
     { transform: `translate(${-x} ${-y})` },
-    inside.replaceAll("system-ui, sans-serif", STAND_IN_FONTS),
+    inside.replaceAll("system-ui, sans-serif", FALLBACK_FONTS),
   );
   return {
     svg: tag("svg", { ...spaces, width, height, viewBox: `0 0 ${width} ${height}` }, style + moved),

@@ -17,9 +17,9 @@ function mapCaveat() {
   const seen = state.mapView?.window;
   if (!seen) return "";
   const { window } = mapFor(seen);
-  if (!covers(window, seen)) return t("The ground was not recorded this far out.");
+  if (!covers(window, seen)) return t("The landscape was not recorded this far out.");
   const coarse = window[1] - window[0] > SHARP_UP_TO * (seen[1] - seen[0]);
-  return coarse ? t("The ground was not recorded this finely; the paths are exact.") : "";
+  return coarse ? t("The landscape was not recorded this finely; the paths are exact.") : "";
 }
 
 /** @param {Element | null} host @param {HTMLElement} note @param {string} words */

@@ -1,4 +1,4 @@
-// Stands in for state/connection.js in a replay file.
+// Replaces state/connection.js in a replay file.
 
 import { answer } from "./answers.js";
 import "./caveats.js";

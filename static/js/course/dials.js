@@ -11,12 +11,12 @@ import { edit, state } from "../state/store.js";
 
 /** @import { Control } from "../controls/control.js" */
 /** @import { Binding, Values } from "../controls/form.js" */
-/** @import { FormulaProblem, Knob } from "../protocol" */
+/** @import { FormulaProblem, PageDial } from "../protocol" */
 /** @import { Method } from "../state/runs.js" */
 
 const formula = () => /** @type {FormulaProblem} */ (state.scene.problem);
 
-/** For each owner, its options' schemas and where their values live. @type {Record<Knob["owner"], (knob: Knob) => Binding & {options: () => Values}>} */
+/** For each owner, its options' schemas and where their values live. @type {Record<PageDial["owner"], (dial: PageDial) => Binding & {options: () => Values}>} */
 const OWNERS = {
   method: ({ run }) => ({
     options: () => (state.scene.methods[run] ? methodEntry(state.scene.methods[run]).options : {}),
@@ -37,16 +37,16 @@ const OWNERS = {
   }),
 };
 
-/** @param {Knob} knob @returns {Control} */
-export function knobControl(knob) {
-  const { options, ...binding } = OWNERS[knob.owner](knob);
+/** @param {PageDial} dial @returns {Control} */
+export function dialControl(dial) {
+  const { options, ...binding } = OWNERS[dial.owner](dial);
   function only() {
-    const [all, { name, range }] = [options(), knob];
+    const [all, { name, range }] = [options(), dial];
     if (!all[name]) return {};
     const slider = range ? { ...all[name].slider, low: range[0], high: range[1] } : all[name].slider;
     // The form lists its own keys, and may still look up the options that this one depends on.
     return Object.assign(Object.create(all), { [name]: { ...all[name], slider, advanced: false } });
   }
-  const style = knob.owner === "method" && `--run: ${runColour(knob.run)}`;
+  const style = dial.owner === "method" && `--run: ${runColour(dial.run)}`;
   return group(h("div", { style }), [form(only, binding)]);
 }
