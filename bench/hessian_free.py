@@ -12,7 +12,8 @@ from bench.parts.accuracy import ACCURACY, loosest_tolerance
 from bench.parts.table import Row
 from bench.parts.timing import least_times
 from thalweg.core.vector import Vector
-from thalweg.numerics.inner_cg import inner_cg
+from thalweg.methods.newton_cg import inner_cg
+from thalweg.numerics.truncation import truncated
 from thalweg.problems.families import FamilyProblem
 
 
@@ -29,7 +30,7 @@ def compare(problem: FamilyProblem, seed: int) -> Row:
 
     def error(p: Vector) -> float:
         """The largest entry of Newton's step."""
-        return float(np.abs(inner_cg(partial(f.product, p), f.gradient(p), 200, 1e-3).s).max())
+        return float(np.abs(truncated(inner_cg, partial(f.product, p), f.gradient(p), 200, 1e-3).s).max())
 
     tracemalloc.start()
     our_error, peak = error(ours()), tracemalloc.get_traced_memory()[1]

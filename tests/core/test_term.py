@@ -3,7 +3,7 @@ import pytest
 from latex2mathml.converter import convert
 from numpy.testing import assert_allclose
 
-from thalweg.core.term import TWO, Equation, Term, latex_value
+from thalweg.core.term import TWO, Equation, Term, latex_value, positive_part
 
 a, b = Term.of("a", 4), Term.of("b", -2)
 u, v = Term.of("u", np.array([3.0, 4.0])), Term.of("v", np.array([1.0, 2.0]))
@@ -24,7 +24,7 @@ M = Term.of("M", np.diag([1.0, 2.0]))
         (M.solve(u), "{M}^{-1} u", [3, 2]),
         (a.sqrt(), r"\sqrt{a}", 2),
         (u.norm(), r"\left\| u \right\|", 5),
-        (b.at_least(0), r"\max\left(0, b\right)", 0),
+        (positive_part(b), r"\max\left(0, b\right)", 0),
     ],
 )
 def test_a_term_is_written_as_it_is_computed(term, symbols, value):

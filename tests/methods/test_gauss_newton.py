@@ -73,7 +73,7 @@ def test_badly_scaled_fits_agree_with_scipy(model, curve, x, truth, start):
 def test_a_damped_step_meets_its_bound_and_keeps_its_digits_whatever_the_units(radius):
     random = np.random.default_rng(0)
     r, J, D = random.normal(size=8), random.normal(size=(8, 3)) * [1, 1e-12, 1e12], np.array([2.0, 1, 3])
-    found = LeastSquaresModel(np.zeros(3), r, J, 2.0**-52).within(D, radius)
+    found = LeastSquaresModel(DECAY[0].objective(), np.zeros(3), r, J).within(D, radius)
     with mpmath.workdps(100):
         exact_J, added = mpmath.matrix(J), found.damping * mpmath.diag(D**2)
         exact = mpmath.lu_solve(exact_J.T * exact_J + added, -exact_J.T * mpmath.matrix(r))
@@ -83,7 +83,7 @@ def test_a_damped_step_meets_its_bound_and_keeps_its_digits_whatever_the_units(r
 
 def test_dependent_columns_still_give_a_damped_step():
     J = np.array([[1.0, 1, -1, 0], [1, 1, 2, -1], [1, 1, -1, 0]])
-    found = LeastSquaresModel(np.zeros(4), np.ones(3), J, 2.0**-52).within(np.ones(4), 0.1)
+    found = LeastSquaresModel(DECAY[0].objective(), np.zeros(4), np.ones(3), J).within(np.ones(4), 0.1)
     assert np.linalg.norm(found.s) <= 0.11 and found.predicted > 0
 
 

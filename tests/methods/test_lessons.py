@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 
 from methods.support import HIMMELBLAU, ROSENBROCK, SHEWCHUK, VALLEY, arrival, marks, problem, run, steps, worked
 from thalweg.core.marks import Arrow, Ball, Quadratic, Readout, Trail
-from thalweg.numerics.products import default_epsilon, product
+from thalweg.methods.hessian_free import default_epsilon, hessian_product
 
 A = np.array([[3, 2], [2, 6]])
 
@@ -101,12 +101,12 @@ def test_the_error_of_a_difference_product_is_a_v():
     exact = f.hessian(p) @ -g
 
     def error(scheme, epsilon):
-        return np.linalg.norm(product(f, p, g, scheme, epsilon, -g) - exact) / np.linalg.norm(exact)
+        return np.linalg.norm(hessian_product(f, p, g, scheme, epsilon, -g) - exact) / np.linalg.norm(exact)
 
     errors = [error("forward", 1e-4), error("forward", 1e-6), error("forward", 1e-19), error("central", 1e-4)]
     assert [float(f"{value:.2g}") for value in errors] == [2.1e-2, 2.1e-4, 1, 1.1e-4]
     assert error("forward", None) < 1e-7
-    assert default_epsilon("forward", p, -g) == pytest.approx(1.64e-10, abs=5e-13)
+    assert default_epsilon(f, "forward", p, -g) == pytest.approx(1.64e-10, abs=5e-13)
 
 
 def test_momentum_crawls_glides_or_overshoots():

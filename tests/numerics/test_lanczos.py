@@ -3,6 +3,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from methods.support import random_quadratic
+from thalweg.core.vector import EPSILON
 from thalweg.numerics.lanczos import largest_curvature, ritz_values
 
 
@@ -15,8 +16,8 @@ def test_n_steps_give_the_whole_spectrum(n):
 @pytest.mark.parametrize("sign", [1, -1])
 def test_the_largest_curvature_is_a_close_estimate_from_below(sign):
     eigenvalues = sign * np.geomspace(1, 100, 1000)
-    assert 95 < largest_curvature(lambda d: eigenvalues * d, 1000) <= 100
+    assert 95 < largest_curvature(lambda d: eigenvalues * d, 1000, EPSILON) <= 100
 
 
 def test_products_with_no_value_give_no_curvature():
-    assert largest_curvature(lambda d: d * np.nan, 3) == 0
+    assert largest_curvature(lambda d: d * np.nan, 3, EPSILON) == 0

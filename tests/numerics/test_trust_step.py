@@ -3,7 +3,9 @@ import pytest
 from numpy.linalg import norm
 from numpy.testing import assert_allclose
 
-from thalweg.numerics.inner_cg import inner_cg
+from thalweg.core.vector import EPSILON
+from thalweg.methods.newton_cg import inner_cg
+from thalweg.numerics.truncation import truncated
 from thalweg.numerics.trust_step import dogleg, lowest
 
 
@@ -30,7 +32,7 @@ KINDS = pytest.mark.parametrize("kind", ["bowl", "any", "singular", "hard", "nea
 @KINDS
 def test_the_exact_step_meets_the_conditions_of_more_and_sorensen(kind):
     for g, H, radius in models(kind):
-        found, size = lowest(g, H, radius), norm(H, 2)
+        found, size = lowest(g, H, radius, EPSILON), norm(H, 2)
         shifted = H + found.shift * np.eye(len(g))
         assert norm(shifted @ found.s + g) <= 1e-10 * (norm(g) + size * radius)
         assert found.shift >= 0 and np.linalg.eigvalsh(shifted)[0] >= -1e-12 * size
@@ -39,7 +41,7 @@ def test_the_exact_step_meets_the_conditions_of_more_and_sorensen(kind):
 
 
 def test_the_hard_case_goes_sideways_to_the_boundary():
-    found = lowest(np.array([0.0, 3.0]), np.diag([-2.0, 1.0]), 2.0)
+    found = lowest(np.array([0.0, 3.0]), np.diag([-2.0, 1.0]), 2.0, EPSILON)
     assert_allclose([abs(found.s[0]), found.s[1], found.shift], [3**0.5, -1, 2])
 
 
@@ -48,8 +50,12 @@ def test_the_cheap_steps_lie_between_cauchys_and_the_exact_one(kind):
     for g, H, radius in models(kind):
         u = -g / norm(g)
         cauchy = u * (min(radius, norm(g) / (u @ H @ u)) if u @ H @ u > 0 else radius)
-        for s in (dogleg(g, H, radius).s, inner_cg(H.dot, g, len(g), 1e-12, radius=radius).s):
+        for s in (dogleg(g, H, radius).s, truncated(inner_cg, H.dot, g, len(g), 1e-12, radius=radius).s):
             assert norm(s) <= radius * (1 + 1e-12)
-            assert fall(g, H, cauchy) * (1 - 1e-9) <= fall(g, H, s) <= fall(g, H, lowest(g, H, radius).s) * (1 + 1e-9)
+            assert (
+                fall(g, H, cauchy) * (1 - 1e-9)
+                <= fall(g, H, s)
+                <= fall(g, H, lowest(g, H, radius, EPSILON).s) * (1 + 1e-9)
+            )
         if np.linalg.eigvalsh(H)[0] < -1e-9 * norm(H):
             assert_allclose(dogleg(g, H, radius).s, cauchy)

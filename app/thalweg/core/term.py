@@ -10,7 +10,7 @@ rule in numbers, and its value, so the three cannot disagree:
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -132,9 +132,16 @@ class Term:
     def norm(self) -> Term:
         return Term.apply(r"\left\| %s \right\|", np.float64(norm(self.value)), (self, SUM))
 
-    def at_least(self, least: float) -> Term:
-        value = np.maximum(least, self.value)
-        return Term.apply(r"\max\left(%s, %s\right)", value, (Term.constant(least), SUM), (self, SUM))
+
+# For a formula that is written once, to be computed on arrays and written down on Terms.
+Operand = TypeVar("Operand", Array, Term)
+
+
+def positive_part(x: Any) -> Any:
+    """max(0, x), of a number or a Term."""
+    if isinstance(x, Term):
+        return Term.apply(r"\max\left(0, %s\right)", positive_part(x.value), (x, SUM))
+    return max(x, 0.0)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Arrays of doubles. A vector that has been handed on is never changed in place."""
 
 import math
+from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -9,8 +10,15 @@ from numpy.typing import NDArray
 Array: TypeAlias = NDArray[np.floating[Any]]
 Vector: TypeAlias = Array
 Matrix: TypeAlias = Array
+# d ↦ Hd.
+Multiply: TypeAlias = Callable[[Vector], Vector]
 
 EPSILON = 2.0**-52
+
+
+def tolerance(usual: float, epsilon: float) -> float:
+    """`usual` in double precision. At another precision `epsilon`, it keeps the same share of the digits."""
+    return math.pow(usual, math.log2(epsilon) / -52)
 
 
 def dot(a: Vector, b: Vector) -> float:
@@ -43,10 +51,10 @@ def finite(A: Array) -> bool:
     return bool(A.size == np.count_nonzero(np.isfinite(A)))
 
 
-def lost_in_rounding(s: Vector, p: Vector) -> bool:
+def lost_in_rounding(s: Vector, p: Vector, epsilon: float) -> bool:
     """Whether a step changes only the last digits of every coordinate."""
     # The first test is only the quicker.
-    return not norm(s) > 32 * EPSILON * norm(p) and not (np.abs(s) > 16 * EPSILON * np.abs(p)).any()
+    return not norm(s) > 32 * epsilon * norm(p) and not (np.abs(s) > 16 * epsilon * np.abs(p)).any()
 
 
 def same(a: Vector, b: Vector) -> bool:

@@ -1,11 +1,38 @@
-from functools import cached_property
+from collections.abc import Iterator
+from functools import cached_property, partial
 from typing import Literal
 
 import numpy as np
 
+from thalweg.core.objective import Objective
+from thalweg.core.step import Step
 from thalweg.core.term import Equation, Term
 from thalweg.core.vector import Matrix, Vector, dot
-from thalweg.methods.base.quasi_newton import Estimate, QuasiNewton
+from thalweg.methods.base.quasi_newton import (
+    Estimate,
+    QuasiNewton,
+    curves_upwards,
+    explain_step,
+    scale_of,
+    search_unless_spoilt,
+)
+from thalweg.numerics.line import Line
+from thalweg.numerics.line_search import Search
+
+
+def bfgs(f: Objective, p: Vector, estimate: Estimate, line_search: Search) -> Iterator[Step]:
+    g = f.gradient(p)
+    while True:
+        line = Line(f, p, -estimate.solve(g))
+        if (found := search_unless_spoilt(line_search, line, estimate)) is None:
+            estimate = estimate.restarted()
+            continue
+        new_g = f.gradient(found.point)
+        s, y = found.point - p, new_g - g
+        curvature = dot(s, y)
+        learnt = estimate.updated(s, y, curvature) if curves_upwards(curvature) else estimate
+        yield Step(found.point, partial(explain_step, line_search, line, found, new_g, estimate, learnt))
+        p, g, estimate = found.point, new_g, learnt
 
 
 class BFGS(QuasiNewton):
@@ -25,13 +52,16 @@ class BFGS(QuasiNewton):
 
     method: Literal["bfgs"] = "bfgs"
 
-    def round_estimate(self, dimension: int, scale: float) -> Estimate:
-        return FullEstimate(scale * np.eye(dimension))
+    def steps(self, f: Objective, p: Vector) -> Iterator[Step]:
+        return bfgs(f, p, FullEstimate(np.eye(len(p)), 1.0, fresh=True), self.line_search)
 
 
 class FullEstimate(Estimate):
-    def __init__(self, W: Matrix) -> None:
-        self.W = W
+    def __init__(self, W: Matrix, scale: float, fresh: bool = False) -> None:
+        self.W, self.scale, self.fresh = W, scale, fresh
+
+    def restarted(self) -> Estimate:
+        return FullEstimate(self.scale * np.eye(len(self.W)), self.scale, fresh=True)
 
     @cached_property
     def B(self) -> Matrix:
@@ -54,7 +84,7 @@ class FullEstimate(Estimate):
         u = rho * (1 + dot(y, w)) / 2 * s - w
         half = s[:, None].dot(u[None])
         # Adding a transposed view takes twice as long as copying it first.
-        return FullEstimate(self.W + (half + half.T.copy()))
+        return FullEstimate(self.W + (half + half.T.copy()), scale_of(y, curvature))
 
     def worked_direction(self, g: Term) -> list[Equation]:
         return [Equation.given("B", self.B), Equation("d", -(Term.of("B^{-1}", self.W) * g))]

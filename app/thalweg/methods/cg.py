@@ -1,17 +1,17 @@
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field
 
 from thalweg.core.marks import Arrow, Mark, Readout
 from thalweg.core.objective import Objective
 from thalweg.core.step import Explanation, Step
-from thalweg.core.term import Equation, Term
+from thalweg.core.term import Equation, Operand, Term, positive_part
 from thalweg.core.text import Text
 from thalweg.core.vector import Vector, dot, extreme, norm
-from thalweg.methods.base.conjugacy import conjugacy
+from thalweg.methods.base.conjugacy import conjugacy, conjugate
 from thalweg.methods.base.method import Method
 from thalweg.numerics.line import Line, Trial
 from thalweg.numerics.line_search import guess_from, search, worked_move
@@ -19,14 +19,43 @@ from thalweg.numerics.line_search import guess_from, search, worked_move
 WOLFE_FLATNESS = 0.1
 
 
+def polak_ribiere(g: Operand, new_g: Operand, d: Operand, Hd: Operand) -> Any:
+    return positive_part(new_g.dot(new_g - g) / g.dot(g))
+
+
+def fletcher_reeves(g: Operand, new_g: Operand, d: Operand, Hd: Operand) -> Any:
+    return new_g.dot(new_g) / g.dot(g)
+
+
+def hestenes_stiefel(g: Operand, new_g: Operand, d: Operand, Hd: Operand) -> Any:
+    y = new_g - g
+    return new_g.dot(y) / d.dot(y)
+
+
+def daniel(g: Operand, new_g: Operand, d: Operand, Hd: Operand) -> Any:
+    return new_g.dot(Hd) / d.dot(Hd)
+
+
+BETAS: dict[str, Callable[..., Any]] = {
+    beta.__name__: beta for beta in (polak_ribiere, fletcher_reeves, hestenes_stiefel, daniel)
+}
+
+
 class ConjugateGradient(Method):
-    """Bend each new direction towards the last, so that it does not undo what the last one gained.
+    """Bend each new direction towards the last, so that on a quadratic it does not undo what the last one gained.
 
         d₊ = −g₊ + βd
         p ← p + αd₊, with α from a line search
 
-    Fletcher and Reeves (1964), Polak and Ribière (1969), Hestenes and Stiefel (1952), Daniel (1967).
-    On a quadratic all four β are linear CG. It restarts with −g₊ only when d₊ does not descend.
+        polak_ribiere      β = max(0, g₊ᵀy / gᵀg), with y = g₊ − g
+        fletcher_reeves    β = g₊ᵀg₊ / gᵀg
+        hestenes_stiefel   β = g₊ᵀy / dᵀy
+        daniel             β = g₊ᵀHd / dᵀHd, with H at the new point
+
+    The default is PR+: the β of Polak and Ribière (1969), kept from going below 0. The others are from Fletcher and
+    Reeves (1964), Hestenes and Stiefel (1952) and Daniel (1967). On a quadratic, with exact searches, all four are
+    linear CG and their directions are conjugate. Elsewhere only `daniel` makes each direction conjugate to the last,
+    in the H at their corner. It restarts with −g₊ only when d₊ does not descend.
     """
 
     title = "Conjugate gradients"
@@ -39,87 +68,56 @@ class ConjugateGradient(Method):
     line_search: Literal["exact", "wolfe"] = Field("exact", description="How the length of each step is found.")
 
     def steps(self, f: Objective, p: Vector) -> Iterator[Step]:
-        g = f.gradient(p)
-        line = Line(f, p, -g)
-        found = search(self.line_search, line, guess_from(line, None), WOLFE_FLATNESS)
-        yield Step(found.point, partial(self._explain_first, line, found))
+        d, beta, last = -f.gradient(p), None, None
         while True:
-            p, last, old_g = found.point, line, g
-            g = f.gradient(p)
-            beta = self._beta(f, p, old_g, g, last.d)
-            line = Line(f, p, beta * last.d - g)
-            if restart := not _descends(line, g):
-                line = Line(f, p, -g)
-            guess = guess_from(line, found.t * last.start.slope)
-            found = search(self.line_search, line, guess, WOLFE_FLATNESS)
-            yield Step(found.point, partial(self._explain, last, line, found, old_g, g, None if restart else beta))
+            line = Line(f, p, d)
+            found = search(self.line_search, line, guess_from(line, last), WOLFE_FLATNESS)
+            yield Step(found.point, partial(self._explain, last, line, found, beta))
+            p, last = found.point, line
+            g, new_g = line.g, f.gradient(p)
+            beta = self._beta(f, p, g, new_g, d)
+            d = beta * d - new_g
+            if not _descends(new_g, d):
+                d, beta = -new_g, None
 
-    def _beta(self, f: Objective, p: Vector, old_g: Vector, g: Vector, d: Vector) -> float:
-        size = norm(old_g)
-        if extreme(size):
+    def _beta(self, f: Objective, p: Vector, g: Vector, new_g: Vector, d: Vector) -> float:
+        if extreme(size := norm(g)):
             # β is the same at any scale, but its parts overflow long before f does.
-            old_g, g, d = old_g / size, g / size, d / size
-        match self.beta:
-            case "polak_ribiere":
-                over, under = max(0.0, dot(g, g - old_g)), dot(old_g, old_g)
-            case "fletcher_reeves":
-                over, under = dot(g, g), dot(old_g, old_g)
-            case "hestenes_stiefel":
-                y = g - old_g
-                over, under = dot(g, y), dot(d, y)
-            case "daniel":
-                Hd = f.product(p, d)
-                over, under = dot(g, Hd), dot(d, Hd)
-        return over / under if under else math.nan
+            g, new_g, d = g / size, new_g / size, d / size
+        return float(BETAS[self.beta](g, new_g, d, f.product(p, d) if self.beta == "daniel" else None))
 
-    def _worked_beta(self, old_g: Term, g: Term, d: Term, Hd: Term) -> list[Equation]:
-        change = Equation("y", g - old_g)
-        y = change.result
-        match self.beta:
-            case "polak_ribiere":
-                return [change, Equation(r"\beta", (g.dot(y) / old_g.dot(old_g)).at_least(0))]
-            case "fletcher_reeves":
-                return [Equation(r"\beta", g.dot(g) / old_g.dot(old_g))]
-            case "hestenes_stiefel":
-                return [change, Equation(r"\beta", g.dot(y) / d.dot(y))]
-            case "daniel":
-                return [Equation(r"\beta", g.dot(Hd) / d.dot(Hd))]
-
-    def _explain_first(self, line: Line, found: Trial) -> Explanation:
-        return Explanation(
-            Text("The first direction is straight downhill, as in steepest descent."),
-            [line.probe(found.t), Arrow(line.p, found.point, "d = −g")],
-            worked_move(self.line_search, line.p, Equation("d", -Term.of("g", -line.d)), found.t),
-            line.explain_trials(found.t),
-        )
-
-    def _explain(
-        self, last: Line, line: Line, found: Trial, old_g: Vector, g: Vector, kept: float | None
-    ) -> Explanation:
-        f, p = line.f, line.p
-        Hd = f.product(p, last.d)
-        gradient, d = Term.of("g", g), Term.of("d", last.d)
-        rule = self._worked_beta(Term.of("g_-", old_g), gradient, d, Term.of(r"H \, d", Hd))
-        if kept is not None and not math.isclose(rule[-1].term.value, kept):
-            rule = [Equation.given(r"\beta", kept)]  # Its parts overflow, so only β itself can be shown.
-        beta = rule[-1].result
-        # All three arrows are scaled by α, so that they meet at the next point.
-        bend = p - found.t * g
-        marks: list[Mark] = [line.probe(found.t), Arrow(last.p, p, "d", "memory")]
+    def _explain(self, last: Line | None, line: Line, found: Trial, kept: float | None) -> Explanation:
+        """`kept` is β, or None at the start and at a restart."""
+        f, p, g = line.f, line.p, Term.of("g", line.g)
+        marks: list[Mark] = [line.probe(found.t)]
+        if last is None:
+            summary = Text("The first direction is straight downhill, as in steepest descent.")
+            rule = worked_move(self.line_search, p, Equation("d", -g), found.t)
+            return Explanation(summary, [*marks, Arrow(p, found.point, "d = −g")], rule, line.explain_trials(found.t))
+        multiply, d = f.multiplier(p), Term.of("d", last.d)
+        beta = Equation(r"\beta", BETAS[self.beta](Term.of("g_-", last.g), g, d, Term.of(r"H \, d", multiply(last.d))))
+        if kept is not None and not math.isclose(beta.term.value, kept):
+            beta = Equation.given(r"\beta", kept)  # Its parts overflow, so only β itself can be shown.
+        marks.append(Arrow(last.p, p, "d", "memory"))
         if kept is None:
             summary = Text("The bent direction would climb, so start again straight downhill.")
-            direction = Equation("d_+", -gradient)
+            direction = Equation("d_+", -g)
             marks += [Arrow(p, found.point, "d₊ = −g")]
         else:
-            summary = Text("Add β of the last direction to −g, so that the last step is not undone.")
-            direction = Equation("d_+", -gradient + beta * d)
+            if conjugate(multiply, [last.d, line.d], f.epsilon):
+                summary = Text("Add β of the last direction to −g, so that the last step is not undone.")
+            else:
+                summary = Text("Add β of the last direction to −g.")
+            direction = Equation("d_+", -g + beta.result * d)
+            # All three arrows are scaled by α, so that they meet at the next point.
+            bend = p - found.t * line.g
             marks += [Arrow(p, bend, "−g", "gradient"), Arrow(bend, found.point, "βd", "memory")]
-            marks += [Arrow(p, found.point, "d₊"), Readout(beta)]
-        marks.append(conjugacy(last.d, Hd, line.d, f.product(p, line.d)))
-        rule += worked_move(self.line_search, p, direction, found.t)
+            marks += [Arrow(p, found.point, "d₊"), Readout(beta.result)]
+        marks.append(conjugacy(multiply, last.d, line.d, f.epsilon))
+        rule = [beta, *worked_move(self.line_search, p, direction, found.t)]
         return Explanation(summary, marks, rule, line.explain_trials(found.t))
 
 
-def _descends(line: Line, g: Vector) -> bool:
+def _descends(g: Vector, d: Vector) -> bool:
     """Whether gᵀd < 0. That overflows or underflows long before f does, and is then asked of d's unit vector."""
-    return -math.inf < line.start.slope < 0 or -math.inf < dot(g, line.d / (norm(line.d) or 1.0)) < 0
+    return -math.inf < dot(g, d) < 0 or -math.inf < dot(g, d / (norm(d) or 1.0)) < 0

@@ -12,7 +12,7 @@ from thalweg.core.objective import Objective
 from thalweg.core.step import Explanation, Step
 from thalweg.core.term import Equation, Term
 from thalweg.core.text import Text
-from thalweg.core.vector import Vector
+from thalweg.core.vector import Vector, tolerance
 from thalweg.methods.base.method import Method
 from thalweg.numerics.line import Line, Trial, rounding
 from thalweg.numerics.line_search import guess_from, search, worked_move
@@ -63,8 +63,8 @@ def _ways_down(f: Objective, p: Vector, axis: int) -> Iterator[Line]:
         yield Line(f, p, e if g[axis] < 0 else -e)
     # On a ridge or a kink the slope can miss a way down that the values show.
     for d in (e, -e):
-        nudged = p + NUDGE * (1 + abs(p[axis])) * d
-        if f.value(nudged) < value - rounding(value):
+        nudged = p + tolerance(NUDGE, f.epsilon) * (1 + abs(p[axis])) * d
+        if f.value(nudged) < value - rounding(value, f.epsilon):
             yield Line(f, nudged, d)
 
 

@@ -49,21 +49,21 @@ class GaussNewton(Method):
         safeguard = ScaledDamping(f, p) if self.safeguard == "damping" else UNDAMPED[self.safeguard](f)
         while True:
             r, J = f.residuals(p)
-            model = LeastSquaresModel(p, r, J, f.epsilon)
-            s = safeguard.solve(model)
-            p = yield from safeguard.move(model, s)
+            model = LeastSquaresModel(f, p, r, J)
+            s = safeguard.solve(model)  # A least-squares solve of Js = −r.
+            p = yield from safeguard.move(model, s)  # To p + s, if the safeguard allows.
 
 
 class LeastSquaresModel(LocalModel):
     """½‖r + Js‖²."""
 
-    def __init__(self, p: Vector, r: Vector, J: Matrix, epsilon: float) -> None:
+    def __init__(self, f: Objective, p: Vector, r: Vector, J: Matrix) -> None:
         if not (finite(r) and finite(J)):
             raise NoDerivative(Text("the Jacobian has no value"))
-        super().__init__(p, r @ J)
-        self.residual_norm, self.epsilon = norm(r), epsilon
+        super().__init__(f, p, r @ J)
+        self.residual_norm = norm(r)
         self.r, self.J = rotated(r, J)
-        self.undamped = best_step(self.r, self.J, epsilon)
+        self.undamped = best_step(self.r, self.J, f.epsilon)
 
     def stationary(self) -> Solution:
         return Solution(self.undamped, partial(self._explain, self.undamped))
@@ -74,7 +74,7 @@ class LeastSquaresModel(LocalModel):
         """The least damped step with ‖Ds‖ ≤ `radius`."""
         s, damping = self.undamped, 0.0
         if not norm(D * s) <= SLACK * radius:
-            s, damping = bounded_step(self.r, self.J, D, radius, self.epsilon)
+            s, damping = bounded_step(self.r, self.J, D, radius, self.f.epsilon)
         change = self.J @ s
         predicted = -dot(self.r + change / 2, change)
         return Solution(s, partial(self._explain, s, damping, D), predicted=predicted, damping=damping)

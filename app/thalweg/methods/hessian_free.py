@@ -8,11 +8,28 @@ from thalweg.core.marks import Mark, Product, Scheme
 from thalweg.core.objective import Objective
 from thalweg.core.options import slider
 from thalweg.core.step import Step
-from thalweg.core.term import Equation, Term
+from thalweg.core.term import TWO, Equation
 from thalweg.core.vector import Vector, norm
-from thalweg.methods.base.cg_model import CGModel, InnerCGFamily, inner_limits
+from thalweg.methods.base.cg_model import CGModel, InnerCGFamily, Truncation
 from thalweg.methods.base.safeguards import SAFEGUARDS
-from thalweg.numerics.products import default_epsilon, product
+from thalweg.methods.newton_cg import inner_cg
+
+
+def hessian_product(f: Objective, p: Vector, g: Vector, scheme: Scheme, epsilon: float | None, d: Vector) -> Vector:
+    """Hd at p, where the gradient is g."""
+    if scheme == "exact":
+        return f.product(p, d)
+    if epsilon is None:
+        epsilon = default_epsilon(f, scheme, p, d)
+    if scheme == "forward":
+        return (f.gradient(p + epsilon * d) - g) / epsilon
+    return (f.gradient(p + epsilon * d) - f.gradient(p - epsilon * d)) / (2 * epsilon)
+
+
+def default_epsilon(f: Objective, scheme: Scheme, p: Vector, d: Vector) -> float:
+    """The ε at which rounding and truncation roughly balance."""
+    power = 1 / 3 if scheme == "central" else 1 / 2
+    return float(f.epsilon**power) * (1 + norm(p)) / (norm(d) or 1.0)
 
 
 class HessianFree(InnerCGFamily):
@@ -21,7 +38,8 @@ class HessianFree(InnerCGFamily):
         Hd ≈ (∇f(p + εd) − g) / ε
 
     Martens (2010), "Deep learning via Hessian-free optimization". As g is known, a forward product costs
-    one new gradient.
+    one new gradient. The inner directions are conjugate only as far as the products are accurate, so a poor ε
+    spoils them.
     """
 
     title = "Hessian-free"
@@ -39,34 +57,28 @@ class HessianFree(InnerCGFamily):
     )
 
     def steps(self, f: Objective, p: Vector) -> Iterator[Step]:
-        safeguard, first_slope = SAFEGUARDS[self.safeguard](f), None
+        safeguard, truncation = SAFEGUARDS[self.safeguard](f), Truncation(f, self.inner_steps)
         while True:
-            model = DifferenceModel(self, f, p, first_slope)
-            first_slope = first_slope or norm(model.g)
-            p = yield from safeguard.move(model, safeguard.solve(model))
+            g = f.gradient(p)
+            multiply = partial(hessian_product, f, p, g, self.product, self.epsilon)
+            model = CGModel(f, p, g, multiply, inner_cg, truncation, partial(self._explain_product, f, p, g))
+            s = safeguard.solve(model)  # The legs of inner_cg, until the truncation stops them.
+            p = yield from safeguard.move(model, s)  # To p + s, if the safeguard allows.
 
-
-class DifferenceModel(CGModel):
-    def __init__(self, method: HessianFree, f: Objective, p: Vector, first_slope: float | None) -> None:
-        g = f.gradient(p)
-        multiply = partial(product, f, p, g, method.product, method.epsilon)
-        super().__init__(p, g, multiply, inner_limits(f, g, first_slope, method.inner_steps))
-        self._method, self._f = method, f
-
-    def explain_product(self, d: Vector, gamma: Vector, symbol: str) -> tuple[list[Mark], list[Equation]]:
-        scheme, given = self._method.product, self._method.epsilon
-        marks: list[Mark] = [Product(self.p, d, scheme, given)]
-        if scheme == "exact":
-            return marks, super().explain_product(d, gamma, symbol)[1]
-        size = given or default_epsilon(scheme, self.p, d)
+    def _explain_product(
+        self, f: Objective, p: Vector, g: Vector, d: Vector, symbol: str
+    ) -> tuple[list[Mark], list[Equation]]:
+        marks: list[Mark] = [Product(p, d, self.product, self.epsilon)]
+        if self.product == "exact":
+            return marks, [Equation.given(rf"H \, {symbol}", f.product(p, d))]
+        size = self.epsilon or default_epsilon(f, self.product, p, d)
         epsilon = Equation.given(r"\varepsilon", size)
-        if scheme == "forward":
-            behind, width, name = self.g, epsilon.result, "g"
+        if self.product == "forward":
+            behind, name, width = g, "g", epsilon.result
         else:
-            behind, name = self._f.gradient(self.p - size * d), rf"\nabla f(p - \varepsilon {symbol})"
-            width = Term.constant(2) * epsilon.result
+            behind, name, width = f.gradient(p - size * d), rf"\nabla f(p - \varepsilon {symbol})", TWO * epsilon.result
         # The two gradients agree in more digits than are shown, so only their difference can be checked.
         change = Equation.given(
-            r"\Delta g", self._f.gradient(self.p + size * d) - behind, rf"\nabla f(p + \varepsilon {symbol}) - {name}"
+            r"\Delta g", f.gradient(p + size * d) - behind, rf"\nabla f(p + \varepsilon {symbol}) - {name}"
         )
         return marks, [epsilon, change, Equation(rf"H \, {symbol}", change.result / width)]

@@ -1,13 +1,17 @@
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
 from pydantic import Field
 
+from thalweg.core.objective import Objective
 from thalweg.core.options import slider
+from thalweg.core.step import Step
 from thalweg.core.term import Equation, Term
-from thalweg.core.vector import Vector, dot, norm
-from thalweg.methods.base.quasi_newton import Estimate, QuasiNewton
+from thalweg.core.vector import Vector, dot
+from thalweg.methods.base.quasi_newton import Estimate, QuasiNewton, scale_of
+from thalweg.methods.bfgs import bfgs
 
 MOST_MEMORY = 100
 
@@ -30,8 +34,8 @@ class LBFGS(QuasiNewton):
         10, ge=1, le=MOST_MEMORY, description="How many past steps are remembered.", json_schema_extra=slider(1, 20)
     )
 
-    def round_estimate(self, dimension: int, scale: float) -> Estimate:
-        return LimitedEstimate((), scale, self.memory)
+    def steps(self, f: Objective, p: Vector) -> Iterator[Step]:
+        return bfgs(f, p, LimitedEstimate((), 1.0, self.memory), self.line_search)
 
 
 class Pair(NamedTuple):
@@ -41,22 +45,25 @@ class Pair(NamedTuple):
 
 
 class LimitedEstimate(Estimate):
-    def __init__(self, pairs: tuple[Pair, ...], gamma: float, memory: int) -> None:
-        self.pairs, self.gamma, self.memory = pairs, gamma, memory
+    def __init__(self, pairs: tuple[Pair, ...], scale: float, memory: int) -> None:
+        self.pairs, self.scale, self.memory, self.fresh = pairs, scale, memory, not pairs
+
+    def restarted(self) -> Estimate:
+        return LimitedEstimate((), self.scale, self.memory)
 
     def solve(self, g: Vector) -> Vector:
         q, shares = g, []
         for s, y, curvature in reversed(self.pairs):
             shares.append(share := float(s.dot(q)) / curvature)
             q = q - share * y
-        r = self.gamma * q
+        r = self.scale * q
         for s, y, curvature in self.pairs:
             r += (shares.pop() - float(y.dot(r)) / curvature) * s
         return r
 
     def updated(self, s: Vector, y: Vector, curvature: float) -> Estimate:
-        pair, size = Pair(s, y, curvature), norm(y)
-        return LimitedEstimate((*self.pairs, pair)[-self.memory :], pair.curvature / size / size, self.memory)
+        pairs = (*self.pairs, Pair(s, y, curvature))[-self.memory :]
+        return LimitedEstimate(pairs, scale_of(y, curvature), self.memory)
 
     def multiply(self, d: Vector) -> Vector:
         return self._multiply(self._corrections, d)
@@ -71,10 +78,10 @@ class LimitedEstimate(Estimate):
         return corrections
 
     def _multiply(self, corrections: list[tuple[Vector, Vector]], d: Vector) -> Vector:
-        return sum((dot(b, d) * b - dot(a, d) * a for a, b in corrections), d / self.gamma)
+        return sum((dot(b, d) * b - dot(a, d) * a for a, b in corrections), d / self.scale)
 
     def worked_direction(self, g: Term) -> list[Equation]:
-        gamma = Equation.given(r"\gamma", self.gamma)
+        gamma = Equation.given(r"\gamma", self.scale)
         if not self.pairs:
             return [gamma, Equation("d", -(gamma.result * g))]
         product = Equation.given(r"W \, g", self.solve(g.value), r"\text{two-loop recursion}")

@@ -16,7 +16,7 @@ from thalweg.core.options import slider
 from thalweg.core.step import Explanation, Step
 from thalweg.core.term import Equation, Term
 from thalweg.core.text import Text
-from thalweg.core.vector import EPSILON, Vector, norm
+from thalweg.core.vector import Vector, norm
 from thalweg.methods.base.method import Method
 
 Move = Literal["reflect", "expand", "contract outside", "contract inside", "shrink"]
@@ -27,13 +27,13 @@ SHRINKAGE = 1 / 2
 
 
 @dataclass(slots=True)
-class Corner:
+class Vertex:
     value: float
     point: Vector
 
 
-Simplex = list[Corner]
-Trials = dict[Move, Corner]
+Simplex = list[Vertex]
+Trials = dict[Move, Vertex]
 _by_value = attrgetter("value")
 
 
@@ -65,7 +65,7 @@ class NelderMead(Method):
         edges = 0.1 * (1 + np.abs(p)) if self.size is None else np.full_like(p, self.size)
         simplex = sorted((_corner(f, point) for point in (p, *(p + np.diag(edges)))), key=_by_value)
         first_size = norm(edges)
-        while not _collapsed(simplex, first_size):
+        while not _collapsed(simplex, first_size, f.epsilon):
             move, trials = _choose(f, simplex)
             if move == "shrink":
                 moved = _shrunk(f, simplex)
@@ -78,19 +78,19 @@ class NelderMead(Method):
         raise Stuck(Text("the simplex has shrunk to a point"))
 
 
-def _collapsed(simplex: Simplex, first_size: float) -> bool:
+def _collapsed(simplex: Simplex, first_size: float, epsilon: float) -> bool:
     """Whether only rounding parts the corners. The first size sets a floor, as digits never run out at the origin."""
     best = simplex[0].point
-    least = 2 * EPSILON * (norm(best) + first_size)
+    least = 2 * epsilon * (norm(best) + first_size)
     # The first test is only the quicker.
     return abs(simplex[-1].point.item(0) - best.item(0)) <= least and all(
         norm(corner.point - best) <= least for corner in simplex[1:]
     )
 
 
-def _corner(f: Objective, point: Vector) -> Corner:
+def _corner(f: Objective, point: Vector) -> Vertex:
     value = f.value(point)
-    return Corner(math.inf if math.isnan(value) else value, point)
+    return Vertex(math.inf if math.isnan(value) else value, point)
 
 
 def _centre(simplex: Simplex) -> Vector:

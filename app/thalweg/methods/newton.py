@@ -13,7 +13,7 @@ from thalweg.core.objective import Objective
 from thalweg.core.step import Explanation, Step
 from thalweg.core.term import Equation, Term
 from thalweg.core.text import Text
-from thalweg.core.vector import Matrix, Vector, dot
+from thalweg.core.vector import Matrix, Vector, dot, tolerance
 from thalweg.methods.base.local_model import HessianModel, Solution, hessian_at, predicted_fall
 from thalweg.methods.base.method import Method
 from thalweg.methods.base.safeguards import SAFEGUARD, SAFEGUARDS, SafeguardName
@@ -41,16 +41,16 @@ class Newton(Method):
         safeguard = SAFEGUARDS[self.safeguard](f)
         while True:
             g, H = f.gradient(p), hessian_at(f, p)
-            model = MatrixModel(p, g, H)
-            s = safeguard.solve(model)
-            p = yield from safeguard.move(model, s)
+            model = MatrixModel(f, p, g, H)
+            s = safeguard.solve(model)  # Hs = −g.
+            p = yield from safeguard.move(model, s)  # To p + s, if the safeguard allows.
 
 
 class MatrixModel(HessianModel):
     """A model that is minimised by a direct solve."""
 
-    def __init__(self, p: Vector, g: Vector, H: Matrix) -> None:
-        super().__init__(p, g)
+    def __init__(self, f: Objective, p: Vector, g: Vector, H: Matrix) -> None:
+        super().__init__(f, p, g)
         self.H = H
 
     def largest_curvature(self) -> float:
@@ -63,19 +63,19 @@ class MatrixModel(HessianModel):
             raise Stuck(Text("the Hessian is singular, so the model has no one point to jump to")) from None
 
     def descending(self) -> Solution:
-        if (s := self._bottom(self.H)) is not None:
+        if (s := bottom(self.g, self.H)) is not None:
             return Solution(s, self._explain)
         # Twice the most negative curvature turns it into its mirror image.
         shift = -2 * float(np.linalg.eigvalsh(self.H)[0])
-        shift = max(shift, 1e-8 * self.largest_curvature()) or self.curvature_scale()
-        while (s := self._bottom(self._shifted(shift))) is None:
+        shift = max(shift, tolerance(1e-8, self.f.epsilon) * self.largest_curvature()) or self.curvature_scale()
+        while (s := bottom(self.g, self._shifted(shift))) is None:
             if not shift < math.inf:
                 raise Stuck(Text("no added curvature gave the model a bottom"))
             shift = 2 * shift or 1e-300
         return Solution(s, partial(self._explain_repair, shift))
 
     def damped(self, damping: float) -> Solution | None:
-        if (s := self._bottom(self._shifted(damping))) is None:
+        if (s := bottom(self.g, self._shifted(damping))) is None:
             return None
         predicted = predicted_fall(self.g, s, dot(s, self.H @ s))
         return Solution(s, partial(self._explain_damped, damping), predicted=predicted, damping=damping)
@@ -83,14 +83,11 @@ class MatrixModel(HessianModel):
     def _shifted(self, shift: float) -> Matrix:
         return self.H + np.diag(np.full(len(self.g), shift))
 
-    def _bottom(self, B: Matrix) -> Vector | None:
-        return bottom(self.g, B)
-
     def _explain(self, shift: Term | None = None) -> Explanation:
         curvature = Term.of("H", self.H)
         if shift is not None:
             curvature += shift * Term.of("I", np.eye(len(self.g)))
-        if self._bottom(curvature.value) is None:
+        if bottom(self.g, curvature.value) is None:
             summary = Text("Jump to the stationary point of the model, though that is not its bottom.")
         else:
             summary = Text("Jump to the bottom of the quadratic model.")

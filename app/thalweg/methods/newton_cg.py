@@ -1,12 +1,29 @@
 from collections.abc import Iterator
 from typing import Literal
 
+import numpy as np
+
 from thalweg.core.objective import Objective
 from thalweg.core.step import Step
-from thalweg.core.vector import Vector, norm
-from thalweg.methods.base.cg_model import CGModel, InnerCGFamily, inner_limits
+from thalweg.core.vector import Multiply, Vector
+from thalweg.methods.base.cg_model import CGModel, InnerCGFamily, Truncation
 from thalweg.methods.base.local_model import hessian_at
 from thalweg.methods.base.safeguards import SAFEGUARDS
+from thalweg.methods.cg import daniel
+from thalweg.numerics.truncation import Leg
+
+
+def inner_cg(multiply: Multiply, g: Vector) -> Iterator[Leg]:
+    """CG on the model gᵀs + ½sᵀHs, whose gradient at s is r. It meets H only in products."""
+    s: Vector = np.zeros(len(g))
+    r, d = g, -g
+    while True:
+        Hd = multiply(d)
+        curvature = d.dot(Hd)
+        alpha = -d.dot(r) / curvature
+        new_s, new_r = s + alpha * d, r + alpha * Hd
+        yield Leg(s, r, d, Hd, float(curvature), new_s, new_r)
+        s, r, d = new_s, new_r, daniel(r, new_r, d, Hd) * d - new_r
 
 
 class NewtonCG(InnerCGFamily):
@@ -15,8 +32,8 @@ class NewtonCG(InnerCGFamily):
         s ≈ −H⁻¹g by inner CG, with H frozen
         p ← p + s
 
-    Nocedal and Wright, "Numerical Optimization", algorithm 7.1. It still forms the matrix H.
-    Where inner CG finds no bottom at all, the line search follows −g. If that would crawl (‖g‖ is below
+    Hestenes and Stiefel (1952); Nocedal and Wright, "Numerical Optimization", algorithm 7.1. It still forms the
+    matrix H. Where inner CG finds no bottom at all, the line search follows −g. If that would crawl (‖g‖ is below
     1% of 1 + ‖p‖, and the step would change it by under 5%), it is first stretched to a tenth of 1 + ‖p‖.
     """
 
@@ -27,9 +44,9 @@ class NewtonCG(InnerCGFamily):
     method: Literal["newton_cg"] = "newton_cg"
 
     def steps(self, f: Objective, p: Vector) -> Iterator[Step]:
-        safeguard, first_slope = SAFEGUARDS[self.safeguard](f), None
+        safeguard, truncation = SAFEGUARDS[self.safeguard](f), Truncation(f, self.inner_steps)
         while True:
             g, H = f.gradient(p), hessian_at(f, p)
-            model = CGModel(p, g, H.dot, inner_limits(f, g, first_slope, self.inner_steps))
-            first_slope = first_slope or norm(g)
-            p = yield from safeguard.move(model, safeguard.solve(model))
+            model = CGModel(f, p, g, H.dot, inner_cg, truncation)
+            s = safeguard.solve(model)  # The legs of inner_cg, until the truncation stops them.
+            p = yield from safeguard.move(model, s)  # To p + s, if the safeguard allows.

@@ -34,19 +34,18 @@ class SteepestDescent(Method):
     )
 
     def steps(self, f: Objective, p: Vector) -> Iterator[Step]:
-        last: Line | None = None
-        fall = None
+        last = None
         while True:
             line = Line(f, p, -f.gradient(p))
-            found = search(self.line_search, line, guess_from(line, fall))
+            found = search(self.line_search, line, guess_from(line, last))
             yield Step(found.point, partial(self._explain, last, line, found))
-            p, last, fall = found.point, line, found.t * line.start.slope
+            p, last = found.point, line
 
     def _explain(self, last: Line | None, line: Line, found: Trial) -> Explanation:
         f, p, d = line.f, line.p, line.d
         marks: list[Mark] = [line.probe(found.t), Arrow(p, found.point, "−g" if last is None else "d₊ = −g")]
         if last is not None:
-            marks += [Arrow(last.p, p, "d", "memory"), conjugacy(last.d, f.product(p, last.d), d, f.product(p, d))]
+            marks += [Arrow(last.p, p, "d", "memory"), conjugacy(f.multiplier(p), last.d, d, f.epsilon)]
         direction = Equation("d" if last is None else "d_+", -Term.of("g", -d))
         return Explanation(
             Text("Head straight downhill, and forget the way that you came."),

@@ -11,11 +11,12 @@ from thalweg.core.options import slider
 from thalweg.core.step import Explanation, Step
 from thalweg.core.term import Equation, Term
 from thalweg.core.text import Text
-from thalweg.core.vector import Vector, dot, norm, same
-from thalweg.methods.base.cg_model import CGModel, inner_limits
+from thalweg.core.vector import Vector, norm, same
+from thalweg.methods.base.cg_model import CGModel, Truncation
 from thalweg.methods.base.local_model import Solution, hessian_at
 from thalweg.methods.base.method import Method
-from thalweg.methods.base.trust_models import Proposal, by_dogleg, exactly
+from thalweg.methods.base.trust_models import by_dogleg, exactly
+from thalweg.methods.newton_cg import inner_cg
 from thalweg.numerics.agreement import actual_fall, agreement, worked_agreement
 
 # Nocedal and Wright allow any η in [0, ¼). This is SciPy's.
@@ -50,40 +51,48 @@ class TrustRegion(Method):
         return self.solver != "steihaug"
 
     def steps(self, f: Objective, p: Vector) -> Iterator[Step]:
-        radius, first_slope, longest = self.radius, norm(f.gradient(p)), 0.0
+        radius, truncation, guard = self.radius, Truncation(f), _ShrinkingGuard()
         while True:
-            here = p
             value, g = f.value_and_gradient(p)
-            propose = self._solver_at(f, p, g, first_slope)
-            while p is here:
-                solution, curvature, at_boundary = propose(radius)
-                s, length = solution.s, norm(solution.s)
-                trial = p + s
-                if not length > 0 or same(trial, p):
-                    raise Stuck(Text("no region was small enough for the model to hold"))
-                predicted, fall = -dot(g, s) - curvature / 2, actual_fall(f, value, g, s, trial)
-                rho = agreement(fall, predicted)
-                growth = 1 / 4 if rho < 1 / 4 else 2 if rho > 3 / 4 and at_boundary else 1
-                if rho > LEAST_AGREEMENT:
-                    p = trial
-                explain = partial(_explain, here, solution, radius, fall, predicted, growth, p is here)
-                yield Step(p, explain, p is here, solution.inner_steps)
+            lowest_within, rejected = self._solver_at(f, p, g, truncation), True
+            while rejected:
+                solution = lowest_within(radius)
+                trial = guard.trial(p, solution.s)
+                fall = actual_fall(f, value, g, solution.s, trial)
+                rho = agreement(fall, solution.predicted)
+                rejected = rho <= LEAST_AGREEMENT
+                growth = 1 / 4 if rho < 1 / 4 else 2 if rho > 3 / 4 and solution.at_boundary else 1
+                explain = partial(_explain, p, solution, radius, fall, growth, rejected)
+                yield Step(p if rejected else trial, explain, rejected, solution.inner_steps)
                 radius = min(max(growth * radius, 1e-300), 1e300)
-                longest = max(longest, min(length, 1 + norm(p)))
-                if p is here and length < SHORTEST_TRIAL * longest:
-                    raise Stuck(Text("no region was small enough for the model to hold"))
+            p = trial
 
-    def _solver_at(self, f: Objective, p: Vector, g: Vector, first_slope: float) -> Callable[[float], Proposal]:
+    def _solver_at(self, f: Objective, p: Vector, g: Vector, truncation: Truncation) -> Callable[[float], Solution]:
         if self.solver == "steihaug":
-            return CGModel(p, g, partial(f.product, p), inner_limits(f, g, first_slope)).within
-        return partial(by_dogleg if self.solver == "dogleg" else exactly, p, g, hessian_at(f, p))
+            return CGModel(f, p, g, partial(f.product, p), inner_cg, truncation).within
+        H = hessian_at(f, p)
+        return partial(by_dogleg, p, g, H) if self.solver == "dogleg" else partial(exactly, g, H, f.epsilon)
 
 
-def _explain(
-    p: Vector, solution: Solution, radius: float, fall: float, predicted: float, growth: float, rejected: bool
-) -> Explanation:
+class _ShrinkingGuard:
+    """Gives up once the region has shrunk to nothing."""
+
+    def __init__(self) -> None:
+        self.p: Vector | None = None
+        self.length = self.longest = 0.0
+
+    def trial(self, p: Vector, s: Vector) -> Vector:
+        self.longest = max(self.longest, min(self.length, 1 + norm(p)))
+        shortest_failed = p is self.p and self.length < SHORTEST_TRIAL * self.longest
+        self.p, self.length, trial = p, norm(s), p + s
+        if shortest_failed or not self.length > 0 or same(trial, p):
+            raise Stuck(Text("no region was small enough for the model to hold"))
+        return trial
+
+
+def _explain(p: Vector, solution: Solution, radius: float, fall: float, growth: float, rejected: bool) -> Explanation:
     solve, trial, here = solution.explain(), p + solution.s, Term.of("p", p)
-    size, rho = Equation.given(r"\Delta", radius), worked_agreement(fall, predicted)
+    size, rho = Equation.given(r"\Delta", radius), worked_agreement(fall, solution.predicted)
     marks: list[Mark] = [Ball(p, radius, Text("trust region")), *solve.marks, Readout(size.result), Readout(rho.result)]
     if rejected:
         summary = Text("f does not fall as the model promised, so stay here and shrink the region.")

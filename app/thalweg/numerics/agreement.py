@@ -14,7 +14,7 @@ def actual_fall(f: Objective, value: float, g: Vector, s: Vector, trial: Vector,
     Where rounding, or the caller's further `noise`, hides the change in f, the gradients at both ends still show it.
     """
     fall = value - f.value(trial)
-    if abs(fall) <= rounding(value) + noise:
+    if abs(fall) <= rounding(value, f.epsilon) + noise:
         fall = -dot(g + f.gradient(trial), s) / 2
     return -math.inf if math.isnan(fall) else fall
 

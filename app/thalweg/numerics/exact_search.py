@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from thalweg.core.effort import step_evaluations
-from thalweg.core.vector import EPSILON, norm, peak
+from thalweg.core.vector import norm, peak, tolerance
 from thalweg.numerics.line import Line, Trial, rounding
 
 # A steep exponential takes about one trial for each factor of e that it falls by.
@@ -31,23 +31,24 @@ def exact(line: Line, guess: float) -> Trial:
     ahead = [latest]
     strides = (math.inf, math.inf)
     seen_noise, most_noise = 0.0, None
+    noise_share, level = tolerance(1e-9, line.epsilon), -tolerance(1e-6, line.epsilon) * line.start.slope
     for _ in range(min(MOST_TRIALS, step_evaluations(line.f))):
         # Where f is a difference of large terms, its rounding is far above its own last digit.
-        noise = rounding(near.value) + 1e-9 * abs(line.start.value - near.value)
+        noise = rounding(near.value, line.epsilon) + noise_share * abs(line.start.value - near.value)
         if ahead and (unexplained := _unexplained(near, ahead[-1])) > noise and unexplained > seen_noise:
             most_noise = _most_noise(line, reach) if most_noise is None else most_noise
             seen_noise = unexplained if unexplained < most_noise else seen_noise
         noise += 4 * seen_noise
         while ahead and _falls_throughout(near, ahead[-1], noise):
             near = ahead.pop()
-        tolerance = 4 * EPSILON * (near.t + resolution)
+        width = 4 * line.epsilon * (near.t + resolution)
         t = _slope_root(earlier, latest)
-        settled = abs(t - latest.t) <= tolerance and abs(latest.slope) <= -1e-6 * line.start.slope
+        settled = abs(t - latest.t) <= width and abs(latest.slope) <= level
         if settled and latest.value <= near.value + noise:
             return latest
         if ahead:
             far = ahead[-1]
-            if far.t - near.t <= tolerance:
+            if far.t - near.t <= width:
                 return far if far.value <= near.value and not abs(far.slope) > -near.slope else near
             # Brent's guard: bisect unless the secant steps are shrinking fast.
             if not (near.t < t < far.t and abs(t - latest.t) < strides[0] / 2):
@@ -58,7 +59,7 @@ def exact(line: Line, guess: float) -> Trial:
         else:
             bold = near.t > WARY_WITHIN * reach or _like_a_parabola(line.start, near, noise, 0.01)
             farthest = near.t * (GROWTH if bold else WARY_GROWTH)
-            if not near.t + tolerance < t < farthest:
+            if not near.t + width < t < farthest:
                 t = farthest
         earlier, latest = latest, line.trial(t)
         ahead.append(latest)
@@ -95,7 +96,7 @@ def _unexplained(a: Trial, b: Trial) -> float:
 def _most_noise(line: Line, reach: float) -> float:
     """Rounding is tiny beside the change in f over a whole stride. A step or a pole is not."""
     change = abs(line.f.value(line.p - FIRST_STRIDE * reach * line.d) - line.start.value)
-    return 1e-7 * change if math.isfinite(change) else 0.0
+    return tolerance(1e-7, line.epsilon) * change if math.isfinite(change) else 0.0
 
 
 def _like_a_parabola(a: Trial, b: Trial, noise: float, within: float) -> bool:

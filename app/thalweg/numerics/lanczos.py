@@ -1,14 +1,13 @@
 """The ends of H's spectrum from products alone."""
 
 import math
-from collections.abc import Callable
 
 import numpy as np
 
-from thalweg.core.vector import Vector, dot, norm
+from thalweg.core.vector import EPSILON, Multiply, Vector, dot, norm, tolerance
 
 
-def ritz_values(multiply: Callable[[Vector], Vector], start: Vector, steps: int) -> Vector:
+def ritz_values(multiply: Multiply, start: Vector, steps: int, epsilon: float = EPSILON) -> Vector:
     """Estimates of H's eigenvalues in rising order. All lie within the spectrum, the outer ones near its ends.
 
     The array is empty where not even one product has a value.
@@ -25,7 +24,7 @@ def ritz_values(multiply: Callable[[Vector], Vector], start: Vector, steps: int)
         remainder = product - alpha * v - beta * previous
         beta = norm(remainder)
         beside.append(beta)
-        if beta <= 1e-7 * norm(product):
+        if beta <= tolerance(1e-7, epsilon) * norm(product):
             break
         v, previous = remainder / beta, v
     if not diagonal:
@@ -36,7 +35,7 @@ def ritz_values(multiply: Callable[[Vector], Vector], start: Vector, steps: int)
     return np.linalg.eigvalsh(T)
 
 
-def largest_curvature(multiply: Callable[[Vector], Vector], dimension: int) -> float:
+def largest_curvature(multiply: Multiply, dimension: int, epsilon: float) -> float:
     """The largest |eigenvalue| of H: exact up to 10 dimensions, and an estimate from below above that."""
     start = np.cos(np.arange(dimension) * 2.4 + 1.0)  # Fixed, and unlikely to miss an eigenvector.
-    return float(np.abs(ritz_values(multiply, start, 10)).max(initial=0.0))
+    return float(np.abs(ritz_values(multiply, start, 10, epsilon)).max(initial=0.0))

@@ -9,14 +9,14 @@ from thalweg.core.objective import Objective
 from thalweg.core.step import Explanation
 from thalweg.core.term import Equation, Term
 from thalweg.core.text import Text
-from thalweg.core.vector import EPSILON, Vector, dot
+from thalweg.core.vector import Vector, dot
 
 SUFFICIENT_DECREASE = 1e-4
 
 
-def rounding(value: float) -> float:
+def rounding(value: float, epsilon: float) -> float:
     """How far apart two values near this one can be with no meaning."""
-    return 8 * EPSILON * abs(value)
+    return 8 * epsilon * abs(value)
 
 
 class Trial:
@@ -33,12 +33,15 @@ class Line:
 
     def __init__(self, f: Objective, p: Vector, d: Vector) -> None:
         self.f, self.p, self.d = f, p, d
-        value, g = f.value_and_gradient(p)
-        self.start = Trial(0.0, p, value, dot(g, d))
-        self.rounding = rounding(value)
+        value, self.g = f.value_and_gradient(p)
+        self.start = Trial(0.0, p, value, dot(self.g, d))
+        self.epsilon = f.epsilon
+        self.rounding = rounding(value, self.epsilon)
         # Points are not kept: in many dimensions they would fill the memory.
         self.trials: list[tuple[float, float]] = []
         self.asks_for_decrease = False
+        # The t that a search has settled on.
+        self.chosen = math.nan
 
     def _point(self, t: float) -> Vector:
         return self.p + (self.d if t == 1 else t * self.d)

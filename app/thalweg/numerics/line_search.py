@@ -28,8 +28,10 @@ def search(kind: Search, line: Line, guess: float = 1.0, flatness: float = 0.9) 
     else:
         found = backtrack(line)
     # In a crease a search could otherwise creep by one last digit for ever.
-    if not found.value < line.start.value - line.rounding and lost_in_rounding(found.point - line.p, line.p):
+    fell = found.value < line.start.value - line.rounding
+    if not fell and lost_in_rounding(found.point - line.p, line.p, line.epsilon):
         raise Stuck(Text("the line search found no lower point"))
+    line.chosen = found.t
     return found
 
 
@@ -59,15 +61,15 @@ def worked_move(kind: Search, p: Vector, direction: Equation, t: float) -> list[
     return [direction, size, Equation("p_+", Term.of("p", p) + size.result * direction.result)]
 
 
-def guess_from(line: Line, last_fall: float | None) -> float:
+def guess_from(line: Line, last: Line | None) -> float:
     """A first trial for a direction whose length means nothing (Nocedal and Wright, section 3.5).
 
-    `last_fall` is t times the starting slope in the search before.
+    It expects the same fall, to first order, as the search on the `last` line found.
     """
     modest = 0.1 * (1 + norm(line.p)) / (norm(line.d) or 1.0)
-    if last_fall is None or not line.start.slope < 0:
+    if last is None or not line.start.slope < 0:
         return modest
-    guess = last_fall / line.start.slope
+    guess = last.chosen * last.start.slope / line.start.slope
     return min(guess, 100 * modest) if guess > 0 else modest
 
 
@@ -98,7 +100,8 @@ def wolfe(line: Line, t: float, flatness: float) -> Trial:
         trial = line.trial(t)
         if trial.value < best.value:
             best = trial
-        if not (trial.defined and line.falls_enough(trial)) or trial.value > low.value + rounding(low.value):
+        rises = trial.value > low.value + rounding(low.value, line.epsilon)
+        if not (trial.defined and line.falls_enough(trial)) or rises:
             high = trial
         elif abs(trial.slope) <= -flatness * line.start.slope:
             return trial
@@ -111,17 +114,17 @@ def wolfe(line: Line, t: float, flatness: float) -> Trial:
         elif same(low.point, high.point):
             break
         else:
-            t = low.t + _cubic_minimum(low, high) * (high.t - low.t)
+            t = low.t + _cubic_minimum(low, high, line.epsilon) * (high.t - low.t)
     return best
 
 
-def _cubic_minimum(a: Trial, b: Trial) -> float:
+def _cubic_minimum(a: Trial, b: Trial, epsilon: float) -> float:
     """Where the cubic through two trials is lowest, as a share of the way from a to b, kept off the ends."""
     if not b.defined:
         return 0.1 if a.t == 0 else 0.5
     width = b.t - a.t
     first, last = a.slope * width, b.slope * width
-    rise = b.value - a.value if abs(b.value - a.value) > rounding(a.value) else (first + last) / 2
+    rise = b.value - a.value if abs(b.value - a.value) > rounding(a.value, epsilon) else (first + last) / 2
     bend = first + last - 3 * rise
     root = math.sqrt(max(bend * bend - first * last, 0.0))
     spread = last - first + 2 * root

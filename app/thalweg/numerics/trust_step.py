@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from thalweg.core.vector import EPSILON, Matrix, Vector, dot, norm
+from thalweg.core.vector import Matrix, Vector, dot, norm, tolerance
 
 MOST_SECULAR_STEPS = 100
 
@@ -52,10 +52,10 @@ def to_boundary(s: Vector, d: Vector, radius: float) -> float:
 
 def dogleg(g: Vector, H: Matrix, radius: float) -> Dogleg:
     """Go to Cauchy's point, turn towards Newton's, and stop at the boundary. Without a bowl there is no turn."""
-    slope = norm(g)
-    downhill = g / -(slope or 1.0)
+    gradient_norm = norm(g)
+    downhill = g / -(gradient_norm or 1.0)
     curvature = dot(downhill, H.dot(downhill))
-    cauchy = downhill * (slope / curvature) if curvature > 0 else None
+    cauchy = downhill * (gradient_norm / curvature) if curvature > 0 else None
     newton = bottom(g, H)
     if newton is not None and norm(newton) <= radius:
         return Dogleg(newton, False, cauchy, newton)
@@ -67,19 +67,19 @@ def dogleg(g: Vector, H: Matrix, radius: float) -> Dogleg:
     return Dogleg(cauchy + to_boundary(cauchy, turn, radius) * turn, True, cauchy, newton)
 
 
-def lowest(g: Vector, H: Matrix, radius: float) -> Lowest:
+def lowest(g: Vector, H: Matrix, radius: float, epsilon: float) -> Lowest:
     """The exact answer: s = −(H + λI)⁻¹g for the least λ ≥ 0 that makes a bowl with its bottom in the ball."""
     if (newton := bottom(g, H, radius)) is not None:
         return Lowest(newton, False)
     eigenvalues, axes = np.linalg.eigh(H)
     # Rounding must not pass for negative curvature, nor for a slope along a level valley floor.
-    noise = 4 * EPSILON
+    noise = 4 * epsilon
     bends, least_pull = eigenvalues.tolist(), noise * norm(g)
     least_shift = -bends[0] if bends[0] < -noise * abs(bends[-1]) else 0.0
-    pulls = [-slope if abs(slope) > least_pull else 0.0 for slope in g.dot(axes).tolist()]
+    pulls = [-part if abs(part) > least_pull else 0.0 for part in g.dot(axes).tolist()]
     # An axis without a pull has no part in s, whatever its curvature.
     curvatures = [max(bend + least_shift, 0.0) if pull else 1.0 for bend, pull in zip(bends, pulls, strict=True)]
-    parts, extra = _shrink_to_fit(pulls, curvatures, radius)
+    parts, extra = _shrink_to_fit(pulls, curvatures, radius, tolerance(1e-12, epsilon))
     s = axes.dot(parts)
     if extra > 0 or least_shift == 0:
         return Lowest(s, extra > 0, least_shift + extra)
@@ -88,7 +88,9 @@ def lowest(g: Vector, H: Matrix, radius: float) -> Lowest:
     return Lowest(s + sideways, True, least_shift, sideways)
 
 
-def _shrink_to_fit(pulls: list[float], curvatures: list[float], radius: float) -> tuple[list[float], float]:
+def _shrink_to_fit(
+    pulls: list[float], curvatures: list[float], radius: float, slack: float
+) -> tuple[list[float], float]:
     """s = pulls / (curvatures + μ) for the least μ ≥ 0 with ‖s‖ ≤ `radius`, and that μ.
 
     1/‖s‖ is concave and nearly straight in μ, so from below Newton's method closes in fast and never overshoots.
@@ -99,7 +101,7 @@ def _shrink_to_fit(pulls: list[float], curvatures: list[float], radius: float) -
     for _ in range(MOST_SECULAR_STEPS):
         s = [pull / (curvature + shift) for pull, curvature in axes]
         length = math.hypot(*s)
-        if not length > radius * (1 + 1e-12):
+        if not length > radius * (1 + slack):
             break
         softness = sum([(s[i] / length) ** 2 / (curvature + shift) for i, curvature in enumerate(curvatures)])
         shift += (length / radius - 1) / softness

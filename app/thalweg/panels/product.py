@@ -12,7 +12,7 @@ from thalweg.core.text import Text
 from thalweg.core.vector import Vector, norm
 from thalweg.geometry.current_step import CurrentStep
 from thalweg.geometry.shapes import Chart, shape
-from thalweg.numerics.products import default_epsilon, product
+from thalweg.methods.hessian_free import default_epsilon, hessian_product
 from thalweg.protocol.slices import SLICE_SECONDS
 
 # Errors are drawn no lower than this, since an exact answer has no place on a log axis.
@@ -47,10 +47,10 @@ def product_view(current: CurrentStep) -> Generator[tuple[()], None, ProductView
     if not (0 < norm(d) < 1e100 and 0 < norm(exact) < 1e200):
         return None
     scheme: Scheme = "central" if mark and mark.scheme == "central" else "forward"
-    epsilon = (mark and mark.epsilon) or default_epsilon(scheme, p, d)
+    epsilon = (mark and mark.epsilon) or default_epsilon(f, scheme, p, d)
 
     def error(scheme: Scheme, epsilon: float) -> float:
-        return norm(product(f, p, g, scheme, epsilon, d) - exact) / norm(exact)
+        return norm(hessian_product(f, p, g, scheme, epsilon, d) - exact) / norm(exact)
 
     def place(scheme: Scheme, power: float) -> tuple[float, float]:
         return power, float(np.log10(np.maximum(error(scheme, 10.0**power), SMALLEST_ERROR)))
@@ -79,7 +79,7 @@ def _vectors(current: CurrentStep, scheme: Scheme, epsilon: float, d: Vector) ->
     f, p, axes = current.f, current.p, current.plane.basis
     behind = axes @ (f.gradient(p - epsilon * d) if scheme == "central" else current.g)
     ahead = axes @ f.gradient(p + epsilon * d)
-    exact, estimate = axes @ current.multiply(d), axes @ product(f, p, current.g, scheme, epsilon, d)
+    exact, estimate = axes @ current.multiply(d), axes @ hessian_product(f, p, current.g, scheme, epsilon, d)
     size, length = max(norm(behind), norm(np.nan_to_num(ahead))) or 1.0, norm(exact) or 1.0
     # Side by side, each pair at its own scale.
     tail, foot = -behind / size / 2, np.array([APART, 0]) - exact / length / 2

@@ -8,8 +8,9 @@ import numpy as np
 from thalweg.core.objective import Objective
 from thalweg.core.text import Text
 from thalweg.core.vector import Array, Matrix, Vector, dot, norm
+from thalweg.methods.newton_cg import inner_cg
 from thalweg.numerics.directions import generic_direction
-from thalweg.numerics.inner_cg import inner_cg
+from thalweg.numerics.truncation import truncated
 
 # Up to here a run keeps its whole points.
 WHOLE_DIMENSIONS = 10
@@ -46,7 +47,7 @@ def plane_for(f: Objective, start: Vector) -> Plane | None:
     spare = [generic_direction(len(start)), *np.eye(2, len(start))]
     with np.errstate(all="ignore"):
         g = f.gradient(start)
-        newton = inner_cg(f.multiplier(start), g, AIMING_PRODUCTS, 1e-3).s
+        newton = truncated(inner_cg, f.multiplier(start), g, AIMING_PRODUCTS, 1e-3).s
         first = _first_across(np.zeros_like(g), [newton, -g, *spare])
         second = _first_across(first, [-g, *spare])
     return Plane(start, np.array([first, second]), AXIS_NAMES)

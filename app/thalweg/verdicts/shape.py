@@ -10,9 +10,10 @@ import numpy as np
 from thalweg.core.effort import step_evaluations
 from thalweg.core.objective import Objective
 from thalweg.core.vector import Vector, dot, norm
+from thalweg.methods.newton_cg import inner_cg
 from thalweg.numerics.directions import generic_direction
-from thalweg.numerics.inner_cg import inner_cg
 from thalweg.numerics.lanczos import ritz_values
+from thalweg.numerics.truncation import truncated
 from thalweg.verdicts.curvature import SINGULAR, STEADY, Curvature, Kind, kind_of
 
 # Above this H is met only in products.
@@ -103,7 +104,7 @@ class ProductShape(Shape):
         g = self._scale * self.g
         # CG's steps lengthen as it goes, so a few are enough to show that the whole one is out of reach.
         for count in (10, min(100, self._most_products), self._most_products):
-            descent = inner_cg(self._multiply, g, count, SOLVED, climb=True)
+            descent = truncated(inner_cg, self._multiply, g, count, SOLVED, climb=True)
             step = self._scale * descent.s
             if norm(descent.r) <= SOLVED * norm(g) or norm(step) > reach:
                 return step
@@ -117,7 +118,7 @@ class ProductShape(Shape):
         # While it meets only positive curvature, CG cannot shrink b's part along an eigenvector whose eigenvalue
         # is not positive. For a generic b that part is about ‖b‖/√n, so a far smaller residual shows there is none.
         tolerance = 1e-4 / math.sqrt(len(b))
-        descent = inner_cg(lambda d: sign * self._multiply(d), b, self._most_products, tolerance)
+        descent = truncated(inner_cg, lambda d: sign * self._multiply(d), b, self._most_products, tolerance)
         if norm(descent.r) <= tolerance * norm(b):
             # H⁻¹b leans towards the softest directions, which are the first to be misjudged.
             return "minimum" if sign > 0 else "maximum", [self._scale * descent.s, b]

@@ -1,19 +1,43 @@
-"""How two directions stand to each other in H."""
+"""Whether directions are conjugate. Every claim that they are is measured here, in f's own H."""
 
 import math
+from collections.abc import Sequence
+
+import numpy as np
 
 from thalweg.core.marks import Readout
 from thalweg.core.term import Term
 from thalweg.core.text import Text
-from thalweg.core.vector import Vector, dot
+from thalweg.core.vector import Matrix, Multiply, Vector, norm, tolerance
 
-# The cosine in H up to which directions count as conjugate. Differences of gradients err by less.
+# The cosine in H up to which directions count as conjugate, in double precision.
 CONJUGATE_WITHIN = 1e-6
 
 
-def conjugacy(old: Vector, H_old: Vector, new: Vector, H_new: Vector) -> Readout:
-    """dᵀHd₊, and whether that is zero to within rounding."""
-    value = dot(H_old, new)
-    scale = math.sqrt(abs(dot(old, H_old))) * math.sqrt(abs(dot(new, H_new)))
-    note = Text("conjugate") if abs(value) <= CONJUGATE_WITHIN * scale else Text("not conjugate")
-    return Readout(Term.of(r"d^{\top} H \, d_+", value), note)
+def conjugate(multiply: Multiply, directions: Sequence[Vector], epsilon: float) -> bool:
+    """Whether every two of the directions are."""
+    return _diagonal(_products(multiply, directions), epsilon)
+
+
+def conjugacy(multiply: Multiply, old: Vector, new: Vector, epsilon: float, damped: bool = False) -> Readout:
+    """dᵀHd₊, and whether that is zero to within rounding. If `damped`, `multiply` is by H + λI."""
+    products = _products(multiply, [old, new])
+    value = float(products[0, 1]) * norm(old) * norm(new)
+    if damped:
+        note = Text("conjugate in H + λI") if _diagonal(products, epsilon) else Text("not conjugate in H + λI")
+    else:
+        note = Text("conjugate") if _diagonal(products, epsilon) else Text("not conjugate")
+    symbol = r"d^{\top} (H + \lambda I) \, d_+" if damped else r"d^{\top} H \, d_+"
+    return Readout(Term.of(symbol, value), None if math.isnan(value) else note)
+
+
+def _products(multiply: Multiply, directions: Sequence[Vector]) -> Matrix:
+    """Of unit vectors, since dᵀHd₊ itself overflows or underflows long before f does."""
+    units = np.array([d / (norm(d) or math.nan) for d in directions])
+    return np.asarray(np.array([multiply(unit) for unit in units]) @ units.T)
+
+
+def _diagonal(products: Matrix, epsilon: float) -> bool:
+    lengths = np.sqrt(np.abs(products.diagonal()))
+    bounds = tolerance(CONJUGATE_WITHIN, epsilon) * np.outer(lengths, lengths)
+    return bool(np.isfinite(products).all() and (np.abs(np.triu(products, 1)) <= bounds).all())

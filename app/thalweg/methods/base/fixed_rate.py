@@ -121,7 +121,7 @@ class Rated(Method):
         if self.batch_size is not None:
             # A few rows can curve far more than the mean over all of them does.
             costs += [batch.cost for batch in islice(f.batches(self.batch_size), SAMPLED_BATCHES)]
-        curvature = max(largest_curvature(cost.multiplier(p), len(p)) for cost in costs)
+        curvature = max(largest_curvature(cost.multiplier(p), len(p), f.epsilon) for cost in costs)
         # Where f is nearly straight its curvature sets no bound, so the cautious guess keeps the first step near p.
         g = f.gradient(p)
         bound = max(curvature, 2 * norm(g) / (1 + norm(p)))

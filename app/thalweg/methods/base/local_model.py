@@ -8,7 +8,7 @@ from thalweg.core.errors import NoDerivative
 from thalweg.core.objective import Objective
 from thalweg.core.step import Explanation
 from thalweg.core.text import Text
-from thalweg.core.vector import Matrix, Vector, dot, finite, norm
+from thalweg.core.vector import Matrix, Multiply, Vector, dot, finite, norm
 
 
 @dataclass(slots=True)
@@ -29,8 +29,8 @@ class Solution:
 class LocalModel(ABC):
     """q(s) = f + gᵀs + ½sᵀHs at one point, with a way to minimise it."""
 
-    def __init__(self, p: Vector, g: Vector) -> None:
-        self.p, self.g = p, g
+    def __init__(self, f: Objective, p: Vector, g: Vector) -> None:
+        self.f, self.p, self.g = f, p, g
 
     @abstractmethod
     def stationary(self) -> Solution:
@@ -59,6 +59,11 @@ class HessianModel(LocalModel):
 def predicted_fall(g: Vector, s: Vector, curvature: float) -> float:
     """q(0) − q(s), where `curvature` is sᵀHs."""
     return -dot(g, s) - curvature / 2
+
+
+def shifted(multiply: Multiply, damping: float) -> Multiply:
+    """d ↦ (H + λI)d."""
+    return (lambda d: multiply(d) + damping * d) if damping else multiply
 
 
 def hessian_at(f: Objective, p: Vector) -> Matrix:

@@ -12,7 +12,7 @@ from thalweg.core.objective import Objective
 from thalweg.core.step import Explanation, Step
 from thalweg.core.term import Equation, Term
 from thalweg.core.text import Text, number
-from thalweg.core.vector import Vector, dot, lost_in_rounding, same
+from thalweg.core.vector import Vector, dot, lost_in_rounding, same, tolerance
 from thalweg.methods.base.local_model import HessianModel, LocalModel, Solution
 from thalweg.numerics.agreement import actual_fall, agreement, worked_agreement
 from thalweg.numerics.line import Line, Trial, rounding
@@ -102,11 +102,12 @@ class UniformDamping(Damping[HessianModel]):
 
     def solve(self, model: HessianModel) -> Solution:
         before, self.value = self.value, self.f.value(model.p)
-        self.may_lower = self.may_lower or self.value < before - rounding(before)
+        self.may_lower = self.may_lower or self.value < before - rounding(before, self.f.epsilon)
         solution = _bowl_step(model, self.damping or FIRST_DAMPING * model.curvature_scale())
-        if self.may_lower and lost_in_rounding(solution.s, model.p):
+        if self.may_lower and lost_in_rounding(solution.s, model.p, self.f.epsilon):
             # Once at each point: if the longer step is rejected too, the fault is not λ's.
-            solution, self.may_lower = _visible_step(model, self.value, solution), False
+            visible = tolerance(VISIBLE_FALL, self.f.epsilon) * abs(self.value)
+            solution, self.may_lower = _visible_step(model, visible, solution), False
         self.damping = solution.damping
         return solution
 
@@ -130,8 +131,8 @@ def _bowl_step(model: HessianModel, damping: float) -> Solution:
     raise Stuck(NO_DAMPING_HELPS)
 
 
-def _visible_step(model: HessianModel, value: float, solution: Solution) -> Solution:
-    """Lower λ until the step promises a fall that f can show.
+def _visible_step(model: HessianModel, visible: float, solution: Solution) -> Solution:
+    """Lower λ until the step promises a fall above `visible`, which f can show.
 
     A λ that suits the stiffest direction can make the step along a soft one vanish in rounding.
     """
@@ -143,7 +144,7 @@ def _visible_step(model: HessianModel, value: float, solution: Solution) -> Solu
         # A λ that changes nothing is not worth having: it would take many rejections to raise it again.
         if (fall := -dot(model.g, found.s)) > 2 * promise:
             solution, promise = found, fall
-            if promise > VISIBLE_FALL * abs(value):
+            if promise > visible:
                 break
     return solution
 

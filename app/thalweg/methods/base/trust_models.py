@@ -1,5 +1,6 @@
 """The two trust-region solvers that work on the matrix H, and how they explain themselves."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -10,23 +11,24 @@ from thalweg.core.step import Explanation
 from thalweg.core.term import Equation, Term
 from thalweg.core.text import Text
 from thalweg.core.vector import Matrix, Vector, dot, norm
-from thalweg.methods.base.cg_model import TO_THE_EDGE
-from thalweg.methods.base.local_model import Solution
+from thalweg.methods.base.cg_explanation import TO_THE_EDGE
+from thalweg.methods.base.local_model import Solution, predicted_fall
 from thalweg.numerics.trust_step import Dogleg, Lowest, dogleg, lowest
 
-# A step, its sᵀHs, and whether it ends on the edge of the region.
-Proposal = tuple[Solution, float, bool]
 
-
-def by_dogleg(p: Vector, g: Vector, H: Matrix, radius: float) -> Proposal:
+def by_dogleg(p: Vector, g: Vector, H: Matrix, radius: float) -> Solution:
     path = dogleg(g, H, radius)
-    explain = partial(_explain_dogleg, p, g, H, radius, path)
-    return Solution(path.s, explain), dot(path.s, H.dot(path.s)), path.at_boundary
+    return _solution(g, H, path, partial(_explain_dogleg, p, g, H, radius, path))
 
 
-def exactly(p: Vector, g: Vector, H: Matrix, radius: float) -> Proposal:
-    found = lowest(g, H, radius)
-    return Solution(found.s, partial(_explain_exact, g, H, found)), dot(found.s, H.dot(found.s)), found.at_boundary
+def exactly(g: Vector, H: Matrix, epsilon: float, radius: float) -> Solution:
+    found = lowest(g, H, radius, epsilon)
+    return _solution(g, H, found, partial(_explain_exact, g, H, found))
+
+
+def _solution(g: Vector, H: Matrix, found: Dogleg | Lowest, explain: Callable[[], Explanation]) -> Solution:
+    s = found.s
+    return Solution(s, explain, predicted=predicted_fall(g, s, dot(s, H.dot(s))), at_boundary=found.at_boundary)
 
 
 def _bottom_is_inside() -> Text:
