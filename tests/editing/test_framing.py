@@ -82,3 +82,22 @@ def test_the_opening_scene_zigzags_beside_two_conjugate_steps():
 def test_a_link_with_no_window_also_shows_the_minima_that_were_not_reached():
     window = replies(OpenRequest(scene=scene_of("x^4-3x^2+x", [2], "newton")))[-1].scene.view.window
     assert window[0] < -1.3 and window[1] > 2
+
+
+@pytest.mark.parametrize(("unit", "origin", "height"), [(1, 0, 1), (1e-9, 0, 1e12), (60, 1.7e9, 1e-12)])
+@pytest.mark.parametrize("model", ["a*exp(-((x-m)/{unit})^2)", "a*exp(-((x-m)/s)^2)"])
+def test_a_fit_is_framed_in_each_parameters_own_units(model, unit, origin, height):
+    rows = "".join(f"{origin + unit * (656 + x)},{height * np.exp(-x * x)}\n" for x in np.linspace(-3, 3, 13))
+    problem = {"kind": "fit", "model": model.format(unit=f"({unit})"), "data": "x,y\n" + rows}
+    setup = replies(OpenRequest(scene=scene_of(problem, None, "gauss_newton", "gd")))[-1]
+    window = setup.scene.view.window
+    assert shows(window, setup.start[:2]) and shows(window, np.array([height, origin + 656 * unit]))
+    assert 0.05 < (window[1] - window[0]) / height < 5
+    assert 0.05 < (window[3] - window[2]) / unit < 5
+
+
+def test_a_fit_that_starts_at_its_minimum_is_framed_by_its_scatter():
+    problem = {"kind": "fit", "model": "y = a*x + b", "data": "x,y\n-1e6,0\n0,3e-9\n1e6,0\n"}
+    left, right, bottom, top = replies(OpenRequest(scene=scene_of(problem, [0, 1e-9], "cg")))[-1].scene.view.window
+    assert -1e-14 < left < -1e-16 and 1e-16 < right < 1e-14
+    assert -1e-8 < bottom < 0 and 2e-9 < top < 1e-8

@@ -1,5 +1,6 @@
 import json
 
+import pytest
 from playwright.sync_api import expect
 
 # As patient as the other waits, for a busy machine.
@@ -154,3 +155,24 @@ def test_a_long_table_travels_once_and_again_when_the_server_lacks_it(tab):
         page.until("state.runs[0].points[0][0] === state.scene.start[0]")
         page.settle()
         assert (carriers, page.read("state.fault")) == (expected, None)
+
+
+def test_a_dropped_table_is_fitted_from_a_start_that_follows_the_table_but_not_a_drag(tab):
+    page = tab()
+    page.page.get_by_role("group", name="Kind of function").get_by_text("Data").click()
+    expect(points(page)).to_have_count(4)
+
+    def drop(rows):
+        page.page.evaluate(DROP, ["lab.csv", "x,y\n" + rows])
+        page.until(f"state.scene.problem.data.includes({rows[:7]!r})")
+        page.page.keyboard.press("Escape")
+        page.settle()
+        return page.read("state.runs.at(-1).points")
+
+    start, *_, end = drop("2000,10\n2010,31\n2020,50\n")
+    assert end == pytest.approx([2, -3989.6667])
+    page.drag(points(page).last, 0, 40)
+    page.until("!state.scene.problem.data.includes('2020,50')")
+    page.settle()
+    assert page.read("state.runs[0].points[0]") == start
+    assert abs(drop("1,1e-09\n2,3e-09\n3,4e-09\n")[0][0]) < 1e-8
