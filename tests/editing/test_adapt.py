@@ -36,7 +36,7 @@ def test_an_example_keeps_its_start_under_another_loss(line):
 
 
 def test_the_users_start_is_kept_while_the_cost_has_a_value_there(line):
-    moved = read_scene(dict(line) | {"start": (2, 3)})
+    moved = read_scene(line.model_dump() | {"start": (2, 3)})
     assert adapted(moved, data=YEARS).start == (2, 3)
     assert adapted(moved, data=YEARS, model="y = a*exp(b*x)").start is None
 
