@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property, partial
 from itertools import repeat
 from typing import Any
 
@@ -9,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from thalweg.core.objective import Batch, Objective, Work
-from thalweg.core.vector import Array, Matrix, Vector
+from thalweg.core.vector import Array, Matrix, Vector, finite
 from thalweg.problems.fit.model import FitModel
 from thalweg.problems.formula.compiler import Kernel, stacked
 from thalweg.problems.formula.derivatives import settled
@@ -17,6 +18,8 @@ from thalweg.problems.formula.derivatives import settled
 SKETCHED_ROWS = 1000
 # Rows in one pass, which bounds the working memory of a long formula.
 BLOCK = 5000
+# Up to here a loop over the rows is faster than NumPy's calls.
+LOOPED_ROWS = 20
 
 
 class FitCost(Objective):
@@ -53,13 +56,13 @@ class FitCost(Objective):
         return np.broadcast_to(self._model.predict(p, columns), shape).copy()
 
     def value(self, p: Vector) -> float:
-        return self._mean(self._model.kernels.value, 0, p)[0]
+        return (self._row_by_row(p) or self._mean(self._model.kernels.value, 0, p))[0]
 
     def gradient(self, p: Vector) -> Vector:
         return self.value_and_gradient(p)[1]
 
     def value_and_gradient(self, p: Vector) -> tuple[float, Vector]:
-        return self._mean(self._model.kernels.jacobian, 1, p, lambda J, slopes: J.dot(slopes))
+        return self._row_by_row(p) or self._mean(self._model.kernels.jacobian, 1, p, np.ndarray.dot)
 
     def hessian(self, p: Vector) -> Matrix:
         """With the loss ℓ, each row adds ℓ″·∇m∇mᵀ + ℓ′·∇²m. The second part is sparse in most models."""
@@ -114,6 +117,20 @@ class FitCost(Objective):
         chosen = np.lexsort(self._rows[::-1])[middles.astype(int)]
         return FitCost(self._model, self._rows.take(chosen, axis=1), self._seed)
 
+    def _row_by_row(self, p: Vector) -> tuple[float, Vector] | None:
+        """The cost and its gradient, or None unless the rows are few and all is finite."""
+        if self.row_count > LOOPED_ROWS:
+            return None
+        parameters = p.tolist()
+        kernel = partial(self._model.row_kernel.on_floats, *parameters)
+        try:
+            sums = [*map(sum, zip(*map(kernel, *self._rows.tolist()), strict=True))]
+        except (ArithmeticError, ValueError):
+            return None
+        if sums[0] or not math.isfinite(sum(sums, sum(parameters))):
+            return None
+        return sums[1] / self.row_count, np.array([total / self.row_count for total in sums[2:]])
+
     def _mean(
         self, kernel: Kernel, order: int, p: Vector, total: Callable[..., Array] | None = None, *direction: float
     ) -> tuple[float, Array]:
@@ -121,19 +138,22 @@ class FitCost(Objective):
 
         `total` sums that over a block of rows, from the model's derivatives and the loss's up to `order`.
         """
-        loss, parameters = self._model.loss_kernels[order].on_arrays, [*np.asarray(p, float)]
+        loss, parameters = self._model.loss_kernels[order].on_arrays, [*map(np.float64, p.tolist())]
         outside, value = any(map(math.isnan, parameters)), 0.0
         derivative: Any = 0.0
         with np.errstate(all="ignore"):
-            for first in range(0, self.row_count, BLOCK):
-                *inputs, observed = self._rows[:, first : first + BLOCK]
+            for *inputs, observed in self._blocks:
                 undefined, m, *lines = kernel.on_arrays(*parameters, *inputs, *direction)
                 costs, *factors = loss(m, observed)
-                outside |= bool(np.count_nonzero(undefined))
+                outside = outside or np.count_nonzero(undefined) > 0
                 value += float(np.add.reduce(costs))
                 if total:
                     derivative = derivative + total(stacked(lines, observed.shape), *factors)
-            value, derivative = value / self.row_count, derivative / self.row_count
-            if outside or not math.isfinite(value + np.add.reduce(derivative, None)):
-                return settled(outside, value, derivative)
+        value, derivative = value / self.row_count, derivative / self.row_count
+        if outside or not math.isfinite(value) or (total and not finite(derivative)):
+            return settled(outside, value, derivative)
         return value, derivative
+
+    @cached_property
+    def _blocks(self) -> list[list[Vector]]:
+        return [list(self._rows[:, first : first + BLOCK]) for first in range(0, self.row_count, BLOCK)]

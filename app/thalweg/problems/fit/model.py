@@ -1,7 +1,7 @@
 """A model with its loss: all that holds for any rows."""
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -9,11 +9,14 @@ from thalweg.core.vector import Array, Matrix, Vector
 from thalweg.problems.fit.kernels import ModelKernels, loss_kernels
 from thalweg.problems.fit.losses import Logistic, Loss, Squared
 from thalweg.problems.fit.trees import is_linear, log_odds, substituted
-from thalweg.problems.formula.compiler import stacked
+from thalweg.problems.formula.compiler import Kernel, stacked
+from thalweg.problems.formula.objective import FormulaKernels
 from thalweg.problems.formula.program import Program
 from thalweg.problems.formula.reading import Reading, read
 from thalweg.problems.formula.tree import Node
 
+# No name that can be typed has a space in it.
+OBSERVED = "observed value"
 # Points times rows in one pass. Arrays of this size stay in the processor's cache.
 CHUNK = 16_000
 
@@ -31,6 +34,12 @@ class FitModel:
         self.is_linear_least_squares = isinstance(loss, Squared) and is_linear(tree, parameters)
         self.output = Program(tree)
         self.kernels, self.loss_kernels = ModelKernels(self.output, parameters, inputs), loss_kernels(loss)
+
+    @cached_property
+    def row_kernel(self) -> Kernel:
+        """One row's cost and gradient. It takes the parameters and then the row."""
+        cost = substituted(read(self.loss.formula).tree, {"m": self.tree, "y": Node("name", (), 0, OBSERVED)})
+        return FormulaKernels(Program(cost), self.parameters, [*self.inputs, OBSERVED]).gradient
 
     def output_and_jacobian(self, parameters: Sequence[Array] | Array, inputs: Matrix) -> tuple[Array, Array]:
         """m, which is NaN outside the domain, and its derivatives, indexed first by parameter.

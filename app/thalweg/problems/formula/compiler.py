@@ -1,11 +1,11 @@
-"""Operations as one Python function without loops or calls of its own.
+"""Operations as one straight-line Python function.
 
-The source is made of the primitives' names, numbered variables and printed floats, so it holds no text of the user's.
+Its source holds only the primitives' names and numbered variables, so no text of the user's reaches the compiler.
 """
 
-import math
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from types import CodeType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -26,7 +26,7 @@ ARRAY_OPERATORS = {
     "less_equal": ("%s<=%s", LOOSE),
     "equal": ("%s==%s", LOOSE),
 }
-FLOAT_OPERATORS = {
+SCALAR_OPERATORS = {
     **ARRAY_OPERATORS,
     "logical_and": ("%s and %s", LOOSE),
     "logical_or": ("%s or %s", LOOSE),
@@ -48,27 +48,39 @@ class Kernel:
     """Computes `outputs` from the inputs of their graph, in order. Each form is compiled when it is first used."""
 
     def __init__(self, outputs: Sequence[Operation]) -> None:
-        self.outputs = outputs
+        self.outputs, self._steps = outputs, walk(*outputs)
 
     @cached_property
     def on_floats(self) -> Callable[..., tuple[float, ...]]:
-        """May raise ArithmeticError or ValueError where a part of a formula has no finite value."""
-        return self._compile(FLOAT_OPERATORS, ON_FLOATS)
+        """The fastest at one point, but it may raise ArithmeticError or ValueError, even in a branch not taken."""
+        return self._function(self._scalar_code, ON_FLOATS, float)
+
+    @cached_property
+    def on_scalars(self) -> Callable[..., tuple[float, ...]]:
+        """Takes NumPy's scalars, which never raise. Their warnings are left to the caller."""
+        return self._function(self._scalar_code, ON_ARRAYS, np.float64)
 
     @cached_property
     def on_arrays(self) -> Callable[..., tuple[Any, ...]]:
-        """Takes NumPy's arrays or scalars, and leaves its warnings to the caller. An output may be an input itself."""
-        return self._compile(ARRAY_OPERATORS, ON_ARRAYS)
+        """Takes arrays too. An output may be a single number, or an input itself."""
+        return self._function(self._compile(ARRAY_OPERATORS), ON_ARRAYS, np.array)
 
-    def _compile(self, operators: dict[str, tuple[str, int]], functions: dict[str, Callable[..., Any]]) -> Any:
-        scope: dict[str, Any] = {"__builtins__": {}, "inf": math.inf, "nan": math.nan, **functions}
-        exec(source(self.outputs, operators), scope)
+    @cached_property
+    def _scalar_code(self) -> CodeType:
+        return self._compile(SCALAR_OPERATORS)
+
+    def _compile(self, operators: dict[str, tuple[str, int]]) -> CodeType:
+        return compile(_source(self._steps, self.outputs, operators), "<formula>", "exec")
+
+    def _function(self, code: CodeType, primitives: dict[str, Any], kind: Callable[[float], object]) -> Any:
+        numbers = {f"k{index}": kind(step.number) for index, step in enumerate(self._steps) if step.number is not None}
+        scope: dict[str, Any] = {"__builtins__": {}, **primitives, **numbers}
+        exec(code, scope)
         return scope.pop("kernel")
 
 
-def source(outputs: Sequence[Operation], operators: dict[str, tuple[str, int]]) -> str:
+def _source(steps: list[Operation], outputs: Sequence[Operation], operators: dict[str, tuple[str, int]]) -> str:
     """A result that is used once is written in place. The others take turns in variables, which frees their arrays."""
-    steps = walk(*outputs)
     remaining = dict.fromkeys(steps, 0)
     for step in steps:
         for arg in step.args:
@@ -78,9 +90,9 @@ def source(outputs: Sequence[Operation], operators: dict[str, tuple[str, int]]) 
     codes = {step: Code(f"x{index}") for index, step in enumerate(outputs[0].graph.inputs.values())}
     lines = [f"def kernel({','.join(code.text for code in codes.values())}):"]
     free: list[str] = []
-    for step in steps:
+    for index, step in enumerate(steps):
         if step.number is not None:
-            codes[step] = Code(repr(step.number))
+            codes[step] = Code(f"k{index}")
         elif step.args:
             code = codes[step] = _code(step.op, [codes[arg] for arg in step.args], operators)
             if remaining[step] > 1 or code.depth > LINE_DEPTH:

@@ -68,15 +68,14 @@ class FormulaObjective(Objective):
         return self._program.evaluate({**self._parameters, **dict(zip(self.variables, columns, strict=True))})
 
     def _run(self, kernel: Kernel, p: Vector) -> tuple[float, ...]:
-        """Python's floats are several times faster than NumPy's, which are needed only where something is amiss."""
-        inputs = np.asarray(p, float).tolist() + self._fixed
+        inputs = p.tolist() + self._fixed
         try:
             results = kernel.on_floats(*inputs)
-            if not results[0] and isfinite(sum(results, sum(inputs))):
-                return results
         except (ArithmeticError, ValueError):
-            pass
-        with np.errstate(all="ignore"):
-            outside, value, *rest = kernel.on_arrays(*np.array(inputs))
-        value, derivatives = settled(outside or any(map(isnan, inputs)), float(value), np.array(rest, float))
+            with np.errstate(all="ignore"):
+                results = tuple(map(float, kernel.on_scalars(*map(np.float64, inputs))))
+        if not results[0] and isfinite(sum(results, sum(inputs))):
+            return results
+        outside, value, *rest = results
+        value, derivatives = settled(outside or any(map(isnan, inputs)), value, np.array(rest, float))
         return outside, value, *derivatives
