@@ -2,15 +2,14 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping
-from functools import cached_property, partial
+from functools import cached_property, partial, reduce
 from itertools import repeat
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from thalweg.core.objective import Batch, Objective, Work
-from thalweg.core.vector import Array, Matrix, Vector, finite
+from thalweg.core.vector import Array, Matrix, Vector
 from thalweg.problems.fit.model import FitModel
 from thalweg.problems.formula.compiler import Kernel, stacked
 from thalweg.problems.formula.derivatives import settled
@@ -19,7 +18,7 @@ SKETCHED_ROWS = 1000
 # Rows in one pass, which bounds the working memory of a long formula.
 BLOCK = 5000
 # Up to here a loop over the rows is faster than NumPy's calls.
-LOOPED_ROWS = 20
+LOOPED_ROWS = 12
 
 
 class FitCost(Objective):
@@ -131,6 +130,7 @@ class FitCost(Objective):
             return None
         return sums[1] / self.row_count, np.array([total / self.row_count for total in sums[2:]])
 
+    @np.errstate(all="ignore")
     def _mean(
         self, kernel: Kernel, order: int, p: Vector, total: Callable[..., Array] | None = None, *direction: float
     ) -> tuple[float, Array]:
@@ -138,22 +138,25 @@ class FitCost(Objective):
 
         `total` sums that over a block of rows, from the model's derivatives and the loss's up to `order`.
         """
-        loss, parameters = self._model.loss_kernels[order].on_arrays, [*map(np.float64, p.tolist())]
-        outside, value = any(map(math.isnan, parameters)), 0.0
-        derivative: Any = 0.0
-        with np.errstate(all="ignore"):
-            for *inputs, observed in self._blocks:
-                undefined, m, *lines = kernel.on_arrays(*parameters, *inputs, *direction)
-                costs, *factors = loss(m, observed)
-                outside = outside or np.count_nonzero(undefined) > 0
-                value += float(np.add.reduce(costs))
-                if total:
-                    derivative = derivative + total(stacked(lines, observed.shape), *factors)
-        value, derivative = value / self.row_count, derivative / self.row_count
-        if outside or not math.isfinite(value) or (total and not finite(derivative)):
+        loss, numbers = self._model.loss_kernels[order].on_arrays, p.tolist()
+        # NumPy combines a column with an array of no dimensions faster than with a number.
+        parameters = [*map(np.array, numbers)]
+        outside, value, parts = any(map(math.isnan, numbers)), 0.0, []
+        for inputs, observed, ones in self._blocks:
+            undefined, m, *lines = kernel.on_arrays(*parameters, *inputs, *direction)
+            costs, *factors = loss(m, observed)
+            outside = outside or (undefined.any() if undefined.ndim else bool(undefined))
+            value += float(costs.dot(ones))
+            if total:
+                parts.append(total(stacked(lines, ones.shape), *factors))
+        value /= self.row_count
+        derivative = reduce(np.add, parts) / float(self.row_count) if parts else p[:0]
+        if outside or not math.isfinite(sum(derivative.ravel().tolist(), value)):
             return settled(outside, value, derivative)
         return value, derivative
 
     @cached_property
-    def _blocks(self) -> list[list[Vector]]:
-        return [list(self._rows[:, first : first + BLOCK]) for first in range(0, self.row_count, BLOCK)]
+    def _blocks(self) -> list[tuple[list[Vector], Vector, Vector]]:
+        """The inputs, the observed values, and ones, since a product with those is the quickest sum."""
+        blocks = (self._rows[:, first : first + BLOCK] for first in range(0, self.row_count, BLOCK))
+        return [(list(block[:-1]), block[-1], np.ones(block.shape[1])) for block in blocks]

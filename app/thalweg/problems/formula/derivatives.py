@@ -107,8 +107,9 @@ class Differentiator:
             else:
                 tangent = zero
                 for arg, partial in zip(step.args, self._partials_of(step), strict=False):
-                    if arg in tangents:
-                        tangent = tangent - tangents[arg] if partial == -1 else tangent + tangents[arg] * partial
+                    if arg in tangents and partial != 0:
+                        share = tangents[arg] if partial == 1 else tangents[arg] * partial
+                        tangent = share if tangent is zero else tangent + share
                 if step.op in SINGULAR:
                     tangent = self._constant_if(step).call("where", zero, tangent)
             if tangent is not zero:
