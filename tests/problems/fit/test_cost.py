@@ -35,7 +35,7 @@ def differences(function, p):
     return np.array([(function(p + h) - function(p - h)) / 2e-7 for h in 1e-7 * np.eye(len(p))])
 
 
-@pytest.mark.parametrize("count", [1, 7, 2500])
+@pytest.mark.parametrize("count", [1, 7, 40, 5200])
 @pytest.mark.parametrize("loss", LOSSES)
 @pytest.mark.parametrize("model", MODELS)
 def test_the_cost_and_its_derivatives_follow_the_definition(model, loss, count):
@@ -89,11 +89,64 @@ def test_overflow_is_infinite_rather_than_undefined():
     assert f.value(p) == f.values(p[None])[0] == np.inf
 
 
-def test_a_power_law_has_derivatives_at_zero():
-    f, p = cost("y = a*x^b", [0, 1, 2], [0, 1, 3]), np.array([1, 1.5])
+@pytest.mark.parametrize("count", [4, 40])
+@pytest.mark.parametrize("size", [0.6, 1, 1.7])
+@pytest.mark.parametrize(
+    "model",
+    [
+        "a*x^b",
+        "a*sqrt(b*x)",
+        "(x/c)^n",
+        "a*(x/c)^n",
+        "a*x^n/(k^n + x^n)",
+        "d + (a - d)/(1 + (x/c)^b)",
+        "A*exp(-(x/tau)^beta)",
+        "a*(1 - exp(-b*x))^c",
+        "a*sqrt(1 - exp(-b*x))",
+        "a*(b*x/(1 + c*x))^(1/n)",
+        "cbrt(a*x + b*x^2) + c",
+        "sqrt(b*abs(x - 1)) + a*sqrt(b*log(1 + x))",
+        "a*acos(exp(-b*x)) + acosh(1 + c*x)",
+        "hypot(a*x, b*x^2)",
+        "a*max(x - c/3, 0)^n",
+        "where(x > 0, a*log(b*x), c)",
+    ],
+)
+def test_a_row_that_holds_a_root_at_zero_leaves_the_cost_smooth(model, size, count):
+    x, y = sample(count)
+    f = cost(f"y = {model}", [0, 1, *x], [0.1, 1, *y])
+    p = np.full(len(f.variables), float(size))
     r, J = f.residuals(p)
-    assert_allclose([f.gradient(p), J.T @ r], [differences(f.value, p)] * 2, atol=1e-7)
-    assert_allclose(f.hessian(p), differences(f.gradient, p), atol=1e-6)
+    g, H = differences(f.value, p), differences(f.gradient, p)
+    assert np.isfinite(g).all() and np.isfinite(H).all()
+    assert_allclose([f.gradient(p), J.T @ r], [g, g], rtol=1e-6, atol=1e-7)
+    assert_allclose(f.hessian(p), H, rtol=1e-5, atol=1e-6)
+    assert_allclose(f.product(p, p), H @ p, rtol=1e-5, atol=1e-5)
+
+
+@pytest.mark.parametrize("count", [4, 40])
+@pytest.mark.parametrize(
+    ("model", "p"),
+    [
+        ("a*sqrt(b*x)", [1, 0]),
+        ("a*sqrt(x + b) + c", [1, 0, 1]),
+        ("a*sqrt(x + b^2) + c", [1, 0, 1]),
+        ("a*x^b", [1, 0]),
+        ("a*(x + b)^c", [1, 0, 0.5]),
+    ],
+)
+def test_a_derivative_that_the_cost_lacks_stays_undefined(model, p, count):
+    x, y = sample(count)
+    f, p = cost(f"y = {model}", [0, *x], [0.3, *y]), np.array(p, dtype=float)
+    assert np.isfinite(f.value(p))
+    assert np.isnan(f.gradient(p)[1]) and np.isnan(f.hessian(p)[1, 1])
+
+
+def test_a_hessian_too_large_to_compile_comes_from_products():
+    f = cost("y = " + "".join(f"atan(a{i} + x*sin(" for i in range(45)) + "x" + "))" * 45, *sample(30))
+    p = np.random.default_rng(0).normal(size=45)
+    assert f._model.kernels.hessian is None
+    assert_allclose(f.hessian(p), differences(f.gradient, p), atol=1e-5, rtol=1e-5)
 
 
 def test_each_epoch_holds_every_row_once_in_a_new_order():

@@ -1,11 +1,10 @@
 """What the families have in common."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
-from string import digits
-from typing import ClassVar, overload
+from functools import lru_cache, partial
+from typing import ClassVar
 
 import numpy as np
 
@@ -16,34 +15,15 @@ from thalweg.core.vector import Array, Matrix, Vector
 CHUNK_ENTRIES = 250_000
 
 
-class IndexedNames(Sequence[str]):
-    """x0, x1, …, each made when it is asked for."""
-
-    def __init__(self, count: int) -> None:
-        self._indices = range(count)
-
-    def __len__(self) -> int:
-        return len(self._indices)
-
-    def __iter__(self) -> Iterator[str]:
-        # Adding a last digit takes half the time of formatting a number.
-        stems = ["x", *self[1 : len(self) // 10 + 1]]
-        return iter([stem + digit for stem in stems for digit in digits][: len(self)])
-
-    @overload
-    def __getitem__(self, index: int) -> str: ...
-
-    @overload
-    def __getitem__(self, index: slice) -> list[str]: ...
-
-    def __getitem__(self, index: int | slice) -> str | list[str]:
-        chosen = self._indices[index]
-        return f"x{chosen}" if isinstance(chosen, int) else [f"x{i}" for i in chosen]
+@lru_cache(maxsize=4)
+def _names(count: int) -> tuple[str, ...]:
+    """Kept, since a run makes its objective several times."""
+    return tuple(f"x{i}" for i in range(count))
 
 
 @dataclass(eq=False)
 class Family(Objective):
-    """A subclass's further fields are its settings. Making one costs nothing: arrays wait until they are used."""
+    """A subclass's further fields are its settings. Making one costs little: arrays wait until they are used."""
 
     latex: ClassVar[str]
 
@@ -51,7 +31,7 @@ class Family(Objective):
     seed: int
 
     def __post_init__(self) -> None:
-        self.variables = IndexedNames(self.dimension)
+        self.variables = _names(self.dimension)
 
     @abstractmethod
     def start(self) -> Vector: ...

@@ -12,7 +12,7 @@ from thalweg.core.options import slider, when
 from thalweg.core.text import Text
 from thalweg.core.vector import Vector
 from thalweg.problems.families.family import Family
-from thalweg.problems.families.logistic import Logistic
+from thalweg.problems.families.logistic import LogisticRegression
 from thalweg.problems.families.network import Network
 from thalweg.problems.families.rosenbrock import Rosenbrock
 from thalweg.problems.families.soft_abs import SoftAbs
@@ -26,7 +26,7 @@ FAMILIES: dict[str, type[Family]] = {
     "rosenbrock": Rosenbrock,
     "soft_abs": SoftAbs,
     "soft_valley": SoftValley,
-    "logistic": Logistic,
+    "logistic": LogisticRegression,
     "network": Network,
 }
 # Each family's settings, with their defaults.

@@ -90,11 +90,12 @@ class FitCost(Objective):
         return self._model.mean_costs(np.asarray(points, dtype=float), self._rows)
 
     def residuals(self, p: Vector) -> tuple[Vector, Matrix]:
-        m, J = self._model.output_and_jacobian(p, self._rows[:-1])
+        parts = [self._model.output_and_jacobian(p, inputs) for inputs, _, _ in self._blocks]
+        m, J = parts[0] if len(parts) == 1 else map(np.hstack, zip(*parts, strict=True))
         with np.errstate(all="ignore"):
             slopes, weights = self._model.loss.slope_and_weight(m, self.observed)
             roots = np.sqrt(weights / self.row_count)
-            return slopes / self.row_count / roots, (J * np.where(np.isnan(m), np.nan, roots)).T
+            return slopes / self.row_count / roots, np.multiply(J, np.where(np.isnan(m), np.nan, roots), out=J).T
 
     def batches(self, size: int) -> Iterator[Batch]:
         """An epoch's last batch holds what is left, as in PyTorch."""

@@ -34,6 +34,8 @@ SCALAR_OPERATORS = {
 }
 # Operations on one line. Python compiles a few long lines faster than many short ones, but limits their nesting.
 LINE_DEPTH = 30
+# Variables on one line, each of which holds on to its array until that line has run.
+LINE_USES = 8
 
 
 class Code(NamedTuple):
@@ -95,7 +97,7 @@ def _source(steps: list[Operation], outputs: Sequence[Operation], operators: dic
             codes[step] = Code(f"k{index}")
         elif step.args:
             code = codes[step] = _code(step.op, [codes[arg] for arg in step.args], operators)
-            if remaining[step] > 1 or code.depth > LINE_DEPTH:
+            if remaining[step] > 1 or code.depth > LINE_DEPTH or len(code.uses) > LINE_USES:
                 for used in code.uses:
                     remaining[used] -= 1
                     if not remaining[used]:
