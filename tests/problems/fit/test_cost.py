@@ -143,8 +143,9 @@ def test_a_derivative_that_the_cost_lacks_stays_undefined(model, p, count):
 
 
 def test_a_hessian_too_large_to_compile_comes_from_products():
-    f = cost("y = " + "".join(f"atan(a{i} + x*sin(" for i in range(45)) + "x" + "))" * 45, *sample(30))
-    p = np.random.default_rng(0).normal(size=45)
+    waves, polynomial = "+".join(f"sin({i}u/99)^3" for i in range(1, 90)), "+".join(f"a{i}*x^{i}" for i in range(40))
+    x, y = sample(30)
+    f, p = cost(f"y = {waves}; u = {polynomial}", x / 2, y), np.random.default_rng(0).normal(size=40)
     assert f._model.kernels.hessian is None
     assert_allclose(f.hessian(p), differences(f.gradient, p), atol=1e-5, rtol=1e-5)
 

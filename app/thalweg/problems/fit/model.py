@@ -41,7 +41,7 @@ class FitModel:
         cost = substituted(read(self.loss.formula).tree, {"m": self.tree, "y": Node("name", (), 0, OBSERVED)})
         return FormulaKernels(Program(cost), self.parameters, [*self.inputs, OBSERVED]).gradient
 
-    def output_and_jacobian(self, parameters: Sequence[Array] | Array, inputs: Sequence[Vector] | Matrix) -> tuple[Array, Array]:
+    def output_and_jacobian(self, parameters: Sequence[Array] | Array, inputs: Matrix) -> tuple[Array, Array]:
         """m, which is NaN outside the domain, and its derivatives, indexed first by parameter.
 
         Each parameter is a NumPy scalar, or an array that broadcasts with a line of `inputs`.
