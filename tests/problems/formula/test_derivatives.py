@@ -69,10 +69,13 @@ EXACT = {
 def reference(op, x, y):
     """The value, the gradient and the Hessian's lower triangle. So many digits serve arguments from 1e-100 to 1e200."""
     exact, points = EXACT[op]
-    orders = (0, 0), (1, 0), (0, 1), (2, 0), (1, 1), (0, 2)
-    with mpmath.workdps(700):
+    with mpmath.workdps(360):
         h = mpmath.mpf(10) ** -180
-        return [float(mpmath.diff(lambda *p: exact(*p[: len(points[0])]), (x, y), order, h=h)) for order in orders]
+        if len(points[0]) == 1:
+            f, g, H = (float(mpmath.diff(exact, x, order, h=h)) for order in range(3))
+            return [f, g, 0, H, 0, 0]
+        orders = (0, 0), (1, 0), (0, 1), (2, 0), (1, 1), (0, 2)
+        return [float(mpmath.diff(exact, (x, y), order, h=h)) for order in orders]
 
 
 def test_every_primitive_is_compared_with_mpmath():

@@ -6,7 +6,7 @@ Its source holds only the primitives' names and numbered variables, so no text o
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from types import CodeType
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -14,6 +14,8 @@ from thalweg.core.vector import Array
 from thalweg.problems.formula.graph import Operation
 from thalweg.problems.formula.primitives import ON_ARRAYS, ON_FLOATS
 from thalweg.problems.formula.tree import walk
+
+Compiled: TypeAlias = Callable[..., tuple[Any, ...]]
 
 LOOSE, SUM, PRODUCT, ATOM = range(4)
 # Each operator's form, and how tightly it binds.
@@ -53,17 +55,17 @@ class Kernel:
         self.outputs, self._steps = outputs, walk(*outputs)
 
     @cached_property
-    def on_floats(self) -> Callable[..., tuple[float, ...]]:
+    def on_floats(self) -> Compiled:
         """The fastest at one point, but it may raise ArithmeticError or ValueError, even in a branch not taken."""
         return self._function(self._scalar_code, ON_FLOATS, float)
 
     @cached_property
-    def on_scalars(self) -> Callable[..., tuple[float, ...]]:
+    def on_scalars(self) -> Compiled:
         """Takes NumPy's scalars, which never raise. Their warnings are left to the caller."""
         return self._function(self._scalar_code, ON_ARRAYS, np.float64)
 
     @cached_property
-    def on_arrays(self) -> Callable[..., tuple[Any, ...]]:
+    def on_arrays(self) -> Compiled:
         """Takes arrays too. An output may be a single number, or an input itself."""
         return self._function(self._compile(ARRAY_OPERATORS), ON_ARRAYS, np.array)
 
@@ -74,11 +76,12 @@ class Kernel:
     def _compile(self, operators: dict[str, tuple[str, int]]) -> CodeType:
         return compile(_source(self._steps, self.outputs, operators), "<formula>", "exec")
 
-    def _function(self, code: CodeType, primitives: dict[str, Any], kind: Callable[[float], object]) -> Any:
+    def _function(self, code: CodeType, primitives: dict[str, Any], kind: Callable[[float], object]) -> Compiled:
         numbers = {f"k{index}": kind(step.number) for index, step in enumerate(self._steps) if step.number is not None}
         scope: dict[str, Any] = {"__builtins__": {}, **primitives, **numbers}
         exec(code, scope)
-        return scope.pop("kernel")
+        function: Compiled = scope.pop("kernel")
+        return function
 
 
 def _source(steps: list[Operation], outputs: Sequence[Operation], operators: dict[str, tuple[str, int]]) -> str:
