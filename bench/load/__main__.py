@@ -11,7 +11,7 @@ from bench.parts.servers import thalweg_server
 from bench.parts.table import hardware
 from thalweg.server.listening import allow_open_files
 
-NAMES = ("pages", "light", "heavy", "largest", "soak")
+NAMES = ("pages", "light", "heavy", "landscapes", "largest", "soak")
 
 
 async def run(trials: Trials, names: list[str]) -> bool:

@@ -33,6 +33,12 @@ def everyday(random: Random, mixed: bool) -> Message:
     return {"type": "run", "scene": {"problem": problem, "start": start, "methods": methods}}
 
 
+def busiest_landscapes() -> list[Message]:
+    """Sixteen of the finest grid, over a function whose contours would fill it."""
+    scene = {"problem": "sin(x*y)", "start": [1, 1], "methods": []}
+    return 16 * [{"type": "landscape", "scene": scene, "window": [-100, 100, -100, 100], "columns": 640, "rows": 640}]
+
+
 def heaviest() -> list[Message]:
     """One request of each kind that is as large as the limits allow."""
 

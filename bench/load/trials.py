@@ -1,13 +1,14 @@
 """Each trial prints its rows of the table, and says whether it met its target."""
 
 import asyncio
+from collections.abc import Sequence
 from dataclasses import dataclass
 from random import Random
 from time import perf_counter, process_time
 
 from bench.load.clients import Tally, heavy_user, student, visitor
 from bench.load.host import Host
-from bench.load.scenes import heaviest
+from bench.load.scenes import Message, busiest_landscapes, heaviest
 from thalweg.core import limits
 
 HEADER = "| Trial | Requests | Errors | Median | 95% | Slowest | Target | Cores: server, clients |\n|" + " --- |" * 8
@@ -41,23 +42,24 @@ class Trials:
         print(f"| {name} | {len(tally.waits):,} | {errors} | {waits} | {verdict} | {cores} |", flush=True)
         return met
 
-    async def _class(self, size: int, seconds: float, *, heavy: bool = False) -> Tally:
+    async def _class(self, size: int, seconds: float, heavy: Sequence[Message] = ()) -> Tally:
         tally, began, port = Tally(), perf_counter() + SETTLING, self.host.port
         self._classes += 1
         randoms = (Random(f"{self.seed} {self._classes} {number}") for number in range(size))
         await asyncio.gather(
             *(student(port, random, began, seconds, tally, self.mixed) for random in randoms),
-            *(heavy_user(port, message, SETTLING + seconds, tally) for message in (heaviest() if heavy else ())),
+            *(heavy_user(port, message, SETTLING + seconds, tally) for message in heavy),
         )
         return tally
 
-    async def _timed(self, size: int, seconds: float, *, heavy: bool = False) -> bool:
-        name, before = f"{size} students{', 5 heavy users' * heavy}, {seconds:g} s", self._clocks()
-        tally = await self._class(size, seconds, heavy=heavy)
+    async def _timed(self, size: int, seconds: float, heavy: Sequence[Message] = ()) -> bool:
+        beside = f", {len(heavy)} heavy users" if heavy else ""
+        name, before = f"{size} students{beside}, {seconds:g} s", self._clocks()
+        tally = await self._class(size, seconds, heavy)
         return self._report(name, tally, before, TARGET_BESIDE_HEAVY if heavy else TARGET)
 
     async def warm_up(self) -> None:
-        """The workers start, and the gallery's formulas are compiled."""
+        """The gallery's formulas are compiled."""
         await self._class(self.students, 4)
 
     async def pages(self) -> bool:
@@ -69,7 +71,12 @@ class Trials:
         return await self._timed(self.students, self.seconds)
 
     async def heavy(self) -> bool:
-        return await self._timed(self.students, self.seconds, heavy=True)
+        return await self._timed(self.students, self.seconds, heaviest())
+
+    async def landscapes(self) -> bool:
+        met = await self._timed(self.students, self.seconds, busiest_landscapes())
+        self._report_memory("afterwards")
+        return met
 
     async def largest(self) -> bool:
         """By bisection, up to the limit on sockets."""
@@ -81,7 +88,7 @@ class Trials:
         return holds * SEARCH_STEP >= self.students
 
     async def soak(self) -> bool:
-        trial = asyncio.create_task(self._timed(self.students, self.soak_seconds, heavy=True))
+        trial = asyncio.create_task(self._timed(self.students, self.soak_seconds, heaviest()))
         began = perf_counter()
         while not trial.done():
             self._report_memory(f"after {perf_counter() - began:.0f} s")

@@ -52,3 +52,35 @@ def test_himmelblau_has_nine_stationary_points_and_a_field_that_runs_downhill():
     assert max(np.linalg.norm(scene.objective.gradient(np.array(each.place))) for each in found.stationary) < 1e-9
     places, downhill = found.field[:, :2], found.field[:, 2:]
     assert (scene.objective.values(places + 1e-6 * downhill) < scene.objective.values(places)).all()
+
+
+def finest(formula, reach):
+    window = (-reach, reach, -reach, reach)
+    picture = replies(LandscapeRequest(scene=scene_of(formula, [1, 1]), window=window, columns=640, rows=640))[-1]
+    shares = np.frombuffer(b64decode(picture.contours), "<u2").reshape(-1, 2)
+    return picture, reach * (2 * (shares[shares[:, 0] < 65535] / 65534) - 1)
+
+
+@pytest.mark.parametrize("formula", ["sin(x*y)", "sin(9x)+sin(9y)", "sin(1e9*x*y)", "log(sin(x*y))", "tan(x^2+y^2)"])
+def test_contours_are_bounded_and_say_so(formula):
+    picture, _ = finest(formula, 100)
+    assert picture.thinned
+    assert len(picture.contours) < 1_200_000
+    assert len(b64decode(picture.shade)) == picture.rows * picture.columns
+
+
+def test_the_contours_that_are_kept_are_whole():
+    picture, points = finest("sin(x)+sin(y)", 40)
+    assert picture.thinned and len(picture.levels) > 1
+    errors = np.abs(np.sin(points).sum(axis=1)[:, None] - picture.levels)
+    assert errors.min(axis=1).max() < 0.01
+    # f is periodic, so each of the 12 × 12 whole periods in view has every level.
+    periods = np.floor(points / (2 * np.pi))
+    inside = ((periods >= -6) & (periods < 6)).all(axis=1)
+    found = np.unique(np.column_stack([periods, errors.argmin(axis=1)])[inside], axis=0)
+    assert len(found) == 144 * len(picture.levels)
+
+
+def test_an_egg_box_keeps_every_level():
+    picture, _ = finest("20+x^2+y^2-10cos(2pi*x)-10cos(2pi*y)", 4)
+    assert (picture.thinned, len(picture.levels)) == (False, 15)

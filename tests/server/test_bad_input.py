@@ -97,6 +97,29 @@ def test_leaving_straight_after_such_a_frame_is_not_logged(capped):
     capped.until_load(sockets=0)
 
 
+@pytest.mark.parametrize("panel", ["stretched", "slice", "product", "inspector", "surface"])
+@pytest.mark.parametrize(
+    ("A", "b", "start", "reach"),
+    [
+        ([[2, 0], [0, 1]], [-1e308, 0], [1, 1], 2),
+        ([[3, 0], [0, 0]], [2, 2], [1, 1e300], 1e308),
+        ([[5e-324, 0], [0, 0.5]], [1, 1e300], [3, 1e308], 2),
+    ],
+)
+def test_overflow_in_one_panel_leaves_the_step_its_details(capped, scene, panel, A, b, start, reach):
+    view = {"panels": [panel], "layers": ["model", "eigenvectors"]}
+    given = {"problem": {"kind": "quadratic", "A": A, "b": b}, "start": start, "methods": ["cg"], "view": view}
+    with capped.connect() as socket:
+        assert check(capped, socket, {"type": "detail", "scene": given, "window": [-reach, reach] * 2}, scene) is None
+
+
+def test_the_busiest_landscape_is_a_small_reply(capped, scene):
+    message = {"type": "landscape", "scene": scene | {"problem": "sin(x*y)"}, "window": [-100, 100] * 2}
+    lines = capped.http.post("api/ask", json=message | {"columns": 640, "rows": 640}).content.splitlines()
+    assert json.loads(lines[-2])["thinned"]
+    assert max(map(len, lines)) < 1_500_000
+
+
 def workbook(cell="A2", padding=0):
     book, file = openpyxl.Workbook(), io.BytesIO()
     book.active["A1"] = book.active[cell] = 1

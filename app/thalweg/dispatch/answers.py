@@ -87,8 +87,8 @@ def advance(slices: Iterator[Slice], seconds: float = TURN_SECONDS, *, eager: bo
     except InputError as error:
         # Its frames refer back to it, which would keep the message until the garbage collector's next round.
         return error.with_traceback(None)
-    except OverflowError:
-        # Python's floats raise this where NumPy's give infinity.
+    except (OverflowError, np.linalg.LinAlgError):
+        # Python's floats raise the first where NumPy's give infinity, and linear algebra the second on infinity.
         return InputError(Text("The numbers in this scene are too large to work with."))
     except MemoryError:
         return TooLargeError(Text("The server has too little memory for this."))

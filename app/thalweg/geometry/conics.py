@@ -80,7 +80,11 @@ class Conic:
         if abs(tilt) > 1e-9 * abs(slope):
             curve = np.column_stack([along, (level - slope * along - bend * along**2 / 2) / tilt])
         else:
-            roots = [root.real for root in np.roots([bend / 2, slope, -level]) if root.imag == 0]
+            terms = np.array([bend / 2, slope, -level])
+            # NumPy divides by the first term that is not zero, and refuses what overflows.
+            if not np.isfinite(terms / (terms[0] or terms[1] or 1)).all():
+                return None
+            roots = [root.real for root in np.roots(terms) if root.imag == 0]
             if not roots:
                 return None
             curve = np.vstack([[[root, -reach], [root, reach], *GAP] for root in roots])

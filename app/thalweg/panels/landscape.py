@@ -21,6 +21,8 @@ from thalweg.scene.plane import Plane
 from thalweg.scene.view import Window
 
 CONTOURS = 15
+# The most times that the contours of one picture may cross its grid lines, which bounds their size to about 1 MB.
+CROSSINGS = 130_000
 BREAK = 2**16 - 1
 # In `Work`. A dear function is drawn coarsely first, and no finer than the last budget allows.
 FIRST_PICTURE_WORK = 1e8
@@ -34,7 +36,8 @@ class Landscape:
 
     `shade` is a byte a node in base 64, row by row: 0 where f has no value, and else from 1 (low) to 255.
     `contours` is pairs of little-endian 16-bit numbers in base 64, each a share of the way along a row and
-    a column, out of 65534. A pair of 65535 ends a line.
+    a column, out of 65534. A pair of 65535 ends a line. If `thinned`, f varies too quickly for all of them,
+    and `levels` has only those that are drawn.
     """
 
     corners: FiniteRows
@@ -43,6 +46,7 @@ class Landscape:
     shade: str
     contours: str
     levels: Finite
+    thinned: bool
     type: Literal["landscape"] = "landscape"
 
 
@@ -107,10 +111,12 @@ def picture(values: Array, corners: Matrix, levels: Vector | None = None) -> Lan
     blank = np.isnan(values)
     levels = quantile_levels(values) if levels is None else levels
     shade = np.full(values.shape, 128.0)
-    lines = np.empty((0, 2))
+    lines, thinned = np.empty((0, 2)), False
     if len(levels) and not blank.all():
         stops = [min(float(np.nanmin(values)), levels[0]), *levels]
         shade = np.interp(values, stops, np.linspace(1, 255, len(stops)))
+        drawn = _drawable(values, levels)
+        levels, thinned = drawn, len(drawn) < len(levels)
         tracer = contour_generator(z=np.ma.array(values, mask=blank), line_type=LineType.ChunkCombinedNan)
         traced = [tracer.lines(level)[0][0] for level in levels]
         lines = np.concatenate(
@@ -118,7 +124,18 @@ def picture(values: Array, corners: Matrix, levels: Vector | None = None) -> Lan
         )
     shares = np.nan_to_num(np.rint(lines * ((BREAK - 1) / np.array([columns - 1, rows - 1]))), nan=BREAK)
     shades = np.where(blank, 0, shade).astype(np.uint8)
-    return Landscape(corners, columns, rows, _packed(shades.tobytes()), _packed(shares.astype("<u2").tobytes()), levels)
+    contours = _packed(shares.astype("<u2").tobytes())
+    return Landscape(corners, columns, rows, _packed(shades.tobytes()), contours, levels, thinned)
+
+
+def _drawable(values: Array, levels: Vector) -> Vector:
+    """All of the levels, every second, every fourth … or none, so that each contour that is drawn is whole."""
+    while len(levels):
+        bands = np.where(np.isnan(values), np.nan, np.searchsorted(levels, values)).astype(np.float32)
+        if sum(np.nansum(np.abs(np.diff(bands, axis=axis))) for axis in (0, 1)) <= CROSSINGS:
+            break
+        levels = levels[1::2]
+    return levels
 
 
 def _packed(data: bytes) -> str:

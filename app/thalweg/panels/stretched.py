@@ -22,6 +22,7 @@ RINGS = 3
 # The landscape reaches this far, in a picture whose shorter side runs from −1 to 1.
 LANDSCAPE_REACH = 2.3
 GRID = 100
+OUT_OF_RANGE = Text("The numbers here are too large or too small to draw.")
 
 
 @dataclass(frozen=True)
@@ -65,8 +66,9 @@ def stretched(
     """`corners` holds turns to measure, each with the number of its run."""
     model = current.model
     if model is None or len(current.p) == 1:
-        obstacle = Text("H has no value here.") if model is None else Text("One variable leaves nothing to stretch.")
-        return Stretched(np.tile([1.0, 0, 0, 1, 0, 0], (len(MORPHS), 1)), [], [], None, obstacle)
+        return _blank(
+            Text("H has no value here.") if model is None else Text("One variable leaves nothing to stretch.")
+        )
     subject = turn_of(current) or [p for p in (current.previous, current.p, current.following) if p is not None]
     places = current.plane.project(np.array(subject))
     places = places[np.abs(places).max(axis=1) < 1e100]
@@ -82,6 +84,8 @@ def stretched(
     powers = (model.eigenvalues / model.eigenvalues[0]) ** (MORPHS[:, None] / 2)
     matrices = np.einsum("ik,tk,jk->tij", model.axes, powers, model.axes)
     maps = _framed(matrices, model, np.vstack([places, model.centre]), radius)
+    if not _invertible(maps):
+        return _blank(OUT_OF_RANGE)
     heights = depth + (radius * np.arange(1, 6 * RINGS) / RINGS) ** 2 / 2
     rings = [model.contour(height, np.inf) for height in heights[:RINGS]]
     shapes = [shape("outline" if ring is rings[-1] else "contour", "model", ring) for ring in rings if ring is not None]
@@ -89,6 +93,15 @@ def stretched(
     landscape = yield from _landscape(current, maps[round(morph * (len(MORPHS) - 1))], current.value + heights)
     measured = [_measure(current, matrices, run, points) for run, points in corners]
     return Stretched(maps, [corner for corner in measured if corner], shapes, landscape, None)
+
+
+def _blank(obstacle: Text) -> Stretched:
+    return Stretched(np.tile([1.0, 0, 0, 1, 0, 0], (len(MORPHS), 1)), [], [], None, obstacle)
+
+
+def _invertible(maps: Array) -> bool:
+    """They are unless a number has overflowed or underflowed."""
+    return bool(np.isfinite(maps).all() and np.linalg.slogdet(maps[:, :4].reshape(-1, 2, 2)).sign.all())
 
 
 def _framed(matrices: Array, model: Conic, places: Array, radius: float) -> Array:
@@ -135,6 +148,8 @@ def _unstretched(current: CurrentStep, model: Conic) -> Generator[tuple[()], Non
     """The plain map around the point, with the directions that stand in the way."""
     half = current.span / 3
     affine = np.array([1, 0, 0, 1, *-model.place]) / half
+    if not _invertible(affine[None]):
+        return _blank(OUT_OF_RANGE)
     landscape = yield from _landscape(current, affine, None)
     shapes = model.shapes("model", (landscape.levels - current.value).tolist(), 8 * half, "")
     if model.singular:

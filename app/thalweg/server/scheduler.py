@@ -26,7 +26,8 @@ from thalweg.server.worker_process import OwnProcess, WorkerProcess
 LIGHT_WORKERS = 2
 # Processor time. A job is heavy once it has had this much, which is also the most that moving it can waste.
 LIGHT_JOB_SECONDS = 0.25
-# For so long after that, the same client's requests of that type begin as heavy.
+# For so long after that, the client's requests of that type begin as heavy. After one long slice all of them do,
+# since its cause, such as a large table, is usually in the scene.
 REMEMBERED_SECONDS = 10.0
 # More than one page has waiting at a time.
 BUSY_QUEUE = 4
@@ -53,8 +54,8 @@ class Scheduler:
         self._numbers = count()
         self._open = {"sockets": 0, "requests": 0}
         self._jobs: dict[int, _Placement] = {}
-        # By owner and type of request, oldest first.
-        self._heavy_until: dict[tuple[str, str], float] = {}
+        # By owner and type of request, or None for any. Oldest first.
+        self._heavy_until: dict[tuple[str, str | None], float] = {}
         self._closed = False
 
     async def started(self) -> None:
@@ -97,8 +98,9 @@ class Scheduler:
                     order, served = Order(number), served + seconds
                     if self._closed:
                         raise BusyError
-                    if dear := outcome is None or seconds > LIGHT_SLICE_SECONDS or served > LIGHT_JOB_SECONDS:
-                        self._remember_heavy(work)
+                    long_slice = outcome is None or seconds > LIGHT_SLICE_SECONDS
+                    if dear := long_slice or served > LIGHT_JOB_SECONDS:
+                        self._remember_heavy(work, any_type=long_slice)
                     if isinstance(outcome, InputError):
                         # Raised itself, it would form a cycle with this frame, and keep the message in memory.
                         raise copy(outcome)
@@ -111,11 +113,12 @@ class Scheduler:
                         break
 
     def _was_heavy(self, work: Work) -> bool:
-        return work.owner is not None and perf_counter() < self._heavy_until.get((work.owner, work.message["type"]), 0)
+        keys = [(work.owner, work.message["type"]), (work.owner, None)] if work.owner else []
+        return any(perf_counter() < self._heavy_until.get(key, 0) for key in keys)
 
-    def _remember_heavy(self, work: Work) -> None:
-        if work.owner is not None and self._heavy:
-            key, now = (work.owner, work.message["type"]), perf_counter()
+    def _remember_heavy(self, work: Work, *, any_type: bool) -> None:
+        if work.owner and self._heavy and not work.background:
+            key, now = (work.owner, None if any_type else work.message["type"]), perf_counter()
             self._heavy_until.pop(key, None)
             self._heavy_until[key] = now + REMEMBERED_SECONDS
             while self._heavy_until[oldest := next(iter(self._heavy_until))] < now:

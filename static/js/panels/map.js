@@ -132,7 +132,8 @@ export const map = {
       plot.draw({ figures, landscape: landscape?.type === "landscape" ? landscape : null, taken: handle.place() });
       const unequal = dimension > 1 && !mapWindow().equal && t("Axes not to scale");
       const blank = landscape?.type === "landscape" && hasBlanks(landscape) && t("Hatched: f has no value");
-      setText(note, [state.setup.note, unequal, blank].filter(Boolean).join(". "));
+      const thinned = landscape?.type === "landscape" && landscape.thinned && t("Too fine to draw in full: zoom in");
+      setText(note, [state.setup.note, unequal, blank, thinned].filter(Boolean).join(". "));
       tools.refresh();
     }
 
