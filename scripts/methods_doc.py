@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from thalweg.core import limits
-from thalweg.methods.base.fixed_rate import Rated
+from thalweg.methods.base.fixed_rate import FixedRateFamily
 from thalweg.methods.base.method import Method, known_methods
 from thalweg.methods.gd import GradientDescent
 
@@ -24,7 +24,7 @@ RATES = """## Rates and schedules
 
 Every method with a rate takes these options. A missing rate is guessed from the start: from the curvature where α
 multiplies g, and from the size of p where α is a length (AdaGrad, RMSProp, Adam). The first step is kept near p unless
-f falls as a bowl of that curvature promises. The guess is halved until a rehearsal descends, and the result reports
+f falls as a bowl of that curvature promises. The guess is halved until a trial run descends, and the result reports
 it. For `gd` that means f never rises; for the others, that it stays
 below its start. The cosine schedule rises again after its period, as PyTorch's `CosineAnnealingLR` does."""
 
@@ -59,8 +59,12 @@ def options(kind: type[Method], inherited: Container[str]) -> list[str]:
 
 def section(name: str, kind: type[Method]) -> list[str]:
     parts = [f"## {kind.title}: `{name}`", inspect.getdoc(kind) or ""]
-    if issubclass(kind, Rated):
-        return [*parts, "It takes a [rate and a schedule](#rates-and-schedules).", *options(kind, Rated.model_fields)]
+    if issubclass(kind, FixedRateFamily):
+        return [
+            *parts,
+            "It takes a [rate and a schedule](#rates-and-schedules).",
+            *options(kind, FixedRateFamily.model_fields),
+        ]
     return [*parts, *options(kind, Method.model_fields)]
 
 

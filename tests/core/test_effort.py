@@ -3,7 +3,7 @@
 import numpy as np
 
 from methods.support import ROSENBROCK, Counting, method, problem
-from thalweg.core.effort import rehearsal_evaluations, step_evaluations
+from thalweg.core.effort import step_evaluations, trial_run_evaluations
 from thalweg.problems.families import FamilyProblem
 from thalweg.problems.fit import FitProblem
 
@@ -20,20 +20,20 @@ def test_a_fit_counts_its_rows_unless_they_are_reduced():
     assert FitProblem(model="y = a*x + b", data=table).objective().entries == 6
 
 
-def test_rehearsals_of_a_rate_share_one_allowance():
+def test_trial_runs_of_a_rate_share_one_allowance():
     f, p = problem(*ROSENBROCK)
     dear = Dear(f)
     rate = method("gd").settled(dear, p, 100_000).rate
-    assert dear.calls["gradients"] <= rehearsal_evaluations(dear) < 100
+    assert dear.calls["gradients"] <= trial_run_evaluations(dear) < 100
     assert f.value(p - rate * f.gradient(p)) < f.value(p)
 
 
-def test_a_late_switch_is_not_rehearsed_in_full():
+def test_a_late_switch_is_not_tried_in_full():
     f, p = problem(*ROSENBROCK)
     dear = Dear(f)
     hybrid = method("hybrid", first={"method": "gd", "rate": 1e-4}, switch_after=100_000)
     assert hybrid.settled(dear, p, 100_000).then.rate > 0
-    assert dear.calls["gradients"] <= 2 * rehearsal_evaluations(dear)
+    assert dear.calls["gradients"] <= 2 * trial_run_evaluations(dear)
 
 
 def test_inner_cg_stops_when_a_step_has_had_its_share():

@@ -4,13 +4,13 @@ from thalweg.core.objective import Objective
 
 # In entries, each of which takes some nanoseconds. Python's own share of an evaluation is worth this many.
 OVERHEAD = 500
-REHEARSAL = 8_000_000
+TRIAL_RUNS = 8_000_000
 STEP = 100_000_000
 
 
-def rehearsal_evaluations(f: Objective) -> int:
+def trial_run_evaluations(f: Objective) -> int:
     """How often f may be asked before the first row, to choose an option."""
-    return max(REHEARSAL // (f.entries + OVERHEAD), 8)
+    return max(TRIAL_RUNS // (f.entries + OVERHEAD), 8)
 
 
 def step_evaluations(f: Objective) -> int:

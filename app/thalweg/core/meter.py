@@ -1,13 +1,13 @@
 """Counts what a method asks for, and shares the answers with the driver."""
 
 from collections.abc import Iterator
-from functools import cached_property
 
 from thalweg.core.objective import Batch, Objective
 from thalweg.core.vector import Matrix, Vector
+from thalweg.core.wrapper import Wrapper
 
 
-class Meter(Objective):
+class Meter(Wrapper):
     """The objective as a method sees it.
 
     Asking again about the latest point is free, as it would be for a method that kept its own copy.
@@ -18,18 +18,13 @@ class Meter(Objective):
     _gradient: Vector
 
     def __init__(self, objective: Objective) -> None:
-        self.variables, self.epsilon = objective.variables, objective.epsilon
-        self.objective = objective
+        super().__init__(objective)
         self.value_count = self.gradient_count = self.hessian_count = self.product_count = 0
         self._value_at: Vector | None = None
         self._gradient_at: Vector | None = None
         # The run's current point stays known while the method probes around it.
         self._row: Vector | None = None
         self._row_value_paid = self._row_gradient_paid = False
-
-    @cached_property
-    def entries(self) -> int:
-        return self.objective.entries
 
     def counts(self) -> tuple[int, int, int, int]:
         return self.value_count, self.gradient_count, self.hessian_count, self.product_count

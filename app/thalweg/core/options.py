@@ -4,6 +4,8 @@ from pydantic.config import JsonDict
 
 # The form tucks such an option away until it is asked for.
 ADVANCED: JsonDict = {"advanced": True}
+# For an option that needs a fit to data.
+FITS_ONLY: JsonDict = {"fits_only": True}
 
 
 def slider(low: float, high: float, *, log: bool = False) -> JsonDict:

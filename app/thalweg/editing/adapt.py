@@ -125,9 +125,7 @@ def _retuned(method: Method, rate: float | None, retune: bool, fits_data: bool) 
     }
     if retune and "rate" in options:
         options["rate"] = rate
-    if not fits_data:
-        options.pop("batch_size", None)
-    return options
+    return {name: value for name, value in options.items() if method.applies(name, fits_data)}
 
 
 def _placed(old: Scene, problem: Problem) -> tuple[tuple[float, ...] | None, Window | None]:

@@ -6,6 +6,7 @@ from typing import Any
 
 from thalweg.core.model import validate
 from thalweg.methods.base.method import Method
+from thalweg.scene.method_text import set_option
 
 
 @dataclass(frozen=True)
@@ -32,8 +33,7 @@ def numeric_options(method: Method, fits_data: bool, prefix: str = "") -> list[N
             inner += numeric_options(value, fits_data, f"{prefix}{name}.")
             continue
         types = {each.get("type") for each in schema.get("anyOf", [schema])}
-        in_effect = all(getattr(method, other) in allowed for other, allowed in schema.get("when", {}).items())
-        if types & {"number", "integer"} and in_effect and (fits_data or not schema.get("fits_only")):
+        if types & {"number", "integer"} and method.applies(name, fits_data):
             whole, advanced = "integer" in types, bool(schema.get("advanced"))
             own.append(NumericOption(prefix + name, **_range(schema, value), whole=whole, advanced=advanced))
     return sorted([*own, *inner], key=lambda option: option.advanced)
@@ -53,6 +53,6 @@ def _range(schema: dict[str, Any], value: float | None) -> dict[str, Any]:
 
 def with_option(method: Method, name: str, value: float) -> Method:
     """The method with that option set. Raises `InputError` for a value that it does not take."""
-    field, _, rest = name.partition(".")
-    changed = with_option(getattr(method, field), rest, value) if rest else value
-    return validate(type(method), dict(method) | {field: changed})
+    options = method.model_dump()
+    set_option(options, name, value)
+    return validate(type(method), options)

@@ -69,7 +69,7 @@ class Adam(Adaptive):
     def rate_per_length(self) -> float:
         return 0.05
 
-    def understudy(self) -> Self:
+    def for_trial_runs(self) -> Self:
         return self.model_copy(update={"weight_decay": 0.0})
 
     def _explain(self, p: Vector, g: Vector, m: Vector, v: Vector, t: int, rate: float) -> Explanation:

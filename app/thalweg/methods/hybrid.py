@@ -8,7 +8,7 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from thalweg.core import limits
-from thalweg.core.effort import rehearsal_evaluations
+from thalweg.core.effort import trial_run_evaluations
 from thalweg.core.errors import Stuck, TooLargeError
 from thalweg.core.marks import Dot
 from thalweg.core.meter import Meter
@@ -68,8 +68,8 @@ class Hybrid(Method):
 
 
 def _point_after(method: Method, f: Objective, p: Vector, steps: int) -> Vector:
-    """Where the method stands after so many steps, or as far on as a rehearsal can afford to follow it."""
-    meter, allowance = Meter(f), rehearsal_evaluations(f)
+    """Where the method stands after so many steps, or as far on as a trial run can afford to follow it."""
+    meter, allowance = Meter(f), trial_run_evaluations(f)
     with suppress(Stuck, ArithmeticError):
         for step in islice(method.steps(meter, p), min(steps, allowance)):
             p = step.point

@@ -10,10 +10,10 @@ from thalweg.core.step import Explanation, Step
 from thalweg.core.term import Equation, Term
 from thalweg.core.text import Text
 from thalweg.core.vector import Vector
-from thalweg.methods.base.momentum import Coasting
+from thalweg.methods.base.momentum import MomentumFamily
 
 
-class Momentum(Coasting):
+class Momentum(MomentumFamily):
     """Heavy ball: keep part of the last step, so that zigzags cancel.
 
         v ← μv + g
@@ -40,9 +40,9 @@ class Momentum(Coasting):
     def _explain(self, p: Vector, g: Vector, v: Vector, rate: float) -> Explanation:
         velocity = self.worked_velocity(v, g)
         move = Equation("p_+", Term.of("p", p) - Term.of(r"\alpha", rate) * velocity.result)
-        coasted, point = p - rate * self.momentum * v, move.term.value
+        carried, point = p - rate * self.momentum * v, move.term.value
         return Explanation(
-            Text("Coast on with part of the last step, and add a push downhill."),
-            [Arrow(p, coasted, Text("momentum"), "memory"), Arrow(coasted, point, "−αg", "gradient"), Arrow(p, point)],
+            Text("Keep part of the last step, and add a push downhill."),
+            [Arrow(p, carried, Text("momentum"), "memory"), Arrow(carried, point, "−αg", "gradient"), Arrow(p, point)],
             [velocity, move],
         )

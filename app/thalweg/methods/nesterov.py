@@ -10,11 +10,11 @@ from thalweg.core.step import Explanation, Step
 from thalweg.core.term import Equation, Term
 from thalweg.core.text import Text
 from thalweg.core.vector import Vector
-from thalweg.methods.base.momentum import Coasting
+from thalweg.methods.base.momentum import MomentumFamily
 
 
-class Nesterov(Coasting):
-    """Momentum that looks ahead: take the gradient where coasting leads, so that it can brake in time.
+class Nesterov(MomentumFamily):
+    """Momentum that looks ahead: take the gradient where the momentum leads, so that it can brake in time.
 
         v ← μv + g
         p ← p − α(g + μv)

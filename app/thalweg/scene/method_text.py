@@ -15,13 +15,17 @@ def read_method(text: str) -> dict[str, Any]:
         if not equals:
             message = Text("In “{text}”, write “{option}” as name=value, such as rate=0.05.", text=text, option=option)
             raise InputError(message, "methods")
-        *outer, last = path.strip().split(".")
-        owner = method
-        for part in outer[: limits.METHOD_NESTING + 1]:
-            inner = owner.get(part, {})
-            owner[part] = owner = inner if isinstance(inner, dict) else {"method": inner}
-        if isinstance(owner.get(last), dict):
-            owner[last]["method"] = value.strip()
-        else:
-            owner[last] = value.strip()
+        set_option(method, path.strip(), value.strip())
     return method
+
+
+def set_option(method: dict[str, Any], name: str, value: object) -> None:
+    """A dotted name, such as `first.rate`, leads into a method inside this one."""
+    *outer, last = name.split(".")
+    for part in outer[: limits.METHOD_NESTING + 1]:
+        inner = method.get(part, {})
+        method[part] = method = inner if isinstance(inner, dict) else {"method": inner}
+    if isinstance(method.get(last), dict):
+        method[last]["method"] = value
+    else:
+        method[last] = value

@@ -4,21 +4,26 @@ The built-in methods keep that promise, so they never pass through here.
 """
 
 from collections.abc import Callable, Iterable, Iterator
+from copy import copy
 from dataclasses import replace
 from functools import partial, wraps
+from inspect import getmembers, isfunction, signature
 from typing import Any
 
 from thalweg.core.errors import InputError, Stuck
-from thalweg.core.objective import Batch, Objective
+from thalweg.core.objective import Objective
 from thalweg.core.step import Step
 from thalweg.core.text import Text
-from thalweg.core.vector import Matrix, Vector, same
+from thalweg.core.vector import Vector, same
+from thalweg.core.wrapper import Wrapper
 from thalweg.user_code.faults import Escape, Misuse, as_array, fault_of, is_built_in
 from thalweg.user_code.marks import tidy_explanation
 
 ASKED = Text("the point that f is asked about")
 DIRECTION = Text("the direction of a product")
 YIELDED = Text("the point that it yields")
+# The abilities that take a point, and perhaps directions.
+AT_A_POINT = {name for name, ability in getmembers(Objective, isfunction) if "p" in signature(ability).parameters}
 
 
 class Points:
@@ -36,44 +41,29 @@ class Points:
         return self._latest
 
 
-class Lent(Objective):
+class CopyingObjective(Wrapper):
     """f for a method that may change any array that it gives or gets."""
 
     def __init__(self, f: Objective, points: Points) -> None:
-        self.variables, self.fits_data = f.variables, f.fits_data
-        self._f, self._points = f, points
+        super().__init__(f)
+        self._points = points
 
-    @property
-    def entries(self) -> int:
-        return self._f.entries
+    def __call__(self, p: Vector) -> float:
+        return float(self.value(p))
 
-    def value(self, p: Vector) -> float:
-        return self._f.value(self._points.copy_of(p))
+    def forward(self, name: str) -> Any:
+        ability = super().forward(name)
+        return partial(self._ask, ability) if name in AT_A_POINT else ability
 
-    __call__ = value
-
-    def gradient(self, p: Vector) -> Vector:
-        return self._f.gradient(self._points.copy_of(p)).copy()
-
-    def value_and_gradient(self, p: Vector) -> tuple[float, Vector]:
-        value, g = self._f.value_and_gradient(self._points.copy_of(p))
-        return value, g.copy()
-
-    def hessian(self, p: Vector) -> Matrix:
-        return self._f.hessian(self._points.copy_of(p))
-
-    def product(self, p: Vector, d: Vector) -> Vector:
-        return self._f.product(self._points.copy_of(p), as_array(d, self._points.row.shape, DIRECTION))
-
-    def residuals(self, p: Vector) -> tuple[Vector, Matrix]:
-        return self._f.residuals(self._points.copy_of(p))
-
-    def batches(self, size: int) -> Iterator[Batch]:
-        return self._f.batches(size)
+    def _ask(self, ability: Callable[..., Any], p: Vector, *directions: Vector, **named: Vector) -> Any:
+        shape = self._points.row.shape
+        copies = [as_array(d, shape, DIRECTION) for d in (*directions, *named.values())]
+        answer = ability(self._points.copy_of(p), *copies)
+        return tuple(map(copy, answer)) if isinstance(answer, tuple) else copy(answer)
 
 
 def guard(kind: Any) -> None:
-    """Wrap the class's generators, so that the guard also holds inside a hybrid or a rehearsal."""
+    """Wrap the class's generators, so that the guard also holds inside a hybrid or a trial run."""
     for name, wrap in (("steps", _guarded_steps), ("descend", _guarded_descend)):
         generator = getattr(kind, name, None)
         # A method of another family may happen to have a helper called `descend`.
@@ -87,7 +77,7 @@ def guard(kind: Any) -> None:
 def _guarded_steps(steps: Callable[..., object]) -> Callable[..., Iterator[Step]]:
     def guarded(self: Any, f: Objective, p: Vector) -> Iterator[Step]:
         points = Points(p)
-        return _checked(self.title, points, lambda: steps(self, Lent(f, points), p.copy()))
+        return _checked(self.title, points, lambda: steps(self, CopyingObjective(f, points), p.copy()))
 
     return guarded
 
@@ -95,8 +85,8 @@ def _guarded_steps(steps: Callable[..., object]) -> Callable[..., Iterator[Step]
 def _guarded_descend(descend: Callable[..., object]) -> Callable[..., Iterator[Step]]:
     def guarded(self: Any, p: Vector, stages: Iterator[tuple[float, Objective]]) -> Iterator[Step]:
         points = Points(p)
-        lent = ((rate, Lent(f, points)) for rate, f in stages)
-        return _checked(self.title, points, lambda: descend(self, p.copy(), lent))
+        copying = ((rate, CopyingObjective(f, points)) for rate, f in stages)
+        return _checked(self.title, points, lambda: descend(self, p.copy(), copying))
 
     return guarded
 

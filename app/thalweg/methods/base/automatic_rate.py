@@ -4,14 +4,15 @@ import math
 from collections.abc import Callable, Iterable, Iterator
 from itertools import repeat
 
-from thalweg.core.effort import rehearsal_evaluations
+from thalweg.core.effort import trial_run_evaluations
 from thalweg.core.objective import Objective
 from thalweg.core.step import Step
-from thalweg.core.vector import Matrix, Vector, norm
+from thalweg.core.vector import Vector, norm, tolerance
+from thalweg.core.wrapper import Wrapper
 
 Descend = Callable[[Vector, Iterator[tuple[float, Objective]]], Iterator[Step]]
 
-# A rehearsal ends early once a step is this share of the first: the run has as good as arrived.
+# A trial run ends early once a step is this share of the first: the run has as good as arrived.
 SETTLED = 1e-9
 STEPS_BETWEEN_LOOKS = 16
 # Fewer steps than this cannot tell a swing that lasts from one that dies away.
@@ -19,60 +20,55 @@ LONG_ENOUGH = 200
 FEWEST_STEPS = 2
 
 
-class _Watched(Objective):
+class _ValueKeeper(Wrapper):
     """f, keeping the value that comes with each gradient, so that a step takes one evaluation."""
 
     latest: float
+    count = 0
 
-    def __init__(self, f: Objective) -> None:
-        self.variables, self._f = f.variables, f
-        self.count = 0
-
-    def value(self, p: Vector) -> float:
-        return self._f.value(p)
+    def value_and_gradient(self, p: Vector) -> tuple[float, Vector]:
+        self.count += 1
+        self.latest, g = self.objective.value_and_gradient(p)
+        return self.latest, g
 
     def gradient(self, p: Vector) -> Vector:
-        self.count += 1
-        self.latest, g = self._f.value_and_gradient(p)
-        return g
-
-    def hessian(self, p: Vector) -> Matrix:
-        return self._f.hessian(p)
+        return self.value_and_gradient(p)[1]
 
 
 def first_that_descends(
     f: Objective, p: Vector, descend: Descend, rates: Iterable[float], steps: int, monotone: bool
 ) -> float | None:
-    """The rehearsals share one allowance, and each may use half of what is left of it."""
-    watched, allowance = _Watched(f), rehearsal_evaluations(f)
+    """The trial runs share one allowance, and each may use half of what is left of it."""
+    keeper, allowance = _ValueKeeper(f), trial_run_evaluations(f)
     for rate in rates:
-        affordable = max((allowance - watched.count) // 2, FEWEST_STEPS)
-        if _descends(watched, p, descend, rate, min(steps, affordable), monotone):
+        affordable = max((allowance - keeper.count) // 2, FEWEST_STEPS)
+        if _descends(keeper, p, descend, rate, min(steps, affordable), monotone):
             return rate
     return None
 
 
-def _descends(watched: _Watched, p: Vector, descend: Descend, rate: float, steps: int, monotone: bool) -> bool:
+def _descends(keeper: _ValueKeeper, p: Vector, descend: Descend, rate: float, steps: int, monotone: bool) -> bool:
     """Whether f never rises or, if it need not be `monotone`, stays below its start and calms down."""
-    run = descend(p, repeat((rate, watched), steps + 1))
+    run = descend(p, repeat((rate, keeper), steps + 1))
     point = next(run).point
-    first = ceiling = watched.latest
+    first = ceiling = keeper.latest
     stride = norm(point - p)
     if not math.isfinite(first + stride):
         return True  # No rate can help, and the driver will say why.
     values, before, last = [], p, p
     size = abs(first)
-    abyss = -1e100 * (1 + size)
+    unbounded = -1e100 * (1 + size)
+    noise, settled = tolerance(1e-14, keeper.epsilon), tolerance(SETTLED, keeper.epsilon) * stride
     # A step asks about the point that it leaves, so each shows how the one before it ended.
     for index, step in enumerate(run):
-        values.append(value := watched.latest)
-        if not (value <= ceiling or value <= ceiling + 1e-14 * (size + abs(ceiling))):
+        values.append(value := keeper.latest)
+        if not (value <= ceiling or value <= ceiling + noise * (size + abs(ceiling))):
             return False
         if monotone:
             ceiling = value
-        if index % STEPS_BETWEEN_LOOKS == 0 and norm(step.point - point) <= SETTLED * stride:
+        if index % STEPS_BETWEEN_LOOKS == 0 and norm(step.point - point) <= settled:
             return True
-        if value < abyss:
+        if value < unbounded:
             return True  # f falls without bound, and would only overflow.
         before, last, point = last, point, step.point
     # Hopping to and fro across a soft valley need not raise f at all.

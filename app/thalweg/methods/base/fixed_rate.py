@@ -14,23 +14,23 @@ from thalweg.core import limits
 from thalweg.core.errors import InputError
 from thalweg.core.marks import Readout
 from thalweg.core.objective import Batch, Objective
-from thalweg.core.options import ADVANCED, slider, when
+from thalweg.core.options import ADVANCED, FITS_ONLY, slider, when
 from thalweg.core.step import Explanation, Step
 from thalweg.core.text import Text, rounded
 from thalweg.core.vector import Vector, dot, norm
 from thalweg.methods.base.automatic_rate import first_that_descends
 from thalweg.methods.base.method import Method, explanation_of
-from thalweg.methods.base.schedule import USUAL_DROP, USUAL_PERIOD, Schedule, Shape
+from thalweg.methods.base.schedule import USUAL_DROP, USUAL_PERIOD, Schedule, ScheduleName
 from thalweg.numerics.lanczos import largest_curvature
 
 MOST_HALVINGS = 40
 SAMPLED_BATCHES = 8
 
 
-class Rated(Method):
+class FixedRateFamily(Method):
     # Whether a good rate makes f fall at every step. Otherwise it only keeps f below its start.
     monotone: ClassVar[bool] = False
-    rehearsed_steps: ClassVar[int] = 2000
+    trial_run_steps: ClassVar[int] = 2000
 
     rate: float | None = Field(
         None,
@@ -42,9 +42,9 @@ class Rated(Method):
         None,
         ge=1,
         description="Rows of data that each step looks at. Left empty, it is all of them.",
-        json_schema_extra=slider(1, 64) | {"fits_only": True},
+        json_schema_extra=slider(1, 64) | FITS_ONLY,
     )
-    schedule: Shape | None = Field(
+    schedule: ScheduleName | None = Field(
         None,
         description="How α shrinks with the step k: not at all, in sudden drops, along a cosine, or as 1/k (inverse).",
         json_schema_extra=ADVANCED,
@@ -78,7 +78,7 @@ class Rated(Method):
 
     def steps(self, f: Objective, p: Vector) -> Iterator[Step]:
         if self.rate is None:
-            return self.settled(f, p, self.rehearsed_steps).steps(f, p)
+            return self.settled(f, p, self.trial_run_steps).steps(f, p)
         shape = self.schedule or "constant"
         if shape == "constant" and not self.warmup:
             return self._steps_at(f, p, repeat(self.rate))
@@ -94,11 +94,11 @@ class Rated(Method):
 
     def check(self, f: Objective) -> None:
         super().check(f)
-        if self.batch_size is not None and not f.fits_data:
+        if self.batch_size is not None and not self.applies("batch_size", f.fits_data):
             raise InputError(Text("A batch size needs a fit to data."), "batch_size")
 
     def settled(self, f: Objective, p: Vector, steps: int) -> Self:
-        """Try the guesses, then halve the last, until a rehearsal descends: on all the data and with no schedule."""
+        """Try the guesses, then halve the last, until a trial run descends: on all the data and with no schedule."""
         if self.rate is not None:
             return self
         *bold, guess = self.guess_rates(f, p)
@@ -106,8 +106,8 @@ class Rated(Method):
         guesses = chain(bold, (guess / 2**halvings for halvings in range(MOST_HALVINGS)))
         # Two digits, so that the rate that is reported can be typed again.
         rates = (rounded(each, 2) for each in guesses)
-        steps = min(steps, self.rehearsed_steps)
-        rate = first_that_descends(f, p, self.understudy().descend, rates, steps, self.monotone)
+        steps = min(steps, self.trial_run_steps)
+        rate = first_that_descends(f, p, self.for_trial_runs().descend, rates, steps, self.monotone)
         # Where no rate descends, as from the bottom of a crease, a tiny one would only hide that.
         return self.model_copy(update={"rate": rate or rounded(guess, 2)})
 
@@ -128,8 +128,8 @@ class Rated(Method):
         cautious = 1 / bound if bound else math.inf
         return [1 / curvature, cautious] if curvature < bound and bowl_holds(f, p, g, curvature) else [cautious]
 
-    def understudy(self) -> Self:
-        """The method that rehearses: this one, less any option that is meant to pull away from lower f."""
+    def for_trial_runs(self) -> Self:
+        """The method for trial runs: this one, less any option that is meant to pull away from lower f."""
         return self
 
 

@@ -3,11 +3,7 @@
 import re
 from abc import abstractmethod
 from collections.abc import Iterator
-from functools import cache
-from importlib import import_module
 from inspect import isabstract
-from pathlib import Path
-from pkgutil import iter_modules
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BeforeValidator, SerializeAsAny, WithJsonSchema
@@ -57,6 +53,14 @@ class Method(Model):
         """`needs_matrix`, for these options."""
         return self.needs_matrix
 
+    def applies(self, option: str, fits_data: bool) -> bool:
+        """Whether the option has an effect, given the others and the kind of problem."""
+        hints: Any = type(self).model_fields[option].json_schema_extra
+        return not isinstance(hints, dict) or (
+            all(getattr(self, other) in allowed for other, allowed in hints.get("when", {}).items())
+            and (fits_data or not hints.get("fits_only"))
+        )
+
     def check(self, f: Objective) -> None:
         """Raise `InputError` if this method, with these options, cannot run on f."""
         if self.fits_only and not f.fits_data:
@@ -95,7 +99,7 @@ def _register(kind: type[Method]) -> None:
     if not is_built_in(kind.__module__):
         if not (isinstance(name, str) and re.fullmatch(r"\w+", name) and name == name.lower()):
             raise InputError(Text("A method's name has only small letters, digits and underscores."), "method")
-        if name in known_methods() and is_built_in(_BY_NAME[name].__module__):
+        if name in _BY_NAME and is_built_in(_BY_NAME[name].__module__):
             message = Text(
                 "“{name}” is a built-in method. Give yours another name, such as My{kind}.",
                 name=name,
@@ -112,20 +116,7 @@ def explanation_of(step: Step) -> Explanation:
     return step.explain() if step.explain else Explanation(Text(""))
 
 
-@cache
-def _files() -> list[str]:
-    return [module.name for module in iter_modules([str(Path(__file__).parents[1])]) if not module.ispkg]
-
-
-@cache
-def _load(file: str) -> None:
-    """Loading every method is a tenth of start-up, so each waits until it is named or all are listed."""
-    import_module(f"thalweg.methods.{file}")
-
-
 def known_methods() -> dict[str, type[Method]]:
-    for file in _files():
-        _load(file)
     return dict(sorted(_BY_NAME.items(), key=lambda item: item[1].rank))
 
 
@@ -134,11 +125,7 @@ def _as_method(given: object) -> object:
         given = {"method": given}
     if not isinstance(given, dict):
         return given
-    name = given.get("method")
-    if isinstance(name, str) and name in _files():
-        _load(name)
-    kind = _BY_NAME.get(name) if isinstance(name, str) else None
-    return (kind or choose(known_methods(), name, "method")).model_validate(given)
+    return choose(known_methods(), given.get("method"), "method").model_validate(given)
 
 
 # A field that holds any method, given as an object, a dict or a name.

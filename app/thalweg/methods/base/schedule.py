@@ -6,9 +6,9 @@ from typing import Literal
 
 from thalweg.core.term import ONE, TWO, Equation, Term
 
-Shape = Literal["constant", "step", "cosine", "inverse"]
+ScheduleName = Literal["constant", "step", "cosine", "inverse"]
 
-USUAL_PERIOD: dict[Shape, int] = {"constant": 1, "step": 100, "cosine": 500, "inverse": 1}
+USUAL_PERIOD: dict[ScheduleName, int] = {"constant": 1, "step": 100, "cosine": 500, "inverse": 1}
 USUAL_DROP = 0.1
 
 
@@ -17,7 +17,7 @@ class Schedule:
     """The rate climbs in a straight line for `warmup` steps, and then the shape begins."""
 
     rate: float
-    shape: Shape
+    shape: ScheduleName
     period: int
     drop: float
     warmup: int
