@@ -37,5 +37,5 @@ MESSAGES_PER_SECOND = 2_000
 # In one process's queue, and how far behind that queue may fall before light work is refused.
 WAITING_REQUESTS = 300
 WAITING_SECONDS = 1.0
-# How long a client may leave its replies unread, or pause in the body of a request.
+# How long a client may leave its replies unread, take over a request's headers, or pause in its body.
 READING_SECONDS = 20.0
