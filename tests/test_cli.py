@@ -112,7 +112,7 @@ def test_a_scene_saved_with_a_byte_order_mark_opens(thalweg, tmp_path):
 
 def test_link_prints_a_url_that_holds_the_scene(thalweg):
     url = thalweg("link scene.json --base http://host:8000/").strip()
-    assert url.startswith("http://host:8000/#v=1&formula=")
+    assert url.startswith("http://host:8000/#v=2&formula=")
     assert thalweg(f"run {url} --json") == thalweg("run scene.json --json")
 
 

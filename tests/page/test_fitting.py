@@ -84,7 +84,7 @@ def test_a_finger_drags_a_point_and_the_batch_is_lit(tab):
 
 def test_a_messy_table_is_mended_and_its_columns_are_chosen(tab):
     page = tab(f"{LINE}&m=newton")
-    dialog, messy = page.page.get_by_role("dialog"), "Lab 3\nname;Time (s);Height (m)\nA;0;1,5\nB;1;n/a\nC;2;5,5"
+    dialog, messy = page.page.get_by_role("dialog"), "Lab 3\nname;Time (s);Height (m)\nA;0;1,5\nB;1;lost\nC;2;5,5"
     page["edit-table"].click()
     page["table"].fill(messy)
     expect(dialog).to_contain_text("Skipped: Lab 3")
@@ -176,3 +176,21 @@ def test_a_dropped_table_is_fitted_from_a_start_that_follows_the_table_but_not_a
     page.settle()
     assert page.read("state.runs[0].points[0]") == start
     assert abs(drop("1,1e-09\n2,3e-09\n3,4e-09\n")[0][0]) < 1e-8
+
+
+def test_a_question_takes_one_click_and_only_the_tab_keeps_the_whole_table(tab):
+    page = tab(f"{LINE}&m=newton")
+    sheet = "who,day,n\nann@example.org,01/02/2024,5\nbo@example.org,03/02/2024,9\ncy@example.org,04/02/2024,NA"
+    page.page.evaluate(DROP, ["class.dat", sheet])
+    page.page.get_by_role("button", name="day, month, year").click()
+    until_fitted(page, 2, 5)
+    page.page.keyboard.press("Escape")
+    note = "x is “day”, in days from 2024-02-01; y is “n”. 2 rows were used. Left out: line 4 (a missing value)."
+    expect(page["notes"]).to_have_text(note)
+    page.until("location.hash.includes('2024-02-03')")
+    address = page.page.url
+    assert "example.org" not in address
+    page.page.reload()
+    expect(page["notes"]).to_have_text(note)
+    assert page.read("state.scene.problem.data") == sheet
+    until_fitted(tab(address.partition("#")[2]), 2, 5)

@@ -139,7 +139,7 @@ def test_a_wrong_formula_is_marked_and_costs_nothing(tab):
 
 def test_reload_back_and_a_pasted_link_restore_the_scene(tab):
     page = tab(VALLEY)
-    page.until("location.hash.startsWith('#v=1')")
+    page.until("location.hash.startsWith('#v=2')")
     page["formula"].fill("x^2+y^4+x")
     page.until("location.hash.includes('y^4+x')")
     scene, link = page.read("state.scene"), page.page.url
@@ -212,7 +212,7 @@ def test_the_page_outlives_its_server_in_the_middle_of_a_drag(tab):
 
 def test_a_spell_of_typing_is_one_entry_in_the_history(tab):
     page = tab(VALLEY)
-    page.until("location.hash.startsWith('#v=1')")
+    page.until("location.hash.startsWith('#v=2')")
     for text in ("x^4+y", "x^4+y^2"):
         page["formula"].fill(text)
         page.until(f"location.hash.includes('formula={text}&')")

@@ -133,9 +133,9 @@ def test_a_check_tells_what_was_read():
 
 
 def test_a_bad_cell_far_down_joins_the_preview():
-    checked = check(table("x,y", range(30), [*range(20), "n/a", *range(9)]).replace("\n", "\r\n"))
+    checked = check(table("x,y", range(30), [*range(20), "lost", *range(9)]).replace("\n", "\r\n"))
     last = checked.table.preview[-1]
-    assert (checked.line, last.line, last.cells, last.unread, checked.way_out) == (22, 22, ["20", "n/a"], [1], None)
+    assert (checked.line, last.line, last.cells, last.unread, checked.way_out) == (22, 22, ["20", "lost"], [1], None)
 
 
 def test_an_unclear_decimal_mark_can_be_chosen():
@@ -150,7 +150,7 @@ def test_an_unclear_decimal_mark_can_be_chosen():
     [
         ("u,v\n1,2\n2,3", {"model": "height = a*time + b"}, ("y = a*x + b", "squared")),
         ("u,v\n1,2\n2,3", {"model": "y = a*x", "columns": {"x": "Time"}}, ("y = a*x", "squared")),
-        ("u,v\n1,2\n2,3", {"model": "y = a*x", "loss": "logistic"}, ("y = a*x", "squared")),
+        ("u,v\n1,2\n2,3\n3,4", {"model": "y = a*x", "loss": "logistic"}, ("y = a*x", "squared")),
         ("u\n1\n2", {"loss": "huber"}, ("y = a", "huber")),
     ],
 )

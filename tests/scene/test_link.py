@@ -84,7 +84,8 @@ views = fields(
 def assert_survives(scene):
     link = write_link(scene)
     assert re.fullmatch(r"[\w%&~.+*/^()=,:;-]+", link, re.ASCII)
-    assert read_link(f"http://host/#{link}").model_dump() == scene.model_dump()
+    shared = scene.model_copy(update={"problem": scene.problem.for_sharing()})
+    assert read_link(f"http://host/#{link}").model_dump() == shared.model_dump()
 
 
 @pytest.mark.parametrize("kind", PROBLEMS)
@@ -109,9 +110,10 @@ def test_any_method_survives_a_link(name, data):
 
 @pytest.mark.parametrize("column", [2, "'2'", "None", "a:b"])
 def test_a_column_number_and_a_header_stay_apart(column):
-    data = "y\tv\t'2'\tNone\ta:b\n1\t2\t3\t4\t5\n2\t3\t4\t5\t6"
+    data = f"y\t{'v' if column == 2 else column}\n1\t2\n2\t3"
     problem = {"kind": "fit", "model": "y = v*x", "data": data, "columns": {"x": column, "v": None}}
-    assert_survives(read_scene({"problem": problem, "methods": []}))
+    scene = read_scene({"problem": problem, "methods": []})
+    assert read_link(write_link(scene)).problem == scene.problem
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -129,14 +131,14 @@ def test_no_two_parts_of_a_link_share_a_name(kind):
     ],
 )
 def test_a_link_may_be_edited_by_hand(link):
-    assert write_link(read_link(link)) == "v=1&formula=x^2+y^2&start=-1,2&m=hessian_free:inner_steps=2"
+    assert write_link(read_link(link)) == "v=2&formula=x^2+y^2&start=-1,2&m=hessian_free:inner_steps=2"
 
 
 @pytest.mark.parametrize(
     ("link", "words"),
     [
         ("http://host/", "no scene"),
-        ("v=2&formula=x", "format 2"),
+        ("v=3&formula=x", "format 3"),
         ("v=1&start=1", "formula"),
         ("formula=x&start=1&setp=3", "“step”"),
         ("kind=famly&name=rosenbrock", "“family”"),

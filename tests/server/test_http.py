@@ -59,7 +59,7 @@ def test_a_number_that_is_not_finite_is_null(http):
         ({"start": [1]}, 422, "start", None, "x, y"),
         ({"stop": {"max_steps": limits.STEPS + 1}}, 422, "stop.max_steps", None, str(limits.STEPS)),
         ({"view": {"window": [0, 1, 0, 1, 2]}}, 422, "view.window", None, "4"),
-        ({"v": 2}, 422, "v", None, "1"),
+        ({"v": 3}, 422, "v", None, "1 to 2"),
         ({"methods": ["gd"] * (limits.METHODS + 1)}, 413, "methods", None, str(limits.METHODS)),
     ],
 )

@@ -315,7 +315,7 @@ def test_a_script_serves_its_own_function_until_it_is_stopped():
             answer = httpx.post(f"{base}api/run", json=scene, timeout=30).json()
         finally:
             script.kill()
-    assert link == "v=1&kind=python&function=f&start=5&m=newton"
+    assert link == "v=2&kind=python&function=f&start=5&m=newton"
     assert answer["runs"][0]["final"] == pytest.approx([2])
 
 

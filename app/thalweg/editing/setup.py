@@ -25,6 +25,7 @@ class Setup:
     """`scene` is None where the page already has it, and `link` where the scene is too large for one.
 
     `start` is the point that the runs leave from, in the same coordinates as their rows.
+    `note` is about the map's plane, and `notes` say how the problem was read.
     `follows` names the types of request whose replies come next unasked, under the same `id`.
     """
 
@@ -39,6 +40,7 @@ class Setup:
     axes: tuple[str, str]
     equal_axes_limit: float | None
     note: str | None
+    notes: Sequence[str]
     follows: Sequence[str] = ()
     type: Literal["setup"] = "setup"
 
@@ -78,7 +80,7 @@ class LinkRequest(Request):
 
 
 def _link(scene: Scene) -> str | None:
-    if any(isinstance(field, str) and len(field) > LONGEST_LINK for _, field in scene.problem):
+    if any(isinstance(field, str) and len(field) > LONGEST_LINK for _, field in scene.problem.for_sharing()):
         return None
     link = write_link(scene)
     return link if len(link) <= LONGEST_LINK else None
@@ -112,4 +114,5 @@ def set_up(scene: Scene) -> Generator[tuple[()], None, Setup]:
         axes=plane.names if size > 2 else (f.variables[0], f.variables[1] if size == 2 else "f"),
         equal_axes_limit=equal_axes_limit(f),
         note=note,
+        notes=scene.problem.notes(),
     )

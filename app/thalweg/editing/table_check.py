@@ -2,10 +2,9 @@
 
 import math
 from base64 import b64decode
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import takewhile
 from typing import Any, Literal
 
 from thalweg.core.errors import InputError
@@ -16,8 +15,9 @@ from thalweg.problems.fit.summary import ColumnSummary, column_summaries
 from thalweg.problems.tables import Column, Table, read_table, table_text
 from thalweg.problems.tables.columns import may_be_ambiguous
 from thalweg.problems.tables.numbers import is_ambiguous
-from thalweg.problems.tables.records import records, split_lines
-from thalweg.problems.tables.sizes import FIELD
+from thalweg.problems.tables.questions import AmbiguousError, Answer
+from thalweg.problems.tables.records import split_lines
+from thalweg.problems.tables.sizes import FIELD, SHOWN_ITEMS, quoted
 from thalweg.protocol.request import Job, Request
 
 PREVIEW_ROWS = 6
@@ -41,6 +41,7 @@ class TableRead:
     preview: list[PreviewRow]
     # Whether it has numbers such as 1,234, which depend on the decimal mark.
     ambiguous: bool
+    has_totals: bool
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,10 @@ class WayOut:
 
 @dataclass(frozen=True)
 class TableCheck:
-    """`roles` gives the column's number for each input, and last for the observed values. `line` is the fault's."""
+    """`roles` gives the column's number for each input, and last for the observed values. `line` is the fault's.
+
+    Where there are `answers`, the fault is a question. Where there is no fault, `note` says how the table was read.
+    """
 
     table: TableRead | None
     roles: list[tuple[str, int]]
@@ -61,6 +65,8 @@ class TableCheck:
     fault: str | None
     line: int | None
     way_out: WayOut | None
+    answers: Sequence[Answer]
+    note: str | None
     type: Literal["checked"] = "checked"
 
 
@@ -71,13 +77,16 @@ class CheckRequest(Request):
     def answer(self) -> Job:
         problem = self.problem
         text, table, summary, fault, line = problem.data, None, None, None, None
+        answers: Sequence[Answer] = ()
         # The summary meets the same fault, and words it for the table as the user has it.
         with suppress(InputError):
             text = problem.data_in_columns()
-            table = read_table(text, problem.decimal)
+            table = read_table(text, problem.hints)
         try:
             summary = problem.summary()
             problem.objective()
+        except AmbiguousError as error:
+            fault, answers = error.question, error.answers
         except InputError as error:
             fault = error.message
             if error.field == FIELD and error.position is not None and (table or error.position):
@@ -86,12 +95,14 @@ class CheckRequest(Request):
         models = (problem.model,) if line or text is not problem.data else (problem.model, LINE, CONSTANT)
         yield [
             TableCheck(
-                _described(text, table, line) if table else None,
+                _described(table, line) if table else None,
                 list(summary.roles.items()) if summary else [],
                 summary.parameters if summary else (),
                 fault,
                 line,
-                next(_ways_out(problem, models), None) if table and fault else None,
+                next(_ways_out(problem, models), None) if table and fault and not answers else None,
+                answers,
+                None if fault else problem.notes()[0],
             )
         ]
 
@@ -106,27 +117,25 @@ def _ways_out(problem: FitProblem, models: tuple[str, ...]) -> Iterator[WayOut]:
                 yield WayOut(**settings)
 
 
-def _described(text: str, table: Table, faulty_line: int | None) -> TableRead:
-    lines = table.lines.tolist()
-    wanted = {line: row for row, line in enumerate(lines) if row < PREVIEW_ROWS or line == faulty_line}
-    opening = takewhile(lambda record: record.line <= max(wanted), records(split_lines(text), table.separator))
-    cells = {record.line: record.cells for record in opening if record.line in wanted}
-    unclear = any(is_ambiguous(cell) for row in cells.values() for cell in row)
+def _described(table: Table, faulty_line: int | None) -> TableRead:
+    wanted = {row: line for row, line in enumerate(table.lines.tolist()) if row < PREVIEW_ROWS or line == faulty_line}
+    cells = [column.cells[row] for column in table.columns for row in wanted]
     return TableRead(
         table.row_count,
         list(column_summaries(table)),
-        table.skipped,
-        [_preview_row(table.columns, row, line, cells[line]) for line, row in wanted.items()],
-        unclear and may_be_ambiguous(cells.values(), table.separator),
+        tuple(quoted(line.text) for line in table.skipped[:SHOWN_ITEMS]),
+        [_preview_row(table.columns, row, line) for row, line in wanted.items()],
+        any(map(is_ambiguous, cells)) and may_be_ambiguous([cells], table.separator),
+        any(line.is_total for line in table.skipped),
     )
 
 
-def _preview_row(columns: tuple[Column, ...], row: int, line: int, cells: list[str]) -> PreviewRow:
+def _preview_row(columns: tuple[Column, ...], row: int, line: int) -> PreviewRow:
     shown, unread = [], []
     for place, column in enumerate(columns):
         is_read = column.numeric and not math.isnan(column.values[row])
-        shown.append(number(column.values[row], 12) if is_read else "".join(cells[column.number - 1 : column.number]))
-        unread += [place] if column.numeric and not is_read else []
+        shown.append(number(column.values[row], 12) if is_read else column.cells[row])
+        unread += [place] if column.numeric and not is_read and not column.missing[row] else []
     return PreviewRow(line, shown, unread)
 
 

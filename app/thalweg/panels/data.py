@@ -104,7 +104,12 @@ class CloudRequest(Request):
 
     def answer(self) -> Job:
         scatter, summary, start = Scatter(self.scene), fit_of(self.scene).summary(), self.scene.start_point
-        headers = {column.number: column.header for column in summary.columns}
+        with fit_of(self.scene).prepared() as fit:
+            editable = fit.has_free_points and summary.rows <= EDITABLE_ROWS
+            headers = {
+                column.number: Text("{header} (days)", header=column.label) if column.has_dates else column.header
+                for column in fit.roles.played.values()
+            }
         titles = [headers[summary.roles[name]] or name for name in (*summary.inputs, summary.observed)]
         axes = (titles[0] if summary.inputs else Text("row"), titles[-1])
         if scatter.against_prediction:
@@ -117,7 +122,7 @@ class CloudRequest(Request):
                 axes,
                 scatter.window(start),
                 scatter.against_prediction,
-                editable=len(summary.inputs) == 1 and summary.rows <= EDITABLE_ROWS,
+                editable,
             )
         ]
 

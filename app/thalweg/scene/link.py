@@ -1,6 +1,6 @@
 """A scene as the fragment of a URL, readable enough to edit by hand.
 
-    v=1&formula=(a-x)^2+b(y-x^2)^2&parameters=a:1,b:100&start=-1.2,1&m=gd:rate=0.001&m=newton&step=3
+    v=2&formula=(a-x)^2+b(y-x^2)^2&parameters=a:1,b:100&start=-1.2,1&m=gd:rate=0.001&m=newton&step=3
 
 Each field of the problem, the stop and the view stands under its own name, and is left out at its default.
 """
@@ -19,6 +19,7 @@ from thalweg.core.text import Text
 from thalweg.methods.base.method import Method
 from thalweg.problems.kinds import KINDS
 from thalweg.scene.method_text import read_method
+from thalweg.scene.migrations import NEWEST, check_version
 from thalweg.scene.scene import Scene, Stop, read_scene
 from thalweg.scene.view import View
 
@@ -28,11 +29,11 @@ WHOLE_NUMBER = re.compile(r"-?[0-9]{1,9}")
 
 
 def write_link(scene: Scene) -> str:
-    """The fragment, without its #."""
+    """The fragment, without its #. It holds only as much of a table as the runs depend on."""
     pairs = [("v", str(scene.v))]
     if scene.problem.kind != "formula":
         pairs.append(("kind", scene.problem.kind))
-    pairs += _written(scene.problem)
+    pairs += _written(scene.problem.for_sharing())
     if scene.start is not None:
         pairs.append(("start", _write(scene.start)))
     pairs += [("m", write_method(method)) for method in scene.methods]
@@ -52,9 +53,7 @@ def read_link(link: str) -> Scene:
         raise InputError(Text("The link holds no scene. That is the part after its #."))
     methods = [read_method(unquote(value)) for name, value in pairs if name == "m"]
     given = {name: value for name, value in pairs if name != "m"}
-    version = given.pop("v", "1")
-    if version != "1":
-        raise InputError(Text("The link has format {version}, and this Thalweg reads format 1.", version=version), "v")
+    check_version(version := given.pop("v", NEWEST))
     kind = choose(KINDS, given.get("kind", "formula"), "kind")
     known = {"start", "seed", *kind.model_fields, *Stop.model_fields, *View.model_fields}
     if unknown := [shortened(name) for name in given if name not in known]:
@@ -67,7 +66,7 @@ def read_link(link: str) -> Scene:
     for part, model in (("stop", Stop), ("view", View)):
         scene[part] = {name: _read(model, name, given.pop(name)) for name in model.model_fields if name in given}
     problem = {name: _read(kind, name, value) for name, value in given.items()}
-    return read_scene({**scene, "problem": problem, "methods": methods})
+    return read_scene({**scene, "v": version, "problem": problem, "methods": methods})
 
 
 def write_method(method: Method) -> str:

@@ -5,7 +5,7 @@ from functools import cache, cached_property
 from typing import Any, Literal
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from thalweg.core import limits
 from thalweg.core.errors import InputError
@@ -16,6 +16,7 @@ from thalweg.core.vector import Vector
 from thalweg.methods.base.method import AnyMethod
 from thalweg.problems.kinds import AnyProblem
 from thalweg.scene.method_text import read_method
+from thalweg.scene.migrations import migrated
 from thalweg.scene.plane import Plane, plane_for
 from thalweg.scene.view import View
 
@@ -34,13 +35,18 @@ def _usual(kind: type[Model]) -> Any:
 
 
 class Scene(Model):
-    v: Literal[1] = Field(1, description="The version of this format.")
+    v: Literal[2] = Field(2, description="The version of this format.")
     problem: AnyProblem
     start: tuple[float, ...] | None = Field(None, fail_fast=True, description="One number for each coordinate.")
     methods: tuple[AnyMethod, ...] = Field(max_length=limits.METHODS, fail_fast=True)
     stop: Stop = Field(default_factory=lambda: _usual(Stop))
     seed: int = Field(0, ge=0, lt=2**53, description="Fixes everything random.")
     view: View = Field(default_factory=lambda: _usual(View))
+
+    @model_validator(mode="before")
+    @classmethod
+    def _migrate(cls, given: Any) -> Any:
+        return migrated(given) if isinstance(given, dict) else given
 
     @cached_property
     def objective(self) -> Objective:

@@ -1,6 +1,6 @@
 // The problem typeset, so that the user sees what was understood.
 
-import { fill, h, maths } from "../dom.js";
+import { fill, h, maths, setText } from "../dom.js";
 import { changeDetector } from "../memo.js";
 import { state } from "../state/store.js";
 import { t } from "../text.js";
@@ -34,7 +34,12 @@ function breakable(mathml) {
 
 /** @returns {Control} */
 export function echo() {
-  const element = h("div", { class: "echo", role: "group", "aria-label": t("What was understood") });
+  const typeset = h("div", { class: "echo", role: "group", "aria-label": t("What was understood") });
+  const notes = h("p", { class: "source", "data-testid": "notes" });
   const changed = changeDetector();
-  return { element, refresh: () => changed(state.setup.mathml) && fill(element, breakable(state.setup.mathml)) };
+  function refresh() {
+    if (changed(state.setup.mathml)) fill(typeset, breakable(state.setup.mathml));
+    setText(notes, state.setup.notes.join(" "));
+  }
+  return { element: h("div", {}, typeset, notes), refresh };
 }

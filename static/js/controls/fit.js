@@ -103,6 +103,13 @@ export const fit = {
       field: "problem.model",
       get: () => problem().model,
       problemWith: (text) => ({ ...problem(), model: text }),
+      remedy: ({ field }, text) =>
+        field !== "problem.model" &&
+        h(
+          "button",
+          { type: "button", class: "framed", onclick: () => openTable(undefined, text) },
+          t("Settle it in the table…"),
+        ),
     });
     return group(h("div"), [
       model,

@@ -22,10 +22,10 @@ function excerpt(text, position) {
 }
 
 /**
- * @param {{label: string, testid: string, field: string, get: () => string, problemWith: (text: string) => Partial<AdaptRequest["problem"]>}} spec
+ * @param {{label: string, testid: string, field: string, get: () => string, problemWith: (text: string) => Partial<AdaptRequest["problem"]>, remedy?: (fault: Fault, text: string) => Node | false}} spec
  * @returns {Control}
  */
-export function formulaBox({ label, testid, field, get, problemWith }) {
+export function formulaBox({ label, testid, field, get, problemWith, remedy }) {
   const message = h("div", { class: "fault", id: `${testid}-fault`, role: "alert", hidden: true });
   const attributes = { "data-testid": testid, "aria-label": label, "aria-describedby": message.id };
   const input = h("input", {
@@ -56,6 +56,7 @@ export function formulaBox({ label, testid, field, get, problemWith }) {
         message,
         h("p", {}, fault.message),
         fault.field === field && fault.position !== null && text.trim() && excerpt(text, fault.position),
+        remedy?.(fault, text),
       );
   }
 

@@ -15,13 +15,15 @@ const LONGEST_SHOWN = 100_000;
 const TYPING_MS = 200;
 /** @type {FitProblem} */
 const BLANK = { kind: "fit", model: "y = a*x + b", data: "", loss: "squared", threshold: 1, columns: {} };
+/** What was chosen for one table does not apply to the next. */
+const UNCHOSEN = { columns: {}, decimal: undefined, header: undefined, totals: undefined, dates: undefined };
 
 /** @type {ReturnType<typeof build> | undefined} */
 let built;
 
-/** @param {File} [file] */
-export function openTable(file) {
-  (built ??= build()).open(file);
+/** @param {File} [file] @param {string} [model] one that the scene has not taken yet */
+export function openTable(file, model) {
+  (built ??= build()).open(file, model);
 }
 
 function build() {
@@ -76,16 +78,24 @@ function build() {
 
   /** @param {string | null} message @param {TableCheck} [check] */
   function report(message, check) {
-    const { line, way_out: wayOut } = check ?? {};
+    const { line, way_out: wayOut, answers = [] } = check ?? {};
+    fault.classList.toggle("question", answers.length > 0);
     text.setAttribute("aria-invalid", String(Boolean(line)));
     if (!message) return fill(fault);
     fill(
       fault,
       h("p", {}, message),
-      h("p", { class: "aside" }, t("The page still shows the last fit that worked.")),
+      ...answers.map(({ label, settings }) => button(label, () => answer(settings))),
+      answers.length === 0 && h("p", { class: "aside" }, t("The page still shows the last fit that worked.")),
       line ? button(t("Go to line {line}", { line }), () => selectLine(line)) : null,
       wayOut && wayOutButton(wayOut),
     );
+  }
+
+  /** The button is about to go, and must not take the keyboard's place with it. @param {Partial<FitProblem>} settings */
+  function answer(settings) {
+    done.focus();
+    change(settings);
   }
 
   /** @param {number} line counted from 1 */
@@ -115,7 +125,7 @@ function build() {
 
   /** Another table altogether, to which the old choices do not apply. @param {string} data */
   function replace(data) {
-    change({ data, columns: {}, decimal: undefined });
+    change({ data, ...UNCHOSEN });
     showText();
   }
 
@@ -131,13 +141,14 @@ function build() {
 
   text.addEventListener("input", () => {
     revealer.hidden = true;
-    change({ data: text.value }, TYPING_MS);
+    // The header may no longer be on its line.
+    change({ data: text.value, header: undefined }, TYPING_MS);
   });
   text.addEventListener("paste", (event) => {
     const pasted = event.clipboardData?.getData("text/plain");
     if (!pasted || text.selectionEnd - text.selectionStart < text.value.length) return;
     // Left to the browser, a short paste can be undone.
-    draft = { ...draft, columns: {}, decimal: undefined };
+    draft = { ...draft, ...UNCHOSEN };
     if (pasted.length <= LONGEST_SHOWN && revealer.hidden) return;
     event.preventDefault();
     replace(pasted);
@@ -166,8 +177,8 @@ function build() {
   element.classList.add("table-dialog");
 
   return {
-    /** @param {File} [file] */
-    open(file) {
+    /** @param {File} [file] @param {string} [formula] */
+    open(file, formula) {
       const { problem } = state.scene;
       if (problem !== origin) {
         origin = problem;
@@ -175,6 +186,7 @@ function build() {
         model.value = draft.model;
         showText();
       }
+      if (formula) draft = { ...draft, model: (model.value = formula) };
       if (!element.open) element.showModal();
       if (file) return read(file);
       checks.ask({ problem: draft });

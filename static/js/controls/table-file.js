@@ -4,7 +4,7 @@ import { LatestRequest } from "../state/latest-request.js";
 import { state } from "../state/store.js";
 import { t } from "../text.js";
 
-export const ENDINGS = [".csv", ".tsv", ".txt", ".xlsx"];
+export const ENDINGS = [".csv", ".tsv", ".txt", ".dat", ".xlsx"];
 
 /** @type {WeakMap<object, {resolve: (text: string) => void, reject: (error: Error) => void}>} */
 const takers = new WeakMap();

@@ -35,7 +35,7 @@ function roleFields({ columns }, roles, problem, change) {
   return [...roles, ...freed.map((name) => /** @type {[string, number]} */ ([name, 0]))].map(([name, now], index) => {
     /** @type {[string, string][]} */
     const choices = columns
-      .filter((column) => column.numeric || column.number === now)
+      .filter((column) => column.usable || column.number === now)
       .map((column) => [String(column.number), titleOf(column)]);
     if (index !== roles.length - 1 && (roles.length > 2 || !now)) choices.push(["0", t("none: a parameter")]);
     const select = chooser(t("Column for {name}", { name }), choices, (value) => {
@@ -62,8 +62,14 @@ function decimalField(problem, change) {
   return h("label", {}, t("decimal mark"), select);
 }
 
+/** @param {TableRead} table @param {FitProblem} problem @param {(parts: Partial<FitProblem>) => void} change */
+function totalsField({ has_totals: checked }, problem, change) {
+  const box = h("input", { type: "checkbox", checked, onchange: () => change({ totals: !checked }) });
+  return (checked || problem.totals === false) && h("label", {}, box, t("leave out summary rows"));
+}
+
 /** @param {TableCheck} check @param {FitProblem} problem @param {(parts: Partial<FitProblem>) => void} change */
-export function tablePreview({ table, roles: given, parameters }, problem, change) {
+export function tablePreview({ table, roles: given, parameters, note }, problem, change) {
   if (!table) return [];
   const roles = /** @type {[string, number][]} */ (/** @type {unknown} */ (given));
   const count =
@@ -76,6 +82,7 @@ export function tablePreview({ table, roles: given, parameters }, problem, chang
       h("b", {}, count),
       skipped && h("span", { title: skipped }, t("Skipped: {lines}", { lines: skipped })),
     ),
+    note && h("p", { class: "aside", "data-testid": "reading" }, note),
     h(
       "div",
       { class: "roles" },
@@ -83,6 +90,13 @@ export function tablePreview({ table, roles: given, parameters }, problem, chang
       parameters.length > 0 &&
         h("span", { class: "aside" }, t("to be fitted: {names}", { names: parameters.join(", ") })),
       Boolean(table.ambiguous || problem.decimal) && decimalField(problem, change),
+      totalsField(table, problem, change),
+      problem.dates &&
+        h(
+          "button",
+          { type: "button", class: "framed", onclick: () => change({ dates: undefined }) },
+          t("Choose the dates' order again"),
+        ),
     ),
     previewTable(table, roles),
   ];

@@ -87,8 +87,8 @@ function remember({ link }, scene) {
   // A frame's entries would join the host's history, where Back would undo a drag and not leave the page.
   const isNew = runInputsChanged(...runInputs()) && !fromAddress && window.parent === window && !stillTyping();
   fromAddress = false;
-  // A scene too large for a link still survives a reload, in the history's own state.
-  const kept = link === null ? { scene } : null;
+  // A link holds only the cells that are fitted, and some scenes fit in none. The history's own state survives a reload.
+  const kept = link === null || scene.problem.kind === "fit" ? { scene } : null;
   keepUnsaved(null);
   try {
     history[isNew ? "pushState" : "replaceState"](kept, "", `#${link ?? ""}`);

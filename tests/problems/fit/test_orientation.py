@@ -72,16 +72,48 @@ def test_a_wide_table_with_no_telling_name_is_not_guessed_at(data, separator):
 
 
 @pytest.mark.parametrize(
-    ("data", "cause"),
+    "data", ["x,1,9,2,3\ny,2,n/a,4.5,6", "x,1,2,3,4\ny,2,4.5,6", "Trial,A,B,C,Total\nx,1,2,3,6\ny,2,4.5,6,12.5"]
+)
+def test_missing_values_and_totals_are_left_out_of_rows_too(data):
+    assert points(data) == POINTS
+
+
+@pytest.mark.parametrize(
+    "code",
     [
-        ("x,1,2,3\ny,2,n/a,6", "Line 3 has “n/a” in column y"),
-        ("x,1,2,3\ny,2,4", "Line 4 has no value in column y"),
-        ("Trial,A,B,Total\nx,1,2,3\ny,2,4,6", "Line 4 .“Total”"),
+        "import numpy as np\nxs = np.array([1., 2., 3.])  # seconds\n"
+        "ys = np.array([2,\n    4.5, 6], dtype=float)\nplot(xs, ys)",
+        "u <- c(1, 2, 9, 3)\nv <- c(2, 4.5, NA, 6)",
+        "d <- data.frame(y = c(2, 4.5, 6), x = c(1, 2, 3))",
+        "df = pd.DataFrame({'x': [1, 2, 3], 'y': [2, 4.5, 6]})",
+        '{"x": [1, 2, 3], "y": [2, 4.5, 6]}',
+        "x = [1 2 3];\ny = [2 4.5 6];",
+        "x = [1; 2; 3]\ny = [2; 4,5; 6]",
+        "data = np.array([[1, 2], [2, 4.5],\n [3, 6]])",
+        "[(1, 2), (2, 4.5), (3, 6)]",
     ],
 )
-def test_a_fault_says_that_its_line_is_a_column(data, cause):
-    with pytest.raises(InputError, match=f"lines and columns were swapped. {cause}") as caught:
-        points(data)
+def test_lists_from_code_are_columns(code):
+    assert points(code) == POINTS
+
+
+@pytest.mark.parametrize(
+    ("code", "cause"),
+    [
+        ("x = np.array([1, 2, 3]) * 1e-3\ny = [2, 4, 6]", "x is computed"),
+        ("x = [1, 2, 3]\ny = np.log([2, 4, 6])", "y is computed"),
+        ("x = np.linspace(0, 1, 3)\ny = [2, 4, 6]", "x is computed"),
+        ("x = [1, 2, 3]\ny = [2, 6]", "x: 3, y: 2"),
+    ],
+)
+def test_code_that_is_more_than_lists_is_refused(code, cause):
+    with pytest.raises(InputError, match=cause):
+        points(code)
+
+
+def test_a_fault_says_that_its_line_is_a_column():
+    with pytest.raises(InputError, match=r"lines and columns were swapped. Line 3 has “lost” in column y") as caught:
+        points("x,1,2,3\ny,2,lost,6")
     assert (caught.value.field, caught.value.position) == ("problem.data", None)
 
 

@@ -36,13 +36,13 @@ def test_a_batch_of_all_rows_repeats_the_full_run(size):
 
 
 def test_a_bad_cell_matters_only_in_a_column_that_is_used():
-    data = "x,y,z\n1,2,3\n2,3,\n3,5,7"
+    data = "x,y,z\n1,2,3\n2,3,lost\n3,5,7"
     assert FitProblem(model="y = a*x", data=data).objective().row_count == 3
     fit = FitProblem(model="z = a*x", data=data)
     assert fit.summary().roles == {"x": 1, "z": 3}
-    with pytest.raises(thalweg.InputError, match="Line 3 has no value in column z") as caught:
+    with pytest.raises(thalweg.InputError, match="Line 3 has “lost” in column z") as caught:
         fit.objective()
-    assert (caught.value.field, caught.value.position) == ("problem.data", data.index("2,3,\n"))
+    assert (caught.value.field, caught.value.position) == ("problem.data", data.index("2,3,lost"))
 
 
 @pytest.mark.parametrize("other", [0, -1])
@@ -57,7 +57,7 @@ def test_a_logistic_model_may_give_the_log_odds_or_the_probability(model, other)
 
 
 def test_the_logistic_loss_needs_two_classes():
-    with pytest.raises(thalweg.InputError, match="line 3 has 2"):
+    with pytest.raises(thalweg.InputError, match="two classes, but column y has 0, 2, 4"):
         FitProblem(model="a*x", data=LINE, loss="logistic").objective()
 
 

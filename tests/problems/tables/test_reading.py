@@ -2,7 +2,8 @@ import pytest
 
 from thalweg.core import limits
 from thalweg.core.errors import InputError, TooLargeError
-from thalweg.problems.tables import read_table
+from thalweg.problems.fit import FitProblem
+from thalweg.problems.tables import Hints, read_table
 
 CLEAN = [[1.5, 2, -3], [1200.25, 40, 0.5]]
 BODY = "1.5,1200.25\n2,40\n-3,0.5\n"
@@ -35,7 +36,7 @@ SAME_TABLE = {
 
 
 def numbers(text, decimal=None):
-    return [column.values.tolist() for column in read_table(text, decimal).columns if column.numeric]
+    return [column.values.tolist() for column in read_table(text, Hints(decimal)).columns if column.numeric]
 
 
 @pytest.mark.parametrize("form", SAME_TABLE)
@@ -47,26 +48,36 @@ def test_a_table_says_what_was_read():
     table = read_table("Growth, 2024\n\nWho,Body weight (kg),身高（cm）,t/s\n,kg,cm,s\nAnn,1,2,3\n\nBo,4,5,6")
     assert [column.name for column in table.columns] == ["Who", "Body_weight", "身高", "t"]
     assert [column.numeric for column in table.columns] == [False, True, True, True]
-    assert table.skipped == ("Growth, 2024", "kg,cm,s")
+    assert [(line.line, line.text) for line in table.skipped] == [(1, "Growth, 2024"), (4, "kg,cm,s")]
     assert table.lines.tolist() == [5, 7]
 
 
-@pytest.mark.parametrize("cell", ["", "n/a", "NaN", "inf", "1e999", "#DIV/0!", "about 3", "1_0", "10²", "1.2.3"])
-@pytest.mark.parametrize("header", ["x,y\n", ""])
-@pytest.mark.parametrize("row", range(3))
-def test_a_bad_cell_is_reported_by_line_and_its_row_is_kept(cell, header, row):
+def with_cell(cell, header, row):
     cells = ["5", "6", "7"]
     cells[row] = cell
-    table = read_table(header + "\n".join(f"{x},{y}" for x, y in enumerate(cells)))
-    x, y = table.columns
-    line = row + 1 + bool(header)
-    assert (table.row_count, x.fault, y.fault.line) == (3, None, line)
-    assert f"Line {line} " in y.fault.message and cell in y.fault.message
+    return FitProblem(model="y = a*x", data=header + "\n".join(f"{x},{y}" for x, y in enumerate(cells)))
+
+
+@pytest.mark.parametrize("cell", ["1e999", "about 3", "1_0", "10²", "1.2.3", "<0.1"])
+@pytest.mark.parametrize("header", ["x,y\n", ""])
+@pytest.mark.parametrize("row", range(3))
+def test_a_bad_cell_is_refused_with_its_line(cell, header, row):
+    with pytest.raises(InputError, match=f"Line {row + 1 + bool(header)} has “{cell}”"):
+        with_cell(cell, header, row).objective()
+
+
+@pytest.mark.parametrize("cell", ["", "n/a", "NA", "NaN", "inf", "-", "#DIV/0!"])
+@pytest.mark.parametrize("header", ["x,y\n", ""])
+@pytest.mark.parametrize("row", range(3))
+def test_a_row_with_a_missing_value_is_left_out_and_named(cell, header, row):
+    fit = with_cell(cell, header, row)
+    assert fit.objective().inputs["x"].tolist() == [x for x in range(3) if x != row]
+    assert fit.notes()[0].endswith(f"2 rows were used. Left out: line {row + 1 + bool(header)} (a missing value).")
 
 
 def test_a_row_with_no_numbers_is_not_taken_for_the_header():
     table = read_table("x,y\nn/a,n/a\n1,2\n3,4")
-    assert (table.columns[0].header, table.columns[0].fault.line) == ("x", 2)
+    assert (table.columns[0].header, table.columns[0].missing.tolist()) == ("x", [True, False, False])
 
 
 @pytest.mark.parametrize(
@@ -88,8 +99,8 @@ def test_other_cells_settle_an_ambiguous_number(text, second):
 @pytest.mark.parametrize("separator", ";\t")
 def test_an_ambiguous_number_is_not_guessed(cell, by_point, by_comma, separator):
     text = f"x;y\n1;950\n2;{cell}".replace(";", separator)
-    message = read_table(text).columns[1].fault.message
-    assert "Line 3" in message and cell in message and "decimal" in message
+    with pytest.raises(InputError, match=f"Line 3 has “{cell}”.*decimal"):
+        FitProblem(model="y = a*x", data=text).objective()
     assert (numbers(text, ".")[1][1], numbers(text, ",")[1][1]) == (by_point, by_comma)
 
 
@@ -101,7 +112,6 @@ def test_an_ambiguous_number_is_not_guessed(cell, by_point, by_comma, separator)
         ("x,y\n1,5,2,5\n2,5,3,5", "Line 2 has 4 cells", "1,5"),
         ("x y z\n1 2 3\n4 6\n7 8 9", "Line 3 has 2 cells", "4 6"),
         ('x,y,note\n1,2,a\n3,4,"b\n5,6,c', "Line 3 has a quote", "3,4"),
-        ("who,x,y\nAnn,1,2\nBo,3,4\nTotal,4,6", "Line 4", "Total"),
     ],
 )
 def test_a_table_that_would_be_misread_is_refused(text, cause, at):

@@ -5,12 +5,14 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
+import numpy as np
+
 from thalweg.core.errors import InputError, nearest
 from thalweg.core.text import Text
-from thalweg.problems.fit.counter import row_counter
 from thalweg.problems.formula.names import stem_and_index
 from thalweg.problems.formula.reading import Reading
 from thalweg.problems.tables import Column, Table
+from thalweg.problems.tables.sizes import quoted
 
 # For a name in the model: a column's header or number, or None to make the name a parameter.
 Choices: TypeAlias = Mapping[str, int | str | None]
@@ -27,12 +29,23 @@ class Roles(NamedTuple):
     observed: Column
     parameters: tuple[str, ...]
 
+    @property
+    def played(self) -> dict[str, Column]:
+        return {**self.inputs, self.subject: self.observed}
+
+    def described(self) -> str:
+        return ", ".join(f"{name} = {title(column)}" for name, column in self.played.items())
+
+
+def title(column: Column) -> str:
+    return f"“{quoted(column.header)}”" if column.header else f"#{column.number}"
+
 
 def known_names(model: str, table: Table, choices: Choices) -> tuple[str, ...]:
     """The names that must not be read as products, in the spellings that the model uses."""
     model = unicodedata.normalize("NFKC", model)
     known = {name for name in choices if name.isidentifier()}
-    for name in filter(None, (column.name for column in table.columns)):
+    for name in (name for column in table.columns for name in column.names):
         known.update(re.findall(re.escape(name), model, re.IGNORECASE if len(name) > 1 else re.NOFLAG))
     # A column of errors is often called e, but e^x is still the exponential.
     if "e" not in choices and re.search(r"e\s*(?:\^|\*\*)", model):
@@ -40,18 +53,19 @@ def known_names(model: str, table: Table, choices: Choices) -> tuple[str, ...]:
     return tuple(sorted(known))
 
 
-def assign(reading: Reading, table: Table, choices: Choices) -> Roles:
+def assign(reading: Reading, table: Table, choices: Choices, spare: Sequence[Column], wants_classes: bool) -> Roles:
+    """`spare` holds the columns, in order, for names that match no header."""
     names = [name for name in reading.names if name not in reading.defaults]
     subject = reading.subject if reading.subject and reading.subject not in names else "z" if "y" in names else "y"
-    matcher = _Matcher(table, [*names, subject], row_counter(table, columns_needed(reading)))
+    matcher = _Matcher(table, [*names, subject], spare)
     matcher.take_choices(choices)
     matcher.match_headers()
     if subject not in matcher.taken and "y" not in names:
         matcher.match_header(subject, "y")
     if not any(name in matcher.taken for name in names):
-        matcher.match_headers(any_case=not _usual_inputs(reading, names))
+        matcher.match_headers(any_case=not usual_inputs(reading))
     has_input = any(name in matcher.taken for name in names)
-    for name in _usual_inputs(reading, names):
+    for name in usual_inputs(reading):
         if name in matcher.open and (not has_input or (name in "xX" and matcher.can_spare(subject))):
             matcher.take(name, matcher.free(name)[0])
 
@@ -66,17 +80,21 @@ def assign(reading: Reading, table: Table, choices: Choices) -> Roles:
             columns=_listed(table),
         )
         raise InputError(message, "problem.model", reading.tree.position)
-    observed = matcher.taken.get(subject) or _observed(subject, matcher.free(subject), [*inputs.values()], table)
+    observed = matcher.taken.get(subject)
+    if observed is None:
+        free = (wants_classes and matcher.two_classes()) or matcher.free(subject)
+        observed = _observed(subject, free, [*inputs.values()], table)
     return Roles(inputs, subject, observed, parameters)
 
 
 def columns_needed(reading: Reading) -> int:
     """How many columns the model takes where no header has any of its names."""
-    return 1 + max(len(_usual_inputs(reading, [name for name in reading.names if name not in reading.defaults])), 1)
+    return 1 + max(len(usual_inputs(reading)), 1)
 
 
-def _usual_inputs(reading: Reading, names: Sequence[str]) -> list[str]:
+def usual_inputs(reading: Reading) -> list[str]:
     """The names that are data by custom, and so take a column even where no header has their name."""
+    names = [name for name in reading.names if name not in reading.defaults]
     indexed = [name for name in names if stem_and_index(name)[0] in ("x", "X") and stem_and_index(name)[1].isdigit()]
     # Beside a plain x or t, x0 is a centre.
     for group in (["x", "y"], ["X"], ["t"], indexed, reading.declared[:1]):
@@ -101,7 +119,7 @@ def _observed(subject: str, free: Sequence[Column], inputs: Sequence[Column], ta
 
 
 def _listed(table: Table) -> str:
-    return ", ".join(column.name or column.label for column in table.columns if column.numeric)
+    return ", ".join(column.name or column.label for column in table.columns if column.numeric or column.has_dates)
 
 
 def _key(name: str, any_case: bool) -> tuple[str, ...]:
@@ -111,8 +129,8 @@ def _key(name: str, any_case: bool) -> tuple[str, ...]:
 class _Matcher:
     """`open` holds the names that may still take a column. The last of `names` is the subject."""
 
-    def __init__(self, table: Table, names: Sequence[str], counter: Column | None) -> None:
-        self._table, self._names, self._counter = table, names, counter
+    def __init__(self, table: Table, names: Sequence[str], spare: Sequence[Column]) -> None:
+        self._table, self._names, self._candidates = table, names, spare
         self.open = list(names)
         self.taken: dict[str, Column] = {}
 
@@ -126,7 +144,12 @@ class _Matcher:
         return [column for column in self._table.columns if column not in self.taken.values()]
 
     def _spare(self) -> list[Column]:
-        return [column for column in self._unused() if column.numeric and column is not self._counter]
+        return [column for column in self._candidates if column not in self.taken.values()]
+
+    def two_classes(self) -> list[Column]:
+        """The columns that are left and have two different values: those of numbers or, if none, those of words."""
+        numbers = [each for each in self._spare() if len(np.unique(each.values[~np.isnan(each.values)])) in (1, 2)]
+        return numbers or [each for each in self._unused() if not each.numeric and len(each.classes) == 2]
 
     def can_spare(self, subject: str) -> bool:
         return len(self._spare()) > (subject not in self.taken)
@@ -178,7 +201,7 @@ class _Matcher:
 
     def _match(self, name: str, header: str, any_case: bool) -> None:
         key = _key(header, any_case)
-        found = [column for column in self._unused() if column.name and _key(column.name, any_case) == key]
+        found = [column for column in self._unused() if any(_key(each, any_case) == key for each in column.names)]
         found = [column for column in found if column.numeric or self._is_surely_column(name)]
         if found:
             self.take(name, self._only(header, [column for column in found if column.header == header] or found))

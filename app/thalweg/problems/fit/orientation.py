@@ -10,6 +10,7 @@ from thalweg.core.text import Text
 from thalweg.problems.fit.matching import USUAL_LETTERS, Choices, columns_needed
 from thalweg.problems.formula.reading import Reading
 from thalweg.problems.tables import Table
+from thalweg.problems.tables.lists import lists_as_table
 from thalweg.problems.tables.records import position_of
 from thalweg.problems.tables.sizes import FIELD
 from thalweg.problems.tables.table import name_in
@@ -21,6 +22,8 @@ WIDE = 4
 
 def in_columns(text: str, model: str, choices: Choices) -> str:
     """The text as it is or, where the labels of its rows name the variables, turned."""
+    if code := lists_as_table(text):
+        return code
     table = labelled_rows(text)
     if table is None or any(isinstance(choice, int) for choice in choices.values()):
         return text

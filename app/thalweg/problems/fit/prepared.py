@@ -1,25 +1,29 @@
 """A model matched to its table: all that follows from a problem's fields, and so is shared between scenes."""
 
+import csv
+import io
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from thalweg.core import limits
 from thalweg.core.errors import InputError, TooLargeError
 from thalweg.core.term import latex_value
-from thalweg.core.text import Text, number
+from thalweg.core.text import Text
 from thalweg.core.vector import Matrix, Vector
 from thalweg.problems.fit.cost import FitCost
 from thalweg.problems.fit.linear import LinearCost, reduce_rows
 from thalweg.problems.fit.losses import Logistic, Loss
-from thalweg.problems.fit.matching import assign, known_names
+from thalweg.problems.fit.matching import known_names, title
 from thalweg.problems.fit.model import fit_model, read_model
 from thalweg.problems.fit.orientation import check_orientation
+from thalweg.problems.fit.role_chooser import RoleChooser
 from thalweg.problems.fit.search.start import chosen_start
 from thalweg.problems.formula.latex import latex, name_latex
 from thalweg.problems.formula.reading import errors_in
-from thalweg.problems.tables import DecimalMark, read_table
-from thalweg.problems.tables.records import position_of
+from thalweg.problems.tables import Hints, read_table
+from thalweg.problems.tables.series import Series, SeriesReader
 from thalweg.problems.tables.sizes import FIELD, cached_by_text
 
 # Up to here, going through the rows is as fast as using their reduction.
@@ -35,10 +39,10 @@ class PreparedFit:
         model: str,
         loss: Loss,
         choices: tuple[tuple[str, int | str | None], ...],
-        decimal: DecimalMark | None,
+        hints: Hints,
     ) -> None:
-        self._data = data
-        self.table = read_table(data, decimal)
+        self._data, self._hints = data, hints
+        self.table = read_table(data, hints)
         known = known_names(model, self.table, dict(choices))
         if not model.strip():
             raise InputError(Text("The model is empty. Try y = a*x + b."), "problem.model", 0)
@@ -46,7 +50,8 @@ class PreparedFit:
             self.reading = read_model(model, known)
         if not known:
             check_orientation(data, self.table, self.reading)
-        self.roles = assign(self.reading, self.table, dict(choices))
+        self.chooser = RoleChooser(self.reading, self.table, dict(choices), isinstance(loss, Logistic))
+        self.roles = self.chooser.roles()
         with errors_in("problem.model"):
             if len(self.roles.parameters) > limits.PARAMETERS:
                 raise TooLargeError(Text("A model can have at most {limit} parameters.", limit=limits.PARAMETERS))
@@ -65,30 +70,39 @@ class PreparedFit:
         return r", \quad ".join([f"{subject} = {body}", *fixed])
 
     @cached_property
+    def used(self) -> NDArray[np.intp]:
+        """The rows of the table that have a value in every column that the model uses."""
+        return np.flatnonzero(~np.any([column.missing for column in self.roles.played.values()], axis=0))
+
+    @cached_property
+    def series(self) -> dict[str, Series]:
+        if not self.used.size:
+            columns = ", ".join(map(title, self.roles.played.values()))
+            raise InputError(Text("No row has a value in each of {columns}.", columns=columns), FIELD)
+        reader = SeriesReader(self._data, self.used, self.table.lines[self.used], self._hints.dates)
+        read_observed = reader.read_classes if isinstance(self.model.loss, Logistic) else reader.read
+        inputs = {name: reader.read(column) for name, column in self.roles.inputs.items()}
+        return inputs | {self.roles.subject: read_observed(self.roles.observed)}
+
+    @cached_property
     def rows(self) -> Matrix:
-        columns = [*self.roles.inputs.values(), self.roles.observed]
-        if faults := [column.fault for column in columns if column.fault]:
-            message, line = min(faults, key=lambda fault: fault.line)
-            raise InputError(message, FIELD, position_of(self._data, line))
-        rows = np.array([column.values for column in columns])
-        if isinstance(self.model.loss, Logistic):
-            rows[-1] = self._classes(rows[-1])
+        rows = np.array([series.values for series in self.series.values()])
         rows.setflags(write=False)
         return rows
 
-    def _classes(self, labels: Vector) -> Vector:
-        """0 and 1, from those or from −1 and 1."""
-        strange = (labels != 1) & (labels != (0 if (labels == 0).any() else -1))
-        if strange.any():
-            line = int(self.table.lines[strange][0])
-            message = Text(
-                "The logistic loss needs 0 and 1, or −1 and 1, in column {column}, but line {line} has {value}.",
-                column=self.roles.observed.label,
-                line=line,
-                value=number(labels[strange][0]),
-            )
-            raise InputError(message, FIELD, position_of(self._data, line))
-        return np.maximum(labels, 0)
+    @property
+    def has_free_points(self) -> bool:
+        """Whether a point can be moved anywhere. Moving the first date would move all the others."""
+        return [column.numeric for column in self.roles.inputs.values()] == [True] and not self.roles.observed.has_dates
+
+    @cached_property
+    def used_text(self) -> str:
+        """A table of only the cells that are fitted, with a header on its first line."""
+        headers = [column.header or name for name, column in self.roles.played.items()]
+        rows = zip(*(series.cells() for series in self.series.values()), strict=True)
+        out = io.StringIO()
+        csv.writer(out, lineterminator="\n").writerows([headers, *rows])
+        return out.getvalue()
 
     @cached_property
     def start(self) -> Vector:
@@ -96,7 +110,7 @@ class PreparedFit:
 
     @cached_property
     def reduced(self) -> Matrix | None:
-        worthwhile = self.model.is_linear_least_squares and self.table.row_count > FEW_ROWS
+        worthwhile = self.model.is_linear_least_squares and len(self.used) > FEW_ROWS
         return reduce_rows(FitCost(self.model, self.rows)) if worthwhile else None
 
 

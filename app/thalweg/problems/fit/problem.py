@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field
 
@@ -13,11 +13,11 @@ from thalweg.problems.fit.cost import FitCost
 from thalweg.problems.fit.losses import LossName, loss_named
 from thalweg.problems.fit.orientation import faults_of_turned_table, in_columns
 from thalweg.problems.fit.prepared import PreparedFit, prepared_fit
-from thalweg.problems.fit.summary import FitSummary, summarise
+from thalweg.problems.fit.summary import FitSummary, reading_note, summarise
 from thalweg.problems.problem import Problem
-from thalweg.problems.tables import DecimalMark
-from thalweg.problems.tables.numbers import write_number
-from thalweg.problems.tables.records import write_record
+from thalweg.problems.tables import DecimalMark, Hints
+from thalweg.problems.tables.dates import DateOrder
+from thalweg.problems.tables.questions import AmbiguousError
 
 
 class FitProblem(Problem):
@@ -36,47 +36,67 @@ class FitProblem(Problem):
     decimal: DecimalMark | None = Field(
         None, description="The decimal mark, for a table in which 1,234 could mean either."
     )
+    header: int | None = Field(None, ge=0, description="The header's line, or 0 if a first row of numbers is data.")
+    totals: bool | None = Field(None, description="Whether rows that seem to sum up the others are left out.")
+    dates: DateOrder | None = Field(None, description="The order of day, month and year in a date such as 01/02/24.")
 
     def objective(self, seed: int = 0) -> FitCost:
-        with self._prepared() as fit:
+        with self.prepared() as fit:
             return fit.cost(seed)
 
     def latex(self) -> str:
-        with self._prepared() as fit:
+        with self.prepared() as fit:
             return fit.latex()
 
     def usual_start(self, seed: int = 0) -> Vector:
-        with self._prepared() as fit:
+        with self.prepared() as fit:
             return fit.start.copy()
+
+    @property
+    def hints(self) -> Hints:
+        return Hints(self.decimal, self.header, self.totals, self.dates)
 
     def summary(self) -> FitSummary:
         """What was read and which column plays which name. It answers even while a used column has a bad cell."""
-        with self._prepared() as fit:
-            return summarise(fit.table, fit.roles)
+        with self.prepared() as fit:
+            return summarise(fit)
 
     def notes(self) -> list[Text]:
-        with self._prepared() as fit:
-            played = {**fit.roles.inputs, fit.roles.subject: fit.roles.observed}
-            roles = ", ".join(f"{name} = “{column.label}”" for name, column in played.items())
-            return [Text("{roles}. {count} rows were used.", roles=roles, count=fit.table.row_count)]
+        with self.prepared() as fit:
+            return [reading_note(fit, is_turned=self.data_in_columns() is not self.data)]
 
     def for_sharing(self) -> Self:
-        with self._prepared() as fit:
-            played = {**fit.roles.inputs, fit.roles.subject: fit.roles.observed}
-            if len(played) == len(fit.table.columns) and not fit.table.skipped:
+        with self.prepared() as fit:
+            table, played = fit.table, fit.roles.played
+            is_whole = {*played.values()} == {*table.columns} and len(fit.used) == table.row_count
+            if is_whole and not table.skipped and self.data_in_columns() is self.data:
                 return self
-            rows = zip(*([write_number(value) for value in column.values] for column in played.values()), strict=True)
-            lines = [[column.header or name for name, column in played.items()], *rows]
-            columns = dict.fromkeys(fit.roles.parameters) | {name: place for place, name in enumerate(played, 1)}
-        data = "".join(write_record(cells, ",") + "\n" for cells in lines)
-        return self.model_copy(update={"data": data, "columns": columns, "decimal": None})
+            # Every choice is pinned, so that nothing in the smaller table is read another way.
+            columns = {name: place for place, name in enumerate(played, 1)} | dict.fromkeys(fit.roles.parameters)
+            hints = Hints(header=1, totals=False)._asdict()
+            return self.model_copy(update={"data": fit.used_text, "columns": columns, **hints})
+
+    def read_literally(self) -> Self:
+        """With the fields set that take its lines, points and headers at face value, wherever that is in doubt."""
+        try:
+            with self.prepared() as fit:
+                if fit.chooser.literal not in (None, fit.roles):
+                    return self._with({"columns": fit.chooser.pinned(fit.chooser.literal)})
+                _ = fit.series
+        except AmbiguousError as error:
+            return self._with(error.literal.settings) if error.literal else self
+        return self
+
+    def _with(self, settings: dict[str, Any]) -> Self:
+        pinned = self.model_copy(update=settings)
+        return self if pinned == self else pinned.read_literally()
 
     def data_in_columns(self) -> str:
         """`data`, turned if it has a row for each variable."""
         return in_columns(self.data, self.model, self.columns)
 
     @contextmanager
-    def _prepared(self) -> Iterator[PreparedFit]:
+    def prepared(self) -> Iterator[PreparedFit]:
         data, loss = self.data_in_columns(), loss_named(self.loss, self.threshold)
         with nullcontext() if data is self.data else faults_of_turned_table():
-            yield prepared_fit(data, self.model, loss, tuple(self.columns.items()), self.decimal)
+            yield prepared_fit(data, self.model, loss, tuple(self.columns.items()), self.hints)

@@ -6,22 +6,23 @@ from collections.abc import Mapping
 from thalweg.core.errors import InputError
 from thalweg.core.text import Text
 from thalweg.problems.tables.columns import may_be_ambiguous
-from thalweg.problems.tables.numbers import DecimalMark, is_ambiguous, write_number
-from thalweg.problems.tables.reading import read_table
+from thalweg.problems.tables.numbers import is_ambiguous, write_number
+from thalweg.problems.tables.reading import NO_HINTS, read_table
 from thalweg.problems.tables.records import Record, records, split_lines, write_record
 from thalweg.problems.tables.sizes import FIELD, check_rows
+from thalweg.problems.tables.table import Hints
 
 
-def with_row_changed(text: str, row: int, values: Mapping[int, float], decimal: DecimalMark | None = None) -> str:
-    draft = _Draft(text, decimal)
+def with_row_changed(text: str, row: int, values: Mapping[int, float | str], hints: Hints = NO_HINTS) -> str:
+    draft = _Draft(text, hints)
     record = draft.record(row)
     draft.replace(record, draft.filled(record.cells, values))
     return draft.text()
 
 
-def with_row_added(text: str, values: Mapping[int, float], decimal: DecimalMark | None = None) -> str:
+def with_row_added(text: str, values: Mapping[int, float | str], hints: Hints = NO_HINTS) -> str:
     """The new row comes last, and its other cells are empty."""
-    draft = _Draft(text, decimal)
+    draft = _Draft(text, hints)
     check_rows(len(draft.body) + 1)
     last = draft.body[-1]
     # Between spaces an empty cell would not show.
@@ -30,8 +31,8 @@ def with_row_added(text: str, values: Mapping[int, float], decimal: DecimalMark 
     return draft.text()
 
 
-def with_row_deleted(text: str, row: int, decimal: DecimalMark | None = None) -> str:
-    draft = _Draft(text, decimal)
+def with_row_deleted(text: str, row: int, hints: Hints = NO_HINTS) -> str:
+    draft = _Draft(text, hints)
     if len(draft.body) == 1:
         raise InputError(Text("A table needs at least one row."), FIELD)
     draft.replace(draft.record(row))
@@ -39,11 +40,19 @@ def with_row_deleted(text: str, row: int, decimal: DecimalMark | None = None) ->
 
 
 class _Draft:
-    def __init__(self, text: str, decimal: DecimalMark | None) -> None:
-        self.table = read_table(text, decimal)
+    def __init__(self, text: str, hints: Hints) -> None:
+        self.table = read_table(text, hints)
         self._lines = split_lines(text)
         self._line_end = "\r\n" if "\r\n" in text else "\n"
-        self.body = [row for row in records(self._lines, self.table.separator) if row.line >= self.table.lines[0]]
+        rows = {row.line: row for row in records(self._lines, self.table.separator)}
+        lines, columns = self.table.lines.tolist(), self.table.columns
+        self.body = [rows[line] for line in lines]
+        if self.table.separator == " ":  # A row's name may have spaces in it.
+            self.body = [row._replace(cells=[each.cells[at] for each in columns]) for at, row in enumerate(self.body)]
+        # A total that no longer adds up would pass for a data point.
+        for skipped in self.table.skipped:
+            if skipped.is_total:
+                self.replace(rows[skipped.line])
         if may_be_ambiguous((row.cells for row in self.body), self.table.separator):
             self._spell_out()
 
@@ -65,15 +74,15 @@ class _Draft:
             raise InputError(Text("The table has no row {row}.", row=row), FIELD)
         return self.body[row]
 
-    def filled(self, cells: list[str], values: Mapping[int, float]) -> list[str]:
+    def filled(self, cells: list[str], values: Mapping[int, float | str]) -> list[str]:
         numbers = [column.number for column in self.table.columns]
         cells = cells + [""] * (numbers[-1] - len(cells))
         for number, value in values.items():
             if number not in numbers:
                 raise InputError(Text("The table has no column {column}.", column=number), FIELD)
-            if not math.isfinite(value):
+            if not (isinstance(value, str) or math.isfinite(value)):
                 raise InputError(Text("A data point must be a finite number."), FIELD)
-            cells[number - 1] = write_number(value, self.table.decimal)
+            cells[number - 1] = value if isinstance(value, str) else write_number(value, self.table.decimal)
         return cells
 
     def replace(self, record: Record, *rows: list[str]) -> None:

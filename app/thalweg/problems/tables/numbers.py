@@ -5,13 +5,17 @@ import re
 import unicodedata
 from typing import Literal, TypeAlias
 
+from thalweg.problems.tables.dates import is_date
+
 DecimalMark: TypeAlias = Literal[".", ","]
 MARKS: tuple[DecimalMark, DecimalMark] = (".", ",")
 
 LONGEST_NUMBER = 100
 CURRENCY = "[$€£¥₹₩₽]"
 # What spreadsheets and statistics packages write where a number is lacking.
-MISSING = re.compile(r"(?i)|[-–—?.]+|n/?a|nan|null|none|missing|[-+]?inf(?:inity)?|#[\w/]+[!?]?")
+MISSING = re.compile(
+    r"(?i)|[-–—?.]+|n[/.]?[ad]\.?|<na>|(?:np\.)?na[nt]|null|none|missing|[-+]?inf(?:inity)?|#[\w/]+[!?]?"
+)
 
 
 def _pattern(decimal: str, thousands: str) -> re.Pattern[str]:
@@ -61,9 +65,13 @@ def is_number(cell: str) -> bool:
     return any(not math.isnan(read_number(cell, mark)) for mark in MARKS)
 
 
+def is_value(cell: str) -> bool:
+    return is_number(cell) or is_date(cell)
+
+
 def is_word(cell: str) -> bool:
-    """Whether the cell says something that is neither a number nor the lack of one."""
-    return not (MISSING.fullmatch(cell) or is_number(cell))
+    """Whether the cell says something that is neither a value nor the lack of one."""
+    return not (MISSING.fullmatch(cell) or is_value(cell))
 
 
 def is_ambiguous(cell: str) -> bool:

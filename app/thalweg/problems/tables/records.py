@@ -12,7 +12,8 @@ from typing import NamedTuple
 from thalweg.core import limits
 from thalweg.core.errors import InputError
 from thalweg.core.text import Text
-from thalweg.problems.tables.numbers import is_number
+from thalweg.problems.tables.dates import is_date
+from thalweg.problems.tables.numbers import is_value
 from thalweg.problems.tables.sizes import FIELD, HEAD_ROWS
 
 # The earlier one wins a tie. The full-width ones come from Chinese keyboards.
@@ -49,11 +50,22 @@ def records(lines: Sequence[str], separator: str) -> Iterator[Record]:
                 next(csv.reader(lines[done : reader.line_num], reader.dialect, strict=True))
             cells = [cell.strip() for cell in raw]
             if any(cells) and not DECORATION.fullmatch(lines[done][:1000]):
-                yield Record(done + 1, reader.line_num, [*filter(None, cells)] if separator == " " else cells)
+                yield Record(done + 1, reader.line_num, _between_spaces(cells) if separator == " " else cells)
             done = reader.line_num
     except csv.Error:
         message = Text("Line {line} has a quote that is never closed, or a cell that is too long.", line=done + 1)
         raise InputError(message, FIELD, sum(map(len, lines[:done]))) from None
+
+
+def _between_spaces(cells: list[str]) -> list[str]:
+    """A date and its time of day are one cell."""
+    joined: list[str] = []
+    for cell in filter(None, cells):
+        if ":" in cell and joined and is_date(f"{joined[-1]} {cell}"):
+            joined[-1] += f" {cell}"
+        else:
+            joined.append(cell)
+    return joined
 
 
 def find_separator(lines: Sequence[str]) -> str:
@@ -72,10 +84,14 @@ def _merit(lines: Sequence[str], separator: str) -> tuple[int, int, int]:
         for record in islice(records(lines, separator), SAMPLED_ROWS):
             rows.append(record.cells[: limits.COLUMNS])
     rows = [row for row in rows if len(row) > 1]
-    numbers = [sum(map(is_number, row)) for row in rows]
+    numbers = [sum(map(is_value, row)) for row in rows]
+    by_length: Counter[int] = Counter()
+    for row, count in zip(rows, numbers, strict=True):
+        # Spaces also part the numbers in prose, so there only rows of one length count.
+        by_length[len(row) * (separator == " ")] += min(count, 2)
     equally_long = max(Counter(map(len, rows)).values(), default=0)
     others = sum(len(row) - count for row, count in zip(rows, numbers, strict=True) if count)
-    return sum(min(count, 2) for count in numbers), equally_long, -others
+    return max(by_length.values(), default=0), equally_long, -others
 
 
 def write_record(cells: Sequence[str], separator: str) -> str:

@@ -1,6 +1,6 @@
-"""How large a table may be, and a cache that stays small whatever their size."""
+"""How large a table may be, how much of it a message quotes, and a cache that stays small."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from functools import lru_cache, wraps
 from typing import TypeVar, cast
 
@@ -12,6 +12,8 @@ FIELD = "problem.data"
 # Rows that may stand above the data: titles, export details, the header and its units.
 HEAD_ROWS = 100
 SHORT_TEXT = 10_000
+SHOWN_CHARACTERS = 40
+SHOWN_ITEMS = 5
 
 F = TypeVar("F", bound=Callable[..., object])
 
@@ -41,3 +43,12 @@ def cached_by_text(function: F) -> F:
         return (short if len(text) <= SHORT_TEXT else long)(text, *arguments, **named)
 
     return cast(F, cached)
+
+
+def quoted(text: str) -> str:
+    """As much of the user's text as a message has room for."""
+    return text if len(text) <= SHOWN_CHARACTERS else f"{text[:SHOWN_CHARACTERS]}…"
+
+
+def listed(items: Sequence[object]) -> str:
+    return ", ".join(map(str, items[:SHOWN_ITEMS])) + " …" * (len(items) > SHOWN_ITEMS)

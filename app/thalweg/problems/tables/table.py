@@ -2,15 +2,28 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from thalweg.core.text import Text
 from thalweg.core.vector import Vector
-from thalweg.problems.tables.numbers import DecimalMark
+from thalweg.problems.tables.dates import DateOrder, is_date
+from thalweg.problems.tables.numbers import MISSING, DecimalMark
+
+SAMPLED_CELLS = 50
+
+
+class Hints(NamedTuple):
+    """The user's answers to what a table leaves open, as in the fields of a fit."""
+
+    decimal: DecimalMark | None = None
+    header: int | None = None
+    totals: bool | None = None
+    dates: DateOrder | None = None
 
 
 def name_in(header: str) -> str:
@@ -20,39 +33,65 @@ def name_in(header: str) -> str:
     return name if name[:1].isalpha() else ""
 
 
-class Fault(NamedTuple):
-    """Why a column cannot be used, and the first line that shows it."""
-
-    message: Text
-    line: int
-
-
 @dataclass(frozen=True, eq=False)
 class Column:
-    """`number` counts from 1. `values` has NaN for each cell that could not be read, and then there is a `fault`."""
+    """`number` counts from 1. `values` has NaN for each cell that is no number, or may be either of two."""
 
     number: int
     header: str
     numeric: bool
     values: Vector
-    fault: Fault | None
+    cells: Sequence[str]
 
-    @property
+    @cached_property
     def name(self) -> str:
         return name_in(self.header)
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        """Loggers put the run before the name, as in “Latest: Time (s)”."""
+        short = name_in(self.header.partition(":")[2].strip())
+        return tuple(filter(None, (self.name, short if len(short) > 1 else "")))
 
     @property
     def label(self) -> str:
         return self.header or str(self.number)
 
+    @cached_property
+    def missing(self) -> NDArray[np.bool_]:
+        missing = np.isnan(self.values)
+        missing[missing] = [bool(MISSING.fullmatch(self.cells[row])) for row in np.flatnonzero(missing).tolist()]
+        return missing
+
+    @cached_property
+    def has_dates(self) -> bool:
+        if self.numeric:
+            return False
+        sample = [self.cells[row] for row in np.flatnonzero(~self.missing)[:SAMPLED_CELLS].tolist()]
+        return 2 * sum(map(is_date, sample)) > len(sample)
+
+    @cached_property
+    def classes(self) -> list[str]:
+        """Its different words, in alphabetical order and whatever their case."""
+        spellings = {cell.casefold(): cell for cell in dict.fromkeys(self.cells) if not MISSING.fullmatch(cell)}
+        return [spellings[key] for key in sorted(spellings)]
+
+
+class Skipped(NamedTuple):
+    """A line that is neither the header nor data."""
+
+    line: int
+    text: str
+    is_total: bool = False
+
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """`lines` holds the line of each row, counted from 1. `skipped` holds the title and any row of units."""
+    """`lines` holds the line of each row, counted from 1."""
 
     columns: tuple[Column, ...]
     lines: NDArray[np.intp]
-    skipped: tuple[str, ...]
+    skipped: tuple[Skipped, ...]
     separator: str
     decimal: DecimalMark
 

@@ -7,7 +7,8 @@ from itertools import zip_longest
 
 from thalweg.core import limits
 from thalweg.core.errors import InputError
-from thalweg.problems.tables.layout import find_layout, with_units_joined
+from thalweg.problems.tables.headers import with_units_joined
+from thalweg.problems.tables.layout import find_layout
 from thalweg.problems.tables.numbers import is_word
 from thalweg.problems.tables.records import find_separator, records, split_lines, write_record
 from thalweg.problems.tables.sizes import HEAD_ROWS, cached_by_text, check_length, check_rows
@@ -59,7 +60,8 @@ def labelled_rows(text: str) -> LabelledRows | None:
     # A Markdown table, or one copied from the middle of a sheet, starts with empty cells.
     indent = min(next(place for place, cell in enumerate(row.cells) if cell) for row in found)
     cells = {row.line: _bare(row.cells[indent:], separator) for row in found}
-    layout = find_layout([row._replace(cells=cells[row.line][: limits.COLUMNS]) for row in found], separator)
+    rows = [row._replace(cells=cells[row.line][: limits.COLUMNS]) for row in found]
+    layout = find_layout(rows, lines, separator, header=0)
     table = LabelledRows(layout.headers, [cells[row.line] for row in layout.body], separator)
     is_labelled = all(map(is_word, table.labels)) and len(set(table.labels)) == len(table.rows) >= 2
     return table if is_labelled else None

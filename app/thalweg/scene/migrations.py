@@ -1,0 +1,48 @@
+"""Brings a stored scene up to the newest format. To add one: raise `NEWEST`, and add a step from the last."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, TypeAlias
+
+from thalweg.core.errors import InputError
+from thalweg.core.model import validate
+from thalweg.core.text import Text
+from thalweg.problems.fit import FitProblem
+
+NEWEST = 2
+
+Fields: TypeAlias = dict[str, Any]
+
+
+def _pin_literal_reading(scene: Fields) -> Fields:
+    """Format 1 took a table at face value, where format 2 weighs the evidence or asks."""
+    problem = scene.get("problem")
+    if isinstance(problem, FitProblem) or (isinstance(problem, dict) and problem.get("kind") == "fit"):
+        # A fault is reported when the scene itself is read.
+        with suppress(InputError):
+            return scene | {"problem": validate(FitProblem, problem).read_literally()}
+    return scene
+
+
+# Each takes a scene in that format to the next.
+STEPS: dict[int, Callable[[Fields], Fields]] = {1: _pin_literal_reading}
+
+
+def check_version(version: object) -> None:
+    if str(version) not in map(str, range(1, NEWEST + 1)):
+        message = Text(
+            "The scene has format {version}, and this Thalweg reads formats 1 to {newest}.",
+            version=str(version)[:20],
+            newest=NEWEST,
+        )
+        raise InputError(message, "v")
+
+
+def migrated(scene: Fields) -> Fields:
+    """A scene with no `v` is in the newest format."""
+    version = scene.get("v", NEWEST)
+    version = int(version) if isinstance(version, float) and version.is_integer() else version
+    check_version(version)
+    for step in range(int(version), NEWEST):
+        scene = STEPS[step](scene)
+    return scene | {"v": NEWEST}
