@@ -81,6 +81,8 @@ SAME_POINTS = {
     "subtotals": "g,x,y\n,3,7.5\n,5,10.9\nYht.,8,18.4\n,6,13.2\n,10,18.8\nYht.,16,32",
     "groups": "g,x,y\nA,3,7.5\n,5,10.9\n,6,13.2\nB,10,18.8",
     "header like a parameter": "F (N),a (m/s2)\n" + CSV,
+    "units in cells": "m,l,T\n" + rows("{x} g,{y}cm,20"),
+    "units in every cell": "y;x\n" + rows("{y} m/s;{x} °C").replace(".", ","),
     "gaps in another column": "x,y,z\n" + rows("{x},{y},NA"),
     "one date for all": "date,u,v\n" + rows("2024-05-01,{x},{y}"),
     "e-mail addresses": "Class 3B\nwho,mail,x,y\n" + rows("{who},{who}@example.org,{x},{y}") + "Ed,ed@example.org,4,",
@@ -216,3 +218,18 @@ def test_moving_a_point_passes_over_missing_rows_and_removes_the_total():
     fit = FitProblem(model=LINE, data=f"who,x,y\nEd,,\n{NAMED}Somme,24,50.4")
     [[edited]] = PointRequest(problem=fit, row=0, place=(4, 8)).answer()
     assert edited.data == "who,x,y\nEd,,\n" + NAMED.replace("3,7.5", "4,8")
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        ("x,y\nabout 2,5\n" + CSV, "Line 2 has “about 2”"),
+        (f"x,y\n{CSV}about 2,5", "Line 6 has “about 2”"),
+        ("x,y\n1 g,2\n2 g,3\n1 kg,4\n5 g,7", "Line 4 has “1 kg”"),
+        ("x,y\n2024-02-28,1\n2024-02-30,2\n2024-03-01,4", "Line 3 has “2024-02-30” in column x, which is not a date"),
+        ("x,y\n1,\n,2\n3,\n,4", "No row has a value in each"),
+    ],
+)
+def test_a_slip_is_not_passed_over(data, cause):
+    with pytest.raises(thalweg.InputError, match=cause):
+        FitProblem(model=LINE, data=data).objective()

@@ -59,6 +59,8 @@ HEADERS = {
         "Länge (µm);Température (°C)",
         "Größe;Preis €",
         "Año;Población",
+        "t;T (°C)",
+        "I (µA);Müller’s y",
         "Fläche;Höhe",
         "x;µ",
         "durée;côté",
@@ -111,6 +113,7 @@ def test_text_in_one_cell_does_not_change_a_workbooks_numbers():
     assert [column.values.tolist() for column in read_table(text).columns] == [[1.234, 2.345e-7], [1.5, 2.345]]
 
 
-def test_where_two_encodings_fit_alike_the_numbers_are_still_right():
-    table = read_table(table_text("t;T (°C)\r\n1;2,5\r\n2;3".encode("cp1252"), "a.csv"))
-    assert [(column.name, column.values.tolist()) for column in table.columns] == [("t", [1, 2]), ("T", [2.5, 3])]
+@pytest.mark.parametrize("sign", ["−", "€", "±", "°", "\u00a0", "²", "🙂", "…", "Ω", "’", "═" * 30, "\x1b[0m→"])
+def test_utf_8_is_never_taken_for_another_encoding(sign):
+    for text in (f"x,y\n1,{sign}2", "x,y\n" + "1,2\n" * 3000 + f"3,{sign}4", "x,y\n" + f"{sign}1,{sign}2\n" * 50):
+        assert table_text(text.encode(), "a.csv") == text

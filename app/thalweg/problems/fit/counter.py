@@ -23,7 +23,7 @@ def labelled_counter(table: Table, needed: int) -> Column | None:
     # A point that was added in the page has no number.
     values = first.values[~np.isnan(first.values)]
     counts = IDENTIFIER.fullmatch(first.header) or (COUNTER.fullmatch(first.header) and (np.diff(values) > 0).all())
-    return first if counts and len(others) >= needed and not (values % 1).any() else None
+    return first if counts and values.size and len(others) >= needed and not (values % 1).any() else None
 
 
 def counts_rows(column: Column) -> bool:

@@ -118,6 +118,11 @@ def _observed(subject: str, free: Sequence[Column], inputs: Sequence[Column], ta
     return next((column for column in free if column.number > rightmost), free[-1])
 
 
+def _has_two_classes(column: Column) -> bool:
+    labels = np.unique(column.values[~np.isnan(column.values)]).tolist()
+    return len(labels) == 2 or labels in ([-1], [0], [1])
+
+
 def _listed(table: Table) -> str:
     return ", ".join(column.name or column.label for column in table.columns if column.numeric or column.has_dates)
 
@@ -148,8 +153,8 @@ class _Matcher:
 
     def two_classes(self) -> list[Column]:
         """The columns that are left and have two different values: those of numbers or, if none, those of words."""
-        numbers = [each for each in self._spare() if len(np.unique(each.values[~np.isnan(each.values)])) in (1, 2)]
-        return numbers or [each for each in self._unused() if not each.numeric and len(each.classes) == 2]
+        numbers = [each for each in self._spare() if _has_two_classes(each)]
+        return numbers or [each for each in self._unused() if len(each.classes) == 2]
 
     def can_spare(self, subject: str) -> bool:
         return len(self._spare()) > (subject not in self.taken)

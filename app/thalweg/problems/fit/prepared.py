@@ -99,7 +99,11 @@ class PreparedFit:
     def used_text(self) -> str:
         """A table of only the cells that are fitted, with a header on its first line."""
         headers = [column.header or name for name, column in self.roles.played.items()]
-        rows = zip(*(series.cells() for series in self.series.values()), strict=True)
+        # A table needs one column of numbers.
+        is_worded = not any(column.numeric for column in self.roles.played.values())
+        rows = zip(
+            *((Series(each.values) if is_worded else each).cells() for each in self.series.values()), strict=True
+        )
         out = io.StringIO()
         csv.writer(out, lineterminator="\n").writerows([headers, *rows])
         return out.getvalue()

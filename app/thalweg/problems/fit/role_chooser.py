@@ -17,14 +17,15 @@ CONSTANTS = set("abcd")
 
 
 class RoleChooser:
-    """`literal` takes every header at its word and the columns of numbers in order. It is None where that fails."""
+    """`literal` takes every header at its word and the columns of bare numbers in order, if that works."""
 
     def __init__(self, reading: Reading, table: Table, choices: Choices, wants_classes: bool) -> None:
         self._reading, self._table, self._given, self._wants_classes = reading, table, choices, wants_classes
         self._choices = dict(choices)
         counter = labelled_counter(table, columns_needed(reading))
         self._spare = [column for column in table.columns if column.numeric and column is not counter]
-        self.literal = self._roles = self._attempt(self._choices, self._spare)
+        self._roles = self._attempt(self._choices, self._spare)
+        self.literal = self._attempt(self._choices, [column for column in self._spare if not column.unit])
 
     def roles(self) -> Roles:
         """Raises `AmbiguousError`, or another `InputError` where no reading works."""

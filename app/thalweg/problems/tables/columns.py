@@ -1,12 +1,15 @@
 """Reads a column's cells together, since only its neighbours can say what 1,234 means."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import islice
 
 import numpy as np
 
 from thalweg.core.vector import Vector
-from thalweg.problems.tables.numbers import CURRENCY, MISSING, DecimalMark, read_number
+from thalweg.problems.tables.numbers import CURRENCY, MISSING, DecimalMark, read_number, unit_of
+from thalweg.problems.tables.sizes import SAMPLED_CELLS
 
 # What spreadsheets write, or copy, in places that group thousands with points.
 LOCAL_SEPARATORS = ";\t"
@@ -22,7 +25,10 @@ class Cells:
     """One column, read with each decimal mark. `points_only` spares a plain table the second reading."""
 
     def __init__(self, cells: Sequence[str], points_only: bool) -> None:
-        self._cells = cells
+        units = Counter(map(unit_of, sample := [*islice(filter(None, cells), SAMPLED_CELLS)]))
+        self.unit = next((unit for unit in units if 2 * units[unit] > len(sample)), "")
+        # A cell in another unit keeps some of it, and so is no number.
+        self._cells = cells = [cell.removesuffix(self.unit).rstrip() for cell in cells] if self.unit else cells
         self._by_point = self._read(".")
         self._by_comma = self._by_point if points_only else self._read(",")
         lacks_point, lacks_comma = np.isnan(self._by_point), np.isnan(self._by_comma)

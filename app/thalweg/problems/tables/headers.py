@@ -6,15 +6,14 @@ from itertools import pairwise, zip_longest
 
 import numpy as np
 
-from thalweg.problems.tables.numbers import is_number, is_word, read_number
+from thalweg.problems.tables.numbers import UNIT_SYMBOL, is_number, is_word, read_number
 from thalweg.problems.tables.records import Record
 
 BRACKETED = r"[(\[（【].*[)\]）】]"
-_SYMBOL = r"[nµμumcdkMG]?(?:m|g|s|l|L|A|V|W|J|N|K|Pa|Hz|mol|M|Ω|eV|B)|min|h|d|in|ft|lbs?|°[CF]?|℃|%|rad|deg|ppm|bar"
 _WORD = r"(?i:units?|(?:second|minute|hour|day|week|month|year|meter|metre|gram|volt)s|sec|yr|usd|eur|count)"
 _SIGN = "[$€£¥秒米克元年岁]"
 # <dbl> is the type that R prints under a name.
-UNIT = re.compile(rf"{BRACKETED}|<\w+>|-|(?:(?:{_SYMBOL}|{_WORD}|{_SIGN}|1(?=/))(?:\^?-?[23²³])?(?:[/·* ]|$))+")
+UNIT = re.compile(rf"{BRACKETED}|<\w+>|-|(?:(?:{UNIT_SYMBOL}|{_WORD}|{_SIGN}|1(?=/))(?:\^?-?[23²³])?(?:[/·* ]|$))+")
 YEARS = range(1800, 2101)
 
 

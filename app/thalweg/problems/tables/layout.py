@@ -8,7 +8,7 @@ from typing import NamedTuple
 from thalweg.core.errors import InputError
 from thalweg.core.text import Text
 from thalweg.problems.tables.headers import headers_of, is_numeric_header, is_title, is_units
-from thalweg.problems.tables.numbers import is_value, is_word
+from thalweg.problems.tables.numbers import is_value, is_word, unit_of
 from thalweg.problems.tables.questions import Answer, ambiguous
 from thalweg.problems.tables.records import SAMPLED_ROWS, Record
 from thalweg.problems.tables.sizes import HEAD_ROWS, SHOWN_ITEMS, quoted
@@ -111,7 +111,12 @@ def _with_header(
 ) -> Layout:
     data = [place for place, row in enumerate(rows[: HEAD_ROWS + COMPARED_ROWS]) if shape.is_data(row)]
     if not data:
-        return Layout(None, None, rows)
+        # No row is whole, or every number has its unit with it.
+        top = next(
+            (place for place, row in enumerate(rows[:HEAD_ROWS]) if _places(row) or any(map(unit_of, row.cells))), 0
+        )
+        headers = headers_of(rows[top - 1], [rows[top]], lines, separator) if top else None
+        return Layout(rows[top - 1] if headers else None, headers, rows[top:])
     # A few rows of numbers above the only header are details of the export.
     for count, (before, after) in enumerate(pairwise(data[:6]), 1):
         if 2 * count < len(data) and any(_names_all(row, shape) for row in rows[before + 1 : after]):
@@ -120,6 +125,12 @@ def _with_header(
             break
     sample = [rows[place] for place in data[:COMPARED_ROWS]]
     texts = [place for place in range(data[0]) if shape.is_text(rows[place])]
+    while (
+        len(texts) > 1
+        and _is_slip(rows[texts[-2]], rows[texts[-1]], sample[0], shape)
+        and _names_all(rows[texts[-2]], shape, 1)
+    ):
+        texts.pop()
     named = {
         place: headers
         for place in texts
@@ -130,8 +141,8 @@ def _with_header(
 
     def merit(place: int) -> tuple[int, bool, int]:
         filled = sum(bool(header) for at, header in enumerate(named[place]) if at in shape.numeric)
-        is_beside = all(_is_comment(row) for row in rows[place + 1 : data[0]])
-        return filled, is_beside and not _is_comment(rows[place]), place
+        is_prose = _is_comment(rows[place]) and any(" " in header.partition("(")[0].strip() for header in named[place])
+        return filled, not is_prose, place
 
     top = max(named, key=merit, default=None)
     if top is not None and top - 1 in named and merit(top - 1)[0] >= merit(top)[0]:
@@ -147,8 +158,8 @@ def _with_header(
     return Layout(None, None, rows[first:]) if top is None else Layout(rows[top], named[top], rows[first:])
 
 
-def _names_all(row: Record, shape: Shape) -> bool:
-    return len(shape.numeric) > 1 and all(map(is_word, shape.under(row))) and not _is_comment(row)
+def _names_all(row: Record, shape: Shape, fewest: int = 2) -> bool:
+    return len(shape.numeric) >= fewest and all(map(is_word, shape.under(row))) and not _is_comment(row)
 
 
 def _is_header_of_numbers(
@@ -192,7 +203,7 @@ def _without_notes(body: Sequence[Record], shape: Shape, header: Record | None) 
     top, end = 0, len(body)
     while top < end - 1 and shape.is_text(body[top]) and is_units(body[top]):
         top += 1
-    while end > top + 1 and (shape.is_text(body[end - 1]) or _is_footnote(body[end - 2], body[end - 1], shape)):
+    while end > top + 1 and _is_footnote(body[end - 2], body[end - 1], shape):
         end -= 1
     repeated = header.cells if header and any(map(is_word, shape.under(header))) else None
     return [
@@ -200,8 +211,16 @@ def _without_notes(body: Sequence[Record], shape: Shape, header: Record | None) 
     ] or [*body]
 
 
+def _is_slip(before: Record, row: Record, usual: Record, shape: Shape) -> bool:
+    """A row such as “about 3, 7”, which would be data but for a word before a number."""
+    is_in_line = row.line == before.last_line + 1 and len(row.cells) == len(usual.cells) and not _is_comment(row)
+    return is_in_line and all(is_value(cell.rpartition(" ")[2]) for cell in shape.under(row))
+
+
 def _is_footnote(before: Record, row: Record, shape: Shape) -> bool:
-    """Words under the numbers, where they do not follow straight on from the data."""
+    """Text, or words under the numbers where they do not follow straight on from the data."""
+    if shape.is_text(row):
+        return not (shape.is_data(before) and _is_slip(before, row, before, shape))
     is_apart = row.line > before.last_line + 1 or shape.is_text(before)
     is_broken = any(map(is_word, shape.under(row))) or (shape.length and len(row.cells) != shape.length)
     return bool(

@@ -16,6 +16,11 @@ CURRENCY = "[$€£¥₹₩₽]"
 MISSING = re.compile(
     r"(?i)|[-–—?.]+|n[/.]?[ad]\.?|<na>|(?:np\.)?na[nt]|null|none|missing|[-+]?inf(?:inity)?|#[\w/]+[!?]?"
 )
+UNIT_SYMBOL = r"[nµμumcdkMG]?(?:m|g|s|l|L|A|V|W|J|N|K|Pa|Hz|mol|M|Ω|eV|B)|min|h|d|in|ft|lbs?|°[CF]?|℃|%|rad|deg|ppm|bar"
+# 3A and 4B are more often labels.
+QUANTITY = re.compile(
+    rf"(?P<number>.{{0,40}}?\d)(?![ABdh]$)\s?(?P<unit>(?:{UNIT_SYMBOL})[23²³]?(?:/(?:{UNIT_SYMBOL})[23²³]?)?)"
+)
 
 
 def _pattern(decimal: str, thousands: str) -> re.Pattern[str]:
@@ -67,6 +72,12 @@ def is_number(cell: str) -> bool:
 
 def is_value(cell: str) -> bool:
     return is_number(cell) or is_date(cell)
+
+
+def unit_of(cell: str) -> str:
+    """Of a number with a unit, such as “5 V”. Otherwise it is empty."""
+    match = QUANTITY.fullmatch(cell)
+    return match["unit"] if match and is_number(match["number"]) else ""
 
 
 def is_word(cell: str) -> bool:

@@ -62,7 +62,12 @@ def read_table(text: str, hints: Hints = NO_HINTS) -> Table:
     evidence = {mark for cells in read.values() for mark in cells.evidence}
     columns = [
         Column(
-            at + 1, headers[at], cells.numeric, cells.values(hints.decimal or cells.mark(evidence, separator)), grid[at]
+            at + 1,
+            headers[at],
+            cells.numeric,
+            cells.values(hints.decimal or cells.mark(evidence, separator)),
+            grid[at],
+            cells.unit,
         )
         for at, cells in read.items()
     ]

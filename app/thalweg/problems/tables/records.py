@@ -13,7 +13,7 @@ from thalweg.core import limits
 from thalweg.core.errors import InputError
 from thalweg.core.text import Text
 from thalweg.problems.tables.dates import is_date
-from thalweg.problems.tables.numbers import is_value
+from thalweg.problems.tables.numbers import is_value, unit_of
 from thalweg.problems.tables.sizes import FIELD, HEAD_ROWS
 
 # The earlier one wins a tie. The full-width ones come from Chinese keyboards.
@@ -84,7 +84,7 @@ def _merit(lines: Sequence[str], separator: str) -> tuple[int, int, int]:
         for record in islice(records(lines, separator), SAMPLED_ROWS):
             rows.append(record.cells[: limits.COLUMNS])
     rows = [row for row in rows if len(row) > 1]
-    numbers = [sum(map(is_value, row)) for row in rows]
+    numbers = [sum(is_value(cell) or bool(unit_of(cell)) for cell in row) for row in rows]
     by_length: Counter[int] = Counter()
     for row, count in zip(rows, numbers, strict=True):
         # Spaces also part the numbers in prose, so there only rows of one length count.

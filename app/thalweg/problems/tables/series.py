@@ -40,19 +40,19 @@ class SeriesReader:
     def read(self, column: Column) -> Series:
         if column.has_dates:
             return self._days(column)
-        if not column.numeric and len(column.classes) == 2:
+        if len(column.classes) == 2:
             second = column.classes[1].casefold()
             return Series(np.array([float(cell.casefold() == second) for cell in self._cells(column)]), column.classes)
         values = column.values[self._rows]
         if (unread := np.flatnonzero(np.isnan(values))).size:
-            if is_ambiguous(cell := column.cells[self._rows[unread[0]]]):
+            if is_ambiguous(cell := column.cells[self._rows[unread[0]]].removesuffix(column.unit).rstrip()):
                 raise self._which_mark(column, cell, self._lines[unread[0]])
             raise self._unread(column, unread, Text("a number"))
         return Series(values)
 
     def read_classes(self, column: Column) -> Series:
         """The higher of two numbers is class 1."""
-        if not column.numeric and len(column.classes) > 2:
+        if len(column.classes) > 2:
             found = [*map(quoted, column.classes)]
         elif (series := self.read(column)).classes:
             return series

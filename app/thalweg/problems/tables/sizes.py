@@ -11,6 +11,7 @@ from thalweg.core.text import Text
 FIELD = "problem.data"
 # Rows that may stand above the data: titles, export details, the header and its units.
 HEAD_ROWS = 100
+SAMPLED_CELLS = 50
 SHORT_TEXT = 10_000
 SHOWN_CHARACTERS = 40
 SHOWN_ITEMS = 5

@@ -13,8 +13,7 @@ from numpy.typing import NDArray
 from thalweg.core.vector import Vector
 from thalweg.problems.tables.dates import DateOrder, is_date
 from thalweg.problems.tables.numbers import MISSING, DecimalMark
-
-SAMPLED_CELLS = 50
+from thalweg.problems.tables.sizes import SAMPLED_CELLS
 
 
 class Hints(NamedTuple):
@@ -35,13 +34,17 @@ def name_in(header: str) -> str:
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """`number` counts from 1. `values` has NaN for each cell that is no number, or may be either of two."""
+    """`number` counts from 1. `values` has NaN for each cell that is no number, or may be either of two.
+
+    `unit` is one that follows the number in its cells.
+    """
 
     number: int
     header: str
     numeric: bool
     values: Vector
     cells: Sequence[str]
+    unit: str
 
     @cached_property
     def name(self) -> str:
@@ -72,7 +75,9 @@ class Column:
 
     @cached_property
     def classes(self) -> list[str]:
-        """Its different words, in alphabetical order and whatever their case."""
+        """Its different words, in alphabetical order and whatever their case. None if it has a number or dates."""
+        if self.numeric or self.has_dates or not np.isnan(self.values).all():
+            return []
         spellings = {cell.casefold(): cell for cell in dict.fromkeys(self.cells) if not MISSING.fullmatch(cell)}
         return [spellings[key] for key in sorted(spellings)]
 

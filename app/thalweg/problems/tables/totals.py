@@ -101,7 +101,7 @@ def _pairs(row: Vector, base: Matrix) -> list[tuple[float, Vector]]:
 
 
 def _is_statistic(row: Vector, base: Matrix, every: bool = False, extremes: bool = True) -> bool:
-    """Whether at least half of the row's numbers, or every one, are statistics of their columns."""
+    """Whether most of the row's numbers, or every one, are statistics of their columns."""
     matched = []
     for value, column in _pairs(row, base):
         size, deviation = len(column), column.std(ddof=1)
@@ -111,7 +111,7 @@ def _is_statistic(row: Vector, base: Matrix, every: bool = False, extremes: bool
         matched.append(is_sum or np.abs(np.subtract(known, value)).min() <= _slack(value))
         if every and not matched[-1]:
             return False
-    return 2 * sum(matched) >= len(matched) > 0
+    return 2 * sum(matched) > len(matched)
 
 
 def _chance(row: Vector, base: Matrix, fewest: int = 3, only_sums: bool = False) -> float:
