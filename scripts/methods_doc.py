@@ -18,7 +18,8 @@ OPENING = f"""# Methods
 
 p is the point, g the gradient, H the Hessian and n the dimension. A scene names a method as
 `{{"method": "gd", "rate": 0.05}}`, and the command line as `-m gd:rate=0.05`. A method that forms an n × n matrix
-runs in up to {limits.MATRIX_DIMENSIONS:,} dimensions."""
+runs in up to {limits.MATRIX_DIMENSIONS:,} dimensions. "Nocedal and Wright" is their *Numerical Optimization*, second
+edition (2006)."""
 
 RATES = """## Rates and schedules
 

@@ -8,7 +8,7 @@ import numpy as np
 import thalweg
 from thalweg.core.objective import Objective
 from thalweg.methods.base.method import known_methods
-from thalweg.problems.quadratic import Quadratic
+from thalweg.problems.quadratic import QuadraticObjective
 from thalweg.scene.scene import read_scene
 
 VALLEY = "x^2+10y^2", (10, 1)
@@ -58,7 +58,7 @@ def random_quadratic(n, seed):
     """A bowl, and a start with some of every eigenvector, so that CG needs all n steps."""
     rng = np.random.default_rng(seed)
     Q, _ = np.linalg.qr(rng.normal(size=(n, n)))
-    return Quadratic(Q @ np.diag(np.geomspace(1, 50, n)) @ Q.T, np.zeros(n)), Q @ rng.uniform(1, 2, n)
+    return QuadraticObjective(Q @ np.diag(np.geomspace(1, 50, n)) @ Q.T, np.zeros(n)), Q @ rng.uniform(1, 2, n)
 
 
 def cosines(directions, H):

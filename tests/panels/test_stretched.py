@@ -70,3 +70,10 @@ def test_what_cannot_be_stretched_says_why(formula, start, obstacle):
 def test_the_landscape_covers_the_picture_at_the_chosen_morph():
     view = stretched(ROSENBROCK, [-1.2, 1], "newton_cg", morph=0.5)
     assert_allclose(mapped(view, 50, view.landscape.corners), 2.3 * np.array([[-1, -1], [1, -1], [-1, 1]]), atol=1e-9)
+
+
+def test_a_turn_that_leaves_the_plane_is_still_called_conjugate():
+    fit = {"kind": "fit", "model": "y = a + b*x + c*x^2", "data": "x,y\n0,1\n1,3\n2,2\n3,7"}
+    cg, steepest = stretched(fit, [3, 2, 1], "steepest", "cg", run=1, step=1).corners
+    assert cg.conjugate and not cg.right[-1]
+    assert not steepest.conjugate

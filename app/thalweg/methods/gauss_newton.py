@@ -13,8 +13,8 @@ from thalweg.core.step import Explanation, Step
 from thalweg.core.term import ATOM, PRODUCT, TWO, Equation, Term
 from thalweg.core.text import Text
 from thalweg.core.vector import Matrix, Vector, dot, finite, norm
-from thalweg.methods.base.local_model import LocalModel, Solution
 from thalweg.methods.base.method import Method
+from thalweg.methods.base.quadratic_model import QuadraticModel, Solution
 from thalweg.methods.base.safeguards import NO_DAMPING_HELPS, SAFEGUARD, UNDAMPED, Damping, SafeguardName
 from thalweg.numerics.least_squares import SLACK, best_step, bounded_step, rotated
 
@@ -54,7 +54,7 @@ class GaussNewton(Method):
             p = yield from safeguard.move(model, s)  # To p + s, if the safeguard allows.
 
 
-class LeastSquaresModel(LocalModel):
+class LeastSquaresModel(QuadraticModel):
     """½‖r + Js‖²."""
 
     def __init__(self, f: Objective, p: Vector, r: Vector, J: Matrix) -> None:

@@ -14,8 +14,8 @@ from thalweg.core.step import Explanation, Step
 from thalweg.core.term import Equation, Term
 from thalweg.core.text import Text
 from thalweg.core.vector import Matrix, Vector, dot, tolerance
-from thalweg.methods.base.local_model import HessianModel, Solution, hessian_at, predicted_fall
 from thalweg.methods.base.method import Method
+from thalweg.methods.base.quadratic_model import HessianModel, Solution, hessian_at, predicted_fall
 from thalweg.methods.base.safeguards import SAFEGUARD, SAFEGUARDS, SafeguardName
 from thalweg.numerics.trust_step import bottom
 

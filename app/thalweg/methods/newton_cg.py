@@ -7,7 +7,7 @@ from thalweg.core.objective import Objective
 from thalweg.core.step import Step
 from thalweg.core.vector import Multiply, Vector
 from thalweg.methods.base.cg_model import CGModel, InnerCGFamily, Truncation
-from thalweg.methods.base.local_model import hessian_at
+from thalweg.methods.base.quadratic_model import hessian_at
 from thalweg.methods.base.safeguards import SAFEGUARDS
 from thalweg.methods.cg import daniel
 from thalweg.numerics.truncation import Leg

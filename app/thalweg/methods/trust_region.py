@@ -13,8 +13,8 @@ from thalweg.core.term import Equation, Term
 from thalweg.core.text import Text
 from thalweg.core.vector import Vector, norm, same
 from thalweg.methods.base.cg_model import CGModel, Truncation
-from thalweg.methods.base.local_model import Solution, hessian_at
 from thalweg.methods.base.method import Method
+from thalweg.methods.base.quadratic_model import Solution, hessian_at
 from thalweg.methods.base.trust_models import by_dogleg, exactly
 from thalweg.methods.newton_cg import inner_cg
 from thalweg.numerics.agreement import actual_fall, agreement, worked_agreement

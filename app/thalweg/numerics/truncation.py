@@ -70,7 +70,9 @@ def truncated(
         return replace(scaled, r=scaled.r * size, bend=scaled.bend * size)
     if not size > tolerance * size:
         return Descent(np.zeros(len(g)), g)
-    for tried, leg in enumerate(solver(multiply, g), 1):
+    tried = 0
+    for leg in solver(multiply, g):
+        tried += 1  # `enumerate` would hold on to the last leg.
         s, r, d, Hd, curvature, new_s, new_r = leg
         if record is not None:
             record.append(leg)
@@ -81,4 +83,6 @@ def truncated(
             return Descent(s, r, tried - 1, tried, curvature, bend=curvature / (dot(d, d) or 1.0))
         if not (tried < steps and norm(new_r) > tolerance * size):
             break
+        # In many dimensions the next product is quicker if it can reuse their memory.
+        del leg, s, r, d, Hd
     return Descent(new_s, new_r, tried, tried, curvature)

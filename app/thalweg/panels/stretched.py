@@ -8,11 +8,11 @@ import numpy as np
 
 from thalweg.core.marks import Trail
 from thalweg.core.text import Text, number
-from thalweg.core.vector import Array, Vector, dot
+from thalweg.core.vector import Array, Vector, tolerance
 from thalweg.geometry.conics import Conic
 from thalweg.geometry.current_step import CurrentStep
 from thalweg.geometry.shapes import Finite, FiniteRows, Shape, shape
-from thalweg.methods.base.conjugacy import CONJUGATE_WITHIN
+from thalweg.methods.base.conjugacy import CONJUGATE_WITHIN, conjugate
 from thalweg.panels.landscape import Landscape, first_grid, picture
 from thalweg.panels.overlay import eigenvector_shapes
 from thalweg.runs.result import written_as
@@ -27,9 +27,13 @@ OUT_OF_RANGE = Text("The numbers here are too large or too small to draw.")
 
 @dataclass(frozen=True)
 class Turn:
-    """Three points of a path. For each morph, the angle in degrees from the first leg's direction to the second's."""
+    """Three points of a path. For each morph, the angle in degrees from the first leg's direction to the second's.
+
+    Above two dimensions the angles are those on the map's plane, while `conjugate` holds for the whole space.
+    """
 
     run: int
+    conjugate: bool
     points: FiniteRows
     angles: Finite
     right: Annotated[Array, written_as(list[bool])]
@@ -133,15 +137,15 @@ def _measure(current: CurrentStep, matrices: Array, run: int, points: list[Vecto
     size = np.hypot(along, across)
     if not ((size > 0) & np.isfinite(size)).all():
         return None
-    right = np.abs(along) <= CONJUGATE_WITHIN * size
+    legs, epsilon = list(np.diff(points, axis=0)), current.f.epsilon
+    right = np.abs(along) <= tolerance(CONJUGATE_WITHIN, epsilon) * size
+    in_whole_space = conjugate(current.multiply, legs, epsilon)
+    right[-1] &= in_whole_space
     if len(current.p) > 2:
         # A corner can look square on the plane and not be so in the whole space.
-        a, b = np.diff(points, axis=0)
-        Ha, Hb = current.multiply(a), current.multiply(b)
-        right[0] &= dot(a, b) ** 2 <= CONJUGATE_WITHIN**2 * dot(a, a) * dot(b, b)
-        right[-1] &= dot(a, Hb) ** 2 <= CONJUGATE_WITHIN**2 * dot(a, Ha) * dot(b, Hb)
+        right[0] &= conjugate(np.asarray, legs, epsilon)
         right[1:-1] = False
-    return Turn(run, places, np.degrees(np.arctan2(across, along)), right)
+    return Turn(run, in_whole_space, places, np.degrees(np.arctan2(across, along)), right)
 
 
 def _unstretched(current: CurrentStep, model: Conic) -> Generator[tuple[()], None, Stretched]:

@@ -14,7 +14,7 @@ from thalweg.core.vector import Array, Matrix, Vector, dot
 from thalweg.problems.problem import Problem
 
 
-class Quadratic(Objective):
+class QuadraticObjective(Objective):
     def __init__(self, A: Matrix, b: Vector) -> None:
         # Only the symmetric part of A shows in pᵀAp.
         self.A, self.b = A / 2 + A.T / 2, b
@@ -48,13 +48,13 @@ class QuadraticProblem(Problem):
             raise InputError(Text("Give a quadratic either as A, or by its condition and angle."))
         return self
 
-    def objective(self, seed: int = 0) -> Quadratic:
+    def objective(self, seed: int = 0) -> QuadraticObjective:
         if self.A is not None:
-            return Quadratic(np.array(self.A, dtype=float), np.array(self.b, dtype=float))
+            return QuadraticObjective(np.array(self.A, dtype=float), np.array(self.b, dtype=float))
         turn = math.radians(self.angle or 0)
         across = np.array([-math.sin(turn), math.cos(turn)])
         A = np.eye(2) + ((self.condition or 1) - 1) * np.outer(across, across)
-        return Quadratic(A, np.array(self.b, dtype=float))
+        return QuadraticObjective(A, np.array(self.b, dtype=float))
 
     def latex(self) -> str:
         f = self.objective()

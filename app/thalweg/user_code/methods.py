@@ -52,13 +52,13 @@ class CopyingObjective(Wrapper):
         return float(self.value(p))
 
     def forward(self, name: str) -> Any:
-        ability = super().forward(name)
+        ability = getattr(self.objective, name)
         return partial(self._ask, ability) if name in AT_A_POINT else ability
 
     def _ask(self, ability: Callable[..., Any], p: Vector, *directions: Vector, **named: Vector) -> Any:
-        shape = self._points.row.shape
-        copies = [as_array(d, shape, DIRECTION) for d in (*directions, *named.values())]
-        answer = ability(self._points.copy_of(p), *copies)
+        if directions or named:
+            directions = tuple(as_array(d, self._points.row.shape, DIRECTION) for d in (*directions, *named.values()))
+        answer = ability(self._points.copy_of(p), *directions)
         return tuple(map(copy, answer)) if isinstance(answer, tuple) else copy(answer)
 
 

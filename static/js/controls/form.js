@@ -34,7 +34,7 @@ function objection({ minimum, maximum, exclusiveMinimum: above, exclusiveMaximum
 
 /** The methods that can run on this problem, as the options of a list. */
 export function methodOptions() {
-  const offers = state.catalogue.methods.filter((offer) => !offer.fits_only || state.scene.problem.kind === "fit");
+  const offers = state.catalogue.methods.filter((offer) => applies(offer, {}, {}));
   return offers.map((offer) => h("option", { value: offer.name, title: offer.idea }, offer.title));
 }
 

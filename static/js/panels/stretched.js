@@ -89,7 +89,9 @@ function lesson(view, frame) {
   const [plain, stretched] = [0, corner.angles.length - 1].map((i) => degrees(corner.angles[i], corner.right[i]));
   if (frame < corner.angles.length - 1)
     return t("On the map the path turns by {plain}. Stretch until the rings are circles.", { plain });
-  return corner.right[frame]
+  if (corner.conjugate && !corner.right[frame])
+    return t("Conjugate in the whole space, though this plane shows {stretched}.", { stretched });
+  return corner.conjugate
     ? t("Conjugate: {plain} on the map, but a right angle once the rings are circles.", { plain })
     : t("Not conjugate: {plain} on the map, and {stretched} once the rings are circles.", { plain, stretched });
 }

@@ -11,7 +11,7 @@ from thalweg.core.term import Equation, Term
 from thalweg.core.text import Text
 from thalweg.core.vector import Multiply, Vector, norm
 from thalweg.methods.base.conjugacy import conjugacy, conjugate
-from thalweg.methods.base.local_model import LocalModel, shifted
+from thalweg.methods.base.quadratic_model import QuadraticModel, shifted
 from thalweg.methods.cg import daniel
 from thalweg.numerics.truncation import Descent, Leg
 
@@ -27,7 +27,7 @@ ExplainDifference: TypeAlias = Callable[[Vector, str], tuple[list[Mark], list[Eq
 class InnerPath:
     """One walk across a model, with its first `legs`."""
 
-    model: LocalModel
+    model: QuadraticModel
     multiply: Multiply
     explain_difference: ExplainDifference | None
     descent: Descent

@@ -14,8 +14,8 @@ from thalweg.core.options import slider
 from thalweg.core.text import Text
 from thalweg.core.vector import Multiply, Vector, dot, norm, tolerance
 from thalweg.methods.base.cg_explanation import DRAWN_LEGS, ExplainDifference, InnerPath
-from thalweg.methods.base.local_model import HessianModel, Solution, predicted_fall, shifted
 from thalweg.methods.base.method import Method
+from thalweg.methods.base.quadratic_model import HessianModel, Solution, predicted_fall, shifted
 from thalweg.methods.base.safeguards import SAFEGUARD, SafeguardName
 from thalweg.numerics.lanczos import largest_curvature
 from thalweg.numerics.truncation import Descent, InnerSolver, Leg, truncated

@@ -13,18 +13,18 @@ from thalweg.core.step import Explanation, Step
 from thalweg.core.term import Equation, Term
 from thalweg.core.text import Text, number
 from thalweg.core.vector import Vector, dot, lost_in_rounding, same, tolerance
-from thalweg.methods.base.local_model import HessianModel, LocalModel, Solution
+from thalweg.methods.base.quadratic_model import HessianModel, QuadraticModel, Solution
 from thalweg.numerics.agreement import actual_fall, agreement, worked_agreement
 from thalweg.numerics.line import Line, Trial, rounding
 from thalweg.numerics.line_search import search, worked_move
 
-M = TypeVar("M", bound=LocalModel, contravariant=True)
+M = TypeVar("M", bound=QuadraticModel, contravariant=True)
 SafeguardName = Literal["none", "line_search", "damping"]
 SAFEGUARD = "What guards against a bad model: nothing, a backtracking search, or adding λ to the curvature."
 NO_DAMPING_HELPS = Text("no amount of damping gave a lower point")
 
 FIRST_DAMPING = 1e-3
-# Martens (2010), "Deep learning via Hessian-free optimization", section 4.1.
+# Martens (2010), "Deep learning via Hessian-free optimization".
 DAMPING_FACTOR = 3 / 2
 MOST_LOWERINGS = 60
 # A share of f that stands clear of its rounding, even where f is a difference of large terms.
@@ -44,25 +44,25 @@ class Safeguard(ABC, Generic[M]):
         """Yield a step for each trial that is rejected and one for the move. Return the new point."""
 
 
-class Unguarded(Safeguard[LocalModel]):
+class Unguarded(Safeguard[QuadraticModel]):
     """Take the textbook step, uphill or not."""
 
-    def solve(self, model: LocalModel) -> Solution:
+    def solve(self, model: QuadraticModel) -> Solution:
         return model.stationary()
 
-    def move(self, model: LocalModel, solution: Solution) -> Generator[Step, None, Vector]:
+    def move(self, model: QuadraticModel, solution: Solution) -> Generator[Step, None, Vector]:
         point = model.p + solution.s
         yield Step(point, partial(_explain_textbook, model.p, solution), inner_steps=solution.inner_steps)
         return point
 
 
-class Backtracking(Safeguard[LocalModel]):
+class Backtracking(Safeguard[QuadraticModel]):
     """Make sure that s descends, and halve it until f falls enough."""
 
-    def solve(self, model: LocalModel) -> Solution:
+    def solve(self, model: QuadraticModel) -> Solution:
         return model.descending()
 
-    def move(self, model: LocalModel, solution: Solution) -> Generator[Step, None, Vector]:
+    def move(self, model: QuadraticModel, solution: Solution) -> Generator[Step, None, Vector]:
         line = Line(self.f, model.p, solution.s)
         found = search("backtracking", line)
         yield Step(found.point, partial(_explain_searched, solution, line, found), inner_steps=solution.inner_steps)
@@ -118,7 +118,7 @@ class UniformDamping(Damping[HessianModel]):
             self.damping = max(self.damping / DAMPING_FACTOR, 1e-300)
 
 
-UNDAMPED: dict[SafeguardName, type[Safeguard[LocalModel]]] = {"none": Unguarded, "line_search": Backtracking}
+UNDAMPED: dict[SafeguardName, type[Safeguard[QuadraticModel]]] = {"none": Unguarded, "line_search": Backtracking}
 SAFEGUARDS: dict[SafeguardName, type[Safeguard[HessianModel]]] = {**UNDAMPED, "damping": UniformDamping}
 
 

@@ -12,7 +12,7 @@ from thalweg.core.term import Equation, Term
 from thalweg.core.text import Text
 from thalweg.core.vector import Matrix, Vector, dot, norm
 from thalweg.methods.base.cg_explanation import TO_THE_EDGE
-from thalweg.methods.base.local_model import Solution, predicted_fall
+from thalweg.methods.base.quadratic_model import Solution, predicted_fall
 from thalweg.numerics.trust_step import Dogleg, Lowest, dogleg, lowest
 
 

@@ -26,7 +26,7 @@ class Solution:
     at_boundary: bool = False
 
 
-class LocalModel(ABC):
+class QuadraticModel(ABC):
     """q(s) = f + gᵀs + ½sᵀHs at one point, with a way to minimise it."""
 
     def __init__(self, f: Objective, p: Vector, g: Vector) -> None:
@@ -41,7 +41,7 @@ class LocalModel(ABC):
         """The textbook step where the model is a bowl, and otherwise one that descends."""
 
 
-class HessianModel(LocalModel):
+class HessianModel(QuadraticModel):
     """A model whose H may curve down, and which is damped by adding λI."""
 
     @abstractmethod
