@@ -4,7 +4,7 @@ import inspect
 import math
 import re
 from collections.abc import Callable
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from timeit import timeit
 from typing import Any
 
@@ -14,15 +14,15 @@ from thalweg.core.effort import OVERHEAD
 from thalweg.core.errors import InputError
 from thalweg.core.objective import Objective, Work
 from thalweg.core.text import Text
-from thalweg.core.vector import EPSILON, Array, Matrix, Vector, finite, norm
-from thalweg.user_code.faults import as_array, fault_of, is_domain_error
+from thalweg.core.vector import Array, Matrix, Vector
+from thalweg.numerics.differences import first_guess
+from thalweg.problems.python_derivatives import FromGradients, FromValues
+from thalweg.user_code.faults import Escape, as_array, fault_of, is_domain_error
 
 Function = Callable[..., Any]
 
-# Shares of a coordinate at which rounding and truncation balance, when differencing once and twice.
-ONCE, TWICE = EPSILON ** (1 / 3), EPSILON ** (1 / 4)
-# A difference that reaches over the edge of the domain is tried again with a shorter step.
-SHORTENINGS = (1, 1e-2, 1e-4)
+# Up to this many coordinates, products come from the whole Hessian, which then takes no more calls than a few of them.
+FEW_COORDINATES = 4
 # How many points f is offered at once for a picture. A function that makes a square table of them must survive it.
 FEWEST_AT_ONCE, MOST_AT_ONCE = 16, 1024
 OPERATION_SECONDS, PROBE_WORK = 5e-10, 6e6
@@ -35,7 +35,7 @@ ANSWERS = {
 
 
 class PythonFunction(Objective):
-    """The user's f, with central differences for the derivatives that they do not give.
+    """The user's f, with finite differences for the derivatives that they do not give.
 
     Each function takes the point as one array or as one number for each coordinate. `bare` says that the only
     coordinate is a number.
@@ -45,6 +45,8 @@ class PythonFunction(Objective):
         self.name = re.sub(r"\W", "", getattr(f, "__name__", "f").replace("<lambda>", "f")) or "f"
         self.start = start
         self._takes_many = True
+        # A method asks for many products at one point.
+        self._multiplier_at = lru_cache(1)(lambda point: self.multiplier(np.frombuffer(point)))
         self.given = {"value": f} | {part: each for part, each in derivatives.items() if each is not None}
         for part, function in self.given.items():
             if not callable(function):
@@ -83,11 +85,15 @@ class PythonFunction(Objective):
         return Work(point, (2 * len(self.start) + 1) * value)
 
     def try_out(self) -> None:
-        """Call each of the user's functions at the start."""
+        """Call each of the user's functions at the start, and see in what precision f is computed."""
         p = self.start
         shapes = {"value": (), "hessian": (len(p), len(p))}
         for part in self.given:
             self._ask(part, shapes.get(part, p.shape), p, *[np.ones(len(p))] * (part == "product"))
+        # A result may have been converted, so its digits tell more than its type. A constant tells nothing.
+        digits = np.frexp([self._nearby("value", p + first_guess(p) / share) for share in (3, 7, 11)])[0]
+        if np.ptp(digits) > 0 and not (digits * 2**24 % 1).any() and (digits * 2**16 % 1).any():
+            self.epsilon = float(np.finfo(np.float32).eps)
 
     def value(self, p: Vector) -> float:
         return float(self._ask("value", (), p))
@@ -97,21 +103,53 @@ class PythonFunction(Objective):
 
     def value_and_gradient(self, p: Vector) -> tuple[float, Vector]:
         value = self.value(p)
-        return value, np.full(len(p), np.nan) if math.isnan(value) else self._gradient(p, ONCE)
+        if math.isnan(value):
+            return value, np.full(len(p), np.nan)
+        if "gradient" in self.given:
+            return value, self._ask("gradient", p.shape, p)
+        return value, self._from_values.gradient(p, value)
 
     def hessian(self, p: Vector) -> Matrix:
         if math.isnan(self.value(p)):
             return np.full((len(p), len(p)), np.nan)
         if "hessian" in self.given:
             H = self._ask("hessian", (len(p), len(p)), p)
+        elif len(self.given) > 1:
+            H = np.array(list(map(self._products(p), np.eye(len(p)))))
         else:
-            H = np.array([self._product(p, axis) for axis in np.eye(len(p))])
+            H = self._from_values.hessian(p)
         return H / 2 + H.T / 2
 
     def product(self, p: Vector, d: Vector) -> Vector:
-        if "hessian" in self.given and "product" not in self.given:
-            return super().product(p, d)
-        return np.full(len(p), np.nan) if math.isnan(self.value(p)) else self._product(p, d)
+        return self._multiplier_at(p.astype(float).tobytes())(d)
+
+    def multiplier(self, p: Vector) -> Callable[[Vector], Vector]:
+        if "product" not in self.given and ("hessian" in self.given or len(p) <= FEW_COORDINATES):
+            return self.hessian(p).dot
+        if math.isnan(self.value(p)):
+            return lambda _: np.full(len(p), np.nan)
+        multiply = self._products(p)
+        return lambda d: multiply(d) if d.any() else np.zeros(len(p))
+
+    def _products(self, p: Vector) -> Callable[[Vector], Vector]:
+        if "product" in self.given:
+            return partial(self._ask, "product", p.shape, p)
+        return (self._from_gradients if "gradient" in self.given else self._from_values).multiplier(p)
+
+    @cached_property
+    def _from_values(self) -> FromValues:
+        return FromValues(partial(self._nearby, "value"), self.start, self.epsilon)
+
+    @cached_property
+    def _from_gradients(self) -> FromGradients:
+        return FromGradients(partial(self._nearby, "gradient"), self.start, self.epsilon)
+
+    def _nearby(self, part: str, p: Vector) -> Any:
+        """For a difference. No method chose this point, so a failure only means that the step must be shorter."""
+        try:
+            return self.value(p) if part == "value" else self._ask(part, p.shape, p)
+        except (Escape, InputError):
+            return math.nan if part == "value" else np.full(p.shape, np.nan)
 
     def values(self, points: Matrix) -> Array:
         if len(points) > MOST_AT_ONCE:
@@ -135,24 +173,6 @@ class PythonFunction(Objective):
         agrees = np.allclose(values[sample], super().values(points[sample]), rtol=1e-9, atol=0, equal_nan=True)
         return values if agrees else None
 
-    def _gradient(self, p: Vector, share: float) -> Vector:
-        if "gradient" in self.given:
-            return self._ask("gradient", p.shape, p)
-        value, axis, g = partial(self._ask, "value", ()), np.zeros(len(p)), np.empty(len(p))
-        for i in range(len(p)):
-            axis[i] = 1
-            g[i] = _difference(value, p, axis, share * max(1, abs(p[i])))
-            axis[i] = 0
-        return g
-
-    def _product(self, p: Vector, d: Vector) -> Vector:
-        if "product" in self.given:
-            return self._ask("product", p.shape, p, d)
-        if (length := norm(d)) == 0:
-            return np.zeros(len(p))
-        share, unit = ONCE if "gradient" in self.given else TWICE, d / length
-        return length * _difference(partial(self._gradient, share=share), p, unit, share * max(1, norm(p * unit)))
-
     def _ask(self, part: str, shape: tuple[int, ...], p: Vector, *more: Vector) -> Array:
         # Copies, since the function may change what it is given.
         def call() -> object:
@@ -169,15 +189,6 @@ class PythonFunction(Objective):
             if isinstance(error, ValueError) and is_domain_error(call):
                 return np.full(shape, np.nan)
             raise fault_of(self.name, error) from error
-
-
-def _difference(function: Callable[[Vector], Array], p: Vector, d: Vector, step: float) -> Array:
-    for shortening in SHORTENINGS:
-        h = step * shortening
-        slope = np.asarray((function(p + h * d) - function(p - h * d)) / (2 * h))
-        if finite(slope):
-            break
-    return slope
 
 
 def _arguments(function: Function) -> list[str]:
