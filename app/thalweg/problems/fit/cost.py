@@ -90,9 +90,10 @@ class FitCost(Objective):
         return self._model.mean_costs(np.asarray(points, dtype=float), self._rows)
 
     def residuals(self, p: Vector) -> tuple[Vector, Matrix]:
-        blocks = (self._rows[:-1, first : first + BLOCK] for first in range(0, self.row_count, BLOCK))
-        parts = [self._model.output_and_jacobian(p, inputs) for inputs in blocks]
-        m, J = parts[0] if len(parts) == 1 else map(np.hstack, zip(*parts, strict=True))
+        m, J = np.empty(self.row_count), np.empty((len(p), self.row_count))
+        for first in range(0, self.row_count, BLOCK):
+            block = slice(first, first + BLOCK)
+            m[block], J[:, block] = self._model.output_and_jacobian(p, self._rows[:-1, block])
         with np.errstate(all="ignore"):
             slopes, weights = self._model.loss.slope_and_weight(m, self.observed)
             roots = np.sqrt(weights / self.row_count)

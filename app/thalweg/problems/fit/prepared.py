@@ -26,7 +26,7 @@ from thalweg.problems.tables import Hints, read_table
 from thalweg.problems.tables.series import Series, SeriesReader
 from thalweg.problems.tables.sizes import FIELD, cached_by_text
 
-# Up to here, going through the rows is as fast as using their reduction.
+# Up to here, going through the rows takes only microseconds longer than using their reduction.
 FEW_ROWS = 100
 
 
