@@ -11,6 +11,7 @@ from thalweg.core.text import Text
 from thalweg.core.vector import Vector
 from thalweg.problems.fit.cost import FitCost
 from thalweg.problems.fit.losses import LossName, loss_named
+from thalweg.problems.fit.misspellings import misspelling_notes
 from thalweg.problems.fit.orientation import faults_of_turned_table, in_columns
 from thalweg.problems.fit.prepared import PreparedFit, prepared_fit
 from thalweg.problems.fit.summary import FitSummary, reading_note, summarise
@@ -63,7 +64,8 @@ class FitProblem(Problem):
 
     def notes(self) -> list[Text]:
         with self.prepared() as fit:
-            return [reading_note(fit, is_turned=self.data_in_columns() is not self.data)]
+            reading = reading_note(fit, is_turned=self.data_in_columns() is not self.data)
+            return [reading, *misspelling_notes(self.model, fit, self.columns)]
 
     def for_sharing(self) -> Self:
         with self.prepared() as fit:
