@@ -39,7 +39,8 @@ export function echo() {
   const changed = changeDetector();
   function refresh() {
     if (changed(state.setup.mathml)) fill(typeset, breakable(state.setup.mathml));
-    setText(notes, state.setup.notes.join(" "));
+    // A formula's sliders say the same, and a sentence above them would move them as its length changed.
+    setText(notes, state.scene.problem.kind === "formula" ? "" : state.setup.notes.join(" "));
   }
   return { element: h("div", {}, typeset, notes), refresh };
 }
