@@ -39,6 +39,19 @@ SEARCHES = """## Line searches
 
 Each treats a point where f has no value as too far, and keeps its best trial if it fails."""
 
+CONJUGACY = """## Conjugacy
+
+Two directions are called conjugate only where that has been measured: their cosine in f's own H is at most 10⁻⁶.
+Hessian-free's legs are measured in that H too, and not with the differences that made them. With damping, the legs
+of inner CG are conjugate in H + λI, and the readout says so. Only a step's first 12 legs are drawn and measured."""
+
+PRECISION = """## Precision
+
+The tolerances on this page are for double precision. Each follows from the objective's `epsilon`, the relative
+rounding error of its arithmetic, and keeps the same share of the digits: 10⁻⁶ at 2⁻⁵² becomes 2·10⁻³ at 2⁻²³.
+Hessian-free's default ε is √`epsilon`·(1 + ‖p‖) / ‖d‖, with a cube root for central differences. The ε of AdaGrad,
+RMSProp and Adam is PyTorch's constant at any precision."""
+
 
 def table(header: list[str], rows: Iterable[list[str]]) -> str:
     lines = [header, ["---"] * len(header), *rows]
@@ -80,7 +93,7 @@ def page() -> str:
     rate_options = options(GradientDescent, Method.model_fields)
     overview = table(["Name", "Method", "Needs"], (overview_row(*item) for item in kinds.items()))
     sections = [part for item in kinds.items() for part in section(*item)]
-    return "\n\n".join([OPENING, overview, *sections, RATES, *rate_options, SEARCHES]) + "\n"
+    return "\n\n".join([OPENING, overview, *sections, RATES, *rate_options, SEARCHES, CONJUGACY, PRECISION]) + "\n"
 
 
 if __name__ == "__main__":

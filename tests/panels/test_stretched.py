@@ -73,7 +73,7 @@ def test_the_landscape_covers_the_picture_at_the_chosen_morph():
 
 
 def test_a_turn_that_leaves_the_plane_is_still_called_conjugate():
-    fit = {"kind": "fit", "model": "y = a + b*x + c*x^2", "data": "x,y\n0,1\n1,3\n2,2\n3,7"}
-    cg, steepest = stretched(fit, [3, 2, 1], "steepest", "cg", run=1, step=1).corners
+    bowl = {"kind": "family", "name": "spectrum", "dimension": 20}
+    cg, steepest = stretched(bowl, None, "steepest", "cg", run=1, step=1).corners
     assert cg.conjugate and not cg.right[-1]
     assert not steepest.conjugate

@@ -135,8 +135,6 @@ class InnerPath:
             summary = Text("Inner step 1: straight downhill, to the model's lowest point on that line.")
         elif self._conjugate(legs[-2:]):
             summary = Text("Inner step {count}: along a direction conjugate to the last.", count=count)
-        elif self.damping:
-            summary = Text("Inner step {count}: λ bends this direction, so it is not conjugate in H.", count=count)
         else:
-            summary = Text("Inner step {count}: errors in Hd leave this direction not conjugate.", count=count)
+            summary = Text("Inner step {count}: along a direction that is not conjugate in H to the last.", count=count)
         return Explanation(summary, marks, [*rule, alpha, move, Equation("r_+", r + alpha.result * Hd)])
