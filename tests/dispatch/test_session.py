@@ -4,6 +4,7 @@ import asyncio
 import json
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import thalweg
 from thalweg.dispatch.session import Session
@@ -29,7 +30,9 @@ def replies_to(*messages, stepwise=False):
         assert asyncio.all_tasks() == {asyncio.current_task()}
         return replies
 
-    return asyncio.run(talk())
+    # Playwright leaves an event loop running in the main thread.
+    with ThreadPoolExecutor() as thread:
+        return thread.submit(asyncio.run, talk()).result()
 
 
 def test_the_replies_hold_the_rows_of_the_run():
