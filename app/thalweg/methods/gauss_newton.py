@@ -84,7 +84,8 @@ class LeastSquaresModel(QuadraticModel):
         g, B, label = rule[0].result, rule[1].result, Text("Gauss-Newton model")
         if damping and D is not None:
             rule.append(Equation.given("D", np.diag(D), r"\text{scales of the parameters}"))
-            B, label = B + Term.of(r"\lambda", damping) * rule[-1].result ** TWO, Text("damped model")
+            rule.append(Equation(r"B_\lambda", B + Term.of(r"\lambda", damping) * rule[-1].result ** TWO))
+            B, label = rule[-1].result, Text("damped model")
         # The step itself is shown, since inverting B would lose digits, or fail where B is singular.
         step = -Term.apply("{%s}^{-1} %s", -s, (B, ATOM), (g, PRODUCT), binding=PRODUCT)
         return Explanation(
@@ -96,6 +97,8 @@ class LeastSquaresModel(QuadraticModel):
 
 class ScaledDamping(Damping[LeastSquaresModel]):
     """JᵀJ + λD², with λ set by a bound on ‖Ds‖."""
+
+    summary = Text("Step to the bottom of the model, with λD² added to its curvature.")
 
     def __init__(self, f: Objective, p: Vector) -> None:
         super().__init__(f)

@@ -72,6 +72,7 @@ class Backtracking(Safeguard[QuadraticModel]):
 class Damping(Safeguard[M]):
     """Add to the curvature, reject a step that raises f, and let each outcome set how much is added next."""
 
+    summary: Text
     # f at the model's point, and how uncertain that is beyond its last digit. `solve` sets them.
     value = math.nan
     noise = 0.0
@@ -85,7 +86,7 @@ class Damping(Safeguard[M]):
         while not same(trial := p + solution.s, p):
             fall = actual_fall(self.f, self.value, model.g, solution.s, trial, self.noise)
             rejected = fall < 0
-            explain = partial(_explain_damped, p, solution, fall)
+            explain = partial(_explain_damped, self.summary, p, solution, fall)
             yield Step(p if rejected else trial, explain, rejected, solution.inner_steps)
             self.adjust(agreement(fall, solution.predicted))
             if not rejected:
@@ -97,6 +98,7 @@ class Damping(Safeguard[M]):
 class UniformDamping(Damping[HessianModel]):
     """H + λI, with λ changed by a fixed factor."""
 
+    summary = Text("Step to the bottom of the model, with λ added to its curvature.")
     damping = 0.0  # Until the first model sets it.
     may_lower = True
 
@@ -168,7 +170,7 @@ def _explain_searched(solution: Solution, line: Line, found: Trial) -> Explanati
     return Explanation(summary, marks, rule, [*solve.inner, *line.explain_trials(found.t)])
 
 
-def _explain_damped(p: Vector, solution: Solution, fall: float) -> Explanation:
+def _explain_damped(damped: Text, p: Vector, solution: Solution, fall: float) -> Explanation:
     solve, here, trial = solution.explain(), Term.of("p", p), p + solution.s
     shift = Equation.given(r"\lambda", solution.damping)
     rho = worked_agreement(fall, solution.predicted)
@@ -177,7 +179,6 @@ def _explain_damped(p: Vector, solution: Solution, fall: float) -> Explanation:
         summary = Text("The damped step does not lower f, so stay here and raise λ.")
         marks += [Arrow(p, trial, "s", "aside"), Dot(trial, Text("rejected"))]
     else:
-        damped = Text("Step to the bottom of the model, with λ added to its curvature.")
         summary = damped if solution.damping else solve.summary
         marks += [Arrow(p, trial, "s")]
     move = Equation("p_+", here if fall < 0 else here + solve.rule[-1].result)
