@@ -33,7 +33,7 @@ class Slice(NamedTuple):
     finished: bool
 
 
-class Work(NamedTuple):
+class Computation(NamedTuple):
     """An answer that is yet to be computed, here or in another process. `owner` tells one client from another."""
 
     answer: Callable[[Any], Iterator[Slice]]

@@ -15,7 +15,7 @@ from typing import Any, NoReturn, TypeAlias
 from thalweg.core import limits
 from thalweg.core.errors import InputError
 from thalweg.core.text import Text
-from thalweg.dispatch.answers import Slice, Work, advance, answer, refusal
+from thalweg.dispatch.answers import Computation, Slice, advance, answer, refusal
 from thalweg.dispatch.messages import parse
 from thalweg.dispatch.requests import kind_of
 from thalweg.panels.paths import RunRequest
@@ -30,10 +30,10 @@ LINGER_SECONDS = 0.04
 
 Slices: TypeAlias = AsyncGenerator[Slice, None]
 # Gives a slice each time that its caller is ready for one, and raises `InputError`.
-Compute: TypeAlias = Callable[[Work], Slices]
+Compute: TypeAlias = Callable[[Computation], Slices]
 
 
-async def compute_here(work: Work) -> Slices:
+async def compute_here(work: Computation) -> Slices:
     """In the event loop, which gets a turn between slices."""
     slices = work.answer(work.message)
     while isinstance(outcome := advance(slices), Slice):
@@ -50,7 +50,7 @@ def dispatch(message: Any, compute: Compute = compute_here, owner: str | None = 
     kind = kind_of(message)
     if isinstance(named := message.get("owner"), str) and named:
         owner = named
-    work = Work(answer, with_tables(message, owner) | {"owner": owner}, owner, kind.background)
+    work = Computation(answer, with_tables(message, owner) | {"owner": owner}, owner, kind.background)
     # Tables are kept here, so that any process can be given a request that names one.
     return compute_here(work) if kind is KeepRequest else compute(work)
 

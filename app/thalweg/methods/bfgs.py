@@ -17,10 +17,10 @@ from thalweg.methods.base.quasi_newton import (
     search_unless_spoilt,
 )
 from thalweg.numerics.line import Line
-from thalweg.numerics.line_search import Search
+from thalweg.numerics.line_search import SearchName
 
 
-def bfgs(f: Objective, p: Vector, estimate: Estimate, line_search: Search) -> Iterator[Step]:
+def bfgs(f: Objective, p: Vector, estimate: Estimate, line_search: SearchName) -> Iterator[Step]:
     g = f.gradient(p)
     while True:
         line = Line(f, p, -estimate.solve(g))

@@ -10,12 +10,12 @@ from thalweg.core.vector import Vector, lost_in_rounding, norm, same
 from thalweg.numerics.exact_search import exact
 from thalweg.numerics.line import Line, Trial, rounding
 
-Search = Literal["exact", "wolfe", "backtracking"]
+SearchName = Literal["exact", "wolfe", "backtracking"]
 
 MOST_WOLFE_TRIALS = 100
 
 
-def search(kind: Search, line: Line, guess: float = 1.0, flatness: float = 0.9) -> Trial:
+def search(kind: SearchName, line: Line, guess: float = 1.0, flatness: float = 0.9) -> Trial:
     """The point that the search settles on, or the best that it saw. Raises `Stuck` if it cannot move."""
     if kind != "backtracking" and not 1e-280 < abs(line.start.slope) < 1e280 and _far_from_unit(line.d):
         found = _search_rescaled(kind, line, flatness)
@@ -40,7 +40,7 @@ def _far_from_unit(d: Vector) -> bool:
     return 1e-300 < length < 1e-10 or 1e10 < length < math.inf
 
 
-def _search_rescaled(kind: Search, line: Line, flatness: float) -> Trial:
+def _search_rescaled(kind: SearchName, line: Line, flatness: float) -> Trial:
     """Along d = −g the slope is −‖g‖², which overflows or underflows long before f does."""
     length = norm(line.d)
     unit = Line(line.f, line.p, line.d / length)
@@ -50,7 +50,7 @@ def _search_rescaled(kind: Search, line: Line, flatness: float) -> Trial:
     return Trial(found.t / length, found.point, found.value, found.slope * length)
 
 
-def worked_move(kind: Search, p: Vector, direction: Equation, t: float) -> list[Equation]:
+def worked_move(kind: SearchName, p: Vector, direction: Equation, t: float) -> list[Equation]:
     """The closing lines of a worked example: the direction, the α that the search found, and the new point."""
     source = {
         "exact": rf"\operatorname{{argmin}}_t \, f(p + t \, {direction.name})",

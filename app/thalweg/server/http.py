@@ -13,7 +13,7 @@ from starlette.types import Receive, Scope, Send
 from thalweg.core import limits
 from thalweg.core.errors import InputError, TooLargeError
 from thalweg.core.text import Text
-from thalweg.dispatch.answers import Work, refusal, whole_result
+from thalweg.dispatch.answers import Computation, refusal, whole_result
 from thalweg.dispatch.messages import check_length, parse
 from thalweg.dispatch.session import Slices, dispatch
 from thalweg.editing.catalogue import Catalogue, catalogue
@@ -130,7 +130,7 @@ class WholeResult(Streamed):
 
     async def _answer(self, scheduler: Scheduler, message: Any) -> None:
         try:
-            await self._relay(scheduler.compute(Work(whole_result, message)))
+            await self._relay(scheduler.compute(Computation(whole_result, message)))
         except InputError:
             # Once it is too late for a status, the body is left unfinished, which is an error to the client.
             if not self._begun:

@@ -16,7 +16,7 @@ from typing import Literal, TypeAlias
 from thalweg.core import limits
 from thalweg.core.errors import InputError
 from thalweg.core.text import Text
-from thalweg.dispatch.answers import Work
+from thalweg.dispatch.answers import Computation
 from thalweg.dispatch.session import Slices
 from thalweg.protocol.errors import BusyError
 from thalweg.server.memory import size_of
@@ -83,7 +83,7 @@ class Scheduler:
         finally:
             self._open[kind] -= 1
 
-    async def compute(self, work: Work) -> Slices:
+    async def compute(self, work: Computation) -> Slices:
         """The answer, a slice each time that the caller is ready for one. Raises `InputError`."""
         number, size = next(self._numbers), size_of(work.message)
         sent: list[bytes] = []
@@ -112,11 +112,11 @@ class Scheduler:
                     if dear and movable:
                         break
 
-    def _was_heavy(self, work: Work) -> bool:
+    def _was_heavy(self, work: Computation) -> bool:
         keys = [(work.owner, work.message["type"]), (work.owner, None)] if work.owner else []
         return any(perf_counter() < self._heavy_until.get(key, 0) for key in keys)
 
-    def _remember_heavy(self, work: Work, *, any_type: bool) -> None:
+    def _remember_heavy(self, work: Computation, *, any_type: bool) -> None:
         if work.owner and self._heavy and not work.background:
             key, now = (work.owner, None if any_type else work.message["type"]), perf_counter()
             self._heavy_until.pop(key, None)

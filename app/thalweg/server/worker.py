@@ -18,7 +18,7 @@ from typing import NamedTuple
 from PIL.Image import DecompressionBombWarning
 
 from thalweg.core.errors import InputError
-from thalweg.dispatch.answers import TURN_SECONDS, Slice, Work, advance
+from thalweg.dispatch.answers import TURN_SECONDS, Computation, Slice, advance
 from thalweg.dispatch.warm_up import warm_up
 from thalweg.protocol.errors import BusyError
 from thalweg.server.restart import without_repeats
@@ -34,7 +34,7 @@ class Order(NamedTuple):
     """A turn for job `number`. Its first brings the `work`, and the replies `sent` by an earlier attempt."""
 
     number: int
-    work: Work | None = None
+    work: Computation | None = None
     sent: tuple[bytes, ...] = ()
     busy: bool = False
     abandoned: tuple[int, ...] = ()

@@ -17,7 +17,7 @@ from thalweg.core.text import Text
 from thalweg.core.vector import Vector, norm
 from thalweg.methods.base.method import Method
 from thalweg.numerics.line import Line, Trial
-from thalweg.numerics.line_search import Search, guess_from, search, worked_move
+from thalweg.numerics.line_search import SearchName, guess_from, search, worked_move
 
 WOLFE_FLATNESS = 0.9
 
@@ -58,7 +58,7 @@ class QuasiNewton(Method):
     line_search: Literal["exact", "wolfe"] = Field("wolfe", description="How the length of each step is found.")
 
 
-def search_unless_spoilt(kind: Search, line: Line, estimate: Estimate) -> Trial | None:
+def search_unless_spoilt(kind: SearchName, line: Line, estimate: Estimate) -> Trial | None:
     """None where the search fails and the estimate may be to blame, as rounding or a kink can spoil it."""
     try:
         return search(kind, line, guess_from(line, None) if estimate.fresh else 1.0, WOLFE_FLATNESS)
@@ -80,7 +80,7 @@ def scale_of(y: Vector, curvature: float) -> float:
 
 
 def explain_step(
-    kind: Search, line: Line, found: Trial, new_g: Vector, estimate: Estimate, learnt: Estimate
+    kind: SearchName, line: Line, found: Trial, new_g: Vector, estimate: Estimate, learnt: Estimate
 ) -> Explanation:
     p, g, point = line.p, line.g, found.point
     *before, direction = estimate.worked_direction(Term.of("g", g))

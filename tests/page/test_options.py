@@ -1,0 +1,12 @@
+import pytest
+
+from thalweg import GradientDescent
+
+
+@pytest.mark.parametrize("schedule", ["constant", "step", "cosine"])
+def test_the_form_shows_the_options_that_apply(tab, schedule):
+    page = tab(f"formula=x^2%2By^2&start=1,1&m=gd:schedule={schedule}").page
+    form = page.locator(".form", has_text="schedule").first
+    method = GradientDescent(schedule=schedule)
+    for option in ("period", "drop", "warmup", "batch_size"):
+        assert (option.replace("_", " ") in form.text_content()) == method.applies(option, fits_data=False)
