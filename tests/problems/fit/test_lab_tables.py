@@ -76,6 +76,10 @@ SAME_POINTS = {
     "statistics in Polish": f"kto,x,y\n{NAMED}Najmniej,3,7.5\nŚrednia,6,12.6\nOdchylenie,2.94,4.75",
     "mean under trials": "Trial,u,v\n" + rows("{n},{x},{y}") + "Keskiarvo,6,12.6",
     "mean under x": f"x,y\n{CSV}Media,12.6",
+    "deviation alone": f"who,x,y\n{NAMED}\nOdch.,2.94,4.7504",
+    "totals and a mean": "who,x,y,z,w\n" + rows("{who},{x},{y},{y},{n}") + "Summa,24,50.4,50.4,2.5",
+    "labelled comment": "# Columns: y x\n" + rows("{y} {x}"),
+    "comment with tabs": "#\ty\tx\n" + rows("{y}\t{x}"),
     "total first": f"land,x,y\nWelt,24,50.4\n{NAMED}",
     "total of more rows": f"who,x,y\n{NAMED}Total,90,200",
     "subtotals": "g,x,y\n,3,7.5\n,5,10.9\nYht.,8,18.4\n,6,13.2\n,10,18.8\nYht.,16,32",
@@ -204,6 +208,11 @@ def test_one_line_says_how_the_table_was_read():
         "x is “Load”; y is “Length”. 4 rows were used. Left out: line 1 (above the data); line 7 (a missing value); "
         "line 8 (a summary of other rows); line 10 (a note, or hidden)."
     ]
+
+
+def test_the_line_stays_short():
+    data = "x,y\n" + "".join(f"{x},{'' if x % 2 else x * x}\n" for x in range(99))
+    assert FitProblem(model=LINE, data=data).notes()[0].endswith("lines 3, 5, 7, 9, 11 and 44 more (a missing value).")
 
 
 def test_a_link_carries_only_what_is_fitted_and_gives_the_same_runs():

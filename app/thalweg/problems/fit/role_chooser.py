@@ -58,7 +58,10 @@ class RoleChooser:
         self._roles = other
 
     def _answer(self, roles: Roles) -> Answer:
-        return Answer(roles.described(), {"columns": self.pinned(roles)})
+        return Answer(
+            Text("{roles}, to find {parameters}", roles=roles.described(), parameters=", ".join(roles.parameters)),
+            {"columns": self.pinned(roles)},
+        )
 
     def _free_constants(self) -> None:
         """A column of accelerations called a must not take the slope from y = a*x + b."""
@@ -75,7 +78,9 @@ class RoleChooser:
         ]
         choices = self._choices | dict.fromkeys(names)
         if inputs and names and (other := self._attempt(choices, self._spare)):
-            is_sure = other.observed.name in names and bool(roles and inputs[0] in roles.parameters)
+            is_sure = (other.observed.name in names or {*names} <= CONSTANTS) and bool(
+                roles and inputs[0] in roles.parameters
+            )
             self._settle(other, is_sure, Text("Is {name} a parameter, or the column of that name?", name=names[0]))
             self._choices = choices
 

@@ -75,7 +75,7 @@ def reading_note(fit: PreparedFit, is_turned: bool) -> Text:
     )
     note = Text("{roles}. {rows}", roles=roles, rows=rows)
     if is_turned:
-        note = Text("{note} Each variable was read from a row.", note=note)
+        note = Text("{note} The data was rearranged into columns.", note=note)
     skipped, first = fit.table.skipped, fit.table.lines[0]
     reasons = {
         Text("above the data"): [each.line for each in skipped if each.line < first and not each.is_total],
@@ -110,8 +110,8 @@ def _role(name: str, column: Column, series: Series) -> Text:
 def _lines(lines: Sequence[int]) -> Text:
     if len(lines) == 1:
         return Text("line {line}", line=lines[0])
-    runs = np.split(lines, np.flatnonzero(np.diff(lines) > 1) + 1)
-    shown = ", ".join(f"{run[0]}–{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs[:SHOWN_ITEMS])
-    if more := sum(map(len, runs[SHOWN_ITEMS:])):
+    *runs, rest = np.split(lines, [*(np.flatnonzero(np.diff(lines) > 1) + 1)[:SHOWN_ITEMS], len(lines)][:SHOWN_ITEMS])
+    shown = ", ".join(f"{run[0]}–{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
+    if more := len(rest):
         return Text("lines {lines} and {count} more", lines=shown, count=f"{more:,}")
     return Text("lines {lines}", lines=shown)

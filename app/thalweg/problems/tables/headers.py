@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise, zip_longest
+from itertools import dropwhile, pairwise, zip_longest
 
 import numpy as np
 
@@ -32,12 +32,14 @@ def headers_of(row: Record, sample: Sequence[Record], lines: Sequence[str], sepa
         " ".join(cell.split()) for cell in (re.sub(r"^[#%]+\s*(?=\w)|^#\s*(?=\S)", "", row.cells[0]), *row.cells[1:])
     ]
     if separator != " ":
+        if cells[0] == "#" and len(cells) == width + 1:
+            return cells[1:]
         if len(cells) == width - 1 > 1 and _has_row_names(line, sample, separator):
             return ["", *cells]
         return None if width > 1 and is_title(cells) else cells
     cells = with_units_joined(cells)
     # A comment's mark, or a label such as “Data:”.
-    words = cells[1:] if cells and re.fullmatch(r"[#%!;/]+|.*:", cells[0]) else cells
+    words = [*dropwhile(re.compile(r"[#%!;/]+|.*:").fullmatch, cells)]
     if aligned := _aligned(line, [lines[each.line - 1] for each in sample], width):
         return aligned
     if len(words) == width:

@@ -37,7 +37,7 @@ def ambiguous(question: Text, answers: Sequence[Answer], literal: Answer | None 
     """The page shows the question with a button for each answer. Elsewhere the message says what to set."""
     (field,) = answers[0].settings
     options = [
-        Text("{value} for “{label}”", value=json.dumps(answer.settings[field], ensure_ascii=False), label=answer.label)
+        Text("{value} ({label})", value=json.dumps(answer.settings[field], ensure_ascii=False), label=answer.label)
         for answer in answers
     ]
     either = reduce(lambda first, second: Text("{first}, or {second}", first=first, second=second), options)

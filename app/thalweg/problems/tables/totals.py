@@ -4,7 +4,6 @@ import math
 import re
 from collections.abc import Sequence
 from decimal import Decimal
-from itertools import groupby
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,8 +14,10 @@ from thalweg.problems.tables.table import Column
 # The most rows of statistics that are looked for under a table, and the most groups with rows of their own.
 LAST_ROWS = 10
 GROUPS = 200
-# The chance of a coincidence below which a row is taken for a summary, and below which the user is asked.
+# The chance of a coincidence below which a labelled row is taken for a summary, and below which the user is asked.
 SURE, SUSPECT = 1e-3, 0.02
+# What a number that is not the statistic of the others in its row does to that chance.
+MISS = 30
 # The total of a table that shows only some of its rows equals nothing, so only its label can give it away.
 TOTAL = re.compile(r"(?i)(?:(?:grand |sub)?totals?|sum|summe|gesamt|mean|average|合计|总计|平均值?)\s*[:：]?")
 
@@ -25,74 +26,79 @@ def find_totals(columns: Sequence[Column]) -> tuple[list[int], list[int]]:
     """The rows that surely are summaries, and those that may be."""
     numeric = [column for column in columns if column.numeric]
     values = np.column_stack([column.values for column in numeric])
-    count, leading = len(values), [column for column in columns if column.number <= numeric[0].number]
-    worded = [np.isnan(column.values) & ~column.missing for column in leading]
-    # A word stands out where the other rows have a number or nothing.
+    count, labels = len(values), [_labels(column) for column in columns if column.number <= numeric[0].number]
+    # A label stands out where the other rows have a number or nothing.
     marked = np.zeros(count, dtype=bool)
-    for words in worded:
-        marked |= (
-            words & (~words).sum().astype(bool) & (words.sum() <= max(count / 2, LAST_ROWS * (not words[:2].any())))
-        )
-    marked &= ~np.isnan(values).all(axis=1)
-    named = [count - 1] if any(TOTAL.fullmatch(column.cells[-1]) for column in columns) and count > 1 else []
+    for has_label in labels:
+        if has_label.sum() <= (count / 2 if has_label[:2].any() else max(count / 2, LAST_ROWS)):
+            marked |= has_label & ~np.isnan(values).all(axis=1)
+    named = [count - 1] if count > 1 and any(TOTAL.fullmatch(column.cells[-1]) for column in columns) else []
     marked[named] = True
+    is_labelled = any(has_label.any() for has_label in labels) or any(column.has_dates for column in columns)
     with np.errstate(all="ignore"):
         sure, suspect = _marked_totals(values, marked)
-        if sure or suspect or named:
+        if sure or suspect:
             return sorted({*sure, *named}), [row for row in suspect if row not in named]
-        is_labelled = any(words.any() for words in worded)
         rows, chance = _last_rows(values, LAST_ROWS if is_labelled else 1)
         # Some tables start with their total.
-        if not rows and is_labelled and count > 3:
-            rows, chance = [0], _chance(values[0], values[1:], only_sums=True)
-    if is_labelled and chance < SURE:
-        return rows, []
+        if not rows and is_labelled and count > 3 and (values[0] > values[1:]).all():
+            rows, chance = [0], _chance(values[0], values[1:])
+    if named or (is_labelled and chance < SURE):
+        return sorted({*rows, *named}), []
     return [], rows if chance < SUSPECT else []
+
+
+def _labels(column: Column) -> NDArray[np.bool_]:
+    """Among numbers, a cell such as 4b or “about 3” is no label."""
+    has_label = np.isnan(column.values) & ~column.missing
+    if column.numeric:
+        has_label[has_label] = [not re.search(r"\d", column.cells[row]) for row in np.flatnonzero(has_label).tolist()]
+    return has_label
 
 
 def _marked_totals(values: Matrix, marked: NDArray[np.bool_]) -> tuple[list[int], list[int]]:
     """Each run of marked rows is compared with the group above it, and the last run with the whole table too."""
+    edges = np.flatnonzero(np.diff(marked, prepend=False, append=False)).reshape(-1, 2).tolist()
     sure: list[int] = []
-    runs = [
-        [row for _, row in run]
-        for _, run in groupby(enumerate(np.flatnonzero(marked).tolist()), lambda pair: pair[1] - pair[0])
-    ]
     top = 0
-    for run in runs if len(runs) <= GROUPS else ():
-        group = values[top : run[0]][~np.isin(np.arange(top, run[0]), sure)]
-        if run[-1] == len(values) - 1 and len(run) <= LAST_ROWS:
-            bases = (group, values[~marked])
-            if any(_is_statistic(values[row], base) for row in run for base in bases):
+    for first, end in edges if len(edges) <= GROUPS else ():
+        run, group = range(first, min(end, first + LAST_ROWS)), values[top:first]
+        if run.stop == len(values):
+            if any(_is_statistic(values[row], base) for row in run for base in (group, values[~marked])):
                 return [*sure, *run], []
-            # Labels in the rows above are those of groups.
-            return sure, run if len(runs) == 1 and run[0] > 1 else []
-        found = [row for row in run[:LAST_ROWS] if _chance(values[row], group, fewest=2) < SUSPECT]
-        if found:
-            sure += [
-                row for row in run[:LAST_ROWS] if row in found or _is_statistic(values[row], group, extremes=False)
-            ]
-        top = run[0]
+            # Where rows above have labels too, they are those of groups.
+            return sure, [*run] if len(edges) == 1 and first > 1 else []
+        found = [row for row in run if _chance(values[row], group) < SUSPECT]
+        sure += found
+        top = found[-1] + 1 if found else first
     return sure, []
 
 
 def _last_rows(values: Matrix, most: int) -> tuple[list[int], float]:
     """The last rows that are all statistics of those above, and the chance that this is a coincidence."""
-    for top in range(max(len(values) - most, 3), len(values)):
-        if all(_is_statistic(row, values[:top], every=True) for row in values[top:]):
-            chance = math.prod(_chance(row, values[:top]) for row in values[top:])
+    for top in range(max(len(values) - most, 2), len(values)):
+        if all(_is_statistic(row, values[:top]) for row in values[top:]):
+            # In even steps, the third row is the sum of the first two.
+            chance = math.prod(_chance(row, values[:top]) for row in values[top:]) * (MISS if top == 2 else 1)
             if chance < SUSPECT:
                 return [*range(top, len(values))], chance
     return [], 1.0
 
 
-def _unit(value: float) -> float:
-    """Of the last digit that is written."""
-    return 10.0 ** min(int(Decimal(repr(float(value))).normalize().as_tuple().exponent), 0)
+def _unit(value: float, column: Vector) -> float:
+    """Of the last digit that is not 0. A whole number may have lost its zeros, so its column has a say."""
+    numbers = [value] if value % 1 else [value, *column[:LAST_ROWS].tolist()]
+    return 10.0 ** min(int(Decimal(repr(number)).normalize().as_tuple().exponent) for number in numbers)
 
 
-def _slack(value: float, count: int = 1) -> float:
-    """How far rounding may have moved a statistic. A total may be of `count` fractions that are shown rounded."""
-    return _unit(value) / 2 * (math.sqrt(count) if value % 1 else 1) + 1e-9 * abs(value)
+def _matches(value: float, column: Vector) -> NDArray[np.bool_]:
+    """Whether the value is the rounded sum, mean, deviation or median, and then each of the rarer statistics."""
+    size, deviation = len(column), column.std(ddof=1)
+    usual = [column.sum(), column.mean(), deviation, np.median(column)]
+    rarer = [column.std(), deviation**2, deviation / math.sqrt(size), column.min(), column.max(), np.ptp(column), size]
+    slack = np.full(len(usual + rarer), min(_unit(value, column), 1) / 2 + 1e-9 * abs(value))
+    slack[0] *= math.sqrt(size) if value % 1 else 1  # The terms of a sum may be shown rounded too.
+    return np.asarray(np.abs(np.subtract(usual + rarer, value)) <= slack)
 
 
 def _pairs(row: Vector, base: Matrix) -> list[tuple[float, Vector]]:
@@ -100,32 +106,23 @@ def _pairs(row: Vector, base: Matrix) -> list[tuple[float, Vector]]:
     return [(value, column) for value, column in pairs if not math.isnan(value) and len(column) > 1]
 
 
-def _is_statistic(row: Vector, base: Matrix, every: bool = False, extremes: bool = True) -> bool:
-    """Whether most of the row's numbers, or every one, are statistics of their columns."""
-    matched = []
-    for value, column in _pairs(row, base):
-        size, deviation = len(column), column.std(ddof=1)
-        known = [column.mean(), deviation, column.std(), deviation**2, deviation / math.sqrt(size)]
-        known += [column.min(), column.max(), np.ptp(column), np.median(column), size] if extremes else []
-        is_sum = abs(value - column.sum()) <= _slack(value, size)
-        matched.append(is_sum or np.abs(np.subtract(known, value)).min() <= _slack(value))
-        if every and not matched[-1]:
-            return False
-    return 2 * sum(matched) > len(matched)
+def _is_statistic(row: Vector, base: Matrix) -> bool:
+    """Whether most of the row's numbers are statistics of their columns. A few of them are enough to tell."""
+    matched = [_matches(value, column).any() for value, column in _pairs(row[:LAST_ROWS], base[:, :LAST_ROWS])]
+    return bool(2 * sum(matched) > len(matched))
 
 
-def _chance(row: Vector, base: Matrix, fewest: int = 3, only_sums: bool = False) -> float:
-    """Roughly, how often an ordinary row would be this close to the sums or the means of all its columns."""
-    pairs = _pairs(row, base)
-    if len(base) < fewest or len(pairs) < 2:
-        return 1.0
-    of_sums = of_means = 1.0
-    for value, column in pairs:
-        size, spread, miss = len(column), column.std(), abs(value - column.mean())
-        of_sums *= (
-            min(_unit(value) / abs(value or 1), 1) if abs(value - column.sum()) <= _slack(value, size) else math.inf
-        )
-        # A mean that needed no rounding is a closer hit.
-        width = _unit(value) / (size if value and miss <= 1e-9 * abs(value) else 1)
-        of_means *= min(width / spread, 1) if miss <= _slack(value) else math.inf
-    return min(of_sums, 1.0 if only_sums else of_means, 1.0)
+def _chance(row: Vector, base: Matrix) -> float:
+    """Roughly, how often an ordinary row would come this close to one usual statistic in its columns."""
+    pairs = _pairs(row[:LAST_ROWS], base[:, :LAST_ROWS])
+    hits = np.array([_matches(value, column)[:4] for value, column in pairs]).reshape(-1, 4)
+    chances = np.ones(4)
+    for hit, (value, column) in zip(hits, pairs, strict=True):
+        # Round numbers meet more easily, and a mean that needed no rounding is a closer hit.
+        unit, spread = _unit(value, column), column.std()
+        is_exact = value != 0 and math.isclose(value, column.mean())
+        widths = unit / np.array([abs(value), spread * (len(column) if is_exact else 1), spread, spread])
+        # A median that is one of the values above may as well be that value once more.
+        widths[3] = 1 if value in column else widths[3]
+        chances *= np.where(hit, np.fmin(widths, 1), MISS)
+    return float(chances[hits.sum(axis=0) >= 2].min(initial=1.0))
