@@ -247,7 +247,7 @@ def _least(problem: FitProblem, truth: Vector, noise: float) -> float:
     # Huber's loss with no outliers is the squared one, and keeps a residual for each row even of a line.
     f, plain = problem.objective(), problem.model_copy(update={"loss": "huber", "threshold": 1e100}).objective()
     # In these coordinates a unit moves the curve by about the noise, in any direction.
-    J = np.nan_to_num(plain.residuals(truth)[1])
+    J = plain.residuals(truth)[1]
     scales = abs(J).max(axis=0)
     axes = np.linalg.pinv(np.linalg.qr(J / scales, mode="r")) / scales[:, None] * noise
     if problem.loss == "logistic":
@@ -255,7 +255,7 @@ def _least(problem: FitProblem, truth: Vector, noise: float) -> float:
     found = least_squares(
         lambda u: (plain.predict(truth + axes @ u) - f.observed) / noise,
         np.zeros(len(truth)),
-        lambda u: np.nan_to_num(plain.residuals(truth + axes @ u)[1]) @ axes * f.row_count**0.5 / noise,
+        lambda u: plain.residuals(truth + axes @ u)[1] @ axes * f.row_count**0.5 / noise,
         loss={"squared": "linear", "huber": "huber", "absolute": "soft_l1"}[problem.loss],
         f_scale=2 if problem.loss == "huber" else 0.01,
         max_nfev=200,

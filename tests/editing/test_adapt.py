@@ -28,6 +28,7 @@ def test_an_examples_start_does_not_carry_over_and_gauss_newton_joins(line, fiel
     for before in (line, dragged):
         scene = adapted(before, **fields)
         assert (scene.start, names(scene)) == (None, ["gd", "cg", "gauss_newton"])
+        assert (scene.view.run, scene.view.step) == (2, scene.stop.max_steps)
 
 
 def test_an_example_keeps_its_start_under_another_loss(line):

@@ -171,11 +171,18 @@ def test_a_dropped_table_is_fitted_from_a_start_that_follows_the_table_but_not_a
 
     start, *_, end = drop("2000,10\n2010,31\n2020,50\n")
     assert end == pytest.approx([2, -3989.6667])
+    expect(page["data"]).to_contain_text("a = 2, b = −3990")
     page.drag(points(page).last, 0, 40)
     page.until("!state.scene.problem.data.includes('2020,50')")
     page.settle()
     assert page.read("state.runs[0].points[0]") == start
-    assert abs(drop("1,1e-09\n2,3e-09\n3,4e-09\n")[0][0]) < 1e-8
+    chosen = drop("1,1e-09\n2,3e-09\n3,4e-09\n")[0]
+    assert abs(chosen[0]) < 1e-8
+
+    page["start"].press("ArrowRight")
+    page.until(f"state.runs[0]?.points[0][0] > {chosen[0]}")
+    page.page.get_by_role("button", name="Choose the start from the data").press("Enter")
+    page.until(f"state.runs[0]?.points[0][0] === {chosen[0]}")
 
 
 def test_a_question_takes_one_click_and_only_the_tab_keeps_the_whole_table(tab):

@@ -65,13 +65,14 @@ class AdaptRequest(Request):
         for method in old.methods:
             options = _retuned(method, self.rate if method.method == "gd" else None, self.retune, f.fits_data)
             methods += [options] if f.fits_data or not method.fits_only else []
-        if self.example is None and _is_first_own_fit(problem, old) and _may_add_gauss_newton(old):
-            # Real data is mostly so badly scaled that the other methods stop far short of the fit.
-            methods.append({"method": "gauss_newton"})
         same_names = len(old.view.plane) and list(f.variables) == list(old.objective.variables)
         view = old.view.model_dump() | {"window": window, "plane": old.view.plane if same_names else ()}
         if f.fits_data != old.objective.fits_data:
             view |= _view_of_data(old) if f.fits_data else _view_without_data(old.view)
+        if self.example is None and _is_first_own_fit(problem, old) and _may_add_gauss_newton(old):
+            # Real data is mostly so badly scaled that the other methods stop far short of the fit.
+            view |= {"run": len(methods), "step": old.stop.max_steps, "inner": 0}
+            methods.append({"method": "gauss_newton"})
         scene = {"problem": problem, "start": start, "methods": methods, "view": view}
         setup = yield from set_up(read_scene({"stop": old.stop, "seed": old.seed, **scene}))
         if not (setup.scene and isinstance(problem, FormulaProblem)):

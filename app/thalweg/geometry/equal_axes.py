@@ -11,7 +11,7 @@ def equal_axes_limit(f: Objective) -> float | None:
 
     With one variable the other axis is f. A fit's parameters have units of their own, and may differ by orders.
     """
-    return 0 if len(f.variables) == 1 else 12 if f.fits_data else None
+    return 0 if len(f.variables) == 1 else 4 if f.fits_data else None
 
 
 def has_equal_axes(f: Objective, sides: Collection[float]) -> bool:

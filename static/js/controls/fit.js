@@ -75,6 +75,17 @@ function lossField() {
   return { element: h("label", { class: "field" }, h("span", {}, t("loss")), select), refresh };
 }
 
+/** @returns {Control} */
+function startChooser() {
+  const onclick = () => adapt(problem(), complain, { scene: { ...state.scene, start: undefined } });
+  const element = h("button", { type: "button", class: "framed", onclick }, t("Choose the start from the data"));
+  function refresh() {
+    const { start, view } = state.scene;
+    element.hidden = !start || view.locked.includes("start") || builtIn.some(({ data }) => data === problem().data);
+  }
+  return { element, refresh };
+}
+
 function thresholdField() {
   const spec = {
     label: t("threshold"),
@@ -126,6 +137,7 @@ export const fit = {
         () => (problem().loss === "huber" ? [thresholdField()] : []),
       ),
       planeChooser(),
+      group(h("div", { class: "form" }), [startChooser()]),
     ]);
   },
 };

@@ -7,6 +7,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from thalweg.core.vector import Array, Matrix, Vector
 from thalweg.problems.fit.losses import Logistic, Squared
@@ -35,7 +36,7 @@ class Trials(NamedTuple):
     outputs: Array
     costs: Array
 
-    def at(self, *index: Array) -> "Trials":
+    def at(self, *index: NDArray[np.intp]) -> "Trials":
         return Trials(*(each[index] for each in self))
 
     def best(self, count: int) -> "Trials":
@@ -145,7 +146,7 @@ class Search:
         p, curve, _ = (each[0] for each in trials.best(1))
         unit = np.eye(len(p))
 
-        def same(outputs: Array) -> Array:
+        def same(outputs: Array) -> NDArray[np.bool_]:
             return np.asarray(sample.size_of(outputs - curve) <= 1e-3 * sample.spread)
 
         phases = same(sample.outputs(p + 2 * np.pi * unit)) & ~same(sample.outputs(p + unit))
@@ -180,7 +181,7 @@ def damped_steps(columns: Array, b: Array, roots: Array, dampings: Vector) -> Ar
     A = np.zeros((*stack, len(dampings), n + 1, rows + n))
     A[..., :rows] = (whole / scales)[..., None, :, :]
     A[..., range(n), range(rows, rows + n)] = np.sqrt(dampings)[:, None]
-    R = np.linalg.qr(A.swapaxes(-1, -2), mode="r")
+    R = np.asarray(np.linalg.qr(A.swapaxes(-1, -2), mode="r"))
     # A column that depends on earlier ones gets no share, or the two would cancel in huge numbers.
     R[..., range(n), range(n)] += 1e100 * (abs(R[..., range(n), range(n)]) < 1e-12)
     s = np.linalg.solve(R[..., :n, :n], R[..., :n, n:])[..., 0]

@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from thalweg.core.vector import Array, Matrix, Vector
 from thalweg.problems.fit.search.sample import Sample, evaluate, names_in
@@ -32,7 +33,7 @@ class Aim(NamedTuple):
     """
 
     size: Vector
-    by_spread: Array | bool = False
+    by_spread: NDArray[np.bool_] | bool = False
     level: Vector | float | None = None
     exact: bool = False
 
@@ -154,7 +155,7 @@ class Draws:
         """Log-normal, with both figures in powers of ten, and positive in that share of the draws."""
         return 10 ** self._random.normal(middle, deviation, self._count) * np.where(self._chance(positive), 1, -1)
 
-    def _chance(self, share: float) -> Array:
+    def _chance(self, share: float) -> NDArray[np.bool_]:
         return np.asarray(self._random.random(self._count) < share)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from thalweg.core.vector import Array, Matrix, Vector
 from thalweg.problems.fit.losses import Logistic
@@ -40,7 +41,7 @@ class Sample:
         chances = self.weights * (1 + (deviations / self.spread) ** 2)
         self._chances = chances / chances.sum()
 
-    def pick(self, shares: Vector) -> Array:
+    def pick(self, shares: Vector) -> NDArray[np.intp]:
         """The row for each number between 0 and 1."""
         return np.minimum(np.searchsorted(self._chances.cumsum(), shares), self.count - 1)
 

@@ -29,7 +29,9 @@ def chosen_start(model: FitModel, rows: Matrix) -> Vector:
     centre = best
     if isinstance(model.loss, Logistic):
         # Classes that do not overlap have no best fit, only ever steeper ones.
-        centre = np.where(search.linear, best / max(sample.size_of(sample.outputs(best)) / (2 * CLASS_ODDS), 1), best)
+        centre = np.where(
+            search.linear, best / max(float(sample.size_of(sample.outputs(best))) / (2 * CLASS_ODDS), 1), best
+        )
     # A small wave on a steep trend is lost long before the curve has moved by the data's spread.
     relief = min(sample.spread, float(np.median(search.misses or np.inf)))
     for distance in DISTANCES:
@@ -67,7 +69,7 @@ def _rounded(p: Vector, room: Vector, J: Matrix) -> Vector:
 
     So over Unix times a line's slope gets one digit, and its intercept as many as that slope needs.
     """
-    R = np.linalg.qr(np.vstack([J * room, np.eye(len(p))])[:, ::-1], mode="r")[::-1, ::-1]
+    R = np.asarray(np.linalg.qr(np.vstack([J * room, np.eye(len(p))])[:, ::-1], mode="r"))[::-1, ::-1]
     rounded = p.copy()
     for j in range(len(p)):
         wanted = p[j] - room[j] * (R[j, :j] @ ((rounded - p) / room)[:j]) / R[j, j]
