@@ -11,7 +11,7 @@ from thalweg.methods.hessian_free import HessianFree
 from thalweg.problems.families import FamilyProblem
 from thalweg.runs.driver import Driver
 from thalweg.scene.plane import plane_for
-from thalweg.verdicts.shape import FORMED_DIMENSIONS
+from thalweg.verdicts.local_model import FORMED_DIMENSIONS
 
 N = 2 * FORMED_DIMENSIONS
 

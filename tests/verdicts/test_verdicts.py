@@ -29,11 +29,10 @@ def kinds(formula, start, methods=EVERY, steps=60):
         ("1/x^2 + (y-1)^2", (1e-9, 1)),
         ("log(x^2 + y^2)", (1, 2)),
         ("sqrt(x) + y^2", (1, 1)),
-        ("sqrt(x^2 + y^2)", (1, 2)),
-        ("abs(x) + y^2", (0, 0)),
+        ("abs(x) + y^3 + y", (0, 0)),
         ("x^2 + floor(x) + y^2", (0.7, 1)),
         ("1/(1 + x^2 + y^2)", (1, 1)),
-        ("abs(x)", (1.3,)),
+        ("abs(x) + 2x", (1.3,)),
     ],
 )
 def test_no_stationary_point_is_found_where_there_is_none(formula, start):
@@ -99,7 +98,17 @@ def test_a_minimum_is_reached_at_any_scale(formula, start, end, method):
     ("formula", "start", "method", "kind", "words"),
     [
         ("x^2 + y^2 - abs(x)", (0, 0), "gd", "stalled", "kink"),
-        ("sqrt((x-1)^2 + y^2)", (4, 2), "cg", "stalled", "kink"),
+        ("sqrt((x-1)^2 + y^2)", (4, 2), "cg", "minimum", "at (1, 0) in 1 step. It is a kink"),
+        ("abs(x) + y^3", (0, 0), "gd", "stalled", "kink"),
+        ("abs(x + y)", (1, 0.5), "cg", "flat", "a kink at (0.25, −0.25)"),
+        ("sqrt(abs(x)) + sqrt(abs(y))", (0, 0), "gd", "minimum", "kink"),
+        ("x^2 + floor(x)", (0.7,), "cg", "stalled", "jumps"),
+        ("(x - 1e-30)^2", (1,), "newton", "minimum", "at 1e−30"),
+        ("(x - 1000000.5)^2", (1000003,), "gd", "minimum", "at 1000000.5"),
+        ("(x+y-1)^2 + (x-y-1)^2", (3, 0), "cg", "minimum", "at (1, 0)"),
+        ("exp(x) - 1 - x", (0,), "gd", "minimum", "Started on a minimum at 0"),
+        ("1e16(x-y)^2 + (x+y-1)^2", (0.5, 0.5), "gd", "minimum", "(0.5, 0.5)"),
+        ("x^4 - 4x^3 + 6x^2 - 4x + 1", (3,), "newton", "flat", "at 1 "),
         ("(x+1)^2 + y^2 + x^2.5", (1, 1), "cg", "stalled", "edge"),
         ("log((x-1)^2 + y^2)", (2, 2), "cg", "diverged", "without bound"),
         ("-1/((x-1)^2 + y^2)", (2, 2), "steepest", "diverged", "without bound"),
@@ -125,7 +134,7 @@ def test_a_minimum_is_reached_at_any_scale(formula, start, end, method):
         ("exp(x) + y^2", (0, 1), "cg", "diverged", "down a tail"),
         ("tanh(x)", (0,), "cg", "diverged", "down a tail"),
         ("exp(x+y) + (x-y)^2", (1.3, 0.7), "newton", "diverged", "down a tail"),
-        ("exp(2x-y) + (x+2y-1)^2", (1.3, 0.7), "bfgs", "diverged", "down a tail"),
+        ("exp(2x-y) + (x+2y-1)^2", (1.3, 0.7), "newton", "diverged", "down a tail"),
         ("x^2 - 2x*y + y^2 + exp(x+y) + 5", (2, 0.7), "cg", "diverged", "down a tail"),
         ("1/(1 + (x+y)^2) + (x-y)^2", (1.3, 0.7), "nelder_mead", "diverged", "down a tail"),
         ("-exp(-(x+y)^2) + (x-y)^2", (20, 21), "cg", "stalled", "plateau"),
@@ -146,11 +155,11 @@ def test_the_verdict_says_what_happened(formula, start, method, kind, words):
 
 @pytest.mark.parametrize("steps", [30, 50, 500])
 @pytest.mark.parametrize("method", ["bfgs", "lbfgs", *INNER_CG])
-def test_ackleys_tip_is_a_kink_however_soon_the_steps_run_out(method, steps):
+def test_ackleys_tip_is_a_minimum_however_soon_the_steps_run_out(method, steps):
     ackley = "20 + e - 20exp(-0.2sqrt((x^2 + y^2)/2)) - exp((cos(2pi*x) + cos(2pi*y))/2)"
     result = run(ackley, (0.3, 0.2), method, steps)
     assert result.final == pytest.approx([0, 0], abs=1e-7)
-    assert result.verdict.kind == "stalled"
+    assert result.verdict.kind == "minimum"
     assert "kink" in result.verdict.message
 
 

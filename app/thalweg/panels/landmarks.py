@@ -14,7 +14,6 @@ from thalweg.runs.result import Points
 from thalweg.scene.view import Window
 from thalweg.verdicts.curvature import Kind
 from thalweg.verdicts.stationary import classify
-from thalweg.verdicts.surroundings import on_kink
 
 NEWTON_STEPS = 70
 # Steps with no arrival after which the stragglers are given up.
@@ -104,9 +103,10 @@ class LandmarksRequest(Request):
         left, right, bottom, top = self.window
         seeds = nodes(corners_of(self.window), *((SEEDS, SEEDS) if size == 2 else (10 * SEEDS, 1)))[:, :size]
         span = right - left
+        lengths = np.array([span, top - bottom][:size])
         landmarks = []
         for p in stationary_points(f, seeds, np.full(len(seeds), span / SEEDS)):
             x, y = p.tolist() if size == 2 else (float(p[0]), f.value(p))
-            if left <= x <= right and bottom <= y <= top and not on_kink(f, p, min(span, 1.0) + np.abs(p)):
-                landmarks.append(Landmark(classify(f, p, min(span, 1.0)), (x, y)))
+            if left <= x <= right and bottom <= y <= top and (kind := classify(f, p, lengths)):
+                landmarks.append(Landmark(kind, (x, y)))
         return landmarks

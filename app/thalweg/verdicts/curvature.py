@@ -6,79 +6,66 @@ from typing import Literal
 
 import numpy as np
 
-from thalweg.core.vector import EPSILON, Matrix, Vector, dot, peak
+from thalweg.core.vector import EPSILON, Matrix, Vector, peak
 
 Kind = Literal["minimum", "saddle", "maximum", "flat"]
 
-# Eigenvalues below this share of the largest are rounding.
-SINGULAR = 1e-13
+# Eigenvalues below this many times the precision, as a share of the largest, are rounding.
+SINGULAR = 500
 # A curvature that changes by more than this share close to a point cannot name it.
 STEADY = 0.1
 
 
-def kind_of(eigenvalues: Vector, floor: float) -> Kind:
-    """The kind for eigenvalues in rising order."""
-    lowest, highest = eigenvalues.item(0), eigenvalues.item(-1)
+def kind_of(eigenvalues: Vector, floor: float = 0.0) -> Kind:
+    values = eigenvalues.tolist()
+    lowest, highest = min(values), max(values)
     if lowest < -floor and highest > floor:
         return "saddle"
     return "minimum" if lowest > floor else "maximum" if highest < -floor else "flat"
 
 
 class Curvature:
-    """H with its diagonal scaled to ±1, so that a badly scaled minimum does not look flat."""
+    """H with its diagonal scaled to ±1, so that a badly scaled minimum does not look flat.
 
-    def __init__(self, H: Matrix) -> None:
+    The columns of `axes` are conjugate, and `bends` holds dᵀHd for each. Along a `soft` one rounding hides it, and
+    it is 0 until it has been measured in another way.
+    """
+
+    def __init__(self, H: Matrix, epsilon: float = EPSILON) -> None:
         sizes = np.abs(H)
         largest = peak(sizes)
         self.known = math.isfinite(largest)
         if not self.known:
             H, sizes, largest = np.zeros_like(H), np.zeros_like(H), 0.0
-        self.H, self._sizes = H, sizes
+        self.H, self.sizes = H, sizes
         units = sizes.diagonal()
         if not min(units.tolist()) > 1e-30 * largest:
-            # An entry that is negligible beside its row, as in xy + 10⁻³⁰x², must not set the scale. Along a
-            # coordinate with an empty row f is straight, and no slope there is negligible.
-            rows = sizes.max(axis=1)
-            stand_ins = np.where(rows > 0, largest, 1e-100 * largest or 1.0)
-            units = np.where(units > 1e-30 * rows, units, stand_ins)
+            # An entry that is negligible beside its row, as in xy + 10⁻³⁰x², must not set the scale.
+            units = np.where(units > 1e-30 * sizes.max(axis=1), units, largest or 1.0)
         self.scale = 1 / np.sqrt(units)
         column = self.scale[:, None]
-        self.eigenvalues, self.axes = np.linalg.eigh(column * H * self.scale)
-        self.floor = SINGULAR * max(-self.eigenvalues.item(0), self.eigenvalues.item(-1), 0.0)
-        self.kind = kind_of(self.eigenvalues, self.floor)
-        self._frame = column * self.axes
-        self._curved = [abs(value) > self.floor for value in self.eigenvalues.tolist()]
-        self._bounded = self.eigenvalues
-        if not all(self._curved):
-            # Along a direction with no curvature any real slope puts the stationary point very far away.
-            self._bounded = np.where(self._curved, self.eigenvalues, self.floor or 1e-300)
+        self.bends, axes = np.linalg.eigh(column * H * self.scale)
+        self.axes = column * axes
+        self.soft = np.abs(self.bends) <= SINGULAR * epsilon * max(-self.bends.item(0), self.bends.item(-1))
+        self.has_soft = True in self.soft.tolist()
+        if self.has_soft:
+            self.bends[self.soft] = 0.0
 
     def newton_step(self, g: Vector) -> Vector:
-        return np.asarray(self._frame.dot(g.dot(self._frame) / -self._bounded))
+        """It leaves out the directions that have no curvature."""
+        bends = np.where(self.bends, self.bends, math.inf) if self.has_soft else self.bends
+        return np.asarray(self.axes.dot(g.dot(self.axes) / -bends))
 
-    def split_newton_step(self, g: Vector, p: Vector) -> tuple[Vector, Vector]:
-        """The step at p in two parts. The second comes from slopes without curvature that may be only rounding."""
-        slopes = g.dot(self._frame)
-        noise = 4 * EPSILON * (self._sizes.dot(np.abs(p)) + np.abs(g)).dot(np.abs(self._frame))
-        sure, lengths = (np.abs(slopes) > noise) | self._curved, slopes / -self._bounded
-        return self._frame[:, sure].dot(lengths[sure]), self._frame[:, ~sure].dot(lengths[~sure])
-
-    def level_part(self, d: Vector) -> Vector:
-        """d's part along the directions that have no curvature."""
-        level = self.axes[:, np.logical_not(self._curved)]
-        return np.asarray(self.scale * level.dot((d / self.scale).dot(level)))
-
-    def rounding(self, p: Vector, d: Vector) -> float:
-        """How far rounding in the curved terms can move the slope along d at p."""
-        return 4 * EPSILON * dot(self._sizes.dot(np.abs(p)), np.abs(d))
-
-    @cached_property
-    def unit_axes(self) -> Matrix:
-        """A column for each direction that has curvature. They are conjugate, and each has dᵀHd = ±1."""
-        axes: Matrix = self._frame / np.sqrt(np.abs(self._bounded))
-        return axes if all(self._curved) else axes[:, self._curved]
+    def soft_part(self, d: Vector) -> Vector:
+        soft = self.axes[:, self.soft]
+        return np.asarray(soft.dot((d / self.scale / self.scale).dot(soft)))
 
     def resembles(self, H: Matrix) -> bool:
-        """Whether another H is within `STEADY` of this one in every direction that has curvature."""
-        change = self.unit_axes.T.dot(H - self.H).dot(self.unit_axes)
+        """Whether another H is within `STEADY` of this one along the axes that are not soft."""
+        change = self._unit_axes.T.dot(H - self.H).dot(self._unit_axes)
         return all(sum(map(abs, row)) <= STEADY for row in change.tolist())
+
+    @cached_property
+    def _unit_axes(self) -> Matrix:
+        axes: Matrix = self.axes / np.sqrt(np.abs(self.bends))
+        return axes[:, ~self.soft] if self.has_soft else axes

@@ -16,17 +16,17 @@ class CycleWatch:
         self.forget()
 
     def forget(self) -> None:
-        self._slope = math.nan
+        self._gradient_norm = math.nan
         self._next = self._since = self._first_return = 0
 
-    def period(self, row: int, p: Vector, previous: Vector, slope: float) -> int | None:
+    def period(self, row: int, p: Vector, previous: Vector, gradient_norm: float) -> int | None:
         """The cycle's length, once the run has gone round it twice. Once could be chance."""
-        if abs(slope - self._slope) <= 1e-9 * slope and self._is_back(p, norm(p - previous)):
+        if abs(gradient_norm - self._gradient_norm) <= 1e-9 * gradient_norm and self._is_back(p, norm(p - previous)):
             if row - self._since == 2 * self._first_return:
                 return self._first_return
             self._first_return = self._first_return or row - self._since
         if row >= self._next:
-            self._point, self._slope = p, slope
+            self._point, self._gradient_norm = p, gradient_norm
             self._since, self._first_return, self._next = row, 0, row + max(8, row // 2)
         return None
 

@@ -10,32 +10,27 @@ from thalweg.core.step import Step
 from thalweg.core.text import Text
 from thalweg.core.vector import Vector, norm, peak, same
 from thalweg.user_code.faults import MethodFault
-from thalweg.verdicts import verdict
+from thalweg.verdicts import digits, runaway, verdict
 from thalweg.verdicts.cycles import CycleWatch
-from thalweg.verdicts.runaway import (
-    HUGE,
-    blows_up,
-    endless_slope,
-    escape,
-    has_strayed,
-    horizon,
-    ran_away,
-    running_away,
-    sees_bottom,
-)
-from thalweg.verdicts.shape import least_newton_step, shape_at
-from thalweg.verdicts.stationary import examine
-from thalweg.verdicts.surroundings import at_edge, in_pit, on_kink
-from thalweg.verdicts.track import ROUNDING, Track
-from thalweg.verdicts.underflow import underflow_at
+from thalweg.verdicts.finding import Finding
+from thalweg.verdicts.flat import on_tail
+from thalweg.verdicts.history import History
+from thalweg.verdicts.kinks import at_edge, break_at, in_pit
+from thalweg.verdicts.local_model import FormedModel, LocalModel, least_newton_step, model_at
+from thalweg.verdicts.lowest import lowest_point
+from thalweg.verdicts.stationary import stationary_point
+from thalweg.verdicts.surroundings import Surroundings
 from thalweg.verdicts.verdict import Verdict
 
-# A run has arrived when Newton's step is this small a share of each coordinate. A small gradient alone
-# would prove nothing. The looser share is accepted from a run that can get no further.
+# Shares of what the run has covered of each coordinate. It has arrived when the stationary point is this near: a small
+# gradient alone would prove nothing. The looser share is accepted from a run that can get no further.
 ARRIVED = 1e-8
 NEARLY_ARRIVED = 1e-6
-# A run that is out of steps is trapped by a kink if they are below this share, which is as near as `on_kink` looks.
+# Steps below this may be held by a kink, in a run that is out of steps, and in one that is not.
 CREEPING = 1e-7
+TRAPPED = 1e-13
+# While a run can go on, a coordinate that is said to be 0 must look so in its table too.
+ZERO = 1e-7
 MOST_REPEATS = 3
 MOST_IDLE_STEPS = 2000
 
@@ -45,65 +40,71 @@ LOST_IN_ROUNDING = Stuck(Text("its steps are lost in rounding"))
 
 class Judge:
     def __init__(self, f: Objective, start: Vector, needs_gradient: bool) -> None:
-        self._track, self._needs_gradient = Track(f, start), needs_gradient
-        self._horizon = horizon(self._track)
+        self._run, self._needs_gradient = History(f, start), needs_gradient
+        self._horizon = runaway.horizon(start)
         self._repeats = self._idle_steps = 0
         # Looking at H is dear, so it waits for a small enough ‖g‖ or a certain row.
-        self._look_below, self._look_at = math.inf, 0
+        self._look_below, self._look_at, self._review_at = math.inf, 0, 0
+        self._reviewed_value = math.nan
         self._cycles = CycleWatch()
 
-    def observe(self, p: Vector, value: float, g: Vector, slope: float, step: Step) -> Verdict | None:
-        """Take in the next row, with `slope` = ‖g‖. The answer is None while the run should go on."""
-        track = self._track
-        trail, row = track.trail, track.row + 1
-        track.row = row
-        if value == track.value and same(p, trail[-1]):
+    def observe(self, p: Vector, value: float, g: Vector, gradient_norm: float, step: Step) -> Verdict | None:
+        """Take in the next row. The answer is None while the run should go on."""
+        run = self._run
+        row = run.row = run.row + 1
+        if value == run.value and same(p, run.trail[-1]):
             return self._observe_rest(step.idle)
-        previous = trail[-1] if row else p
-        trail.append(p)
+        previous = run.trail[-1] if row else p
+        run.move_to(p, value, g, gradient_norm)
         self._repeats = self._idle_steps = 0
-        track.value, track.g, track.slope = value, g, slope
-        if row == 0:
-            track.first_value, track.first_slope = value, slope
-        if not (math.isfinite(value) and math.isfinite(slope)):
+        if not (math.isfinite(value) and math.isfinite(gradient_norm)):
             return self._without_value()
-        if (slope <= self._look_below or row >= self._look_at) and (ending := self._look()):
+        if (gradient_norm <= self._look_below or row >= self._look_at) and (ending := self._look()):
             return ending
-        if not (size := norm(p)) <= self._horizon and (not size <= HUGE or running_away(track, 3)):
-            return ran_away(track)
+        if not (size := norm(p)) <= self._horizon and (not size <= runaway.HUGE or runaway.running_away(run, 3)):
+            return self._ran_away()
         if step.passing:
             self._cycles.forget()
-        elif period := self._cycles.period(row, p, previous, slope):
-            return self.stuck(LOST_IN_ROUNDING) if track.barely_moves(track.sizes()) else verdict.cycle(row, period)
+        elif period := self._cycles.period(row, p, previous, gradient_norm):
+            if run.barely_moves(TRAPPED):
+                return self.stuck(LOST_IN_ROUNDING)
+            return self._arrival(self._model(), ARRIVED) or verdict.cycle(row, period)
         return None
 
     def stuck(self, cause: Stuck) -> Verdict:
         """The verdict on a run that can get no further."""
-        track = self._track
+        run = self._run
         if isinstance(cause, MethodFault):
             # Whatever the point is like, the author of the method must hear of the fault.
-            return verdict.stalled(track.row, cause.reason)
-        f, p, row, sizes = track.f, track.p, track.row, track.sizes()
-        if ending := self._arrival(sizes, sizes, NEARLY_ARRIVED) or escape(track):
+            return verdict.stalled(run.row, cause.reason)
+        around, lacks_derivative = run.surroundings(), isinstance(cause, NoDerivative)
+        if math.isfinite(run.gradient_norm):
+            model = self._model()
+            if ending := self._arrival(model, NEARLY_ARRIVED, around=around):
+                return ending
+            if run.has_fallen and on_tail(model, around):
+                return verdict.endless_tail(run.row)
+        if runaway.running_away(run, 2) or runaway.has_strayed(run):
+            return self._ran_away()
+        if ending := self._on_break(around):
             return ending
-        if has_strayed(track) and not sees_bottom(track):
-            return ran_away(track)
-        lacks_derivative = isinstance(cause, NoDerivative)
-        if not (row == 0 and lacks_derivative) and on_kink(f, p, sizes):
-            return verdict.kink(row)
         if lacks_derivative:
-            return verdict.undefined(row, cause.reason)
-        return verdict.edge(row) if at_edge(f, p, sizes) else verdict.stalled(row, cause.reason)
+            return verdict.undefined(run.row, cause.reason)
+        return verdict.edge(run.row) if at_edge(around, CREEPING) else verdict.stalled(run.row, cause.reason)
 
     def cut_short(self, ending: Verdict) -> Verdict:
         """The verdict on a run that has used up its steps or its time."""
-        track = self._track
-        sizes = track.sizes()
-        if self._may_have_arrived(sizes) and (arrival := self._arrival(sizes, sizes, ARRIVED)):
+        run = self._run
+        model = self._model_if_near() if math.isfinite(run.gradient_norm) else None
+        if model and (arrival := self._arrival(model, ARRIVED)):
             return arrival
-        if track.value - track.first_value > ROUNDING * abs(track.first_value):
-            ending = ran_away(track) if blows_up(track) else verdict.above_start(ending)
-        return escape(track) or self._trapped(sizes, CREEPING) or endless_slope(track) or ending
+        if run.row >= 3 and run.barely_moves(CREEPING) and (held := self._on_break(run.surroundings())):
+            return held
+        if run.value - run.first_value > 1e3 * run.f.epsilon * abs(run.first_value):
+            return self._ran_away() if runaway.blows_up(run) else verdict.above_start(ending)
+        if run.is_falling and runaway.running_away(run, 2):
+            return self._ran_away()
+        return verdict.endless_slope(run.row) if runaway.endless_slope(run) else ending
 
     def _observe_rest(self, idle: bool) -> Verdict | None:
         self._idle_steps += 1
@@ -113,67 +114,119 @@ class Judge:
         return None
 
     def _without_value(self) -> Verdict | None:
-        track = self._track
-        value, row = track.value, track.row
-        if not norm(track.p) <= self._horizon or running_away(track, 2):
-            return ran_away(track)
+        run = self._run
+        value, row = run.value, run.row
         # A gradient overflows a little before the value does.
-        if row > 0 and abs(value) > max(1e100, abs(track.first_value)):
-            return verdict.bottomless(row) if value < 0 else ran_away(track)
+        overflows = row > 0 and abs(value) >= min(max(1e100, 1e50 * abs(run.first_value)), 1e300)
+        if math.isfinite(value) and not overflows and norm(run.p) <= runaway.HUGE:
+            return self.stuck(NoDerivative(Text("the gradient has no value"))) if self._needs_gradient else None
+        if not norm(run.p) <= self._horizon:
+            return self._ran_away()
+        if overflows:
+            return verdict.bottomless(row) if value < 0 else self._ran_away()
         if math.isinf(value):
             return verdict.undefined(row, Text("the function is too large to hold in a number"))
-        if math.isnan(value):
-            return verdict.undefined(row, Text("the function has no value"))
-        return self.stuck(NoDerivative(Text("the gradient has no value"))) if self._needs_gradient else None
+        return verdict.undefined(row, Text("the function has no value"))
+
+    def _ran_away(self) -> Verdict:
+        return verdict.diverged(self._run.row, self._run.has_fallen and self._run.is_falling)
 
     def _look(self) -> Verdict | None:
-        track = self._track
-        sizes, row = track.sizes(), track.row
-        if self._may_have_arrived(sizes) and (ending := self._arrival(sizes, track.shown_sizes(sizes), ARRIVED)):
+        run = self._run
+        row, due = run.row, run.row >= self._review_at
+        if due:
+            self._review_at = row + max(32, row // 8)
+        self._look_at = self._review_at
+        model = self._model_if_near()
+        if due:
+            # A run that no longer gains may be wandering in the noise of its gradients.
+            if model is None and run.has_fallen and run.value >= self._reviewed_value and run.barely_moves(1e-3):
+                model = self._model()
+            self._reviewed_value = run.value
+        if model and (ending := self._arrival(model, ARRIVED, ZERO)):
             return ending
-        if track.slope == 0 and row == 0 and self._needs_gradient:
+        if run.gradient_norm == 0 and row == 0 and self._needs_gradient:
             return self.stuck(AT_REST)
-        if row < self._look_at:
-            return None
-        self._look_at = row + max(32, row // 8)
-        return self._trapped(sizes, ROUNDING)
+        # A run can close in on a kink or a pole, or creep beside it, almost for ever.
+        return self._on_break(run.surroundings()) if due and row >= 3 and run.barely_moves(TRAPPED) else None
 
-    def _trapped(self, sizes: Vector, within: float) -> Verdict | None:
-        """A run can close in on a kink or a pole, or creep beside it, almost for ever."""
-        track = self._track
-        f, p = track.f, track.p
-        if track.row >= 3 and track.barely_moves(sizes, within) and (on_kink(f, p, sizes) or in_pit(f, p, sizes)):
-            return self.stuck(LOST_IN_ROUNDING)
+    def _model(self, reach: float = math.inf) -> LocalModel:
+        return model_at(self._run.f, self._run.p, self._run.g, reach)
+
+    def _model_if_near(self) -> LocalModel | None:
+        """The model, if Newton's step is small enough for the run to have arrived."""
+        run = self._run
+        f, p = run.f, run.p
+        allowed = ARRIVED * run.covered() + 32 * f.epsilon * np.abs(p)
+        # One product rules out most points.
+        excess = least_newton_step(f, p, run.g) / (norm(allowed) or 1e-300) if run.gradient_norm else 0.0
+        if not excess > 1:
+            model = self._model(norm(allowed))
+            excess = peak(np.abs(model.step) / (allowed + 1e-300))
+            # ‖g‖ may be all rounding by now, and tell no more.
+            self._look_at = min(self._look_at, run.row + 1 + run.row // 4)
+            if excess <= 1 or _within_rounding(model):
+                self._look_below = run.gradient_norm / 10
+                return model
+        # Look again when ‖g‖ has fallen about as far as the step must, and before H can change too much.
+        self._look_below = run.gradient_norm * (min(max(1 / excess, 1e-4), 0.5) if excess > 1 else 0.5)
         return None
 
-    def _may_have_arrived(self, sizes: Vector) -> bool:
-        """A cheap test that rules out most points."""
-        track = self._track
-        if track.slope == 0:
+    def _arrival(
+        self, model: LocalModel, share: float, zero: float = math.inf, around: Surroundings | None = None
+    ) -> Verdict | None:
+        """The verdict if the run is on a stationary point, or on what only rounding makes look like one."""
+        run, around = self._run, around or self._run.surroundings()
+        found = stationary_point(model, around)
+        if isinstance(found, str) or (found and found.kind == "flat" and runaway.has_strayed(run)):
+            if runaway.has_strayed(run):
+                return self._ran_away()  # So far out, it is rounding that has flattened f.
+            return verdict.endless_tail(run.row) if found == "tail" and run.has_fallen else verdict.plateau(run.row)
+        if found is None or not self._is_at(found, around, share):
+            return None
+        return self._reached(found, around) if share > ARRIVED or digits.agrees(run.p, found, zero) else None
+
+    def _on_break(self, around: Surroundings) -> Verdict | None:
+        """The verdict if the run is in a pit, or on a kink or a jump."""
+        run = self._run
+        if run.has_fallen and in_pit(around, run.p):
+            return verdict.bottomless(run.row)
+        here, lowest = break_at(around, run.p, CREEPING), lowest_point(around, run.p)
+        if lowest and lowest.kind == "minimum":
+            if in_pit(around, lowest.point):
+                return verdict.bottomless(run.row)
+            # The tip of a cone is missed by a line that passes beside it.
+            if self._is_at(lowest, around, NEARLY_ARRIVED) and break_at(around, lowest.point) == "kink":
+                return self._reached(lowest, around)
+        elif lowest and here == "kink":
+            return self._reached(lowest, around)
+        return here and verdict.on_break(run.row, here)
+
+    def _is_at(self, found: Finding, around: Surroundings, share: float) -> bool:
+        run = self._run
+        # A flat point lies several of Newton's steps away.
+        allowed = (10 if found.kind == "flat" else 1) * share * around.covered + digits.MARGIN * found.error
+        if (np.abs(run.p - found.point) <= allowed + 32 * run.f.epsilon * np.abs(run.p)).all():
             return True
-        distance = least_newton_step(track.f, track.p, track.g) / norm(sizes)
-        self._plan_look(distance)
-        return not distance > ARRIVED
+        if share <= ARRIVED:
+            return False
+        # A method that goes by f's values can get no nearer than they show.
+        gap = abs(run.value - run.f.value(found.point))
+        hidden = gap <= 16 * run.f.epsilon * abs(run.value)
+        resolved = run.f.epsilon * abs(run.value) <= 1e-6 * around.change
+        return hidden and (resolved or digits.agrees(run.p, found, 0.0))
 
-    def _plan_look(self, distance: float) -> None:
-        """Look again when ‖g‖ has fallen about as far as the distance must, and before H can change too much."""
-        share = ARRIVED / distance if distance > ARRIVED else 1.0
-        self._look_below = self._track.slope * min(max(share, 1e-4), 0.5)
-
-    def _arrival(self, sizes: Vector, units: Vector, tolerance: float) -> Verdict | None:
-        """The verdict if Newton's step is within `tolerance` of `units`, and f bears the model out."""
-        track = self._track
-        if not math.isfinite(track.slope):
-            return None
-        f, p, row = track.f, track.p, track.row
-        shape = shape_at(f, p, track.g, tolerance * norm(units))
-        distance = peak(np.abs(shape.step / units))
-        self._plan_look(distance)
-        if not distance <= tolerance or (kind := examine(shape, sizes)) is None:
-            return None
-        if kind == "flat" and has_strayed(track):
-            return ran_away(track)  # So far out, it is rounding that has flattened f.
-        if kind == "flat" and (ground := underflow_at(shape, sizes, track.start)):
-            return verdict.endless_tail(row) if ground == "tail" and track.has_fallen else verdict.plateau(row)
+    def _reached(self, found: Finding, around: Surroundings) -> Verdict:
+        f = self._run.f
+        shown = digits.coordinates(self._run.p, found, around.covered)
         # A model does not show in which order its parameters come.
-        return verdict.stationary(kind, p, units, row, f.variables if f.fits_data else None)
+        names = f.variables if f.fits_data else None
+        return verdict.reached(found, self._run.row, shown, names)
+
+
+def _within_rounding(model: LocalModel) -> bool:
+    """Whether Newton's step would gain less than rounding p to its last digit can lose."""
+    if not isinstance(model, FormedModel):
+        return False
+    lost = 32 * model.f.epsilon * norm(model.p / model.curvature.scale)
+    return math.sqrt(abs(model.g.dot(model.step))) <= lost

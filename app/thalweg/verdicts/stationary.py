@@ -1,77 +1,49 @@
-"""Whether a point is stationary, and of which kind, in ways that do not depend on f's scale."""
+"""Finds the stationary point beside a point, and says of which kind it is."""
 
 import numpy as np
 
 from thalweg.core.objective import Objective
-from thalweg.core.vector import Vector, dot, norm
-from thalweg.verdicts.curvature import STEADY, Kind
-from thalweg.verdicts.shape import Shape, shape_at
-from thalweg.verdicts.surroundings import on_kink
+from thalweg.core.vector import Vector, finite, norm, peak
+from thalweg.verdicts.curvature import Kind
+from thalweg.verdicts.finding import Faded, Finding
+from thalweg.verdicts.flat import flat_point
+from thalweg.verdicts.local_model import LocalModel, model_at
+from thalweg.verdicts.regular import regular_point
+from thalweg.verdicts.surroundings import Surroundings
 
-POLISHING_STEPS = 4
-# The rest are shares of each coordinate's size. Polishing that strays further has found some other point.
-FARTHEST_POLISH = 1e-5
-# Too near, f shows only rounding; too far, it leaves its model. Where that is depends on f, so several are tried.
-MODEL_REACHES = (1e-6, 1e-5, 1e-8, 1e-10, 1e-12, 1e-14)
-TROUGH_REACHES = (1e-5, 1e-3, 1e-7, 1e-9, 1e-11)
-
-
-def classify(f: Objective, p: Vector, unit: float) -> Kind:
-    """The kind of the stationary point beside p. `unit` is the length that counts as 1 near the origin."""
-    with np.errstate(all="ignore"):
-        return examine(shape_at(f, p, f.gradient(p)), unit + np.abs(p)) or "flat"
+POLISHING_STEPS = 16
+PATIENCE = 4
+# A share of each length. Polishing that strays further is on its way to some other point.
+FARTHEST = 1e-2
 
 
-def examine(shape: Shape, sizes: Vector) -> Kind | None:
-    """The kind of a point whose Newton step is tiny, or None where it is no stationary point after all.
-
-    The step is also tiny beside a pole or a barrier, and a derivative's formula gives 0 on a kink.
-    """
-    settled = _polish(shape, sizes)
-    kind = settled.kind if settled is not None and _follows_model(settled, sizes) else "flat"
-    if kind not in ("minimum", "maximum") and on_kink(shape.f, shape.p, sizes):
-        return None
-    return kind if (settled is shape and kind != "flat") or _in_trough(shape, sizes) else None
-
-
-def _polish(shape: Shape, sizes: Vector) -> Shape | None:
-    """Beside a regular point Newton's steps vanish and H settles. Beside a degenerate one it never does."""
-    f, origin = shape.f, shape.p
+def stationary_point(model: LocalModel, around: Surroundings) -> Finding | Faded | None:
+    """Newton's method polishes the point. Beside a regular one H settles, and beside a flat one it never does."""
+    f, best, least, since = model.f, model, np.inf, 0
+    last_step = np.full_like(model.p, np.nan)
     for _ in range(POLISHING_STEPS):
-        point = shape.p + shape.step
-        if not norm((point - origin) / sizes) <= FARTHEST_POLISH * len(point):
-            return None
-        if shape.holds_at(point):
-            return shape
-        shape = shape_at(f, point, f.gradient(point))
-    return None
+        p, step = model.p, model.step
+        if not finite(step):
+            break
+        if found := regular_point(model, around):
+            return found
+        if (np.abs(step) <= 2 * f.epsilon * np.abs(p) + 1e-30 * around.lengths).all():
+            return flat_point(model, around, converged=True)
+        size = peak(np.abs(step) / around.lengths)
+        best, least, since = (model, size, 0) if size < least else (best, least, since + 1)
+        # Towards a flat point the steps shrink by a fixed ratio, and Aitken's rule sums them.
+        ratio = step / last_step
+        point = p + np.where(ratio < 0.99, step / (1 - ratio), step)
+        last_step = step if np.isnan(last_step).all() else np.full_like(p, np.nan)
+        g = f.gradient(point)
+        if since >= PATIENCE or not finite(g) or not (np.abs(point - around.p) <= FARTHEST * around.lengths).all():
+            break
+        model = model_at(f, point, g, FARTHEST * norm(around.lengths))
+    return flat_point(best, around, converged=False) if least <= FARTHEST else None
 
 
-def _follows_model(shape: Shape, sizes: Vector) -> bool:
-    """Whether f's slope really turns round the model's stationary point as H says, with no jump in f."""
-    f, centre = shape.f, shape.p + shape.step
-    probes = []
-    for d, bend in shape.probes():
-        length = norm(d / sizes)
-        probes.append((d / length, bend / length / length))
-    level = f.value(centre)
-    slack = 1e-12 * abs(level) + 1e-6 * max((abs(bend) for _, bend in probes), default=0.0)
-
-    def agrees(d: Vector, bend: float, t: float) -> bool:
-        value, g = f.value_and_gradient(centre + t * d)
-        return abs(dot(g, d) - t * bend) < STEADY * abs(t * bend) and abs(value - level) <= slack
-
-    return all(any(agrees(d, bend, t) and agrees(d, bend, -t) for t in MODEL_REACHES) for d, bend in probes)
-
-
-def _in_trough(shape: Shape, sizes: Vector) -> bool:
-    """Whether in every curved direction the slope at p is far below the slope on both sides."""
-    f, p = shape.f, shape.p
-
-    def dips(d: Vector, t: float) -> bool:
-        steep = 10 * abs(dot(shape.g, d))
-        sides = abs(dot(f.gradient(p + t * d), d)), abs(dot(f.gradient(p - t * d), d))
-        # One side may be a plateau, or lie outside the domain.
-        return not steep or (any(side >= steep for side in sides) and not any(0 < side < steep for side in sides))
-
-    return all(any(dips(d / norm(d / sizes), t) for t in TROUGH_REACHES) for d, _ in shape.probes())
+def classify(f: Objective, p: Vector, lengths: Vector) -> Kind | None:
+    """The kind of the stationary point beside p, if there is one, in a picture of these lengths."""
+    with np.errstate(all="ignore"):
+        found = stationary_point(model_at(f, p, f.gradient(p)), Surroundings(f, p, p, lengths, 0.0))
+    return found.kind if isinstance(found, Finding) else None

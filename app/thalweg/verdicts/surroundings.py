@@ -1,58 +1,63 @@
-"""What f does round a point, where its model cannot say. Distances are shares of the coordinates' `sizes`."""
+"""The lengths that probes round a point take. They come from the run and from f, so they hold in any units."""
 
-import math
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from thalweg.core.objective import Objective
-from thalweg.core.vector import Array, Vector, dot, norm
-from thalweg.numerics.directions import generic_direction
+from thalweg.core.vector import Array, Vector
+
+# With more coordinates than this, f is not probed along each.
+PROBED_DIMENSIONS = 20
+# Moves along one axis. Nothing is known of the units yet, so they span 60 powers of ten.
+MOVES = 16.0 ** np.arange(-25, 26)
+# A length is long enough when f changes over it by this many times its least visible change,
+VISIBLE = 1e10
+# and by this share of what it changed in the run.
+SHARE_OF_RUN = 1e-3
 
 
-def on_kink(f: Objective, p: Vector, sizes: Vector) -> bool:
-    """Whether f or its gradient jumps at p. Across a smooth point their change shrinks with the distance."""
-    d = sizes * generic_direction(len(p))
+@dataclass
+class Surroundings:
+    """A point p, reached from `start`. The run has `covered` so much of each coordinate, and changed f by `change`."""
 
-    def reading(t: float) -> Array:
-        value, g = f.value_and_gradient(p + t * d)
-        return np.append(g * sizes, value)
+    f: Objective
+    p: Vector
+    start: Vector
+    covered: Vector
+    change: float
 
-    ahead = reading(1e-7)
-    narrow, wide = np.abs(ahead - reading(-1e-7)), np.abs(reading(1e-5) - reading(-1e-5))
-    # Rounding does not shrink with the distance either, but it is tiny beside f's change over a long way.
-    far = np.fmax(np.abs(reading(0.1) - ahead), np.abs(reading(-0.1) - ahead))
-    noise = np.fmax(1e-6 * far, 1e-12 * np.fmax(np.abs(ahead), far.max()))
-    return bool(((narrow > wide / 5) & (narrow < 50 * wide) & (narrow > noise)).any())
+    @cached_property
+    def lengths(self) -> Vector:
+        """For each coordinate a length well above rounding. f may have features far smaller, so probes start small."""
+        p, covered = self.p, self.covered
+        unknown = np.where(covered > 0, covered, np.maximum(np.abs(p), covered.max() or 1.0))
+        if len(p) > PROBED_DIMENSIONS:
+            return np.asarray(np.maximum(unknown, VISIBLE * self.f.epsilon * np.abs(p)))
+        changes = [self._changes_along(axis) for axis in np.eye(len(p))]
+        least = max(map(self._least_change, np.eye(len(p)), changes))
+        enough = max(VISIBLE * least, SHARE_OF_RUN * self.change if self.change < np.inf else 0.0)
+        sizes = np.abs(changes).max(axis=1)
+        # A bounded f may never change by enough.
+        reached = sizes >= np.minimum(enough, sizes.max(axis=1, keepdims=True) / 2)
+        return np.where(sizes.any(axis=1), np.maximum(covered, MOVES[(reached & (sizes > 0)).argmax(axis=1)]), unknown)
 
+    @cached_property
+    def rounding(self) -> Vector:
+        """The last digit of each coordinate, or of its length where that is larger."""
+        return np.asarray(self.f.epsilon * np.maximum(np.abs(self.p), self.lengths))
 
-def in_pit(f: Objective, p: Vector, sizes: Vector) -> bool:
-    """Whether f falls without bound at p: as with log x or −1/x², each step nearer gains no less than the last."""
-    d, bottom = sizes * generic_direction(len(p)), f.value(p)
-    for side in (d, -d):
-        far, middle, near = (f.value(p + t * side) for t in (1e-5, 1e-6, 1e-7))
-        first, second = far - middle, middle - near
-        if first > 1e-9 * abs(far) and second > 0.9 * first and near - bottom > first / 2:
-            return True
-    return False
+    def _changes_along(self, axis: Vector) -> Array:
+        """f's change over each move, forwards in one row and backwards in the other."""
+        moves = np.outer(np.concatenate([MOVES, -MOVES]), axis)
+        values = self.f.values(np.vstack([self.p, self.p + moves]))
+        return np.nan_to_num(values[1:] - values[0], posinf=0.0, neginf=0.0).reshape(2, -1)
 
-
-def slopes_for_ever(f: Objective, p: Vector, g: Vector, stride: Vector, horizon: float) -> bool:
-    """Whether f keeps the slope that it has along a stride, all the way out to the horizon."""
-    # What is left of a coordinate that has settled would, that far out, climb the valley's side.
-    d = np.where(np.abs(stride) > 1e-6 * norm(stride), stride, 0.0)
-    level, slope = f.value(p), dot(g, d)
-    if not slope < 0:
-        return False
-    t = 1.0
-    while t * norm(d) < horizon:
-        value, there = f.value_and_gradient(p + t * d)
-        if not (abs(dot(there, d) - slope) <= -0.1 * slope and value <= level + t * slope / 2):
-            return False
-        t *= max(2.0, t**0.25)
-    return True
-
-
-def at_edge(f: Objective, p: Vector, sizes: Vector) -> bool:
-    """Whether f has no value just beside p."""
-    d = 1e-7 * sizes * generic_direction(len(p))
-    return math.isnan(f.value(p + d)) or math.isnan(f.value(p - d))
+    def _least_change(self, axis: Vector, changes: Array) -> float:
+        """The first change that is about what the slope accounts for. Those before it are rounding."""
+        for index, side in np.argwhere(changes.T).tolist():
+            move, change = (1 - 2 * side) * MOVES[index], abs(changes.item(side, index))
+            if 1e-3 * change < abs(move * self.f.gradient(self.p + move * axis).dot(axis)) < 1e4 * change:
+                return float(change)
+        return 0.0

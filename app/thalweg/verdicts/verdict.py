@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from thalweg.core.text import Text, number, step_count
-from thalweg.core.vector import Vector
-from thalweg.verdicts.curvature import Kind
+from thalweg.core.text import Text, step_count
+from thalweg.verdicts.finding import Finding
 
 _POINTS = {
     "minimum": Text("a minimum"),
@@ -26,25 +25,28 @@ def _when(steps: int) -> Text:
     return Text("after {steps}", steps=step_count(steps)) if steps else Text("at the start")
 
 
-def _place(p: Vector, sizes: Vector, names: Sequence[str] | None) -> Text:
-    if len(p) > 4:
+def _place(coordinates: list[str], names: Sequence[str] | None) -> Text:
+    if not coordinates:
         return Text("")
-    # Digits below the stopping tolerance are noise.
-    pairs = zip(p.tolist(), sizes.tolist(), strict=True)
-    numbers = [number(0.0 if abs(x) < 1e-6 * size else x, 5) for x, size in pairs]
-    coordinates = ", ".join(map("{} = {}".format, names, numbers) if names else numbers)
-    return Text(" at {point}", point=coordinates if len(p) == 1 else f"({coordinates})")
+    point = ", ".join(map("{} = {}".format, names, coordinates) if names else coordinates)
+    return Text(" at {point}", point=point if len(coordinates) == 1 else f"({point})")
 
 
-def stationary(kind: Kind, p: Vector, sizes: Vector, steps: int, names: Sequence[str] | None) -> Verdict:
-    parts = {"point": _POINTS[kind], "place": _place(p, sizes, names)}
+def reached(found: Finding, steps: int, coordinates: list[str], names: Sequence[str] | None) -> Verdict:
+    kind = found.kind
+    point = Text("a kink") if found.kink and kind == "flat" else _POINTS[kind]
+    parts = {"point": point, "place": _place(coordinates, names)}
     if steps == 0:
         message = Text("Started on {point}{place}.", **parts)
     elif kind == "minimum":
         message = Text("Reached {point}{place} in {steps}.", steps=step_count(steps), **parts)
     else:
         message = Text("Stopped on {point}{place} after {steps}.", steps=step_count(steps), **parts)
-    if kind == "flat":
+    if found.kink and kind == "flat":
+        message = Text("{ending} Other points nearby are as low, and none is lower.", ending=message)
+    elif found.kink:
+        message = Text("{ending} It is a kink, from which f rises in every direction.", ending=message)
+    elif kind == "flat":
         message = Text("{ending} The curvature there cannot tell whether it is a minimum.", ending=message)
     return Verdict(kind, message)
 
@@ -64,7 +66,7 @@ def endless_slope(steps: int) -> Verdict:
 
 
 def endless_tail(steps: int) -> Verdict:
-    message = Text("Ran away {when}, down a tail whose slope is now too small to hold in a number.", when=_when(steps))
+    message = Text("Ran away {when}, down a tail whose slope is now lost in rounding.", when=_when(steps))
     return Verdict("diverged", message)
 
 
@@ -76,7 +78,9 @@ def stalled(steps: int, reason: Text) -> Verdict:
     return Verdict("stalled", Text("Stalled {when}: {reason}.", when=_when(steps), reason=reason))
 
 
-def kink(steps: int) -> Verdict:
+def on_break(steps: int, which: Literal["kink", "jump"]) -> Verdict:
+    if which == "jump":
+        return stalled(steps, Text("it stands where f jumps"))
     return stalled(steps, Text("it stands on a kink, where there is no gradient to judge by"))
 
 
@@ -85,7 +89,7 @@ def edge(steps: int) -> Verdict:
 
 
 def plateau(steps: int) -> Verdict:
-    return stalled(steps, Text("it stands on a plateau whose slope is too small to hold in a number"))
+    return stalled(steps, Text("it stands on a plateau whose slope is lost in rounding"))
 
 
 def cycle(steps: int, period: int) -> Verdict:

@@ -9,7 +9,7 @@ import numpy as np
 
 from thalweg.core.effort import step_evaluations
 from thalweg.core.objective import Objective
-from thalweg.core.vector import Vector, dot, norm
+from thalweg.core.vector import Matrix, Vector, dot, finite, norm, peak
 from thalweg.methods.newton_cg import inner_cg
 from thalweg.numerics.directions import generic_direction
 from thalweg.numerics.lanczos import ritz_values
@@ -18,19 +18,18 @@ from thalweg.verdicts.curvature import SINGULAR, STEADY, Curvature, Kind, kind_o
 
 # Above this H is met only in products.
 FORMED_DIMENSIONS = 200
+MOST_SOFT_AXES = 4
 MOST_PRODUCTS = 10_000
 LANCZOS_STEPS = 300
 BALANCING_PRODUCTS = 6
-# The share of ‖g‖ that CG may leave unsolved.
-SOLVED = 1e-7
 
 
-class Shape(ABC):
+class LocalModel(ABC):
     """The quadratic model of f at p. `step` is Newton's, and is not finite where there is none."""
 
     step: Vector
-    # Only where H is formed.
-    curvature: Curvature | None = None
+    # How far a direction that is meant to have no curvature may lean towards those that have.
+    lean: float
 
     def __init__(self, f: Objective, p: Vector, g: Vector) -> None:
         self.f, self.p, self.g = f, p, g
@@ -47,66 +46,98 @@ class Shape(ABC):
     def probes(self) -> list[tuple[Vector, float]]:
         """Directions d, each with its dᵀHd, along which f would show it if the model were wrong."""
 
+    @abstractmethod
+    def soft_part(self, d: Vector) -> Vector:
+        """d's part along the directions in which H shows no curvature."""
 
-class FormedShape(Shape):
-    curvature: Curvature
 
+class FormedModel(LocalModel):
     def __init__(self, f: Objective, p: Vector, g: Vector) -> None:
         super().__init__(f, p, g)
-        self.curvature = Curvature(f.hessian(p))
-        if not self.curvature.known:
+        self.lean = 1e3 * f.epsilon
+        curvature = Curvature(f.hessian(p), f.epsilon)
+        if not curvature.known:
             # H may lack a value at this one point only, as that of |x|^1.5 does at 0.
-            self.curvature = Curvature(f.hessian(p + 1e-14 * (norm(p) or 1.0) * generic_direction(len(p))))
-        if self.kind in ("minimum", "maximum"):
-            self.step = self.curvature.newton_step(g)
-        else:
-            sure, doubtful = self.curvature.split_newton_step(g, p)
-            self.step = sure + doubtful if doubtful.any() and self._really_slopes(doubtful) else sure
+            beside = p + (32 * f.epsilon * np.abs(p) + 1e-100) * generic_direction(len(p))
+            curvature = Curvature(f.hessian(beside), f.epsilon)
+        self.curvature, self._soft_move = curvature, 0.0
+        if curvature.has_soft:
+            soft = curvature.axes[:, curvature.soft]
+            rounding = self.lean * (curvature.sizes.dot(np.abs(p)) + np.abs(g)).dot(np.abs(soft))
+            if (np.abs(g.dot(soft)) > rounding).any():
+                self.step = np.full_like(g, math.inf)
+                return
+            if soft.shape[1] <= MOST_SOFT_AXES and curvature.sizes.dot(soft).any():
+                self._measure_soft_axes(soft)
+        self.step = curvature.newton_step(g)
 
-    def _really_slopes(self, direction: Vector) -> bool:
-        """Whether f changes along a direction as g says. On a line of minima, g is rounding and it does not."""
-        level, d = self.f.value(self.p), direction / norm(direction) * norm(self.p)
-        slope = dot(self.g, d)
-        return all(
-            abs(self.f.value(self.p + t * d) - level - t * slope) < STEADY * abs(t * slope) for t in (1e-3, 1e-2)
-        )
+    def _measure_soft_axes(self, soft: Matrix) -> None:
+        """Differences of gradients see a curvature that is lost in H's rounding, as for a line over Unix times."""
+        curvature, epsilon = self.curvature, self.f.epsilon
+        move = 1e3 * epsilon * norm(self.p / curvature.scale) or 1e-100
+        shorter = self._bends(self.p, soft, move)
+        for _ in range(16):
+            longer = self._bends(self.p, soft, 8 * move)
+            doubt = 3 * peak(np.abs(longer - shorter)) + (SINGULAR * epsilon) ** 2
+            if doubt < STEADY * peak(np.abs(shorter)):
+                bends, turn = np.linalg.eigh(shorter)
+                curvature.axes[:, curvature.soft] = soft.dot(turn)
+                curvature.bends[curvature.soft] = np.where(np.abs(bends) > doubt, bends, 0.0)
+                self._soft_move = move
+                return
+            move, shorter = 8 * move, longer
+
+    def _bends(self, p: Vector, axes: Matrix, move: float) -> Matrix:
+        changes = np.array([self.f.gradient(p + move * d) - self.f.gradient(p - move * d) for d in axes.T]).dot(axes)
+        return np.asarray((changes + changes.T) / (4 * move))
 
     @property
     def kind(self) -> Kind:
-        return self.curvature.kind
+        return kind_of(self.curvature.bends)
 
     def holds_at(self, point: Vector) -> bool:
-        return self.curvature.resembles(self.f.hessian(point))
+        curvature = self.curvature
+        if self._soft_move:
+            bends = curvature.bends[curvature.soft]
+            there = self._bends(point, curvature.axes[:, curvature.soft], self._soft_move).diagonal()
+            if ((np.abs(there - bends) > STEADY * np.abs(bends)) & (bends != 0)).any():
+                return False
+        return curvature.resembles(self.f.hessian(point))
 
     def probes(self) -> list[tuple[Vector, float]]:
-        axes, H = self.curvature.unit_axes, self.curvature.H
-        directions = [axes[:, i] for i in range(axes.shape[1])]
-        if len(directions) > 1 and self.kind != "saddle":
+        pairs = zip(self.curvature.axes.T, self.curvature.bends.tolist(), strict=True)
+        probes = [(d / math.sqrt(abs(bend)), math.copysign(1, bend)) for d, bend in pairs if bend]
+        if len(probes) > 1 and self.kind != "saddle":
             # Between the axes, where x² + y² − 3|xy| falls.
-            directions.append(axes.dot(generic_direction(len(directions))))
-        return [(d, dot(d, H.dot(d))) for d in directions]
+            shares = generic_direction(len(probes))
+            probes.append((shares.dot([d for d, _ in probes]), dot(shares, shares) * probes[0][1]))
+        return probes
+
+    def soft_part(self, d: Vector) -> Vector:
+        return self.curvature.soft_part(d)
 
 
-class ProductShape(Shape):
+class ProductModel(LocalModel):
     """The model from a capped number of products, in memory linear in n."""
 
     def __init__(self, f: Objective, p: Vector, g: Vector, reach: float) -> None:
         super().__init__(f, p, g)
+        self.lean = 10 * math.sqrt(f.epsilon)
         self._product = f.multiplier(p)
         self._scale = _balancing_scale(self._product, p)
         self._most_products = min(20 * len(p), MOST_PRODUCTS, step_evaluations(f))
-        self.step = self._newton_step(reach)
+        self.step = self._newton_step(g, reach, self.lean)
 
     def _multiply(self, d: Vector) -> Vector:
         return self._scale * self._product(self._scale * d)
 
-    def _newton_step(self, reach: float) -> Vector:
-        g = self._scale * self.g
+    def _newton_step(self, g: Vector, reach: float, unsolved: float) -> Vector:
+        g = self._scale * g
         # CG's steps lengthen as it goes, so a few are enough to show that the whole one is out of reach.
         for count in (10, min(100, self._most_products), self._most_products):
-            descent = truncated(inner_cg, self._multiply, g, count, SOLVED, climb=True)
+            descent = truncated(inner_cg, self._multiply, g, count, unsolved, climb=True)
             step = self._scale * descent.s
-            if norm(descent.r) <= SOLVED * norm(g) or norm(step) > reach:
+            if norm(descent.r) <= unsolved * norm(g) or norm(step) > reach:
                 return step
         return np.full_like(g, math.inf)
 
@@ -124,8 +155,8 @@ class ProductShape(Shape):
             return "minimum" if sign > 0 else "maximum", [self._scale * descent.s, b]
         # Lanczos's estimates lie within the spectrum, so they can prove a saddle but never a minimum.
         estimates = ritz_values(self._multiply, b, min(LANCZOS_STEPS, self._most_products))
-        mixed = len(estimates) and kind_of(estimates, 1e3 * SINGULAR * np.abs(estimates).max()) == "saddle"
-        return "saddle" if mixed else "flat", []
+        floor = 1e3 * SINGULAR * self.f.epsilon * np.abs(estimates).max(initial=0.0)
+        return "saddle" if len(estimates) and kind_of(estimates, floor) == "saddle" else "flat", []
 
     @property
     def kind(self) -> Kind:
@@ -143,6 +174,10 @@ class ProductShape(Shape):
         directions = [d / norm(d) for d in (self.step, *self._reading[1]) if d.any()]
         return [(d, dot(d, self._product(d))) for d in directions]
 
+    def soft_part(self, d: Vector) -> Vector:
+        soft = d + self._newton_step(self._product(d), math.inf, self.lean / 100)
+        return soft if finite(soft) and norm(soft) > 1e-3 * norm(d) else 0 * d
+
 
 def _balancing_scale(product: Callable[[Vector], Vector], p: Vector) -> Vector:
     """Scales for the coordinates that even out H's rows, whose sizes a few products estimate."""
@@ -159,14 +194,14 @@ def _balancing_scale(product: Callable[[Vector], Vector], p: Vector) -> Vector:
     return 1 / np.sqrt(np.where(rows > 0, rows, largest))
 
 
-def shape_at(f: Objective, p: Vector, g: Vector, reach: float = math.inf) -> Shape:
+def model_at(f: Objective, p: Vector, g: Vector, reach: float = math.inf) -> LocalModel:
     """The model at p, where the gradient is g. A step longer than `reach` need not be worked out in full."""
-    return FormedShape(f, p, g) if len(p) <= FORMED_DIMENSIONS else ProductShape(f, p, g, reach)
+    return FormedModel(f, p, g) if len(p) <= FORMED_DIMENSIONS else ProductModel(f, p, g, reach)
 
 
 def least_newton_step(f: Objective, p: Vector, g: Vector) -> float:
     """A length that Newton's step cannot be below, from one product: ‖g‖² ≤ ‖H⁻¹g‖·‖Hg‖."""
-    slope = norm(g)
+    size = norm(g)
     # With so few coordinates a formula is spared compiling its product.
-    bend = norm(f.hessian(p).dot(g / slope) if len(p) <= 2 else f.product(p, g / slope))
-    return slope / bend if bend else math.inf
+    bend = norm(f.hessian(p).dot(g / size) if len(p) <= 2 else f.product(p, g / size))
+    return size / bend if bend else math.inf

@@ -1,0 +1,135 @@
+"""Tells a point whose slope is really 0 from one where it has only faded below rounding."""
+
+import math
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+
+from thalweg.core.vector import Vector, dot, norm, peak
+from thalweg.numerics.directions import generic_direction
+from thalweg.verdicts.finding import Faded, Finding
+from thalweg.verdicts.kinks import break_at
+from thalweg.verdicts.local_model import FormedModel, LocalModel
+from thalweg.verdicts.lowest import lowest_point
+from thalweg.verdicts.surroundings import Surroundings
+
+MOST_AXES = 6
+# A walk looks at distances that grow by this factor, out to so many lengths.
+GROWTH = 16.0
+FARTHEST = 1e5
+
+
+def flat_point(model: LocalModel, around: Surroundings, converged: bool) -> Finding | Faded | None:
+    """What the model's point is, given that f does not follow the model there.
+
+    `converged` says that Newton's step is within the point's last digit.
+    """
+    p, lengths = model.p, around.lengths
+    if not _is_level(model, around, converged) or break_at(around, p):
+        return None
+    axes = []
+    if isinstance(model, FormedModel):
+        softest = np.argsort(np.abs(model.curvature.bends))[:MOST_AXES]
+        axes = [d / peak(np.abs(d) / lengths) for d in model.curvature.axes.T[softest]]
+    # Far out on a plateau, the start and the origin are the likeliest places to find a slope.
+    ways_back = [model.soft_part(place - p) for place in (around.start, 1e-3 * lengths * generic_direction(len(p)))]
+    error = np.abs(model.step) + model.f.epsilon * np.abs(p)
+    steep = len(axes) == len(p)
+    for d in (*axes, *filter(np.any, ways_back)):
+        sides = _Walk(model, around, d), _Walk(model, around, -d)
+        if faded := _faded(*sides):
+            return faded
+        if all(side.slope for side in sides):
+            error = np.maximum(error, max(side.distance for side in sides) * np.abs(d))
+        steep = steep and all(side.rises_steeply() for side in sides)
+    # Where H jumps or has no bound, as for |x|^1.5, the point is not flat although no one model fits it.
+    lowest = lowest_point(around, p) if steep else None
+    return Finding("minimum" if lowest and lowest.kind == "minimum" else "flat", p, error)
+
+
+def on_tail(model: LocalModel, around: Surroundings) -> bool:
+    """Whether the run has come down the floor of a valley that fades away, as that of exp(x + y) + (x − y)² does."""
+    back = model.soft_part(around.start - model.p)
+    return bool(back.any()) and _faded(_Walk(model, around, back), _Walk(model, around, -back)) == "tail"
+
+
+def _is_level(model: LocalModel, around: Surroundings, converged: bool) -> bool:
+    """Whether the slope that Newton's step has left is rounding."""
+    f, p, g = model.f, model.p, model.g
+    nudge = around.rounding * generic_direction(len(p))
+    moves = (t * around.lengths * generic_direction(len(p)) for t in (1e-3, -1e-3, 1.0, -1.0, 1e-6, -1e-6))
+    if not any(1e3 * norm(g * around.lengths) <= norm(f.gradient(p + move) * around.lengths) for move in moves):
+        return False  # Beside a barrier or the tip of a cone, the gradient changes as wildly as rounding would.
+    noise = np.nan_to_num(f.gradient(p + 32 * nudge) + f.gradient(p - 32 * nudge) - 2 * g)
+    if not isinstance(model, FormedModel):
+        return converged or norm(g) <= 1e3 * norm(noise)
+    axes = model.curvature.axes[:, model.curvature.bends == 0] if converged else model.curvature.axes
+    # Along an axis on which Newton's method has converged, the last digit of p makes a slope too.
+    settled = np.abs(model.curvature.bends) * (np.abs(p) / model.curvature.scale**2).dot(np.abs(model.curvature.axes))
+    allowed = 1e3 * np.abs(noise.dot(axes)) + model.lean * (np.abs(g).dot(np.abs(axes)) + (0 if converged else settled))
+    return bool((np.abs(g.dot(axes)) <= allowed).all())
+
+
+def _faded(one: "_Walk", other: "_Walk") -> Faded | None:
+    for side, opposite in ((one, other), (other, one)):
+        if (side.slope < 0 or (side.slope > 0 and not opposite.slope)) and side.fades:
+            return "plateau" if side.slope < 0 else "tail"
+    return None
+
+
+class _Walk:
+    """Goes along d to the `distance` at which a `slope` first stands out from rounding. It is 0 if none does."""
+
+    def __init__(self, model: LocalModel, around: Surroundings, d: Vector) -> None:
+        self._model, self._d = model, d
+        self._nudge = 32 * generic_direction(len(d))
+        self._rounding, self._here = around.rounding, abs(dot(model.g, d))
+        self._finest = 1 / peak(np.abs(d) / (32 * model.f.epsilon * np.abs(model.p) + 1e-30 * around.lengths))
+        self._farthest = FARTHEST * max(1.0, 1 / peak(np.abs(d) / around.lengths))
+        # Whole powers, so that one look falls on d's own end.
+        t = GROWTH ** np.ceil(np.log(self._finest) / math.log(GROWTH))
+        while not (slope := self._slope_at(t)) and 0 < t < self._farthest:
+            t *= GROWTH
+        self.distance, self.slope = float(t), slope if math.isfinite(slope) else 0.0
+
+    def _slope_at(self, t: float) -> float:
+        f, d = self._model.f, self._d
+        q = self._model.p + t * d
+        g = f.gradient(q)
+        slope = dot(g, d)
+        if abs(slope) <= 10 * self._here + self._model.lean * dot(np.abs(g), np.abs(d)):
+            return 0.0
+        nudge = self._nudge * np.maximum(f.epsilon * np.abs(q), np.minimum(self._rounding, 1e-4 * t * np.abs(d)))
+        noise = dot(f.gradient(q + nudge) + f.gradient(q - nudge) - 2 * g, d)
+        return 0.0 if abs(slope) <= 10 * abs(noise) else slope
+
+    def rises_steeply(self) -> bool:
+        """Whether f rises at least as fast as a parabola does."""
+        return self.slope > 0 and 0 < self._slope_at(GROWTH * self.distance) <= 1.5 * GROWTH * self.slope
+
+    @cached_property
+    def fades(self) -> bool:
+        """Whether the slope dies away like an exponential, and does not end at an edge as a power does."""
+        if self.distance < GROWTH * self._finest:
+            return False
+        edge = _bisect(lambda t: self._slope_at(t) != 0, self.distance / GROWTH, self.distance)
+        least = abs(self._slope_at(edge))
+        # An exponential takes the same distance for each factor of 100, and a power ever more.
+        near, middle, far = (self._distance_to(factor * least, edge) for factor in (1e1, 1e3, 1e5))
+        return 4 * self._finest < middle - near < math.inf and far - middle < 1.1 * (middle - near)
+
+    def _distance_to(self, size: float, edge: float) -> float:
+        t = self.distance
+        while not abs(self._slope_at(t)) >= size:
+            t += t - edge + self._finest
+            if t > self._farthest:
+                return math.inf
+        return _bisect(lambda t: abs(self._slope_at(t)) >= size, edge, t)
+
+
+def _bisect(is_past: Callable[[float], bool], before: float, past: float) -> float:
+    for _ in range(50):
+        middle = (before + past) / 2
+        before, past = (before, middle) if is_past(middle) else (middle, past)
+    return past
