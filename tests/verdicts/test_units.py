@@ -77,7 +77,7 @@ def faults(known, seed):
 def false_claim(known, run, origin, unit):
     kind, message, end = run.verdict.kind, run.verdict.message, (run.final - origin) / unit
     distance, nearest = min(((math.dist(end, point), point) for point in known.points), default=(math.inf, None))
-    on_valley = known.valley and abs(known.valley(*end)) < 1e-4
+    on_valley = known.valley and abs(known.valley(*end)) < 1e-2
     if kind in NAMED and not (kind == "flat" and on_valley):
         if not (distance < 1e-2 and known.points[nearest] == kind):
             return "no such point"

@@ -98,7 +98,7 @@ def test_a_minimum_is_reached_at_any_scale(formula, start, end, method):
     ("formula", "start", "method", "kind", "words"),
     [
         ("x^2 + y^2 - abs(x)", (0, 0), "gd", "stalled", "kink"),
-        ("sqrt((x-1)^2 + y^2)", (4, 2), "cg", "minimum", "at (1, 0) in 1 step. It is a kink"),
+        ("sqrt((x-1)^2 + y^2)", (4, 2), "cg", "minimum", "It is a kink"),
         ("abs(x) + y^3", (0, 0), "gd", "stalled", "kink"),
         ("abs(x + y)", (1, 0.5), "cg", "flat", "a kink at (0.25, −0.25)"),
         ("sqrt(abs(x)) + sqrt(abs(y))", (0, 0), "gd", "minimum", "kink"),

@@ -74,7 +74,7 @@ class ConjugateGradient(Method):
             found = search(self.line_search, line, guess_from(line, last), WOLFE_FLATNESS)
             yield Step(found.point, partial(self._explain, last, line, found, beta))
             p, last = found.point, line
-            g, new_g = line.g, f.gradient(p)
+            g, new_g = line.g, _without_rounding(f.gradient(p), line, found)
             beta = self._beta(f, p, g, new_g, d)
             d = beta * d - new_g
             if not _descends(new_g, d):
@@ -116,6 +116,20 @@ class ConjugateGradient(Method):
         marks.append(conjugacy(multiply, last.d, line.d, f.epsilon))
         rule = [beta, *worked_move(self.line_search, p, direction, found.t)]
         return Explanation(summary, marks, rule, line.explain_trials(found.t))
+
+
+def _without_rounding(g: Vector, line: Line, found: Trial) -> Vector:
+    """At the bottom of a line g has no part along it. Rounding leaves one, which can drown all the rest.
+
+    That happens where one coordinate is 10¹⁵ times as steep as another, as in a fit over frequencies in hertz.
+    """
+    if abs(found.slope) < -1e3 * line.epsilon * line.start.slope:
+        unit = line.d / norm(line.d)
+        rest = g - g.dot(unit) * unit
+        rest -= rest.dot(unit) * unit
+        if norm(rest) > line.epsilon * norm(g) and abs(g.dot(unit)) > 1e-6 * norm(rest):
+            return rest
+    return g
 
 
 def _descends(g: Vector, d: Vector) -> bool:

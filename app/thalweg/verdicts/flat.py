@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from thalweg.core.vector import Vector, dot, norm, peak
+from thalweg.core.vector import Matrix, Vector, dot, norm, peak
 from thalweg.numerics.directions import generic_direction
 from thalweg.verdicts.finding import Faded, Finding
 from thalweg.verdicts.kinks import break_at
@@ -33,7 +33,8 @@ def flat_point(model: LocalModel, around: Surroundings, converged: bool) -> Find
         softest = np.argsort(np.abs(model.curvature.bends))[:MOST_AXES]
         axes = [d / peak(np.abs(d) / lengths) for d in model.curvature.axes.T[softest]]
     # Far out on a plateau, the start and the origin are the likeliest places to find a slope.
-    ways_back = [model.soft_part(place - p) for place in (around.start, 1e-3 * lengths * generic_direction(len(p)))]
+    # Each is missed by a hair, since the slope may be 0 there by symmetry.
+    ways_back = [model.soft_part((1 - 1e-12) * (place - p)) for place in (around.start, 0 * p)]
     error = np.abs(model.step) + model.f.epsilon * np.abs(p)
     steep = len(axes) == len(p)
     for d in (*axes, *filter(np.any, ways_back)):
@@ -57,18 +58,29 @@ def on_tail(model: LocalModel, around: Surroundings) -> bool:
 def _is_level(model: LocalModel, around: Surroundings, converged: bool) -> bool:
     """Whether the slope that Newton's step has left is rounding."""
     f, p, g = model.f, model.p, model.g
-    nudge = around.rounding * generic_direction(len(p))
     moves = (t * around.lengths * generic_direction(len(p)) for t in (1e-3, -1e-3, 1.0, -1.0, 1e-6, -1e-6))
     if not any(1e3 * norm(g * around.lengths) <= norm(f.gradient(p + move) * around.lengths) for move in moves):
         return False  # Beside a barrier or the tip of a cone, the gradient changes as wildly as rounding would.
-    noise = np.nan_to_num(f.gradient(p + 32 * nudge) + f.gradient(p - 32 * nudge) - 2 * g)
     if not isinstance(model, FormedModel):
-        return converged or norm(g) <= 1e3 * norm(noise)
-    axes = model.curvature.axes[:, model.curvature.bends == 0] if converged else model.curvature.axes
-    # Along an axis on which Newton's method has converged, the last digit of p makes a slope too.
-    settled = np.abs(model.curvature.bends) * (np.abs(p) / model.curvature.scale**2).dot(np.abs(model.curvature.axes))
-    allowed = 1e3 * np.abs(noise.dot(axes)) + model.lean * (np.abs(g).dot(np.abs(axes)) + (0 if converged else settled))
+        return converged or dot(g, g) <= 1e3 * _noise(model, p, g, around.rounding, g[:, None]).item()
+    curvature = model.curvature
+    axes = curvature.axes[:, curvature.bends == 0] if converged else curvature.axes
+    allowed = 100 * _noise(model, p, g, around.rounding, axes)
+    if not converged:
+        # Along an axis on which Newton's method has converged, the last digit of p makes a slope too.
+        allowed += model.lean * np.abs(curvature.bends) * (np.abs(p) / curvature.scale**2).dot(np.abs(axes))
     return bool((np.abs(g.dot(axes)) <= allowed).all())
+
+
+def _noise(model: LocalModel, p: Vector, g: Vector, last_digit: Vector, axes: Matrix) -> Vector:
+    """The rounding in the slope along each axis. Second differences leave out what changes smoothly."""
+    noise = np.zeros(axes.shape[1])
+    for digits in (32, 19, 7, 3):
+        nudge = digits * last_digit * generic_direction(len(p))
+        ahead, behind = model.f.gradient(p + nudge), model.f.gradient(p - nudge)
+        leaning = model.lean * np.abs(ahead).dot(np.abs(axes)) / 10
+        noise = np.fmax(noise, np.abs((ahead + behind - 2 * g).dot(axes)) + leaning)
+    return noise
 
 
 def _faded(one: "_Walk", other: "_Walk") -> Faded | None:
@@ -83,8 +95,7 @@ class _Walk:
 
     def __init__(self, model: LocalModel, around: Surroundings, d: Vector) -> None:
         self._model, self._d = model, d
-        self._nudge = 32 * generic_direction(len(d))
-        self._rounding, self._here = around.rounding, abs(dot(model.g, d))
+        self._rounding, self._noise = around.rounding, 10 * abs(dot(model.g, d))
         self._finest = 1 / peak(np.abs(d) / (32 * model.f.epsilon * np.abs(model.p) + 1e-30 * around.lengths))
         self._farthest = FARTHEST * max(1.0, 1 / peak(np.abs(d) / around.lengths))
         # Whole powers, so that one look falls on d's own end.
@@ -98,11 +109,13 @@ class _Walk:
         q = self._model.p + t * d
         g = f.gradient(q)
         slope = dot(g, d)
-        if abs(slope) <= 10 * self._here + self._model.lean * dot(np.abs(g), np.abs(d)):
+        if abs(slope) <= self._noise + self._model.lean * dot(np.abs(g), np.abs(d)):
             return 0.0
-        nudge = self._nudge * np.maximum(f.epsilon * np.abs(q), np.minimum(self._rounding, 1e-4 * t * np.abs(d)))
-        noise = dot(f.gradient(q + nudge) + f.gradient(q - nudge) - 2 * g, d)
-        return 0.0 if abs(slope) <= 10 * abs(noise) else slope
+        last_digit = np.maximum(f.epsilon * np.abs(q), np.minimum(self._rounding, 1e-5 * t * np.abs(d)))
+        if abs(slope) > (noise := 10 * _noise(self._model, q, g, last_digit, d[:, None]).item()):
+            return slope
+        self._noise = max(self._noise, min(noise, 10 * abs(slope)))
+        return 0.0
 
     def rises_steeply(self) -> bool:
         """Whether f rises at least as fast as a parabola does."""
@@ -114,18 +127,21 @@ class _Walk:
         if self.distance < GROWTH * self._finest:
             return False
         edge = _bisect(lambda t: self._slope_at(t) != 0, self.distance / GROWTH, self.distance)
-        least = abs(self._slope_at(edge))
+        least = max(self._size_at(edge), self._noise)
         # An exponential takes the same distance for each factor of 100, and a power ever more.
         near, middle, far = (self._distance_to(factor * least, edge) for factor in (1e1, 1e3, 1e5))
         return 4 * self._finest < middle - near < math.inf and far - middle < 1.1 * (middle - near)
 
     def _distance_to(self, size: float, edge: float) -> float:
         t = self.distance
-        while not abs(self._slope_at(t)) >= size:
+        while not self._size_at(t) >= size:
             t += t - edge + self._finest
             if t > self._farthest:
                 return math.inf
-        return _bisect(lambda t: abs(self._slope_at(t)) >= size, edge, t)
+        return _bisect(lambda t: self._size_at(t) >= size, edge, t)
+
+    def _size_at(self, t: float) -> float:
+        return abs(dot(self._model.f.gradient(self._model.p + t * self._d), self._d))
 
 
 def _bisect(is_past: Callable[[float], bool], before: float, past: float) -> float:
