@@ -154,7 +154,7 @@ def test_a_simplex_follows_a_crease_that_stops_coordinate_descent():
     case = "abs(x+y)+3abs(x-y)", (3, 2)
     stopped, simplex = run(case, "coordinate"), run(case, "nelder_mead")
     close(stopped.points[-1], [2, 2], 12)
-    assert stopped.verdict.kind == simplex.verdict.kind == "stalled"
+    assert (stopped.verdict.kind, simplex.verdict.kind) == ("stalled", "minimum")
     close(simplex.points[-1], [0, 0], 6)
     assert simplex.cost.gradients[-1] == 0
     names = {marks(step.explain(), Arrow)[0].label for step in steps(case, "nelder_mead", 40)}

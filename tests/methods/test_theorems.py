@@ -172,4 +172,4 @@ def test_coordinate_descent_rests_on_a_solved_axis_but_leaves_a_ridge():
 
 @pytest.mark.parametrize("name", ["newton_cg", "trust_region", "bfgs", "steepest", "nelder_mead"])
 def test_a_method_does_not_creep_along_a_crease_for_ever(name):
-    assert run(("abs(x+y)+3abs(x-y)", (3, 2)), name, max_steps=500).verdict.kind == "stalled"
+    assert run(("abs(x+y)+3abs(x-y)", (3, 2)), name, max_steps=500).verdict.message.count("kink") == 1

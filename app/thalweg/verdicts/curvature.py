@@ -46,15 +46,17 @@ class Curvature:
         column = self.scale[:, None]
         self.bends, axes = np.linalg.eigh(column * H * self.scale)
         self.axes = column * axes
-        self.soft = np.abs(self.bends) <= SINGULAR * epsilon * max(-self.bends.item(0), self.bends.item(-1))
-        self.has_soft = True in self.soft.tolist()
+        bends = self.bends.tolist()
+        floor = SINGULAR * epsilon * max(-bends[0], bends[-1])
+        self.soft = [abs(bend) <= floor for bend in bends]
+        self.has_soft = any(self.soft)
         if self.has_soft:
             self.bends[self.soft] = 0.0
 
     def newton_step(self, g: Vector) -> Vector:
-        """It leaves out the directions that have no curvature."""
+        """For one gradient, or for each row. It leaves out the directions that have no curvature."""
         bends = np.where(self.bends, self.bends, math.inf) if self.has_soft else self.bends
-        return np.asarray(self.axes.dot(g.dot(self.axes) / -bends))
+        return np.asarray((g.dot(self.axes) / -bends).dot(self.axes.T))
 
     def soft_part(self, d: Vector) -> Vector:
         soft = self.axes[:, self.soft]
@@ -68,4 +70,4 @@ class Curvature:
     @cached_property
     def _unit_axes(self) -> Matrix:
         axes: Matrix = self.axes / np.sqrt(np.abs(self.bends))
-        return axes[:, ~self.soft] if self.has_soft else axes
+        return axes[:, np.logical_not(self.soft)] if self.has_soft else axes

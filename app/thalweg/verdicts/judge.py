@@ -120,7 +120,7 @@ class Judge:
         overflows = row > 0 and abs(value) >= min(max(1e100, 1e50 * abs(run.first_value)), 1e300)
         if math.isfinite(value) and not overflows and norm(run.p) <= runaway.HUGE:
             return self.stuck(NoDerivative(Text("the gradient has no value"))) if self._needs_gradient else None
-        if not norm(run.p) <= self._horizon:
+        if not norm(run.p) <= self._horizon or (math.isnan(value) and runaway.running_away(run, 2)):
             return self._ran_away()
         if overflows:
             return verdict.bottomless(row) if value < 0 else self._ran_away()
@@ -169,7 +169,7 @@ class Judge:
                 self._look_below = run.gradient_norm / 10
                 return model
         # Look again when ‖g‖ has fallen about as far as the step must, and before H can change too much.
-        self._look_below = run.gradient_norm * (min(max(1 / excess, 1e-4), 0.5) if excess > 1 else 0.5)
+        self._look_below = run.gradient_norm * (min(max(4 / excess, 1e-4), 0.5) if excess > 1 else 0.5)
         return None
 
     def _arrival(

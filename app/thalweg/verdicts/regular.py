@@ -26,34 +26,34 @@ def regular_point(model: LocalModel, around: Surroundings) -> Finding | None:
     probing = _Probing(model, centre, around)
     if not all(probing.confirms(d, bend) for d, bend in model.probes()):
         return None
-    if probing.in_doubt and break_at(around, centre):
+    error = probing.error() + last_digit
+    if probing.in_doubt and (break_at(around, centre) or not model.holds_at(centre + nudge * error)):
         return None
-    if (probing.error > 8 * last_digit).any() and not model.holds_at(centre + nudge * probing.error):
-        return None
-    return Finding(model.kind, centre, probing.error + last_digit)
+    return Finding(model.kind, centre, error)
 
 
 class _Probing:
-    """Compares f with the model on both sides of `centre`, as near as rounding allows.
-
-    Newton's step from each probe should lead back to the centre, and `error` is by how much it misses.
-    """
+    """Compares f with the model on both sides of `centre`, as near as rounding allows."""
 
     def __init__(self, model: LocalModel, centre: Vector, around: Surroundings) -> None:
         self._model, self._centre, self._around = model, centre, around
         self._value, self._g = model.f.value_and_gradient(centre)
         self._slack = 1e4 * model.f.epsilon * abs(self._value) + 1e-9 * around.change
-        self.error = np.zeros(len(centre))
-        # Whether what was put down to rounding may be a kink or a jump.
-        self.in_doubt = False
+        self._last_digits = 32 * model.f.epsilon * np.abs(centre)
+        self._moves: list[Vector] = []
+        self._gradients: list[Vector] = []
+        # Whether what was put down to rounding may be a kink, a jump or a change in H.
+        self.in_doubt = isinstance(model, FormedModel) and model.curvature.has_soft
 
     def confirms(self, d: Vector, bend: float) -> bool:
-        epsilon, around = self._model.f.epsilon, self._around
-        least = max(10 * abs(dot(self._g, d) / bend), 32 * epsilon * _span(d, np.abs(self._centre)))
-        if self._agrees(d, bend, least) or self._agrees(d, bend, 1e3 * epsilon * _span(d, around.covered)):
+        around, length, sizes = self._around, norm(d), np.abs(d)
+        least = max(10 * abs(dot(self._g, d) / bend), dot(sizes, self._last_digits) / length / length)
+        if least and self._agrees(d, bend, least):
+            return True
+        if self._agrees(d, bend, 1e3 * self._model.f.epsilon * dot(sizes, around.covered) / length / length):
             return True
         self.in_doubt = True
-        most = 1e-2 / peak(np.abs(d) / around.lengths)
+        most = 1e-2 / peak(sizes / around.lengths)
         t = max(30 * least, 1e-22 * most)
         while t < most:
             if self._agrees(d, bend, t):
@@ -61,22 +61,20 @@ class _Probing:
             t *= 30
         return False
 
-    def _agrees(self, d: Vector, bend: float, distance: float) -> bool:
-        model, error = self._model, self.error
-        for t in (distance, -distance):
-            move = t * d
-            value, g = model.f.value_and_gradient(self._centre + move)
-            miss = dot(g, d) / bend - t
-            if not abs(miss) < STEADY * distance:
-                return False
-            self.in_doubt |= not abs(value - self._value) <= self._slack + abs(t * t * bend)
-            back = move + model.curvature.newton_step(g) if isinstance(model, FormedModel) else miss * d
-            error = np.maximum(error, np.abs(back))
-        self.error = error
+    def error(self) -> Vector:
+        """Newton's step from each probe should lead back to the centre. This is by how much it misses."""
+        if not isinstance(self._model, FormedModel):
+            return np.asarray(STEADY * np.abs(self._moves).max(axis=0))
+        steps = self._model.curvature.newton_step(np.array(self._gradients))
+        return np.asarray(np.abs(np.array(self._moves) + steps).max(axis=0))
+
+    def _agrees(self, d: Vector, bend: float, t: float) -> bool:
+        f, move = self._model.f, t * d
+        (ahead, g_ahead), (behind, g_behind) = (f.value_and_gradient(self._centre + each) for each in (move, -move))
+        if not (abs(dot(g_ahead, d) / bend - t) < STEADY * t and abs(dot(g_behind, d) / bend + t) < STEADY * t):
+            return False
+        allowed = self._slack + abs(t * t * bend)
+        self.in_doubt |= not (abs(ahead - self._value) <= allowed and abs(behind - self._value) <= allowed)
+        self._moves += move, -move
+        self._gradients += g_ahead, g_behind
         return True
-
-
-def _span(d: Vector, sizes: Vector) -> float:
-    """How many times d goes into `sizes`, in the coordinates that it moves most."""
-    length = norm(d)
-    return dot(np.abs(d / length), sizes) / length

@@ -20,7 +20,7 @@ FARTHEST = 1e-2
 def stationary_point(model: LocalModel, around: Surroundings) -> Finding | Faded | None:
     """Newton's method polishes the point. Beside a regular one H settles, and beside a flat one it never does."""
     f, best, least, since = model.f, model, np.inf, 0
-    last_step = np.full_like(model.p, np.nan)
+    last_step: Vector | None = None
     for _ in range(POLISHING_STEPS):
         p, step = model.p, model.step
         if not finite(step):
@@ -32,9 +32,11 @@ def stationary_point(model: LocalModel, around: Surroundings) -> Finding | Faded
         size = peak(np.abs(step) / around.lengths)
         best, least, since = (model, size, 0) if size < least else (best, least, since + 1)
         # Towards a flat point the steps shrink by a fixed ratio, and Aitken's rule sums them.
-        ratio = step / last_step
-        point = p + np.where(ratio < 0.99, step / (1 - ratio), step)
-        last_step = step if np.isnan(last_step).all() else np.full_like(p, np.nan)
+        if last_step is None:
+            point, last_step = p + step, step
+        else:
+            ratio = step / last_step
+            point, last_step = p + np.where(ratio < 0.99, step / (1 - ratio), step), None
         g = f.gradient(point)
         if since >= PATIENCE or not finite(g) or not (np.abs(point - around.p) <= FARTHEST * around.lengths).all():
             break
