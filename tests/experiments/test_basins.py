@@ -42,6 +42,21 @@ def test_newton_finds_all_nine_stationary_points_of_himmelblaus_function():
     assert sum(end.share for end in found.ends) == pytest.approx(1)
 
 
+@pytest.mark.parametrize(("origin", "unit", "reach"), [(0, 1, 2), (1e6, 1, 2), (0, 1e-7, 2), (0, 1, 1e4), (1, 1, 1e-3)])
+def test_two_wells_are_two_in_any_units_and_any_window(origin, unit, reach):
+    x = f"((x-{origin})/{unit})"
+    # The last window lies about the saddle between the wells.
+    window = (origin - reach * unit, origin + 1.1 * reach * unit, -1, 1.1)
+    found = survey(f"({x}^2-1)^2+y^2", "trust_region", window=window, halvings=0)
+    places = sorted((end.place[0] - origin) / unit for end in found.ends if end.ending == "minimum")
+    assert places == pytest.approx([-1, 1], abs=1e-3)
+
+
+def test_a_minimum_is_one_however_far_the_window_is_zoomed_in():
+    found = survey(method="gd", window=(3 - 1e-7, 3 + 1e-7, 2 - 1e-7, 2 + 1e-7), halvings=0)
+    assert [end.ending for end in found.ends if end.place] == ["minimum"]
+
+
 def test_a_node_has_the_end_and_the_cost_of_a_run_from_there():
     found = survey(method="cg", window=(-4, 4, -2, 6))
     for row, column in [(0, 3), (5, 11), (16, 2), (9, 9)]:

@@ -1,12 +1,15 @@
-"""The scale lab's charts, against the figures that the lessons quote."""
+"""The scale lab's charts."""
 
+import numpy as np
 import pytest
 
+import thalweg
 from thalweg.dispatch.requests import read_request
 from thalweg.experiments import scaling
 from thalweg.methods.gd import GradientDescent
 from thalweg.problems.families import FamilyProblem
 from thalweg.protocol.request import replies
+from thalweg.protocol.slices import finished
 
 
 def family(name, dimension=100, **settings):
@@ -26,10 +29,23 @@ def about(count):
     return pytest.approx(count, rel=0.1)
 
 
+def descent_in_theory(eigenvalues, rate):
+    """Each step multiplies each coordinate by 1 − αλ."""
+    values = (1 - rate * eigenvalues) ** (2 * np.arange(5000)[:, None]) @ eigenvalues
+    return np.argmax(values <= 1e-8 * values[0])
+
+
+def test_a_small_gradient_far_from_the_minimum_is_no_arrival():
+    problem = FamilyProblem(name="rosenbrock", dimension=1000)
+    (run,) = thalweg.run({"problem": problem}, methods=GradientDescent(rate=1e-3), max_steps=2000).runs
+    assert run.gradient_norms.min() < 1e-4 * run.gradient_norms[0] and run.values[-1] > 900
+    assert finished(scaling.arrive(problem, 0, run.method, 2000)).ending == "limit"
+
+
 def test_cg_takes_a_step_for_each_distinct_eigenvalue_and_not_n():
     distinct, clustered, spread = table(answer("steps", family("spectrum")))
     assert distinct == {n: min(n, 5) for n in scaling.DIMENSIONS}
-    assert (clustered[100], spread[100]) == (about(12), about(34))
+    assert (clustered[100], spread[100]) == (about(13), about(38))
     assert spread[1000] < 50
 
 
@@ -42,8 +58,8 @@ def test_full_hessian_free_loses_as_n_grows_and_truncation_cures_it():
     descent, full, truncated, *_ = (
         [series[n] for n in (2, 10, 100, 1000)] for series in table(answer("dimension", family("soft_valley")))
     )
-    assert descent == [85, 81, 71, 64]
-    assert full == about([12, 44, 227, 244])
+    assert descent == [85, 79, 70, 67]
+    assert full == about([9, 33, 171, 183])
     assert truncated == about([12, 44, 30, 30])
 
 
@@ -55,7 +71,7 @@ def test_hessian_free_loses_when_well_conditioned():
 def test_hessian_free_wins_when_ill_conditioned(monkeypatch):
     monkeypatch.setattr(scaling, "CONDITIONS", (1, 1000))
     descent, _, truncated, *_ = table(answer("condition", family("spectrum")))
-    assert (descent[1000], truncated[1000]) == (about(1088), about(112))
+    assert (descent[1000], truncated[1000]) == (descent_in_theory(np.geomspace(1, 1000, 100), 2 / 1050), about(112))
     assert descent[1] == 1 < truncated[1]
 
 
@@ -64,7 +80,7 @@ def test_the_order_of_a_hybrid_matters(monkeypatch):
     monkeypatch.setattr(scaling, "fair_rates", lambda *_: [0.5])
     found = answer("dimension", family("soft_abs"))
     work = {series.name: series.measurements[0].work for series in found.series}
-    assert work["gradient descent"] == 21
+    assert work["gradient descent"] == 20
     assert (work["hybrid, descent first"], work["hybrid, Hessian-free first"]) == (about(15), about(53))
 
 
@@ -73,11 +89,7 @@ def test_with_no_known_spectrum_the_best_of_several_rates_counts(monkeypatch):
     problem = FamilyProblem(name="logistic", dimension=10)
 
     def gradients(rate):
-        work = scaling.arrive(problem, 0, GradientDescent(rate=rate), 500)
-        with pytest.raises(StopIteration) as end:
-            while True:
-                next(work)
-        return end.value.value.gradients
+        return finished(scaling.arrive(problem, 0, GradientDescent(rate=rate), 500)).gradients
 
     costs = [gradients(rate) for rate in scaling.fair_rates(problem, 0)]
     assert table(answer("dimension", problem.model_dump()))[0][10] == min(costs) < max(costs)
@@ -94,7 +106,7 @@ def test_a_family_with_no_condition_number_gives_way_and_says_so(monkeypatch):
     monkeypatch.setattr(scaling, "CONDITIONS", (20,))
     found = answer("condition", family("soft_abs", 50_000))
     assert "Soft valley at n = 1,000" in found.note
-    assert table(found)[0] == {20: 64}
+    assert table(found)[0] == {20: 67}
 
 
 def eigenvalues(problem):

@@ -1,16 +1,19 @@
 """Cost against one option."""
 
-import math
-
+import numpy as np
 import pytest
 
+import thalweg
 from thalweg.core.errors import InputError
 from thalweg.dispatch.requests import read_request
 from thalweg.experiments import sweep
 from thalweg.experiments.options import numeric_options, with_option
+from thalweg.experiments.trials import to_arrival
 from thalweg.methods.base.method import known_methods
 from thalweg.methods.hybrid import Hybrid
 from thalweg.protocol.request import replies
+from thalweg.protocol.slices import finished
+from thalweg.runs.driver import Driver
 
 
 @pytest.fixture(autouse=True)
@@ -24,9 +27,9 @@ def swept(method, option=None, formula="x^2+10y^2", start=(3, 1)):
 
 
 def steps_in_theory(rate):
-    """Gradient descent on x² + 10y² multiplies each part of the gradient, (6, 20) at first, by a constant."""
-    slopes = (math.hypot(6 * (1 - 2 * rate) ** k, 20 * (1 - 20 * rate) ** k) for k in range(1001))
-    return next((k for k, slope in enumerate(slopes) if slope <= 1e-4 * math.hypot(6, 20)), None)
+    """Gradient descent on x² + 10y² multiplies each coordinate by a constant."""
+    values = (9 * (1 - 2 * rate) ** (2 * k) + 10 * (1 - 20 * rate) ** (2 * k) for k in range(1001))
+    return next((k for k, value in enumerate(values) if value <= 19e-8), None)
 
 
 def best(found):
@@ -44,6 +47,49 @@ def test_gradient_descent_costs_what_theory_says_and_diverges_past_two_over_the_
     assert best(found).value == pytest.approx(2 / 22, rel=0.05)
 
 
+@pytest.mark.parametrize(
+    ("formula", "start"),
+    [
+        ("1e-9(x^2+10y^2)", (3, 1)),
+        ("x^2+10y^2+1e12", (3, 1)),
+        ("(x-1e5)^2+10(y+1e3)^2", (1e5 + 3, 1 - 1e3)),
+        ("(x/1e4)^2+10(1e3y)^2", (3e4, 1e-3)),
+    ],
+)
+def test_the_arrival_does_not_depend_on_units_or_origin(formula, start):
+    class Halving(thalweg.Method):
+        """Goes half of the way to the minimum."""
+
+        def steps(self, f, p):
+            while True:
+                p = p - np.linalg.solve(f.hessian(p), f.gradient(p)) / 2
+                yield p
+
+    assert arrival(formula, start, Halving())[:2] == ("arrived", 14)  # 2¹³ < 10⁴ < 2¹⁴
+
+
+def arrival(formula, start, method):
+    f = thalweg.run(formula, start, []).scene.objective
+    return finished(to_arrival(f, Driver(f, method, np.array(start, float), 1000)))
+
+
+def test_the_foot_of_a_steep_wall_is_no_arrival():
+    found = arrival("cosh(x)", (30,), thalweg.Newton())
+    assert found.ending == "arrived" and abs(found.x) <= 30e-4
+
+
+def test_a_run_that_leaves_the_minimum_again_has_not_arrived():
+    class Visiting(thalweg.Method):
+        """Comes very near the minimum, and goes back."""
+
+        def steps(self, f, p):
+            yield 1e-5 * p
+            while True:
+                yield (p := 1.0001 * p)
+
+    assert arrival("x^2+10y^2", (3, 1), Visiting()).ending != "arrived"
+
+
 def test_values_crowd_where_there_is_something_to_learn():
     values = [each.value for each in swept("gd").settings]
     assert values == sorted(values)
@@ -54,7 +100,7 @@ def test_values_crowd_where_there_is_something_to_learn():
 
 def test_some_momentum_is_best():
     found = swept({"method": "momentum", "rate": 0.02}, "momentum", start=(10, 1))
-    assert (found.option.log, found.settings[0].value, found.settings[0].steps) == (False, 0, 218)
+    assert (found.option.log, found.settings[0].value, found.settings[0].steps) == (False, 0, 225)
     assert 0.55 < best(found).value < 0.75
 
 

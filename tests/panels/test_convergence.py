@@ -30,3 +30,7 @@ def test_no_minimum_is_invented(formula, start):
 
 def test_a_hessian_costs_n_gradients():
     assert in_gradients(thalweg.run(SHEWCHUK, (-2, -2), "newton").runs[0].cost, 2).tolist() == [0, 3]
+
+
+def test_a_flat_point_that_another_run_passes_is_no_minimum():
+    assert comparison("x^3", [1], "newton", {"method": "gd", "rate": 0.5}).lowest is None

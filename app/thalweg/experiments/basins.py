@@ -15,7 +15,7 @@ from thalweg.core.text import Text
 from thalweg.core.vector import Vector
 from thalweg.experiments.ends import SAME_PLACE, EndList
 from thalweg.experiments.experiment import ExperimentRequest, Study
-from thalweg.experiments.trials import TRIAL_SECONDS, Bench, Ending, Outcome, to_verdict
+from thalweg.experiments.trials import Ending, Outcome, Trials, to_verdict
 from thalweg.geometry.map_plane import plane_of
 from thalweg.geometry.shapes import FiniteRows
 from thalweg.panels.landscape import corners_of, heights
@@ -84,10 +84,10 @@ class BasinsRequest(ExperimentRequest):
             raise InputError(message, "problem")
         if not self.scene.methods:
             raise InputError(Text("Add a method to see where it ends."), "methods")
-        return Survey(self.scene, self.window, self.across, self.up, self.halvings)
+        return BasinStudy(self.scene, self.window, self.across, self.up, self.halvings)
 
 
-class Survey(Study):
+class BasinStudy(Study):
     def __init__(self, scene: Scene, window: Window, across: int, up: int, halvings: int) -> None:
         self._scene, self._window, self._halvings = scene, window, halvings
         self._size = len(scene.start_point)
@@ -98,7 +98,7 @@ class Survey(Study):
         self._ends = EndList(scene, window)
         self._curve = np.empty((0, 2))
 
-    def work(self, bench: Bench) -> Sliced[None]:
+    def work(self, trials: Trials) -> Sliced[None]:
         left, right, bottom, top = self._window
         if self._size == 1:
             places = np.linspace(left, right, CURVE_POINTS)[:, None] * [1, 0]
@@ -113,14 +113,14 @@ class Survey(Study):
             nodes = np.argwhere(wanted)[::-1]
             for done, (row, column) in enumerate(nodes):
                 self.share = float(marks[level] + (marks[level + 1] - marks[level]) * done / len(nodes))
-                outcome = yield from bench.trial(partial(self._run, np.array([xs[column], ys[row]][: self._size])))
+                outcome = yield from trials.run(partial(self._run, np.array([xs[column], ys[row]][: self._size])))
                 self._end[row, column] = self._ends.number_of(outcome)
                 self._log_cost[row, column] = np.log(max(outcome.cost, 1))
                 self._tried[row, column] = True
 
     def _run(self, start: Vector) -> Sliced[Outcome]:
-        scene = self._scene
-        return to_verdict(Driver(scene.objective, scene.methods[0], start, scene.stop.max_steps, TRIAL_SECONDS))
+        scene, f = self._scene, self._scene.objective
+        return to_verdict(f, Driver(f, scene.methods[0], start, scene.stop.max_steps))
 
     def _halve(self, everywhere: bool) -> NDArray[np.bool_]:
         """Put a guess between each two nodes, and say which nodes must be run."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from time import perf_counter
 from typing import Literal
 
-from thalweg.experiments.trials import Bench
+from thalweg.experiments.trials import Trials
 from thalweg.protocol.request import Job, Request
 from thalweg.protocol.slices import SLICE_SECONDS, Sliced
 
@@ -34,7 +34,7 @@ class Study(ABC):
     share = 0.0
 
     @abstractmethod
-    def work(self, bench: Bench) -> Sliced[None]: ...
+    def work(self, trials: Trials) -> Sliced[None]: ...
 
     @abstractmethod
     def findings(self) -> object:
@@ -58,21 +58,21 @@ class ExperimentRequest(Request):
     def answer(self) -> Job:
         if self.cancelled:
             return
-        study, bench = self.study(), Bench(self.notes)
+        study, trials = self.study(), Trials(self.notes)
 
         def report(share: float) -> list[object]:
-            return [study.findings(), Progress(share, bench.count, *bench.take_notes())]
+            return [study.findings(), Progress(share, trials.count, *trials.take_notes())]
 
         began = perf_counter()
         spent, pause, due = 0.0, FIRST_REPORT_SECONDS, began + FIRST_REPORT_SECONDS
-        for _ in study.work(bench):
+        for _ in study.work(trials):
             if (now := perf_counter()) < began + SLICE_SECONDS:
                 continue
-            spent += 0 if bench.replaying else now - began
+            spent += 0 if trials.replaying else now - began
             if spent > PAUSE_AFTER_SECONDS:
                 yield report(study.share)
                 return
-            if now < due or bench.replaying:
+            if now < due or trials.replaying:
                 yield ()
             else:
                 pause = min(1.5 * pause, LONGEST_REPORT_SECONDS)

@@ -12,7 +12,7 @@ from thalweg.core.errors import InputError
 from thalweg.core.model import validate
 from thalweg.core.text import Text, number
 from thalweg.experiments.experiment import ExperimentRequest, Study
-from thalweg.experiments.trials import TRIAL_SECONDS, Bench, Ending, Outcome, to_arrival
+from thalweg.experiments.trials import Ending, Outcome, Trials, to_arrival
 from thalweg.methods.base.method import Method
 from thalweg.methods.cg import ConjugateGradient
 from thalweg.methods.gd import GradientDescent
@@ -68,10 +68,10 @@ class ScalingRequest(ExperimentRequest):
     question: Literal["steps", "dimension", "condition"]
 
     def study(self) -> Study:
-        return StepCount(self) if self.question == "steps" else Race(self)
+        return StepCount(self) if self.question == "steps" else GradientCount(self)
 
 
-class Growth(Study):
+class ScalingStudy(Study):
     """One measurement for each series at each value of one of a family's settings."""
 
     def __init__(self, request: ScalingRequest, problem: FamilyProblem, names: list[Text], note: Text) -> None:
@@ -87,13 +87,13 @@ class Growth(Study):
         self._measurements: dict[str, list[Measurement]] = {name: [] for name in names}
 
     @abstractmethod
-    def measure(self, bench: Bench, problem: FamilyProblem) -> Sliced[list[tuple[float, Ending]]]:
+    def measure(self, trials: Trials, problem: FamilyProblem) -> Sliced[list[tuple[float, Ending]]]:
         """The work and the ending for each series."""
 
-    def work(self, bench: Bench) -> Sliced[None]:
+    def work(self, trials: Trials) -> Sliced[None]:
         for done, (value, problem) in enumerate(self._problems.items()):
             self.share = done / len(self._problems)
-            measured = yield from self.measure(bench, problem)
+            measured = yield from self.measure(trials, problem)
             for measurements, (work, ending) in zip(self._measurements.values(), measured, strict=True):
                 measurements.append(Measurement(value, work, ending))
 
@@ -105,7 +105,7 @@ class Growth(Study):
         return Scaling(self._question, (min(self._problems), max(self._problems)), series, self._note)
 
 
-class StepCount(Growth):
+class StepCount(ScalingStudy):
     """Does CG take n steps? The question is about quadratics, so only the settings come from the scene."""
 
     def __init__(self, request: ScalingRequest) -> None:
@@ -121,16 +121,16 @@ class StepCount(Growth):
         quadratic = FamilyProblem(name="spectrum", dimension=2, condition=condition)
         super().__init__(request, quadratic, list(self._spectra), note)
 
-    def measure(self, bench: Bench, problem: FamilyProblem) -> Sliced[list[tuple[float, Ending]]]:
+    def measure(self, trials: Trials, problem: FamilyProblem) -> Sliced[list[tuple[float, Ending]]]:
         measured = []
         for settings in self._spectra.values():
             run = partial(arrive, _changed(problem, **settings), self._seed, ConjugateGradient())
-            outcome = yield from bench.trial(run)
+            outcome = yield from trials.run(run)
             measured.append((outcome.steps, outcome.ending))
         return measured
 
 
-class Race(Growth):
+class GradientCount(ScalingStudy):
     """When does Hessian-free beat gradient descent?"""
 
     def __init__(self, request: ScalingRequest) -> None:
@@ -144,24 +144,24 @@ class Race(Growth):
         else:
             problem = FamilyProblem(name="soft_valley", dimension=size)
             note = Text("Soft valley at n = {size}, as this family has no κ.", size=f"{size:,}")
-        super().__init__(request, problem, [Text("gradient descent"), *rivals(GradientDescent(), 1)], note)
+        super().__init__(request, problem, [Text("gradient descent"), *compared_methods(GradientDescent(), 1)], note)
 
-    def measure(self, bench: Bench, problem: FamilyProblem) -> Sliced[list[tuple[float, Ending]]]:
+    def measure(self, trials: Trials, problem: FamilyProblem) -> Sliced[list[tuple[float, Ending]]]:
         tries: list[tuple[Outcome, Method]] = []
         for rate in fair_rates(problem, self._seed):
             # There is no use in following a rate further than a better one took.
             steps = min((int(each.steps) for each, _ in tries if each.ending == "arrived"), default=MOST_STEPS)
             method = GradientDescent(rate=rate)
-            tries.append(((yield from bench.trial(partial(arrive, problem, self._seed, method, steps))), method))
+            tries.append(((yield from trials.run(partial(arrive, problem, self._seed, method, steps))), method))
         arrivals = [each for each in tries if each[0].ending == "arrived"]
         best, descent = min(arrivals, key=lambda each: each[0].steps, default=tries[-1])
         outcomes = [best]
-        for rival in rivals(descent, problem.dimension).values():
-            outcomes.append((yield from bench.trial(partial(arrive, problem, self._seed, rival))))
+        for method in compared_methods(descent, problem.dimension).values():
+            outcomes.append((yield from trials.run(partial(arrive, problem, self._seed, method))))
         return [(outcome.gradients, outcome.ending) for outcome in outcomes]
 
 
-def rivals(descent: Method, dimension: int) -> dict[Text, Method]:
+def compared_methods(descent: Method, dimension: int) -> dict[Text, Method]:
     truncated = HessianFree()
     return {
         Text("Hessian-free, full"): HessianFree(inner_steps=dimension),
@@ -182,7 +182,7 @@ def fair_rates(problem: FamilyProblem, seed: int) -> list[float]:
 
 def arrive(problem: FamilyProblem, seed: int, method: Method, most_steps: int = MOST_STEPS) -> Sliced[Outcome]:
     f = problem.objective(seed)
-    return to_arrival(Driver(f, method, f.start(), most_steps, TRIAL_SECONDS))
+    return to_arrival(f, Driver(f, method, f.start(), most_steps))
 
 
 def _changed(problem: FamilyProblem, **settings: float) -> FamilyProblem:

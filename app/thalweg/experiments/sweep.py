@@ -10,7 +10,7 @@ from thalweg.core.errors import InputError
 from thalweg.core.text import Text, rounded
 from thalweg.experiments.experiment import ExperimentRequest, Study
 from thalweg.experiments.options import NumericOption, numeric_options, with_option
-from thalweg.experiments.trials import TRIAL_SECONDS, Bench, Ending, Outcome, to_arrival, to_verdict
+from thalweg.experiments.trials import Ending, Outcome, Trials, to_arrival
 from thalweg.methods.base.method import Method
 from thalweg.protocol.request import RunnableScene
 from thalweg.protocol.slices import Sliced
@@ -22,8 +22,6 @@ MOST_VALUES = 100
 FIRST_PLACES = (0.5, 1, 0.75, 0.25, 0, 0.625, 0.375, 0.875, 0.125)
 # With a scene's usual 500 steps, the slow side of most curves would be missing.
 LEAST_STEPS = 10_000
-# A small gradient is no success for a run that goes on to end like this.
-FALSE_ARRIVALS = ("saddle", "maximum", "diverged", "undefined")
 
 
 @dataclass(frozen=True)
@@ -63,7 +61,9 @@ class SweepRequest(ExperimentRequest):
         if not offered:
             message = Text("{method} has no number to tune. Choose a method that has one.", method=method.title)
             raise InputError(message, "methods")
-        return Sweeper(scene, next((option for option in offered if option.name == self.option), offered[0]), offered)
+        return SweepStudy(
+            scene, next((option for option in offered if option.name == self.option), offered[0]), offered
+        )
 
 
 def _settled(scene: Scene, method: Method) -> Method:
@@ -71,21 +71,21 @@ def _settled(scene: Scene, method: Method) -> Method:
     return method.settled(scene.objective, scene.start_point, scene.stop.max_steps)
 
 
-class Sweeper(Study):
+class SweepStudy(Study):
     def __init__(self, scene: Scene, option: NumericOption, offered: list[NumericOption]) -> None:
         self._scene, self._option, self._offered = scene, option, offered
         self._most_steps = max(scene.stop.max_steps, LEAST_STEPS)
         self._settings: dict[float, Setting] = {}
         self._asked: set[float] = set()
 
-    def work(self, bench: Bench) -> Sliced[None]:
+    def work(self, trials: Trials) -> Sliced[None]:
         low, high = self._scaled(self._option.low), self._scaled(self._option.high)
         for place in FIRST_PLACES:
-            yield from self._try(bench, self._value_at(low + place * (high - low)))
+            yield from self._try(trials, self._value_at(low + place * (high - low)))
         while len(self._asked) < MOST_VALUES and (value := self._most_telling()) is not None:
-            yield from self._try(bench, value)
+            yield from self._try(trials, value)
 
-    def _try(self, bench: Bench, value: float) -> Sliced[None]:
+    def _try(self, trials: Trials, value: float) -> Sliced[None]:
         if value in self._asked:
             return
         self.share = len(self._asked) / MOST_VALUES
@@ -94,15 +94,12 @@ class Sweeper(Study):
             method = with_option(self._scene.methods[0], self._option.name, value)
         except InputError:
             return  # A range may reach past what the option takes.
-        outcome = yield from bench.trial(partial(self._run, method))
+        outcome = yield from trials.run(partial(self._run, method))
         self._settings[value] = Setting(value, outcome.ending, int(outcome.steps), outcome.cost)
 
     def _run(self, method: Method) -> Sliced[Outcome]:
-        scene = self._scene
-        driver = Driver(scene.objective, _settled(scene, method), scene.start_point, self._most_steps, TRIAL_SECONDS)
-        arrival = yield from to_arrival(driver)
-        end = yield from to_verdict(driver)
-        return end if end.ending in FALSE_ARRIVALS else arrival
+        scene, f = self._scene, self._scene.objective
+        return to_arrival(f, Driver(f, _settled(scene, method), scene.start_point, self._most_steps))
 
     def _scaled(self, value: float) -> float:
         return math.log(value) if self._option.log else value

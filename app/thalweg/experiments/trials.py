@@ -7,18 +7,16 @@ from struct import Struct
 from struct import error as StructError
 from typing import Literal, NamedTuple, get_args
 
-import numpy as np
-
 from thalweg.core.errors import InputError
+from thalweg.core.objective import Objective
 from thalweg.core.text import Text
+from thalweg.experiments.arrival import arrival_row
 from thalweg.protocol.slices import SLICE_SECONDS, Sliced
-from thalweg.runs.cost import in_gradients
+from thalweg.runs.cost import advance_within, in_gradients
 from thalweg.runs.driver import Driver
 
-# A run arrives at its first row whose ‖g‖ is this share of the start's.
-ARRIVAL = 1e-4
-# One run may not use up the time of the whole experiment.
-TRIAL_SECONDS = 2.0
+# In `Work`. One run may not use up the time of the whole experiment.
+TRIAL_WORK = 8e9
 
 Ending = Literal[
     "arrived", "minimum", "flat", "saddle", "maximum", "diverged", "cycle", "stalled", "undefined", "limit"
@@ -38,7 +36,7 @@ class Outcome(NamedTuple):
     y: float
 
 
-class Bench:
+class Trials:
     """An experiment asks for the same trials in the same order every time, so its notes can stand in for them.
 
     The page holds the notes, and the server nothing.
@@ -57,12 +55,12 @@ class Bench:
     def replaying(self) -> bool:
         return bool(self._known)
 
-    def trial(self, run: Callable[[], Sliced[Outcome]]) -> Sliced[Outcome]:
+    def run(self, trial: Callable[[], Sliced[Outcome]]) -> Sliced[Outcome]:
         yield ()
         if self._known:
             outcome = self._known.popleft()
         else:
-            outcome = yield from run()
+            outcome = yield from trial()
             self._fresh += _NOTE.pack(ENDINGS.index(outcome.ending), *outcome[1:])
         self.count += 1
         return outcome
@@ -73,28 +71,16 @@ class Bench:
         return self.count - len(fresh) // _NOTE.size, b64encode(fresh).decode()
 
 
-def to_verdict(driver: Driver) -> Sliced[Outcome]:
-    while driver.verdict is None:
-        driver.advance(SLICE_SECONDS / 2)
-        yield ()
-    return _outcome(driver, driver.verdict.kind, driver.row_count - 1)
+def to_verdict(f: Objective, driver: Driver) -> Sliced[Outcome]:
+    yield from advance_within(driver, f, TRIAL_WORK, SLICE_SECONDS / 2)
+    return _outcome(driver, driver.verdict.kind if driver.verdict else "limit", driver.row_count - 1)
 
 
-def to_arrival(driver: Driver) -> Sliced[Outcome]:
-    seen, goal = 0, 0.0
-    while driver.verdict is None:
-        # Rows past the arrival are wasted, and each may be dear.
-        driver.advance(SLICE_SECONDS / 2, to_row=1.25 * seen + 1)
-        slopes = driver.rows(seen).gradient_norms
-        if seen == 0 and np.isfinite(slopes[0]):
-            goal = ARRIVAL * slopes[0]
-        if len(arrivals := np.flatnonzero(slopes <= goal)):
-            return _outcome(driver, "arrived", seen + int(arrivals[0]))
-        seen = driver.row_count
-        yield ()
-    kind = driver.verdict.kind
-    # From a start very near the minimum, the driver is content first.
-    return _outcome(driver, "arrived" if kind in ("minimum", "flat") else kind, seen - 1)
+def to_arrival(f: Objective, driver: Driver) -> Sliced[Outcome]:
+    """Only the run's end shows whether it had arrived."""
+    end = yield from to_verdict(f, driver)
+    row = yield from arrival_row(f, driver)
+    return end if row is None else _outcome(driver, "arrived", row)
 
 
 def _outcome(driver: Driver, ending: Ending, row: int) -> Outcome:

@@ -1,6 +1,7 @@
 """What runs are measured against: the lowest value, the minima, and the prices of evaluations."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,7 +15,6 @@ from thalweg.runs.cost import Prices, advance_within, prices
 from thalweg.runs.driver import Driver
 from thalweg.scene.plane import WHOLE_DIMENSIONS
 from thalweg.scene.scene import Scene
-from thalweg.verdicts.curvature import Curvature
 
 SEARCH_STEPS, SEARCH_WORK = 60, 2e8
 
@@ -31,27 +31,40 @@ class Comparison:
 def compare(scene: Scene, drivers: Sequence[Driver]) -> Sliced[Comparison]:
     f, size = scene.objective, len(scene.start_point)
     ends = [driver.recent[-1] for driver in drivers]
-    found = [end for end, driver in zip(ends, drivers, strict=True) if _has_arrived(driver)]
+    found = [end for end, driver in zip(ends, drivers, strict=True) if has_settled(driver)]
     values = [f.value(end) for end in ends]
     best = min((value for value in values if np.isfinite(value)), default=None)
-    if best is not None and not _has_arrived(drivers[values.index(best)]):
+    if best is not None and not has_settled(drivers[values.index(best)]):
         # The lowest run is still on its way, so find out where to.
-        search = Driver(f, HessianFree(product="exact"), ends[values.index(best)], SEARCH_STEPS)
-        yield from advance_within(search, f, SEARCH_WORK, SLICE_SECONDS)
-        found += [search.recent[-1]] if _has_arrived(search) else []
+        if (minimum := (yield from minimum_from(f, ends[values.index(best)]))) is not None:
+            found.append(minimum)
+        elif not any(driver.verdict and driver.verdict.kind == "minimum" for driver in drivers):
+            found = []  # A flat point that a run has gone below need not be a minimum at all.
     if size <= WHOLE_DIMENSIONS:
-        found = [_polished(f, point) for point in found]
+        found = [polished(f, point) for point in found]
     if not found:
         return Comparison(None, [], prices(size))
     nearest = [min(found, key=lambda point: norm(point - end)) for end in ends] if size <= WHOLE_DIMENSIONS else []
     return Comparison(min(f.value(point) for point in found), nearest, prices(size))
 
 
-def _has_arrived(driver: Driver) -> bool:
+def has_settled(driver: Driver) -> bool:
     return driver.verdict is not None and driver.verdict.kind in ("minimum", "flat")
 
 
-def _polished(f: Objective, p: Vector) -> Vector:
-    """A run stops at 8 digits, and one Newton step gives the rest."""
-    better = p + Curvature(f.hessian(p)).newton_step(f.gradient(p))
-    return better if norm(f.gradient(better)) < norm(f.gradient(p)) else p
+def minimum_from(f: Objective, p: Vector) -> Sliced[Vector | None]:
+    """The minimum or flat point that lies downhill from p, if a short search gets there."""
+    search = Driver(f, HessianFree(product="exact"), p, SEARCH_STEPS)
+    yield from advance_within(search, f, SEARCH_WORK, SLICE_SECONDS)
+    return search.recent[-1] if has_settled(search) else None
+
+
+def polished(f: Objective, p: Vector) -> Vector:
+    """A run stops at about 8 digits of a stationary point, and one Newton step gives the rest."""
+    H, g = f.hessian(p), f.gradient(p)
+    with suppress(np.linalg.LinAlgError):
+        step = np.linalg.solve(H, -g)
+        # The step is trusted if it halves the gradient, which it does not at a kink.
+        if np.abs(f.gradient(p + step)) @ np.abs(step) < np.abs(g) @ np.abs(step) / 2:
+            return np.asarray(p + step)
+    return p

@@ -98,7 +98,7 @@ export const scaling = {
       plot.frame(shown?.window ?? plot.window, shown?.axes ?? null);
       plot.draw({ figures: shown?.figures ?? [] }, elsewhere || experiment.fault);
       key.show(shown?.entries ?? []);
-      setText(caption, found ? `${found.note} ${t("To arrive is to cut ‖g‖ 10,000-fold.")}` : "");
+      setText(caption, found ? `${found.note} ${t("To arrive is to cut f − f* by a factor of 10⁸.")}` : "");
     }
 
     return {

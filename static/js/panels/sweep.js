@@ -109,8 +109,8 @@ export const sweep = {
       if (!experiment.stale) optionChooser.value = found.option.name;
       const best = bestOf(found);
       const goal = state.scene.view.budget
-        ? t("This cuts ‖g‖ only 10,000-fold, so the challenge costs more.")
-        : t("Converging cuts ‖g‖ 10,000-fold.");
+        ? t("This gets only 10,000 times nearer the minimum, so the challenge costs more.")
+        : t("To converge is to get 10,000 times nearer the minimum.");
       const finding = best
         ? t("The least cost is {cost}, at {value}.", {
             value: show(best.value),
