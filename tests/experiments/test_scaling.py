@@ -60,7 +60,7 @@ def test_full_hessian_free_loses_as_n_grows_and_truncation_cures_it():
     )
     assert descent == [85, 79, 70, 67]
     assert full == about([9, 33, 171, 183])
-    assert truncated == about([12, 44, 30, 30])
+    assert truncated == about([9, 33, 30, 30])
 
 
 def test_hessian_free_loses_when_well_conditioned():

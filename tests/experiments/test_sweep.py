@@ -56,7 +56,7 @@ def test_gradient_descent_costs_what_theory_says_and_diverges_past_two_over_the_
         ("(x/1e4)^2+10(1e3y)^2", (3e4, 1e-3)),
     ],
 )
-def test_the_arrival_does_not_depend_on_units_or_origin(formula, start):
+def test_the_arrival_does_not_depend_on_units_or_origin(formula, start, own_code):
     class Halving(thalweg.Method):
         """Goes half of the way to the minimum."""
 
@@ -78,7 +78,7 @@ def test_the_foot_of_a_steep_wall_is_no_arrival():
     assert found.ending == "arrived" and abs(found.x) <= 30e-4
 
 
-def test_a_run_that_leaves_the_minimum_again_has_not_arrived():
+def test_a_run_that_leaves_the_minimum_again_has_not_arrived(own_code):
     class Visiting(thalweg.Method):
         """Comes very near the minimum, and goes back."""
 

@@ -171,8 +171,8 @@ def test_an_explanation_may_be_given_loosely(given, summary, marks):
 @pytest.mark.parametrize(
     ("given", "digits"),
     [
-        ({}, (9, 6)),
-        ({"gradient": rosen_der}, (15, 9)),
+        ({}, (10, 7)),
+        ({"gradient": rosen_der}, (15, 11)),
         ({"gradient": rosen_der, "hessian": rosen_hess}, (15, 14)),
         ({"gradient": rosen_der, "product": rosen_hess_prod}, (15, 14)),
     ],

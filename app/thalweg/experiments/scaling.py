@@ -156,8 +156,8 @@ class GradientCount(ScalingStudy):
         arrivals = [each for each in tries if each[0].ending == "arrived"]
         best, descent = min(arrivals, key=lambda each: each[0].steps, default=tries[-1])
         outcomes = [best]
-        for method in compared_methods(descent, problem.dimension).values():
-            outcomes.append((yield from trials.run(partial(arrive, problem, self._seed, method))))
+        for other in compared_methods(descent, problem.dimension).values():
+            outcomes.append((yield from trials.run(partial(arrive, problem, self._seed, other))))
         return [(outcome.gradients, outcome.ending) for outcome in outcomes]
 
 

@@ -127,7 +127,7 @@ class Search(NamedTuple):
         Enough is half of all digits for a second difference, and three quarters for a first.
         """
         if self.order == 2 and stencil.shows_curvature:
-            return size(stencil.second) / stencil.noise * self.epsilon**0.5
+            return size(stencil.second) / stencil.noise * math.sqrt(self.epsilon)
         first = size(stencil.first)
         return first / self.rounding * self.epsilon**0.75 if first > VISIBLE * stencil.noise else 0.0
 

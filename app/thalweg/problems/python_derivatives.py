@@ -121,7 +121,7 @@ class FromValues:
         steps = _steps(stencils)
         H = np.diag([each.second / each.step / each.step for each in stencils])
         for i, j in combinations(range(len(p)), 2):
-            move = np.zeros(len(p))
+            move: Vector = np.zeros(len(p))
             move[i], move[j] = steps[i], steps[j]
             move, stencil = self._along(search, p, move)
             mixed = stencil.second - H[i, i] * move[i] * move[i] - H[j, j] * move[j] * move[j]
@@ -133,7 +133,8 @@ class FromValues:
         steps = _steps(stencils)
 
         def slopes(q: Vector) -> Array:
-            return np.array([self._moved(q, i, h) - self._moved(q, i, -h) for i, h in enumerate(steps)]) / (2 * steps)
+            rises = [self._moved(q, i, h) - self._moved(q, i, -h) for i, h in enumerate(steps)]
+            return np.asarray(rises / (2 * steps))
 
         def multiply(d: Vector) -> Vector:
             reach = float(np.abs(d / steps).max())

@@ -36,13 +36,17 @@ def advance_within(driver: Driver, f: Objective, work: float, seconds: float) ->
     The row at which it stops does not depend on the machine's speed. A run that is stopped has no verdict.
     """
     affordable, spent = work / f.work.gradient, 0.0
+    # So few rows that they are affordable even if each takes thousands of gradients.
+    first = 1 + int(min(affordable / 1e4, 200))
     while driver.verdict is None and spent < affordable:
         rows = driver.row_count
         # Half of what is left at the cost per row so far, and not too many at once, since that cost may rise.
-        goal = rows + int(min(4 * rows, rows * (affordable - spent) / (2 * spent))) if rows else 1
+        goal = rows + int(min(4 * rows, rows * (affordable - spent) / (2 * spent))) if rows else first
         while driver.verdict is None and driver.row_count <= goal:
             driver.advance(seconds, goal)
             yield ()
+        if driver.verdict is not None:
+            return
         last = driver.rows(driver.row_count - 1).cost
         # The driver itself takes a gradient at each row.
         spent = driver.row_count + float(in_gradients(last, len(f.variables))[0])
