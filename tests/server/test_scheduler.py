@@ -8,6 +8,7 @@ import pytest
 import thalweg
 from thalweg.runs.result import to_json
 from thalweg.server import scheduler
+from thalweg.server.queue import SHORT_JOB_SECONDS, TurnQueue
 from thalweg.server.worker import HEAVY_NICENESS
 from thalweg.server.worker_process import WorkerProcess
 
@@ -76,6 +77,20 @@ def test_a_job_that_moves_gives_each_row_once(limited, scene, turns, monkeypatch
         assert points == run["points"]
         assert [count for part in parts for count in part["cost"]["gradients"]] == run["cost"]["gradients"]
         assert [part["verdict"] for part in parts] == [None] * (len(parts) - 1) + [run["verdict"]]
+
+
+def test_a_client_that_repeats_a_long_job_gives_way_from_the_start(limited, scene, monkeypatch):
+    served, wait_for_turn = {}, TurnQueue.wait_for_turn
+
+    async def noted(queue, number, seconds, arrived):
+        served.setdefault(number, seconds)
+        await wait_for_turn(queue, number, seconds, arrived)
+
+    monkeypatch.setattr(TurnQueue, "wait_for_turn", noted)
+    caller, long = limited(), CRAWL | {"stop": {"max_steps": 2000}}
+    with caller.connect() as socket, caller.connect() as other:
+        assert [caller.run(socket, long), caller.run(socket, scene), caller.run(other, scene)] == [None] * 3
+    assert [seconds > SHORT_JOB_SECONDS for seconds in served.values()] == [False, True, False]
 
 
 @posix

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from copy import copy
 from dataclasses import dataclass
 from itertools import count
+from math import inf
 from time import perf_counter
 from typing import Literal, TypeAlias
 
@@ -26,8 +27,9 @@ from thalweg.server.worker_process import OwnProcess, WorkerProcess
 LIGHT_WORKERS = 2
 # Processor time. A job is heavy once it has had this much, which is also the most that moving it can waste.
 LIGHT_JOB_SECONDS = 0.25
-# For so long after that, the client's requests of that type begin as heavy. After one long slice all of them do,
-# since its cause, such as a large table, is usually in the scene.
+# A client's jobs of one type that each take longer than this count as one long job, and so give way to others.
+LONG_JOB_SECONDS = 0.02
+# For so long, what a client's jobs took decides how its next ones begin.
 REMEMBERED_SECONDS = 10.0
 # More than one page has waiting at a time.
 BUSY_QUEUE = 4
@@ -44,6 +46,27 @@ class _Placement:
     process: Process
 
 
+class _History:
+    """The processor time of each client's latest jobs, by type of request. It is infinite after a heavy one."""
+
+    def __init__(self) -> None:
+        # With the time at which each is forgotten, soonest first.
+        self._spent: dict[tuple[str, str | None], tuple[float, float]] = {}
+
+    def spent(self, work: Computation) -> float:
+        keys = [(work.owner, work.message["type"]), (work.owner, None)] if work.owner else []
+        entries = (self._spent[key] for key in keys if key in self._spent)
+        return max((seconds for seconds, until in entries if perf_counter() < until), default=0.0)
+
+    def note(self, work: Computation, seconds: float, *, any_type: bool = False) -> None:
+        if work.owner and not work.background:
+            key, now = (work.owner, None if any_type else work.message["type"]), perf_counter()
+            self._spent.pop(key, None)
+            self._spent[key] = seconds, now + REMEMBERED_SECONDS
+            while self._spent[oldest := next(iter(self._spent))][1] < now:
+                del self._spent[oldest]
+
+
 class Scheduler:
     """With no workers, everything is computed in the server's own process."""
 
@@ -54,8 +77,7 @@ class Scheduler:
         self._numbers = count()
         self._open = {"sockets": 0, "requests": 0}
         self._jobs: dict[int, _Placement] = {}
-        # By owner and type of request, or None for any. Oldest first.
-        self._heavy_until: dict[tuple[str, str | None], float] = {}
+        self._history = _History()
         self._closed = False
 
     async def started(self) -> None:
@@ -85,22 +107,25 @@ class Scheduler:
 
     async def compute(self, work: Computation) -> Slices:
         """The answer, a slice each time that the caller is ready for one. Raises `InputError`."""
-        number, size = next(self._numbers), size_of(work.message)
+        number, size, earlier = next(self._numbers), size_of(work.message), self._history.spent(work)
         sent: list[bytes] = []
-        for heavy in (True,) if work.background or self._was_heavy(work) else (False, True):
+        for heavy in (True,) if work.background or earlier == inf else (False, True):
             with self._placing(number, work.owner, size, heavy) as process:
                 order, queue = Order(number, work, tuple(sent)), process.queue
                 served, arrived, movable = 0.0, queue.now, bool(self._heavy) and not heavy
                 while True:
-                    await queue.wait_for_turn(number, served, arrived)
+                    await queue.wait_for_turn(number, served + (0 if heavy else earlier), arrived)
                     busy = process is not self._own and (heavy or queue.waiting >= BUSY_QUEUE)
                     outcome, seconds = await process.take_turn(order._replace(busy=busy))
                     order, served = Order(number), served + seconds
                     if self._closed:
                         raise BusyError
                     long_slice = outcome is None or seconds > LIGHT_SLICE_SECONDS
-                    if dear := long_slice or served > LIGHT_JOB_SECONDS:
-                        self._remember_heavy(work, any_type=long_slice)
+                    if proved_heavy := bool(self._heavy) and (long_slice or served > LIGHT_JOB_SECONDS):
+                        # The cause of a long slice, such as a large table, is usually in all of the client's requests.
+                        self._history.note(work, inf, any_type=long_slice)
+                    elif not heavy:
+                        self._history.note(work, earlier + served if served > LONG_JOB_SECONDS else 0)
                     if isinstance(outcome, InputError):
                         # Raised itself, it would form a cycle with this frame, and keep the message in memory.
                         raise copy(outcome)
@@ -109,20 +134,8 @@ class Scheduler:
                         if outcome.finished:
                             return
                         sent += outcome.replies if movable else ()
-                    if dear and movable:
+                    if proved_heavy and movable:
                         break
-
-    def _was_heavy(self, work: Computation) -> bool:
-        keys = [(work.owner, work.message["type"]), (work.owner, None)] if work.owner else []
-        return any(perf_counter() < self._heavy_until.get(key, 0) for key in keys)
-
-    def _remember_heavy(self, work: Computation, *, any_type: bool) -> None:
-        if work.owner and self._heavy and not work.background:
-            key, now = (work.owner, None if any_type else work.message["type"]), perf_counter()
-            self._heavy_until.pop(key, None)
-            self._heavy_until[key] = now + REMEMBERED_SECONDS
-            while self._heavy_until[oldest := next(iter(self._heavy_until))] < now:
-                del self._heavy_until[oldest]
 
     @contextmanager
     def _placing(self, number: int, owner: str | None, size: float, heavy: bool) -> Iterator[Process]:
