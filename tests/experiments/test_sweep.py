@@ -13,7 +13,7 @@ from thalweg.methods.base.method import known_methods
 from thalweg.methods.hybrid import Hybrid
 from thalweg.protocol.request import replies
 from thalweg.protocol.slices import finished
-from thalweg.runs.driver import Driver
+from thalweg.runs.driver import driver_for
 
 
 @pytest.fixture(autouse=True)
@@ -70,7 +70,7 @@ def test_the_arrival_does_not_depend_on_units_or_origin(formula, start, own_code
 
 def arrival(formula, start, method):
     f = thalweg.run(formula, start, []).scene.objective
-    return finished(to_arrival(f, Driver(f, method, np.array(start, float), 1000)))
+    return finished(to_arrival(f, driver_for(f, method, np.array(start, float), 1000)))
 
 
 def test_the_foot_of_a_steep_wall_is_no_arrival():

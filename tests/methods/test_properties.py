@@ -16,7 +16,7 @@ from thalweg.core.text import Text
 from thalweg.core.vector import norm
 from thalweg.methods.base.fixed_rate import FixedRateFamily
 from thalweg.methods.base.method import known_methods
-from thalweg.runs.driver import Driver
+from thalweg.runs.driver import driver_for
 
 KINDS = {name: kind for name, kind in known_methods().items() if not kind.fits_only}
 
@@ -137,7 +137,7 @@ def test_a_method_that_needs_no_matrix_asks_for_none(solver):
 @each(VARIANTS)
 def test_the_cost_is_what_the_method_asked_for(solver):
     f, start = problem(*ROSENBROCK)
-    result = Driver(f, solver, start, 5).finish()
+    result = driver_for(f, solver, start, 5).finish()
     counting = Counting(f)
     again = result.method.steps(counting, start)
     for row in range(1, len(result.points)):
@@ -164,7 +164,7 @@ GUARDED = [m for m in VARIANTS if not isinstance(m, FixedRateFamily) and getattr
 @each(GUARDED)
 def test_a_guarded_method_descends_to_the_minimum(solver):
     f, start = problem(*CONVEX)
-    result = Driver(f, solver, start, 2000).finish()
+    result = driver_for(f, solver, start, 2000).finish()
     assert (np.diff(result.values) <= 1e-14).all()
     assert result.verdict.kind == "minimum"
     assert_allclose(result.points[-1], [-np.log(2) / 2, 0], atol=1e-6)
@@ -214,4 +214,4 @@ def test_a_method_describes_itself(solver):
 @each([kind() for kind in KINDS.values()])
 def test_every_method_lowers_a_bowl(solver):
     f, start = problem(*SHEWCHUK)
-    assert Driver(f, solver, start, 500).finish().values[-1] < -10 + 0.01
+    assert driver_for(f, solver, start, 500).finish().values[-1] < -10 + 0.01

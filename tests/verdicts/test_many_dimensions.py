@@ -9,7 +9,7 @@ from thalweg.core.objective import Objective
 from thalweg.methods.cg import ConjugateGradient
 from thalweg.methods.hessian_free import HessianFree
 from thalweg.problems.families import FamilyProblem
-from thalweg.runs.driver import Driver
+from thalweg.runs.driver import driver_for
 from thalweg.scene.plane import plane_for
 from thalweg.verdicts.local_model import FORMED_DIMENSIONS
 
@@ -57,19 +57,19 @@ BOWL = np.geomspace(1, 1000, N)
 )
 def test_one_eigenvalue_among_hundreds_decides_the_kind(eigenvalues, kind, mirror, scale):
     f = Turned(scale * eigenvalues, mirror=mirror)
-    assert Driver(f, ConjugateGradient(), np.zeros(N), 5).finish().verdict.kind == kind
+    assert driver_for(f, ConjugateGradient(), np.zeros(N), 5).finish().verdict.kind == kind
 
 
 @pytest.mark.parametrize("mirror", [False, True])
 def test_an_inflection_in_one_direction_is_no_minimum(mirror):
     f = Turned(with_first(0, np.ones(N)), with_first(1, np.zeros(N)), mirror)
-    assert Driver(f, HessianFree(product="exact"), f.turn(np.ones(N)), 200).finish().verdict.kind == "flat"
+    assert driver_for(f, HessianFree(product="exact"), f.turn(np.ones(N)), 200).finish().verdict.kind == "flat"
 
 
 def test_a_soft_direction_that_is_not_done_is_noticed():
     f = Turned(with_first(1e-9, np.ones(N)))
     start = f.turn(with_first(1, np.full(N, 1e-9)))
-    assert Driver(f, ConjugateGradient(), start, 0).finish().verdict.kind == "limit"
+    assert driver_for(f, ConjugateGradient(), start, 0).finish().verdict.kind == "limit"
 
 
 def family(name, dimension, methods, steps=500, **settings):

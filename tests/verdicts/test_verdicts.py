@@ -1,5 +1,7 @@
 """Kinds of input on which a judge is tempted to lie, each tried with every method."""
 
+from itertools import combinations
+
 import numpy as np
 import pytest
 
@@ -102,6 +104,8 @@ def test_a_minimum_is_reached_at_any_scale(formula, start, end, method):
         ("abs(x) + y^3", (0, 0), "gd", "stalled", "kink"),
         ("abs(x + y)", (1, 0.5), "cg", "flat", "a kink at (0.25, −0.25)"),
         ("sqrt(abs(x)) + sqrt(abs(y))", (0, 0), "gd", "minimum", "kink"),
+        ("max(0, abs(x - 3) - 1)^2", (3.25,), "gd", "flat", "at 3.25"),
+        ("abs(x - 1) + abs(x - 2)", (1.25,), "gd", "flat", "at 1.25"),
         ("x^2 + floor(x)", (0.7,), "cg", "stalled", "jumps"),
         ("(x - 1e-30)^2", (1,), "newton", "minimum", "at 1e−30"),
         ("(x - 1000000.5)^2", (1000003,), "gd", "minimum", "at 1000000.5"),
@@ -205,3 +209,26 @@ def test_a_fit_names_its_parameters():
     fit = {"kind": "fit", "model": "v = Vmax*S/(Km + S)", "data": "S,v\n2,5\n3,6\n8,8"}
     (result,) = thalweg.run({"problem": fit}, methods="gauss_newton").runs
     assert "a minimum at (Km = 2, Vmax = 10) in" in result.verdict.message
+
+
+@pytest.mark.parametrize("method", ["gauss_newton", "bfgs", "nelder_mead"])
+def test_a_fit_with_the_absolute_loss_gives_its_parameters(method):
+    x, y = np.array([[1, 2.5], [2, 3], [3.5, 9], [5, 9], [7, 11.3]]).T
+    data = "x,y\n" + "\n".join(map("{},{}".format, x, y))
+    fit = {"kind": "fit", "model": "y = a*x + b", "data": data, "loss": "absolute"}
+    (result,) = thalweg.run({"problem": fit}, methods=method).runs
+    # The best line passes through two of the points.
+    lines = [np.polyfit(x[[*pair]], y[[*pair]], 1) for pair in combinations(range(5), 2)]
+    a, b = min(lines, key=lambda line: np.abs(np.polyval(line, x) - y).sum())
+    assert f"a minimum at (a = {a:.5g}, b = {b:.5g})".replace("-", "−") in result.verdict.message
+
+
+@pytest.mark.parametrize("method", ["cg", "newton", "bfgs", "trust_region", "nelder_mead"])
+def test_a_python_function_with_a_large_constant_has_a_minimum(method):
+    result = run(lambda x, y: (1 - x) ** 2 + 100 * (y - x * x) ** 2 + 1e8, (-1.2, 1), method)
+    assert "a minimum at (1, 1)" in result.verdict.message
+
+
+@pytest.mark.parametrize("method", SCALE_FREE[:-2])
+def test_the_noise_of_differences_makes_no_minimum_of_an_inflection(method):
+    assert run(lambda x, y: (x - 1) ** 3 + y * y + 1, (2, 1), method, 300).verdict.kind != "minimum"

@@ -12,7 +12,7 @@ from thalweg.methods.gauss_newton import GaussNewton
 from thalweg.methods.hessian_free import HessianFree
 from thalweg.protocol.slices import SLICE_SECONDS
 from thalweg.runs.cost import advance_within
-from thalweg.runs.driver import Driver
+from thalweg.runs.driver import driver_for
 from thalweg.scene.plane import WHOLE_DIMENSIONS, Plane
 from thalweg.scene.scene import Scene
 from thalweg.scene.view import Window
@@ -27,13 +27,13 @@ def framing_points(scene: Scene) -> Generator[tuple[()], None, Matrix]:
     """Rows that are worth showing: the start first, and last the lowest place that a run settled on."""
     f = scene.objective
     finder = GaussNewton() if f.fits_data else HessianFree(product="exact")
-    drivers = [Driver(f, finder, scene.start_point, FRAMING_STEPS)]
+    drivers = [driver_for(f, finder, scene.start_point, FRAMING_STEPS)]
     yield from advance_within(drivers[0], f, FRAMING_WORK, SLICE_SECONDS)
     # A likeness of each path is enough for a frame, and the first picture waits for this.
     sketch, steps = f.sketch(), min(scene.stop.max_steps, FRAMING_STEPS)
     for method in scene.methods:
         method = method.settled(f, scene.start_point, scene.stop.max_steps) if sketch is f else method
-        drivers.append(Driver(sketch, method, scene.start_point, steps, plane=scene.plane))
+        drivers.append(driver_for(sketch, method, scene.start_point, steps, plane=scene.plane))
         yield from advance_within(drivers[-1], sketch, FRAMING_WORK if sketch is f else SKETCHING_WORK, SLICE_SECONDS)
     first = drivers[0].points[0]
     runs = [

@@ -21,7 +21,7 @@ from thalweg.geometry.shapes import FiniteRows
 from thalweg.panels.landscape import corners_of, heights
 from thalweg.protocol.request import RunnableScene
 from thalweg.protocol.slices import Sliced
-from thalweg.runs.driver import Driver
+from thalweg.runs.driver import driver_for
 from thalweg.runs.result import Points
 from thalweg.scene.scene import Scene
 from thalweg.scene.view import Window, check_window
@@ -120,7 +120,7 @@ class BasinStudy(Study):
 
     def _run(self, start: Vector) -> Sliced[Outcome]:
         scene, f = self._scene, self._scene.objective
-        return to_verdict(f, Driver(f, scene.methods[0], start, scene.stop.max_steps))
+        return to_verdict(f, driver_for(f, scene.methods[0], start, scene.stop.max_steps))
 
     def _halve(self, everywhere: bool) -> NDArray[np.bool_]:
         """Put a guess between each two nodes, and say which nodes must be run."""

@@ -21,7 +21,7 @@ from thalweg.methods.hybrid import Hybrid
 from thalweg.problems.families.problem import SETTINGS, FamilyProblem
 from thalweg.problems.families.spectrum import Spectrum
 from thalweg.protocol.slices import Sliced
-from thalweg.runs.driver import Driver
+from thalweg.runs.driver import driver_for
 
 # From coarse to fine. They end at 1,000 dimensions, as one outer step of n inner ones cannot be cut into slices.
 DIMENSIONS = (2, 10, 100, 1000, 30, 300, 5, 20, 50, 200, 500, 3, 7, 14)
@@ -182,7 +182,7 @@ def fair_rates(problem: FamilyProblem, seed: int) -> list[float]:
 
 def arrive(problem: FamilyProblem, seed: int, method: Method, most_steps: int = MOST_STEPS) -> Sliced[Outcome]:
     f = problem.objective(seed)
-    return to_arrival(f, Driver(f, method, f.start(), most_steps))
+    return to_arrival(f, driver_for(f, method, f.start(), most_steps))
 
 
 def _changed(problem: FamilyProblem, **settings: float) -> FamilyProblem:

@@ -14,7 +14,7 @@ from thalweg.experiments.trials import Ending, Outcome, Trials, to_arrival
 from thalweg.methods.base.method import Method
 from thalweg.protocol.request import RunnableScene
 from thalweg.protocol.slices import Sliced
-from thalweg.runs.driver import Driver
+from thalweg.runs.driver import driver_for
 from thalweg.scene.scene import Scene
 
 MOST_VALUES = 100
@@ -99,7 +99,7 @@ class SweepStudy(Study):
 
     def _run(self, method: Method) -> Sliced[Outcome]:
         scene, f = self._scene, self._scene.objective
-        return to_arrival(f, Driver(f, _settled(scene, method), scene.start_point, self._most_steps))
+        return to_arrival(f, driver_for(f, _settled(scene, method), scene.start_point, self._most_steps))
 
     def _scaled(self, value: float) -> float:
         return math.log(value) if self._option.log else value

@@ -12,7 +12,7 @@ from thalweg.geometry.shapes import Finite
 from thalweg.methods.hessian_free import HessianFree
 from thalweg.protocol.slices import SLICE_SECONDS, Sliced
 from thalweg.runs.cost import Prices, advance_within, prices
-from thalweg.runs.driver import Driver
+from thalweg.runs.driver import Driver, driver_for
 from thalweg.scene.plane import WHOLE_DIMENSIONS
 from thalweg.scene.scene import Scene
 
@@ -54,7 +54,7 @@ def has_settled(driver: Driver) -> bool:
 
 def minimum_from(f: Objective, p: Vector) -> Sliced[Vector | None]:
     """The minimum or flat point that lies downhill from p, if a short search gets there."""
-    search = Driver(f, HessianFree(product="exact"), p, SEARCH_STEPS)
+    search = driver_for(f, HessianFree(product="exact"), p, SEARCH_STEPS)
     yield from advance_within(search, f, SEARCH_WORK, SLICE_SECONDS)
     return search.recent[-1] if has_settled(search) else None
 

@@ -38,6 +38,7 @@ class Driver:
         f: Objective,
         method: Method,
         start: Vector,
+        judge: Judge,
         max_steps: int,
         seconds: float = math.inf,
         plane: Plane | None = None,
@@ -52,7 +53,7 @@ class Driver:
         # Flat, with `NUMBERS` to a row, since NumPy reads that fastest.
         self._numbers: list[float] = []
         self._meter = Meter(f)
-        self._judge = Judge(f, start, method.needs_gradient)
+        self._judge = judge
         self._steps = chain.from_iterable(_all_steps(self.method, self._meter, self.last_step))
         self._max_steps = max_steps
         self._seconds_left = seconds
@@ -75,12 +76,12 @@ class Driver:
                 for row, step in enumerate(self._steps, len(points)):
                     p, self.last_step = step.point, step
                     value, g = meter.stand_at(p)
-                    slope = norm(g)
+                    gradient_norm = norm(g)
                     points.append(p if plane is None else plane.project(p))
                     recent.append(p)
-                    numbers += value, slope, step.inner_steps
+                    numbers += value, gradient_norm, step.inner_steps
                     numbers += meter.counts()
-                    ending = judge.observe(p, value, g, slope, step)
+                    ending = judge.observe(p, value, g, gradient_norm, step)
                     if ending is not None or row >= last_row or (timed and perf_counter() >= deadline):
                         break
                 if ending is None and row >= self._max_steps:
@@ -115,9 +116,17 @@ def _all_steps(method: Method, f: Meter, first: Step) -> Iterator[Iterable[Step]
     raise Stuck(Text("the method has no further steps"))
 
 
+def driver_for(
+    f: Objective, method: Method, start: Vector, max_steps: int, seconds: float = math.inf, plane: Plane | None = None
+) -> Driver:
+    """A driver with the usual judge."""
+    return Driver(f, method, start, Judge(f, start, method.needs_gradient), max_steps, seconds, plane)
+
+
 def drive(scene: Scene, index: int, seconds: float = math.inf) -> Driver:
     """The driver for one of a scene's methods."""
-    return Driver(scene.objective, scene.methods[index], scene.start_point, scene.stop.max_steps, seconds, scene.plane)
+    method = scene.methods[index]
+    return driver_for(scene.objective, method, scene.start_point, scene.stop.max_steps, seconds, scene.plane)
 
 
 def run_scene(scene: Scene) -> SceneResult:

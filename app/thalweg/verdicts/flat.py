@@ -41,9 +41,13 @@ def flat_point(model: LocalModel, around: Surroundings, converged: bool) -> Find
         sides = _Walk(model, around, d), _Walk(model, around, -d)
         if faded := _faded(*sides):
             return faded
-        if all(side.slope for side in sides):
-            error = np.maximum(error, max(side.distance for side in sides) * np.abs(d))
-        steep = steep and all(side.rises_steeply() for side in sides)
+        # Somewhere between two slopes is the true point, unless all of that stretch is really level.
+        width = max(side.distance for side in sides) * np.abs(d)
+        floor = not all(side.slope for side in sides) or (
+            (width > 1e-5 * lengths).any() and all(side.is_sharp for side in sides)
+        )
+        error = error if floor else np.maximum(error, width)
+        steep = steep and not floor and all(side.rises_steeply() for side in sides)
     # Where H jumps or has no bound, as for |x|^1.5, the point is not flat although no one model fits it.
     lowest = lowest_point(around, p) if steep else None
     return Finding("minimum" if lowest and lowest.kind == "minimum" else "flat", p, error)
@@ -119,18 +123,30 @@ class _Walk:
 
     def rises_steeply(self) -> bool:
         """Whether f rises at least as fast as a parabola does."""
-        return self.slope > 0 and 0 < self._slope_at(GROWTH * self.distance) <= 1.5 * GROWTH * self.slope
+        near, far = (self._slope_at(t * self.distance) for t in (GROWTH, GROWTH**2))
+        return self.slope > 0 and 0 < far <= 1.5 * GROWTH * near
 
-    @cached_property
+    @property
     def fades(self) -> bool:
         """Whether the slope dies away like an exponential, and does not end at an edge as a power does."""
         if self.distance < GROWTH * self._finest:
             return False
+        # An exponential takes the same distance for each factor of 100, and a power ever more.
+        _, near, middle, far = self._growth
+        return 4 * self._finest < middle - near < math.inf and far - middle < 1.1 * (middle - near)
+
+    @property
+    def is_sharp(self) -> bool:
+        """Whether the slope sets in at once. One that rises out of rounding goes on to grow by degrees."""
+        edge, _, middle, _ = self._growth
+        return not 1.001 * edge + 4 * self._finest < middle < math.inf
+
+    @cached_property
+    def _growth(self) -> list[float]:
+        """The distance at which the slope first shows, and those at which it is 10, 10³ and 10⁵ times as steep."""
         edge = _bisect(lambda t: self._slope_at(t) != 0, self.distance / GROWTH, self.distance)
         least = max(self._size_at(edge), self._noise)
-        # An exponential takes the same distance for each factor of 100, and a power ever more.
-        near, middle, far = (self._distance_to(factor * least, edge) for factor in (1e1, 1e3, 1e5))
-        return 4 * self._finest < middle - near < math.inf and far - middle < 1.1 * (middle - near)
+        return [edge, *(self._distance_to(factor * least, edge) for factor in (1e1, 1e3, 1e5))]
 
     def _distance_to(self, size: float, edge: float) -> float:
         t = self.distance

@@ -1,6 +1,7 @@
 """Decides when a run is over and what it came to. No method declares its own success."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -196,10 +197,11 @@ class Judge:
             if in_pit(around, lowest.point):
                 return verdict.bottomless(run.row)
             # The tip of a cone is missed by a line that passes beside it.
-            if self._is_at(lowest, around, NEARLY_ARRIVED) and break_at(around, lowest.point) == "kink":
-                return self._reached(lowest, around)
+            there = break_at(around, lowest.point) or here
+            if there != "jump" and self._is_at(lowest, around, NEARLY_ARRIVED):
+                return self._reached(replace(lowest, kink=there == "kink"), around)
         elif lowest and here == "kink":
-            return self._reached(lowest, around)
+            return self._reached(replace(lowest, kink=True), around)
         return here and verdict.on_break(run.row, here)
 
     def _is_at(self, found: Finding, around: Surroundings, share: float) -> bool:

@@ -25,28 +25,38 @@ def break_at(around: Surroundings, p: Vector, within: float = 0.0) -> Literal["k
         value, g = f.value_and_gradient(p + t * d)
         return value, dot(g, d)
 
-    if _jumps(lambda t: reading(t)[1], max(within, sharp), sharp, 0.1, f.epsilon):
-        return "kink"
+    def value(t: float) -> float:
+        return reading(t)[0]
+
+    place, turn = _jump(lambda t: reading(t)[1], within, sharp, 0.1, f.epsilon)
+    if turn:
+        # A slight turn may be the noise of a gradient from differences, so the values must bear it out.
+        t = 1e3 * f.epsilon * abs(value(place)) / turn
+        if t < SHARP * sharp or 0.3 < abs(value(place + t) + value(place - t) - 2 * value(place)) / (turn * t) < 3:
+            return "kink"
     # Terms that cancel leave rounding in the value that grows with the square of p.
     far = max(0.1, 1e-4 * peak(np.abs(p) / around.lengths))
-    return "jump" if _jumps(lambda t: reading(t)[0], max(within, sharp), sharp, far, f.epsilon) else None
+    return "jump" if _jump(value, within, sharp, far, f.epsilon)[1] else None
 
 
-def _jumps(reading: Callable[[float], float], within: float, sharp: float, far: float, epsilon: float) -> bool:
-    """Across a smooth point a change shrinks with the distance, however steep it is."""
+def _jump(
+    reading: Callable[[float], float], within: float, sharp: float, far: float, epsilon: float
+) -> tuple[float, float]:
+    """Where a reading jumps, and by how much. Across a smooth point its change shrinks with the distance."""
     left, right = -within, within
-    while right - left > 2 * sharp:
+    while right - left > sharp:
         # Off centre, since a derivative may have no value exactly on a kink.
         cut = left + 0.47 * (right - left)
         if abs(reading(cut) - reading(left)) > abs(reading(right) - reading(cut)):
             right = cut
         else:
             left = cut
-    left, right = (left - sharp, right + sharp) if within > sharp else (left, right)
-    jump, wide = abs(reading(right) - reading(left)), abs(reading(right + 100 * sharp) - reading(left - 100 * sharp))
+    place = (left + right) / 2
+    jump, wide = (abs(reading(place + t) - reading(place - t)) for t in (sharp, SHARP * sharp))
     # Rounding does not shrink with the distance either, but it is tiny beside the change over a long way.
-    changes = [change for t in (far, -far) if math.isfinite(change := abs(reading(t) - reading(right)))]
-    return jump > max(0.8 * wide, 1e-6 * max(changes, default=0.0), 1e4 * epsilon * abs(reading(right)))
+    beside = reading(place + sharp)
+    changes = [change for t in (far, -far) if math.isfinite(change := abs(reading(t) - beside))]
+    return place, jump if jump > max(0.8 * wide, 1e-6 * max(changes, default=0.0), 1e4 * epsilon * abs(beside)) else 0.0
 
 
 def in_pit(around: Surroundings, p: Vector) -> bool:

@@ -17,7 +17,7 @@ from thalweg.verdicts.surroundings import PROBED_DIMENSIONS, Surroundings
 MOST_CUTS = 30_000
 # A share of the box that is searched. A lowest point this near its middle is the point in question.
 NEAR = 0.02
-SAMPLES = 16
+SAMPLES = 8
 
 
 def lowest_point(around: Surroundings, p: Vector) -> Finding | None:
@@ -52,16 +52,20 @@ def _search(around: Surroundings, p: Vector, share: float) -> Finding | None:
     else:
         return None
     error = np.hypot.reduce(np.abs(B), axis=1) + around.rounding
-    if not finite(error) or not _is_lowest(around, q, NEAR * box, dot(np.abs(np.nan_to_num(g)), around.rounding)):
+    is_point = (error <= NEAR * box).all()
+    if not finite(error) or (is_point and (np.abs(q - p) > NEAR * box).any()):
         return None
-    if (error <= NEAR * box).all():
-        return Finding("minimum", q, error, kink=True) if (np.abs(q - p) <= NEAR * box).all() else None
-    return Finding("flat", p, around.rounding, kink=True)
+    value, rise = _least_rise(around, q, NEAR * box)
+    if is_point and rise > f.epsilon * abs(value):
+        # Gradients from differences can tell no more than the values do.
+        return Finding("minimum", q, error + NEAR * box * math.sqrt(f.epsilon * abs(value) / rise))
+    rounding = f.epsilon * abs(value) + dot(np.abs(np.nan_to_num(g)), around.rounding)
+    return Finding("flat", p, around.rounding) if rise >= -1e3 * rounding else None
 
 
-def _is_lowest(around: Surroundings, q: Vector, reach: Vector, rounding: float) -> bool:
-    """Cuts take f to be convex. This catches a jump, an edge, or a way down that they cut off."""
-    f, n = around.f, len(q)
-    moves = reach * np.random.default_rng(0).normal(size=(SAMPLES * n, n))
-    values = f.values(np.vstack([q, q + moves]))
-    return bool((values[1:] >= values[0] - 1e3 * (f.epsilon * abs(values[0]) + rounding)).all())
+def _least_rise(around: Surroundings, q: Vector, reach: Vector) -> tuple[float, float]:
+    """f at q, and its least rise round q. Cuts take f to be convex, and can miss a jump, an edge or a way down."""
+    n = len(q)
+    directions = np.vstack([np.eye(n), np.random.default_rng(0).normal(size=(SAMPLES * n, n))])
+    values = around.f.values(np.vstack([q, q + reach * directions, q - reach * directions]))
+    return values.item(0), float((values[1:] - values[0]).min())

@@ -50,7 +50,7 @@ def falls_ahead(run: History) -> bool:
     """Whether f never rises along the run's heading, as far out as numbers go."""
     lowest, d = run.value, _heading(run)
     for value in (run.f.value(run.p + move) for move in _moves(d)):
-        if lowest < -HUGE * max(1.0, abs(run.value)):
+        if lowest < -HUGE * max(1.0, abs(run.first_value)):
             break  # Terms are about to overflow, and their sum may then have either sign.
         if value > lowest + 1e4 * run.f.epsilon * abs(lowest):
             return False

@@ -40,7 +40,7 @@ class Absolute(Loss):
     def slope_and_weight(self, m: Vector, y: Vector) -> tuple[Vector, Vector]:
         errors = np.abs(m - y)
         # The best fit passes through some points, whose weight would be infinite.
-        return np.sign(m - y), 1 / np.maximum(errors, 1e-6 * errors.mean() or 1.0)
+        return np.sign(m - y), 1 / np.maximum(errors, 1e-10 * errors.mean() or 1.0)
 
 
 @dataclass(frozen=True)
