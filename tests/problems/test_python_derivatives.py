@@ -63,7 +63,19 @@ def test_the_accuracy_does_not_depend_on_units_or_origin(offset, with_gradient, 
 @pytest.mark.parametrize(("offset", "bound"), [(0, 1e-7), (1e8, 1e-3)])
 def test_runs_end_as_near_the_minimum_as_rounding_allows(method, offset, bound):
     (run,) = thalweg.run(lambda p: rosen(p) + offset, (-1.2, 1), method).runs
+    assert run.verdict.kind == "minimum"
     assert_allclose(run.final, 1, atol=bound)
+
+
+@pytest.mark.parametrize("offset", [0, 1e8])
+@pytest.mark.parametrize("seed", range(8))
+def test_newton_reaches_a_minimum_in_any_units(seed, offset):
+    random = np.random.default_rng(seed)
+    height, unit = 10 ** random.uniform(-20, 20), 10 ** random.uniform(-3, 3, 2) * 10 ** random.uniform(-6, 6)
+    origin = unit * 10 ** random.uniform(0, 6, 2)
+    (run,) = thalweg.run(lambda p: height * (rosen((p - origin) / unit) + offset), origin - unit, "newton").runs
+    assert run.verdict.kind == "minimum"
+    assert_allclose((run.final - origin) / unit, 1, atol=1e-3)
 
 
 @pytest.mark.parametrize("with_gradient", [False, True])
