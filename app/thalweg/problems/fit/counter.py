@@ -35,7 +35,7 @@ def counts_rows(column: Column) -> bool:
 
 
 def explains(counter: Column, second: Column, third: Column) -> bool:
-    """Whether the second column follows the counter more closely than the third follows it, as in x, y, error."""
+    """Whether the second column follows the counter and the third does not follow it, as in x, y, error."""
     values = np.array([counter.values, second.values, third.values])
     values = values[:, ~np.isnan(values).any(axis=0)]
     if values.shape[1] < 3:
@@ -44,4 +44,4 @@ def explains(counter: Column, second: Column, third: Column) -> bool:
         # Even steps are those of a setting, and not of a result.
         steps = np.diff(values[1])
         closeness = np.nan_to_num(np.abs(np.corrcoef(values)[1]))
-        return bool(closeness[0] > max(closeness[2], 0.8) and not np.allclose(steps, steps[0], atol=0))
+        return bool(closeness[0] > 0.8 > closeness[2] and not np.allclose(steps, steps[0], atol=0))
