@@ -201,3 +201,12 @@ def test_a_question_takes_one_click_and_only_the_tab_keeps_the_whole_table(tab):
     expect(page["notes"]).to_have_text(note)
     assert page.read("state.scene.problem.data") == sheet
     until_fitted(tab(address.partition("#")[2]), 2, 5)
+
+
+def test_a_question_that_a_typed_model_raises_is_answered_beside_it(tab):
+    page = tab("kind=fit&model=v=k*s+b&data=s,v,a%0A1,3,5%0A2,5,4%0A4,9,7&m=newton")
+    page["model"].fill("v = a*x + b")
+    page.page.get_by_role("button", name="to find a, b").click()
+    until_fitted(page, 2, 1)
+    expect(page["notes"]).to_contain_text("x is “s”")
+    expect(page.page.locator(".trouble")).to_be_hidden()

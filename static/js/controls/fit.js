@@ -31,6 +31,31 @@ const tables = new LatestRequest("tables", (reply) => {
   emit("picture");
 });
 
+const trouble = h("div", { class: "trouble" });
+const checks = new LatestRequest("check", (reply, { problem: typed }) => {
+  if (reply.type === "error") fill(trouble, reply.error.message);
+  if (reply.type !== "checked" || !typed) return;
+  const button = (/** @type {string} */ label, /** @type {() => void} */ onclick) =>
+    h("button", { type: "button", class: "framed", onclick }, label);
+  const answers = reply.answers.map(({ label, settings }) =>
+    button(label, () => {
+      const answered = { ...typed, ...settings };
+      // One answer may lead to another question.
+      adapt(answered, (fault) => fault && checks.ask({ problem: answered }));
+    }),
+  );
+  trouble.classList.toggle("question", answers.length > 0);
+  const opener = button(t("Show the table…"), () => openTable(undefined, typed.model));
+  fill(trouble, h("p", {}, reply.fault), ...(answers.length ? answers : [opener]));
+});
+
+/** Why the table does not suit a model that was typed, with a button for each answer. @param {string} model */
+function remedy(model) {
+  fill(trouble);
+  checks.ask({ problem: { ...problem(), model } });
+  return trouble;
+}
+
 /** @returns {Control} */
 function tableField() {
   const select = chooser(t("Table"), [], (example) => {
@@ -114,13 +139,7 @@ export const fit = {
       field: "problem.model",
       get: () => problem().model,
       problemWith: (text) => ({ ...problem(), model: text }),
-      remedy: ({ field }, text) =>
-        field !== "problem.model" &&
-        h(
-          "button",
-          { type: "button", class: "framed", onclick: () => openTable(undefined, text) },
-          t("Settle it in the table…"),
-        ),
+      remedy,
     });
     return group(h("div"), [
       model,

@@ -22,7 +22,8 @@ function excerpt(text, position) {
 }
 
 /**
- * @param {{label: string, testid: string, field: string, get: () => string, problemWith: (text: string) => Partial<AdaptRequest["problem"]>, remedy?: (fault: Fault, text: string) => Node | false}} spec
+ * `remedy` stands in for the message of a fault that lies in another field of the problem.
+ * @param {{label: string, testid: string, field: string, get: () => string, problemWith: (text: string) => Partial<AdaptRequest["problem"]>, remedy?: (text: string) => Node}} spec
  * @returns {Control}
  */
 export function formulaBox({ label, testid, field, get, problemWith, remedy }) {
@@ -51,13 +52,10 @@ export function formulaBox({ label, testid, field, get, problemWith, remedy }) {
   function report(fault, text) {
     message.hidden = !fault;
     input.setAttribute("aria-invalid", String(Boolean(fault)));
-    if (fault)
-      fill(
-        message,
-        h("p", {}, fault.message),
-        fault.field === field && fault.position !== null && text.trim() && excerpt(text, fault.position),
-        remedy?.(fault, text),
-      );
+    if (!fault) return;
+    const place = fault.field === field && fault.position !== null && text.trim() && excerpt(text, fault.position);
+    if (fault.field !== field && fault.field?.startsWith("problem.") && remedy) fill(message, remedy(text));
+    else fill(message, h("p", {}, fault.message), place);
   }
 
   input.addEventListener("input", () => {

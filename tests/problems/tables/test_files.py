@@ -1,4 +1,5 @@
 import io
+import re
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import openpyxl
@@ -117,3 +118,16 @@ def test_text_in_one_cell_does_not_change_a_workbooks_numbers():
 def test_utf_8_is_never_taken_for_another_encoding(sign):
     for text in (f"x,y\n1,{sign}2", "x,y\n" + "1,2\n" * 3000 + f"3,{sign}4", "x,y\n" + f"{sign}1,{sign}2\n" * 50):
         assert table_text(text.encode(), "a.csv") == text
+
+
+def test_a_stored_value_is_read_unless_it_is_a_stand_in():
+    def storing(value):
+        source, file = ZipFile(io.BytesIO(saved(book_of([1, "=A1"], [2, "=A2"])))), io.BytesIO()
+        with ZipFile(file, "w") as archive:
+            for name in source.namelist():
+                archive.writestr(name, re.sub(rb"<v ?/>|<v></v>", b"<v>%d</v>" % value, source.read(name)))
+        return file.getvalue()
+
+    assert table_text(storing(7), "a.xlsx") == "1,7\n2,7\n"
+    with pytest.raises(InputError, match="no stored value"):
+        table_text(storing(0), "a.xlsx")

@@ -53,15 +53,17 @@ class RoleChooser:
 
     def _settle(self, other: Roles, is_sure: bool, question: Text) -> None:
         if self._roles and other != self._roles and not is_sure:
-            answers = [self._answer(roles) for roles in (other, self._roles)]
+            answers = [
+                self._answer(roles, other.parameters != self._roles.parameters) for roles in (other, self._roles)
+            ]
             raise ambiguous(question, answers, self._answer(self.literal) if self.literal else None)
         self._roles = other
 
-    def _answer(self, roles: Roles) -> Answer:
-        return Answer(
-            Text("{roles}, to find {parameters}", roles=roles.described(), parameters=", ".join(roles.parameters)),
-            {"columns": self.pinned(roles)},
-        )
+    def _answer(self, roles: Roles, names_parameters: bool = False) -> Answer:
+        label = roles.described()
+        if names_parameters:
+            label = Text("{roles}, to find {parameters}", roles=label, parameters=", ".join(roles.parameters))
+        return Answer(label, {"columns": self.pinned(roles)})
 
     def _free_constants(self) -> None:
         """A column of accelerations called a must not take the slope from y = a*x + b."""

@@ -36,7 +36,7 @@ def workbook_text(file: bytes, name: str) -> str:
                 # Some programs record the wrong extent, which would cut rows off.
                 sheet.reset_dimensions()
                 rows = _cells(sheet.iter_rows(values_only=True), marks)
-                marks.check_formulas(name)
+                marks.check_formulas(name, file)
                 if any(is_number(cell) for row in rows for cell in row):
                     return _csv(rows)
     except InputError:
@@ -62,7 +62,8 @@ class _Marks:
         self.hidden_rows: set[int] = set()
         self.hidden_columns: set[int] = set()
         self._uncomputed: list[str] = []
-        self._row = 0
+        self._zeros: list[str] = []
+        self._formulas = self._row = 0
         for _, element in iterparse(source):
             tag, is_hidden = element.tag.rpartition("}")[2], element.get("hidden") in ("1", "true")
             if tag == "col" and is_hidden:
@@ -79,10 +80,16 @@ class _Marks:
             return
         for cell in row:
             # A formula whose value is empty text has the type "str".
-            if cell.get("t") != "str" and cell.find("{*}f") is not None and not cell.findtext("{*}v"):
-                self._uncomputed.append(cell.get("r", str(self._row)))
+            if cell.get("t") != "str" and cell.find("{*}f") is not None:
+                self._formulas += 1
+                if (stored := cell.findtext("{*}v", "")) in ("", "0"):
+                    (self._zeros if stored else self._uncomputed).append(cell.get("r", str(self._row)))
 
-    def check_formulas(self, name: str) -> None:
+    def check_formulas(self, name: str, file: bytes) -> None:
+        # Some libraries store 0 for every formula, and ask whoever opens the workbook to compute them.
+        if len(self._zeros) == self._formulas > 0:
+            with ZipFile(io.BytesIO(file)) as archive:
+                self._uncomputed = self._zeros if b'fullCalcOnLoad="1"' in archive.read("xl/workbook.xml") else []
         if self._uncomputed:
             message = Text(
                 "“{name}” has formulas with no stored value, in {cells}. Open it in a spreadsheet program and save it.",
