@@ -197,6 +197,11 @@ def test_any_two_labels_are_classes(zero, one, form):
     assert f"“{zero}” as 0" in fit.notes()[0]
 
 
+def test_a_class_that_only_left_out_rows_have_does_not_break_the_link():
+    fit = FitProblem(model=LINE, data="x,y\n1,yes\n,no\n3,yes", loss="logistic")
+    assert points(fit) == points(fit.for_sharing()) == [[1, 3], [1, 1]]
+
+
 def test_a_logger_s_columns_go_by_their_short_names():
     fit = FitProblem(model="Force = a*Time", data='"Latest: Force (N)","Latest: Time (s)"\n1,2\n3,4')
     assert fit.summary().roles == {"Time": 2, "Force": 1}

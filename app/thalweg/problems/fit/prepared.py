@@ -99,10 +99,11 @@ class PreparedFit:
     def used_text(self) -> str:
         """A table of only the cells that are fitted, with a header on its first line."""
         headers = [column.header or name for name, column in self.roles.played.items()]
-        # A table needs one column of numbers.
-        is_worded = not any(column.numeric for column in self.roles.played.values())
+        # Labels and dates can be read back only beside a column of numbers, and labels only if both occur.
+        as_numbers = not any(column.numeric for column in self.roles.played.values())
+        as_numbers |= any(each.classes and np.ptp(each.values) == 0 for each in self.series.values())
         rows = zip(
-            *((Series(each.values) if is_worded else each).cells() for each in self.series.values()), strict=True
+            *((Series(each.values) if as_numbers else each).cells() for each in self.series.values()), strict=True
         )
         out = io.StringIO()
         csv.writer(out, lineterminator="\n").writerows([headers, *rows])

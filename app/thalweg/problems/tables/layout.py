@@ -112,11 +112,11 @@ def _with_header(
     data = [place for place, row in enumerate(rows[: HEAD_ROWS + COMPARED_ROWS]) if shape.is_data(row)]
     if not data:
         # No row is whole, or every number has its unit with it.
-        top = next(
+        first = next(
             (place for place, row in enumerate(rows[:HEAD_ROWS]) if _places(row) or any(map(unit_of, row.cells))), 0
         )
-        headers = headers_of(rows[top - 1], [rows[top]], lines, separator) if top else None
-        return Layout(rows[top - 1] if headers else None, headers, rows[top:])
+        headers = headers_of(rows[first - 1], [rows[first]], lines, separator) if first else None
+        return Layout(rows[first - 1] if headers else None, headers, rows[first:])
     # A few rows of numbers above the only header are details of the export.
     for count, (before, after) in enumerate(pairwise(data[:6]), 1):
         if 2 * count < len(data) and any(_names_all(row, shape) for row in rows[before + 1 : after]):
