@@ -15,7 +15,7 @@ from thalweg.core.text import Text
 from thalweg.core.vector import Vector
 from thalweg.experiments.ends import SAME_PLACE, EndList
 from thalweg.experiments.experiment import ExperimentRequest, Study
-from thalweg.experiments.trials import Ending, Outcome, Trials, to_verdict
+from thalweg.experiments.trials import Ending, Outcome, TrialLog, to_verdict
 from thalweg.geometry.map_plane import plane_of
 from thalweg.geometry.shapes import FiniteRows
 from thalweg.panels.landscape import corners_of, heights
@@ -98,7 +98,7 @@ class BasinStudy(Study):
         self._ends = EndList(scene, window)
         self._curve = np.empty((0, 2))
 
-    def work(self, trials: Trials) -> Sliced[None]:
+    def work(self, trials: TrialLog) -> Sliced[None]:
         left, right, bottom, top = self._window
         if self._size == 1:
             places = np.linspace(left, right, CURVE_POINTS)[:, None] * [1, 0]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from time import perf_counter
 from typing import Literal
 
-from thalweg.experiments.trials import Trials
+from thalweg.experiments.trials import TrialLog
 from thalweg.protocol.request import Job, Request
 from thalweg.protocol.slices import SLICE_SECONDS, Sliced
 
@@ -34,7 +34,7 @@ class Study(ABC):
     share = 0.0
 
     @abstractmethod
-    def work(self, trials: Trials) -> Sliced[None]: ...
+    def work(self, trials: TrialLog) -> Sliced[None]: ...
 
     @abstractmethod
     def findings(self) -> object:
@@ -58,7 +58,7 @@ class ExperimentRequest(Request):
     def answer(self) -> Job:
         if self.cancelled:
             return
-        study, trials = self.study(), Trials(self.notes)
+        study, trials = self.study(), TrialLog(self.notes)
 
         def report(share: float) -> list[object]:
             return [study.findings(), Progress(share, trials.count, *trials.take_notes())]

@@ -12,7 +12,7 @@ from thalweg.core.errors import InputError
 from thalweg.core.model import validate
 from thalweg.core.text import Text, number
 from thalweg.experiments.experiment import ExperimentRequest, Study
-from thalweg.experiments.trials import Ending, Outcome, Trials, to_arrival
+from thalweg.experiments.trials import Ending, Outcome, TrialLog, to_arrival
 from thalweg.methods.base.method import Method
 from thalweg.methods.cg import ConjugateGradient
 from thalweg.methods.gd import GradientDescent
@@ -45,7 +45,7 @@ class Measurement:
 
 
 @dataclass(frozen=True)
-class Series:
+class ScalingSeries:
     name: str
     measurements: list[Measurement]
 
@@ -56,7 +56,7 @@ class Scaling:
 
     question: Literal["steps", "dimension", "condition"]
     span: tuple[float, float]
-    series: list[Series]
+    series: list[ScalingSeries]
     note: str
     type: Literal["scaling"] = "scaling"
 
@@ -87,10 +87,10 @@ class ScalingStudy(Study):
         self._measurements: dict[str, list[Measurement]] = {name: [] for name in names}
 
     @abstractmethod
-    def measure(self, trials: Trials, problem: FamilyProblem) -> Sliced[list[tuple[float, Ending]]]:
+    def measure(self, trials: TrialLog, problem: FamilyProblem) -> Sliced[list[tuple[float, Ending]]]:
         """The work and the ending for each series."""
 
-    def work(self, trials: Trials) -> Sliced[None]:
+    def work(self, trials: TrialLog) -> Sliced[None]:
         for done, (value, problem) in enumerate(self._problems.items()):
             self.share = done / len(self._problems)
             measured = yield from self.measure(trials, problem)
@@ -99,7 +99,7 @@ class ScalingStudy(Study):
 
     def findings(self) -> Scaling:
         series = [
-            Series(name, sorted(each, key=lambda measurement: measurement.at))
+            ScalingSeries(name, sorted(each, key=lambda measurement: measurement.at))
             for name, each in self._measurements.items()
         ]
         return Scaling(self._question, (min(self._problems), max(self._problems)), series, self._note)
@@ -121,7 +121,7 @@ class StepCount(ScalingStudy):
         quadratic = FamilyProblem(name="spectrum", dimension=2, condition=condition)
         super().__init__(request, quadratic, list(self._spectra), note)
 
-    def measure(self, trials: Trials, problem: FamilyProblem) -> Sliced[list[tuple[float, Ending]]]:
+    def measure(self, trials: TrialLog, problem: FamilyProblem) -> Sliced[list[tuple[float, Ending]]]:
         measured = []
         for settings in self._spectra.values():
             run = partial(arrive, _changed(problem, **settings), self._seed, ConjugateGradient())
@@ -146,7 +146,7 @@ class GradientCount(ScalingStudy):
             note = Text("Soft valley at n = {size}, as this family has no κ.", size=f"{size:,}")
         super().__init__(request, problem, [Text("gradient descent"), *compared_methods(GradientDescent(), 1)], note)
 
-    def measure(self, trials: Trials, problem: FamilyProblem) -> Sliced[list[tuple[float, Ending]]]:
+    def measure(self, trials: TrialLog, problem: FamilyProblem) -> Sliced[list[tuple[float, Ending]]]:
         tries: list[tuple[Outcome, Method]] = []
         for rate in fair_rates(problem, self._seed):
             # There is no use in following a rate further than a better one took.

@@ -10,7 +10,7 @@ from thalweg.core.errors import InputError
 from thalweg.core.text import Text, rounded
 from thalweg.experiments.experiment import ExperimentRequest, Study
 from thalweg.experiments.options import NumericOption, numeric_options, with_option
-from thalweg.experiments.trials import Ending, Outcome, Trials, to_arrival
+from thalweg.experiments.trials import Ending, Outcome, TrialLog, to_arrival
 from thalweg.methods.base.method import Method
 from thalweg.protocol.request import RunnableScene
 from thalweg.protocol.slices import Sliced
@@ -78,14 +78,14 @@ class SweepStudy(Study):
         self._settings: dict[float, Setting] = {}
         self._asked: set[float] = set()
 
-    def work(self, trials: Trials) -> Sliced[None]:
+    def work(self, trials: TrialLog) -> Sliced[None]:
         low, high = self._scaled(self._option.low), self._scaled(self._option.high)
         for place in FIRST_PLACES:
             yield from self._try(trials, self._value_at(low + place * (high - low)))
         while len(self._asked) < MOST_VALUES and (value := self._most_telling()) is not None:
             yield from self._try(trials, value)
 
-    def _try(self, trials: Trials, value: float) -> Sliced[None]:
+    def _try(self, trials: TrialLog, value: float) -> Sliced[None]:
         if value in self._asked:
             return
         self.share = len(self._asked) / MOST_VALUES

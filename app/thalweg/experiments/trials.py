@@ -36,7 +36,7 @@ class Outcome(NamedTuple):
     y: float
 
 
-class Trials:
+class TrialLog:
     """An experiment asks for the same trials in the same order every time, so its notes can stand in for them.
 
     The page holds the notes, and the server nothing.

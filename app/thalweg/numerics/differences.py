@@ -104,7 +104,7 @@ class Stencil(NamedTuple):
         return size(self.second) > VISIBLE * self.noise
 
 
-class Search(NamedTuple):
+class StepSearch(NamedTuple):
     """The choice of a step at one point, where the function's value is `centre` and its rounding error `noise`.
 
     `order` is the highest derivative that is wanted. `noise_elsewhere` is the rounding at some other point: a term

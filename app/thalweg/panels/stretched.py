@@ -26,7 +26,7 @@ OUT_OF_RANGE = Text("The numbers here are too large or too small to draw.")
 
 
 @dataclass(frozen=True)
-class Turn:
+class PathTurn:
     """Three points of a path. For each morph, the angle in degrees from the first leg's direction to the second's.
 
     Above two dimensions the angles are those on the map's plane, while `conjugate` holds for the whole space.
@@ -47,7 +47,7 @@ class Stretched:
     """
 
     maps: FiniteRows
-    corners: list[Turn]
+    corners: list[PathTurn]
     shapes: list[Shape]
     landscape: Landscape | None
     obstacle: str | None
@@ -129,7 +129,7 @@ def _landscape(current: CurrentStep, affine: Vector, levels: Vector | None) -> G
     return picture(values, corners, levels)
 
 
-def _measure(current: CurrentStep, matrices: Array, run: int, points: list[Vector]) -> Turn | None:
+def _measure(current: CurrentStep, matrices: Array, run: int, points: list[Vector]) -> PathTurn | None:
     places = current.plane.project(np.array(points))
     first, second = np.einsum("tij,lj->lti", matrices, np.diff(places, axis=0))
     along = (first * second).sum(axis=1)
@@ -145,7 +145,7 @@ def _measure(current: CurrentStep, matrices: Array, run: int, points: list[Vecto
         # A corner can look square on the plane and not be so in the whole space.
         right[0] &= conjugate(np.asarray, legs, epsilon)
         right[1:-1] = False
-    return Turn(run, in_whole_space, places, np.degrees(np.arctan2(across, along)), right)
+    return PathTurn(run, in_whole_space, places, np.degrees(np.arctan2(across, along)), right)
 
 
 def _unstretched(current: CurrentStep, model: Conic) -> Generator[tuple[()], None, Stretched]:

@@ -15,8 +15,8 @@ import numpy as np
 from thalweg.core.vector import Array, Matrix, Vector
 from thalweg.numerics.differences import (
     Sampled,
-    Search,
     Stencil,
+    StepSearch,
     exact_step,
     first_guess,
     measure_noise,
@@ -35,7 +35,7 @@ BLUR = 100
 class Calibration(NamedTuple):
     """What was found at the start, for each coordinate."""
 
-    search: Search
+    search: StepSearch
     stencils: list[Stencil]
     steps: Vector
 
@@ -50,7 +50,7 @@ class FromValues:
         value, least = self._f(p), 0.0
         for _ in range(2):
             noise = float(measure_noise(self._f, p, value, steps))
-            search = Search(value, max(noise, least), self._epsilon, 2)
+            search = StepSearch(value, max(noise, least), self._epsilon, 2)
             stencils = [self._along_axis(search, p, i, step, 1) for i, step in enumerate(steps.tolist())]
             # Where f is constant, or has no value, nothing has been learnt.
             telling = [search.ample(each) > 0 for each in stencils]
@@ -61,15 +61,15 @@ class FromValues:
                 break
         return Calibration(search, stencils, steps)
 
-    def _search(self, p: Vector, value: float) -> Search:
+    def _search(self, p: Vector, value: float) -> StepSearch:
         at_start, _, steps = self._at_start
         noise = float(measure_noise(self._f, p, value, steps))
-        return Search(value, noise, self._epsilon, 2, at_start.rounding)
+        return StepSearch(value, noise, self._epsilon, 2, at_start.rounding)
 
-    def _along_axis(self, search: Search, p: Vector, i: int, step: float, wanted: float) -> Stencil:
+    def _along_axis(self, search: StepSearch, p: Vector, i: int, step: float, wanted: float) -> Stencil:
         return search.stencil(lambda step, k: self._moved(p, i, k * step), step, wanted, p.item(i))
 
-    def _stencil(self, search: Search, p: Vector, i: int) -> Stencil:
+    def _stencil(self, search: StepSearch, p: Vector, i: int) -> Stencil:
         at_start, stencils, steps = self._at_start
         # What could not be had at the start is not sought at every point.
         ample = at_start.ample(stencils[i])
@@ -107,11 +107,11 @@ class FromValues:
             for each in stencils
         ]
 
-    def _stencils(self, p: Vector) -> tuple[Search, list[Stencil]]:
+    def _stencils(self, p: Vector) -> tuple[StepSearch, list[Stencil]]:
         search = self._search(p, self._f(p))
         return search, [self._stencil(search, p, i) for i in range(len(p))]
 
-    def _along(self, search: Search, p: Vector, move: Vector) -> tuple[Vector, Stencil]:
+    def _along(self, search: StepSearch, p: Vector, move: Vector) -> tuple[Vector, Stencil]:
         """A move that suits each coordinate alone may be too long for all together. This shortens it if so."""
         stencil = search.stencil(lambda step, k: self._f(p + k * representable(step * move, p)), 1.0, 0)
         return representable(stencil.step * move, p), stencil
@@ -165,7 +165,7 @@ class FromGradients:
             along = cache(lambda step, k: self._gradient(p + k * step * unit))
 
             def judged_by(weights: Vector) -> Stencil:
-                search = Search(
+                search = StepSearch(
                     weights * g, size(weights * noise), self._epsilon, 1, size(weights * self._noise_at_start)
                 )
                 return search.stencil(lambda *at: weights * along(*at), self._guess.item(i), 1 / SIMILAR, p.item(i))

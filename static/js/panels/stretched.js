@@ -12,7 +12,7 @@ import { t } from "../text.js";
 import { mapLayout } from "./map.js";
 import { currentDetail, detailColour, whyEmpty } from "./panel.js";
 
-/** @import { Turn, Stretched } from "../protocol" */
+/** @import { PathTurn, Stretched } from "../protocol" */
 /** @import { Affine } from "../draw/geometry.js" */
 /** @import { Figure } from "../draw/painter.js" */
 /** @import { PanelKind } from "./panel.js" */
@@ -29,7 +29,7 @@ function degrees(angle, right) {
 
 /**
  * The two legs, the first one's continuation, and the angle from that to the second.
- * @param {Turn} corner @param {number} frame @param {Affine} map @param {number} rank 0 for the run in focus
+ * @param {PathTurn} corner @param {number} frame @param {Affine} map @param {number} rank 0 for the run in focus
  * @returns {Figure[]}
  */
 function cornerFigures({ run, points, angles, right }, frame, map, rank) {

@@ -24,7 +24,7 @@ class Layout(NamedTuple):
     body: Sequence[Record]
 
 
-class Shape:
+class TableShape:
     """What the rows of data have in common: the places of their values and, between spaces, their length."""
 
     def __init__(self, rows: Sequence[Record], separator: str) -> None:
@@ -83,11 +83,11 @@ def find_layout(rows: Sequence[Record], lines: Sequence[str], separator: str, he
                 Text("Line {line} is no header: it is empty, or has no rows below it.", line=header), "problem.header"
             )
         below = rows[top + 1 :]
-        shape = Shape(below[: next(iter(_other_tables(below, rows[top])), None)], separator)
+        shape = TableShape(below[: next(iter(_other_tables(below, rows[top])), None)], separator)
         sample = [row for row in below[:COMPARED_ROWS] if shape.is_data(row)] or below[:1]
         layout = Layout(rows[top], headers_of(rows[top], sample, lines, separator), below)
     else:
-        shape = Shape(rows, separator)
+        shape = TableShape(rows, separator)
         layout = _with_header(rows, lines, separator, shape, may_have_numbers=header is None)
     others = _other_tables(layout.body, layout.header)
     rivals = [layout.body[top] for top in others if sum(map(_has_pair, layout.body[top + 1 : top + 3])) == 2]
@@ -107,7 +107,7 @@ def _line_label(row: Record, lines: Sequence[str]) -> Text:
 
 
 def _with_header(
-    rows: Sequence[Record], lines: Sequence[str], separator: str, shape: Shape, may_have_numbers: bool
+    rows: Sequence[Record], lines: Sequence[str], separator: str, shape: TableShape, may_have_numbers: bool
 ) -> Layout:
     data = [place for place, row in enumerate(rows[: HEAD_ROWS + COMPARED_ROWS]) if shape.is_data(row)]
     if not data:
@@ -158,12 +158,12 @@ def _with_header(
     return Layout(None, None, rows[first:]) if top is None else Layout(rows[top], named[top], rows[first:])
 
 
-def _names_all(row: Record, shape: Shape, fewest: int = 2) -> bool:
+def _names_all(row: Record, shape: TableShape, fewest: int = 2) -> bool:
     return len(shape.numeric) >= fewest and all(map(is_word, shape.under(row))) and not _is_comment(row)
 
 
 def _is_header_of_numbers(
-    row: Record, below: Sequence[Record], shape: Shape, lines: Sequence[str], separator: str
+    row: Record, below: Sequence[Record], shape: TableShape, lines: Sequence[str], separator: str
 ) -> bool:
     if not _places(row):
         return False
@@ -198,7 +198,7 @@ def _other_tables(body: Sequence[Record], header: Record | None) -> list[int]:
     ]
 
 
-def _without_notes(body: Sequence[Record], shape: Shape, header: Record | None) -> list[Record]:
+def _without_notes(body: Sequence[Record], shape: TableShape, header: Record | None) -> list[Record]:
     """Among the data a word may be a slip, so there only titles, comments and the header once more are passed over."""
     top, end = 0, len(body)
     while top < end - 1 and shape.is_text(body[top]) and is_units(body[top]):
@@ -211,13 +211,13 @@ def _without_notes(body: Sequence[Record], shape: Shape, header: Record | None) 
     ] or [*body]
 
 
-def _is_slip(before: Record, row: Record, usual: Record, shape: Shape) -> bool:
+def _is_slip(before: Record, row: Record, usual: Record, shape: TableShape) -> bool:
     """A row such as “about 3, 7”, which would be data but for a word before a number."""
     is_in_line = row.line == before.last_line + 1 and len(row.cells) == len(usual.cells) and not _is_comment(row)
     return is_in_line and all(is_value(cell.rpartition(" ")[2]) for cell in shape.under(row))
 
 
-def _is_footnote(before: Record, row: Record, shape: Shape) -> bool:
+def _is_footnote(before: Record, row: Record, shape: TableShape) -> bool:
     """Text, or words under the numbers where they do not follow straight on from the data."""
     if shape.is_text(row):
         return not (shape.is_data(before) and _is_slip(before, row, before, shape))
@@ -228,7 +228,7 @@ def _is_footnote(before: Record, row: Record, shape: Shape) -> bool:
     )
 
 
-def _is_interjection(row: Record, shape: Shape) -> bool:
+def _is_interjection(row: Record, shape: TableShape) -> bool:
     """A heading such as “Run 2”, or a row that a # has struck out."""
     first = row.cells[0]
     if first[:1] == "#":
