@@ -106,6 +106,7 @@ def test_a_minimum_is_reached_at_any_scale(formula, start, end, method):
         ("sqrt(abs(x)) + sqrt(abs(y))", (0, 0), "gd", "minimum", "kink"),
         ("max(0, abs(x - 3) - 1)^2", (3.25,), "gd", "flat", "at 3.25"),
         ("abs(x - 1) + abs(x - 2)", (1.25,), "gd", "flat", "at 1.25"),
+        ("abs(x - 1) + abs(x - 2) + abs(x) + abs(x - 9)", (3,), "cg", "flat", "a flat point at 1."),
         ("x^2 + floor(x)", (0.7,), "cg", "stalled", "jumps"),
         ("(x - 1e-30)^2", (1,), "newton", "minimum", "at 1e−30"),
         ("(x - 1000000.5)^2", (1000003,), "gd", "minimum", "at 1000000.5"),

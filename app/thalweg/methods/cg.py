@@ -125,7 +125,7 @@ def _without_rounding(g: Vector, line: Line, found: Trial) -> Vector:
     """
     if abs(found.slope) < -1e3 * line.epsilon * line.start.slope:
         unit = line.d / norm(line.d)
-        rest = g - g.dot(unit) * unit
+        rest: Vector = g - g.dot(unit) * unit
         rest -= rest.dot(unit) * unit
         if norm(rest) > line.epsilon * norm(g) and abs(g.dot(unit)) > 1e-6 * norm(rest):
             return rest

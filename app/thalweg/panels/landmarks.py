@@ -10,6 +10,7 @@ from thalweg.core.vector import Array, Matrix, norm
 from thalweg.geometry.map_plane import Cut, plane_of
 from thalweg.panels.landscape import corners_of, nodes
 from thalweg.protocol.request import Job, Request, RunnableScene
+from thalweg.protocol.slices import Sliced
 from thalweg.runs.result import Points
 from thalweg.scene.view import Window
 from thalweg.verdicts.curvature import Kind
@@ -88,7 +89,7 @@ class LandmarksRequest(Request):
 
     def answer(self) -> Job:
         layers, size = self.scene.view.layers, len(self.scene.start_point)
-        stationary = self._stationary() if "stationary" in layers and size <= 2 else []
+        stationary = (yield from self._stationary()) if "stationary" in layers and size <= 2 else []
         field = []
         if "field" in layers and size > 1:
             f, plane = self.scene.objective, plane_of(self.scene, self.cut)
@@ -98,7 +99,7 @@ class LandmarksRequest(Request):
                 yield ()
         yield [Landmarks(stationary, np.array(field).reshape(-1, 4))]
 
-    def _stationary(self) -> list[Landmark]:
+    def _stationary(self) -> Sliced[list[Landmark]]:
         f, size = self.scene.objective, len(self.scene.start_point)
         left, right, bottom, top = self.window
         seeds = nodes(corners_of(self.window), *((SEEDS, SEEDS) if size == 2 else (10 * SEEDS, 1)))[:, :size]
@@ -109,4 +110,5 @@ class LandmarksRequest(Request):
             x, y = p.tolist() if size == 2 else (float(p[0]), f.value(p))
             if left <= x <= right and bottom <= y <= top and (kind := classify(f, p, lengths)):
                 landmarks.append(Landmark(kind, (x, y)))
+                yield ()
         return landmarks

@@ -1,7 +1,6 @@
 """Tells a point whose slope is really 0 from one where it has only faded below rounding."""
 
 import math
-from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
@@ -12,7 +11,7 @@ from thalweg.verdicts.finding import Faded, Finding
 from thalweg.verdicts.kinks import break_at
 from thalweg.verdicts.local_model import FormedModel, LocalModel
 from thalweg.verdicts.lowest import lowest_point
-from thalweg.verdicts.surroundings import Surroundings
+from thalweg.verdicts.surroundings import Surroundings, bisect
 
 MOST_AXES = 6
 # A walk looks at distances that grow by this factor, out to so many lengths.
@@ -144,7 +143,7 @@ class _Walk:
     @cached_property
     def _growth(self) -> list[float]:
         """The distance at which the slope first shows, and those at which it is 10, 10³ and 10⁵ times as steep."""
-        edge = _bisect(lambda t: self._slope_at(t) != 0, self.distance / GROWTH, self.distance)
+        edge = bisect(self._slope_at, self.distance / GROWTH, self.distance)
         least = max(self._size_at(edge), self._noise)
         return [edge, *(self._distance_to(factor * least, edge) for factor in (1e1, 1e3, 1e5))]
 
@@ -154,14 +153,7 @@ class _Walk:
             t += t - edge + self._finest
             if t > self._farthest:
                 return math.inf
-        return _bisect(lambda t: self._size_at(t) >= size, edge, t)
+        return bisect(lambda t: self._size_at(t) >= size, edge, t)
 
     def _size_at(self, t: float) -> float:
         return abs(dot(self._model.f.gradient(self._model.p + t * self._d), self._d))
-
-
-def _bisect(is_past: Callable[[float], bool], before: float, past: float) -> float:
-    for _ in range(50):
-        middle = (before + past) / 2
-        before, past = (before, middle) if is_past(middle) else (middle, past)
-    return past

@@ -20,6 +20,7 @@ FARTHEST = 1e-2
 def stationary_point(model: LocalModel, around: Surroundings) -> Finding | Faded | None:
     """Newton's method polishes the point. Beside a regular one H settles, and beside a flat one it never does."""
     f, best, least, since = model.f, model, np.inf, 0
+    point: Vector
     last_step: Vector | None = None
     for _ in range(POLISHING_STEPS):
         p, step = model.p, model.step

@@ -1,5 +1,6 @@
 """The lengths that probes round a point take. They come from the run and from f, so they hold in any units."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -41,7 +42,8 @@ class Surroundings:
         sizes = np.abs(changes).max(axis=1)
         # A bounded f may never change by enough.
         reached = sizes >= np.minimum(enough, sizes.max(axis=1, keepdims=True) / 2)
-        return np.where(sizes.any(axis=1), np.maximum(covered, MOVES[(reached & (sizes > 0)).argmax(axis=1)]), unknown)
+        moves: Vector = MOVES[(reached & (sizes > 0)).argmax(axis=1)]
+        return np.asarray(np.where(sizes.any(axis=1), np.maximum(covered, moves), unknown))
 
     @cached_property
     def rounding(self) -> Vector:
@@ -56,8 +58,25 @@ class Surroundings:
 
     def _least_change(self, axis: Vector, changes: Array) -> float:
         """The first change that is about what the slope accounts for. Those before it are rounding."""
+        value = self.f.value(self.p)
+
+        def change_over(move: float) -> float:
+            there, g = self.f.value_and_gradient(self.p + move * axis)
+            change = abs(there - value)
+            return change if 1e-3 * change < abs(move * g.dot(axis)) < 1e4 * change else 0.0
+
         for index, side in np.argwhere(changes.T).tolist():
-            move, change = (1 - 2 * side) * MOVES[index], abs(changes.item(side, index))
-            if 1e-3 * change < abs(move * self.f.gradient(self.p + move * axis).dot(axis)) < 1e4 * change:
-                return float(change)
+            move = (1 - 2 * side) * MOVES.item(index)
+            if change := change_over(move):
+                # Beyond the edge of a level floor the first change that is seen can be any size.
+                coarse = index > 0 and VISIBLE * change > 1e3 * self.change
+                return change_over(bisect(change_over, move / 16, move)) if coarse else change
         return 0.0
+
+
+def bisect(is_past: Callable[[float], object], before: float, past: float) -> float:
+    """The first number for which a test holds, between one for which it does not and one for which it does."""
+    for _ in range(50):
+        middle = (before + past) / 2
+        before, past = (before, middle) if is_past(middle) else (middle, past)
+    return past
