@@ -137,3 +137,9 @@ def test_the_seed_fixes_everything_random():
     link = "kind=family&name=logistic&dimension=3&m=cg&max_steps=3&seed="
     first, again, other = (to_json(run_scene(read_link(link + seed))) for seed in "112")
     assert first == again != other
+
+
+def test_a_parameter_named_deg_in_format_1_is_still_a_parameter():
+    fit = {"kind": "fit", "model": "y = a*x^deg", "data": "x,y\n1,3\n2,12\n4,48"}
+    result = thalweg.run({"v": 1, "problem": fit, "start": [1, 1], "methods": ["gauss_newton"]})
+    assert dict(zip(result.variables, result.runs[0].final, strict=True)) == pytest.approx({"a": 3, "deg": 2})

@@ -271,7 +271,7 @@ def test_a_function_takes_its_constants_from_partial():
 
 
 def test_a_link_names_only_a_function_that_is_loaded():
-    link = "v=1&kind=python&function=rosen&start=0,0&m=newton"
+    link = "v=2&kind=python&function=rosen&start=0,0&m=newton"
     with pytest.raises(InputError, match="No Python function “rosen” is loaded"):
         read_link(link)
     assert catalogue().functions == []

@@ -99,7 +99,7 @@ class Judge:
         model = self._model_if_near() if math.isfinite(run.gradient_norm) else None
         if model and (arrival := self._arrival(model, ARRIVED)):
             return arrival
-        if run.row >= 3 and run.barely_moves(CREEPING) and (held := self._on_break(run.surroundings())):
+        if run.row not in (1, 2) and run.barely_moves(CREEPING) and (held := self._on_break(run.surroundings())):
             return held
         if run.value - run.first_value > 1e3 * run.f.epsilon * abs(run.first_value):
             return self._ran_away() if runaway.blows_up(run) else verdict.above_start(ending)

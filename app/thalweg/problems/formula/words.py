@@ -47,8 +47,9 @@ class Vocabulary:
         is_mathematica = re.search(r"[A-Z][a-z]+\[|\bPi\b|E\s*\^(?!\s*\d)", text)
         self._constants = CONSTANT_SPELLINGS.keys() - ([] if is_mathematica else ["E"])
         # Where there is no angle, the longer words more likely name a temperature or a polynomial's degree.
+        # So does `deg`, if it follows nothing that it could measure.
         if not re.search("(?i)sin|cos|tan", text):
-            self._constants -= {*DEGREES[1:]}
+            self._constants -= {*DEGREES} if re.search(r"(^|[-+(=,^])\s*deg\b", text) else {*DEGREES[1:]}
         self.is_excel = text.lstrip().startswith("=")
         self._pieces = {word for word in [*self._known, *GREEK] if word.isalpha()}
         self._longest = max(map(len, [*self._pieces, "logisticsigmoid"]))
