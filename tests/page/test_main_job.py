@@ -141,7 +141,7 @@ def test_reload_back_and_a_pasted_link_restore_the_scene(tab):
     page = tab(VALLEY)
     page.until("location.hash.startsWith('#v=2')")
     page["formula"].fill("x^2+y^4+x")
-    page.until("location.hash.includes('y^4+x')")
+    page.until("location.hash.includes('y%5E4+x')")
     scene, link = page.read("state.scene"), page.page.url
     assert "formula=x^2+y^4+x" in unquote(link)
     page.page.reload()

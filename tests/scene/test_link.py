@@ -83,7 +83,9 @@ views = fields(
 
 def assert_survives(scene):
     link = write_link(scene)
-    assert re.fullmatch(r"[\w%&~.+*/^()=,:;-]+", link, re.ASCII)
+    # Of what RFC 3986 allows, only what neither Markdown nor the end of a sentence has a use for.
+    assert re.fullmatch(r"([a-zA-Z0-9&.+/=,:;-]|%[0-9A-F]{2}|(?<=[a-zA-Z0-9])_(?=[a-zA-Z0-9]))+", link)
+    assert link[-1].isalnum() and ".." not in link
     shared = scene.model_copy(update={"problem": scene.problem.for_sharing()})
     assert read_link(f"http://host/#{link}").model_dump() == shared.model_dump()
 
@@ -106,6 +108,14 @@ def test_any_method_survives_a_link(name, data):
     except InputError:
         reject()
     assert_survives(scene)
+
+
+@pytest.mark.parametrize(
+    "view", [{}, {"controls": []}, *({"sweep": end} for end in ["a.", "a)", "_a_", "~a~", "a...;"])]
+)
+@pytest.mark.parametrize("formula", ["a*x*((y-1))^2", "|x|+y^{2}", "[x+y]^2"])
+def test_a_link_holds_nothing_at_which_an_autolinker_stops(formula, view):
+    assert_survives(read_scene({"problem": formula, "start": [1, 2], "methods": ["hessian_free"], "view": view}))
 
 
 @pytest.mark.parametrize("column", [2, "'2'", "None", "a:b"])
@@ -131,7 +141,7 @@ def test_no_two_parts_of_a_link_share_a_name(kind):
     ],
 )
 def test_a_link_may_be_edited_by_hand(link):
-    assert write_link(read_link(link)) == "v=2&formula=x^2+y^2&start=-1,2&m=hessian_free:inner_steps=2"
+    assert write_link(read_link(link)) == "v=2&formula=x%5E2+y%5E2&start=-1,2&m=hessian_free:inner_steps=2"
 
 
 @pytest.mark.parametrize(

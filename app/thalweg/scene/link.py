@@ -1,8 +1,9 @@
 """A scene as the fragment of a URL, readable enough to edit by hand.
 
-    v=2&formula=(a-x)^2+b(y-x^2)^2&parameters=a:1,b:100&start=-1.2,1&m=gd:rate=0.001&m=newton&step=3
+    v=2&formula=a%2Ax%5E2+y%5E2&parameters=a:10&start=-1.2,1&m=gd:rate=0.001&m=newton&step=3
 
 Each field of the problem, the stop and the view stands under its own name, and is left out at its default.
+The reader also takes every sign unencoded, such as `a*x^2+y^2`.
 """
 
 import re
@@ -24,7 +25,10 @@ from thalweg.scene.scene import Scene, Stop, read_scene
 from thalweg.scene.view import View
 
 # What may stay as it is in a whole value. A plus sign stays a plus sign: this is no HTML form.
-READABLE = "+*/^()=,:;"
+# RFC 3986 would allow * ( and ) too, but Markdown takes them for emphasis and for the end of a link.
+READABLE = "+/=,:;"
+# `quote` leaves these alone. Markdown takes ~ and _ for emphasis, and a row of dots for the end of a sentence.
+MARKDOWN_SIGNS = re.compile(r"~|(?<![^\W_])_|_(?![^\W_])|\.(?=\.)")
 WHOLE_NUMBER = re.compile(r"-?[0-9]{1,9}")
 
 
@@ -40,7 +44,9 @@ def write_link(scene: Scene) -> str:
     if scene.seed:
         pairs.append(("seed", str(scene.seed)))
     pairs += [*_written(scene.stop), *_written(scene.view)]
-    return "&".join(f"{name}={value}" for name, value in pairs)
+    link = "&".join(f"{name}={value}" for name, value in pairs)
+    # Whatever finds links in text leaves a last stop, comma or colon to the sentence.
+    return link if link[-1].isalnum() else f"{link}&v={scene.v}"
 
 
 def read_link(link: str) -> Scene:
@@ -106,7 +112,7 @@ def _write(value: object, safe: str = "+") -> str:
             rows = any(isinstance(item, tuple | list) for item in value)
             return (";" if rows else ",").join(map(_write, value))
         case _:
-            return quote(str(value), safe=safe)
+            return MARKDOWN_SIGNS.sub(lambda sign: f"%{ord(sign[0]):02X}", quote(str(value), safe=safe))
 
 
 def _write_entry(value: object) -> str:
