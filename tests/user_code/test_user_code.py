@@ -217,6 +217,10 @@ def test_a_function_takes_its_point_in_any_usual_way(f, start, variables):
         math.sqrt,
         lambda x: sum(math.acos(2 * each) for each in [x]),
         lambda x: sum(map(math.log, [x])),
+        lambda x: np.sum(list(map(math.log1p, [x]))),
+        lambda x: np.vectorize(math.log)(x),
+        lambda x: math.pow(x, 0.5),
+        math.lgamma,
     ],
 )
 def test_a_domain_error_means_no_value(f):
@@ -337,6 +341,8 @@ def test_the_examples_in_the_docs_run(tmp_path, monkeypatch):
         lambda p: sum(p * np.ones(3) for _ in p),
         lambda p: math.log(p.reshape(3)[0]),
         lambda p: float("math domain error"),
+        lambda p: math.dist(p, (1, 2, 3)),
+        lambda p: sum(map(float, ["one"])),
     ],
 )
 def test_any_other_value_error_reaches_the_user(f):

@@ -175,18 +175,15 @@ class PythonFunction(Objective):
 
     def _ask(self, part: str, shape: tuple[int, ...], p: Vector, *more: Vector) -> Array:
         # Copies, since the function may change what it is given.
-        def call() -> object:
-            point = p.tolist() if part in self._takes_numbers else [p.astype(float)]
-            return self.given[part](*point, *(each.copy() for each in more))
-
+        point = p.tolist() if part in self._takes_numbers else [p.astype(float)]
         try:
-            return as_array(call(), shape, ANSWERS[part])
+            return as_array(self.given[part](*point, *(each.copy() for each in more)), shape, ANSWERS[part])
         except OverflowError:
             return np.full(shape, np.inf)
         except (ArithmeticError, np.linalg.LinAlgError):
             return np.full(shape, np.nan)
         except Exception as error:
-            if isinstance(error, ValueError) and is_domain_error(call):
+            if is_domain_error(error):
                 return np.full(shape, np.nan)
             raise fault_of(self.name, error) from error
 

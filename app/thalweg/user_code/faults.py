@@ -1,11 +1,11 @@
 """Where a fault in a user's own code goes: up to them in Python, and into a message on the page."""
 
-import sys
+import math
 from collections.abc import Callable
 from contextvars import ContextVar
+from functools import cache, partial
 from pathlib import Path
 from traceback import walk_tb
-from types import FrameType
 from typing import TypeVar
 
 import numpy as np
@@ -79,23 +79,23 @@ def reason_for(error: Exception) -> Text:
     return Text("its code raised {exception}", exception=exception)
 
 
-def is_domain_error(call: Callable[[], object]) -> bool:
-    """Whether the `ValueError` that this call raised came from `math`, and not from a mistake in the code.
+def is_domain_error(error: Exception) -> bool:
+    """Whether a `math` function was called outside its domain. Any other `ValueError` is a mistake in the code."""
+    return isinstance(error, ValueError) and str(error).startswith(_domain_messages())
 
-    A traceback leaves out functions that are written in C, so the call is repeated with a hook that sees them fail.
-    """
-    failed: dict[FrameType, object] = {}
-    profiler = sys.getprofile()
-    sys.setprofile(lambda frame, event, function: event == "c_exception" and failed.update({frame: function}))
-    try:
-        call()
-    except ValueError as error:
-        *_, (frame, _line) = walk_tb(error.__traceback__)
-        # In sum(map(math.log, p)) the hook sees only the outer function.
-        return failed.get(frame) is sum or getattr(failed.get(frame), "__module__", None) == "math"
-    finally:
-        sys.setprofile(profiler)
-    return False
+
+@cache
+def _domain_messages() -> tuple[str, ...]:
+    """Only its words tell such an error, and they change with Python's version, so `math` is asked for them."""
+    functions = (math.sqrt, math.log, math.log1p, math.sin, math.acos, math.acosh, math.atanh, math.gamma)
+    calls = [*(partial(each, -math.inf) for each in functions), partial(math.log, 0), partial(math.pow, -1, 0.5)]
+    messages = []
+    for call in calls:
+        try:
+            call()
+        except ValueError as error:
+            messages.append(str(error).removesuffix(str(-math.inf)))
+    return tuple(messages)
 
 
 def is_built_in(module: str) -> bool:
