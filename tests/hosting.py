@@ -13,7 +13,7 @@ REVEAL = distribution("sphinx-revealjs").locate_file("sphinx_revealjs/_static/re
 SUB_PATH = "/tools/thalweg"
 HEAD = """<!doctype html><meta charset="utf-8"><link rel="icon" href="data:,">
 <script>
-  const heard = [];
+  var heard = [];
   addEventListener("message", ({ data }) => data?.type && heard.push(data));
 </script>"""
 

@@ -39,8 +39,17 @@ def test_an_unchanged_page_is_not_sent_again(http):
 
 
 @pytest.mark.parametrize("path", ["", "docs"])
-def test_the_policy_keeps_to_this_host_and_allows_framing(http, path):
+def test_the_policy_keeps_to_this_host_and_allows_framing(http, server, path):
     policy = http.get(path).headers["Content-Security-Policy"]
     assert "default-src 'self'" in policy
     assert "frame-ancestors" not in policy
-    assert re.search(r"script-src 'self' 'sha256-[\w+/=]+';", policy)
+    own = rf"'self'( (http|ws)s?://127\.0\.0\.1:{server.port})+"
+    assert re.search(rf"default-src {own}; script-src {own} 'sha256-[\w+/=]+';", policy)
+
+
+@pytest.mark.parametrize(
+    ("host", "named"), [("maths.example:8443, inner", {"maths.example:8443"}), ("[::1]:80", set()), ("a *", set())]
+)
+def test_the_policy_names_the_host_that_a_proxy_was_asked_for_if_it_can(http, host, named):
+    policy = http.get("", headers={"X-Forwarded-Host": host}).headers["Content-Security-Policy"]
+    assert set(re.findall(r"://([^ ;]+)", policy)) == named

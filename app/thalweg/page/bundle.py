@@ -10,6 +10,7 @@ from collections.abc import Mapping
 from graphlib import TopologicalSorter
 
 from thalweg.core.static import STATIC
+from thalweg.page.nesting import flattened
 
 MAIN = "js/main.js"
 # The general ones come first, so that those for one part of the page can override them.
@@ -52,4 +53,4 @@ def styles() -> str:
     """As if it lay in `static/css`, which is what its addresses are relative to."""
     general = [STATIC / "css" / f"{name}.css" for name in GENERAL_STYLES]
     sheets = dict.fromkeys([*general, *sorted(STATIC.glob("css/*.css"))])
-    return "".join(sheet.read_text(encoding="utf-8") for sheet in sheets)
+    return flattened("".join(sheet.read_text(encoding="utf-8") for sheet in sheets))

@@ -1,6 +1,7 @@
 """Serves the page and plotly.js."""
 
 import gzip
+import re
 from base64 import b64encode
 from functools import cache
 from hashlib import sha256
@@ -19,9 +20,11 @@ router = APIRouter(include_in_schema=False)
 SWAGGER = "swagger"
 # Nothing loads from another host, no script but the page's own runs inline, and any site may frame the page.
 POLICY = (
-    "default-src 'self'; script-src 'self' 'sha256-{digest}'; "
-    "style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; base-uri 'none'"
+    "default-src {own}; script-src {own} 'sha256-{digest}'; "
+    "style-src {own} 'unsafe-inline'; img-src {own} data: blob:; base-uri 'none'"
 )
+# All that a policy can say of a host.
+HOST = re.compile(r"[a-zA-Z0-9-]+(\.[a-zA-Z0-9-]+)*(:[0-9]+)?")
 
 
 # Not from `mimetypes`, which asks the Windows registry, and that often calls JavaScript plain text.
@@ -71,25 +74,32 @@ async def static_file(scope: Scope, receive: Receive, send: Send) -> None:
 
 @cache
 def _index() -> tuple[File, str]:
-    """The page and its policy."""
+    """The page and the digest of its script."""
     script = bundle.script()
-    return File(index_html(script).encode(), ".html"), _policy(script)
+    return File(index_html(script).encode(), ".html"), _digest(script)
 
 
-def _policy(script: str) -> str:
-    return POLICY.format(digest=b64encode(sha256(script.encode()).digest()).decode())
+def _digest(script: str) -> str:
+    return b64encode(sha256(script.encode()).digest()).decode()
+
+
+def _policy(digest: str, asked: Headers) -> str:
+    """It names the host too, because in WebKit 'self' matches nothing inside a sandboxed frame."""
+    host = asked.get("x-forwarded-host", asked.get("host", "")).partition(",")[0]
+    named = [f"{scheme}://{host}" for scheme in ("http", "https", "ws", "wss") if HOST.fullmatch(host)]
+    return POLICY.format(own=" ".join(["'self'", *named]), digest=digest)
 
 
 @router.get("/")
 async def index(request: Request) -> Response:
-    page, policy = _index()
+    page, digest = _index()
     response = page.response(request.headers, "no-cache")
-    response.headers["Content-Security-Policy"] = policy
+    response.headers["Content-Security-Policy"] = _policy(digest, request.headers)
     return response
 
 
 @router.get("/docs")
-async def reference() -> Response:
+async def reference(request: Request) -> Response:
     """FastAPI's own has absolute addresses, which break under a proxy's sub-path."""
     response = get_swagger_ui_html(
         openapi_url="openapi.json",
@@ -100,7 +110,7 @@ async def reference() -> Response:
         swagger_ui_parameters={"validatorUrl": None},
     )
     script = bytes(response.body).decode().partition("<script>")[2].partition("</script>")[0]
-    response.headers["Content-Security-Policy"] = _policy(script)
+    response.headers["Content-Security-Policy"] = _policy(_digest(script), request.headers)
     return response
 
 

@@ -33,7 +33,7 @@ export function numberBox(spec) {
   });
 
   /** In a whole number a comma or a space can only group thousands. @param {string} text */
-  const read = (text) => readNumber(spec.whole ? text.replace(/(?<=\d)[, ](?=\d{3}(\D|$))/g, "") : text);
+  const read = (text) => readNumber(spec.whole ? text.replace(/(\d)[, ](?=\d{3}(\D|$))/g, "$1") : text);
 
   /** @param {string} text */
   function objection(text) {

@@ -16,17 +16,17 @@ export function followTheme() {
     const { embed, controls } = state.scene.view;
     // Text in plots grows with the window.
     if (!changed(isDark(), embed, controls.join(), innerWidth, innerHeight)) return;
-    document.documentElement.style.colorScheme = isDark() ? "dark" : "light";
-    document.documentElement.classList.toggle("embed", embed);
-    document.documentElement.dataset.controls = controls.join(" ");
+    const root = document.documentElement;
+    root.dataset.theme = root.style.colorScheme = isDark() ? "dark" : "light";
+    root.classList.toggle("embed", embed);
+    root.dataset.controls = controls.join(" ");
     emit("theme");
   };
   on(["scene"], apply);
   prefersDark.addEventListener("change", apply);
   addEventListener("resize", apply);
   // Labels that were drawn before the text's font came must be measured again. Plots hold no typeset maths.
-  document.fonts.addEventListener("loadingdone", (event) => {
-    if (event.fontfaces.some((face) => face.family.includes("Text"))) emit("theme");
-  });
+  for (const face of document.fonts)
+    if (face.family.includes("Text") && face.status !== "loaded") face.loaded.then(() => emit("theme"), console.warn);
   apply();
 }
