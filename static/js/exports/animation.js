@@ -1,5 +1,6 @@
-// The playback as an animated GIF. The page draws each frame as it always does, and the server encodes it.
+// The playback as a GIF, which the server encodes, or as a video, which the browser does.
 
+import { delay, h } from "../dom.js";
 import { unpack } from "../draw/landscape.js";
 import { palette } from "../draw/palette.js";
 import { pause } from "../state/playback.js";
@@ -8,7 +9,7 @@ import { emit, focus, look, state } from "../state/store.js";
 import { t } from "../text.js";
 import { ask } from "./asking.js";
 import { escaped, paintOf, scratchPen, tag } from "./picture/markup.js";
-import { rasterised } from "./picture/raster.js";
+import { pngOf, rasterised } from "./picture/raster.js";
 import { nextFrame, snapshot, whileTracing } from "./picture/snapshot.js";
 
 // Within exports/gif_encoding.py's limit, and enough for a slide.
@@ -17,6 +18,10 @@ const GLIDED_ROWS = 6;
 const GLIDE_FRAMES = 5;
 const MOST_LATER_FRAMES = 44;
 const [GLIDE_MS, STAND_MS, LATER_MS, END_MS] = [60, 700, 140, 2500];
+const REDRAW_MS = 30;
+const VIDEO_TYPES = { mp4: "video/mp4;codecs=avc1", webm: "video/webm" };
+// The usual rate blurs thin lines.
+const VIDEO_QUALITY = { videoBitsPerSecond: 8e6 };
 
 /** The first steps glide, and the later ones pass ever faster, as in the player. @param {number} last */
 function schedule(last) {
@@ -89,21 +94,23 @@ async function frameAt(subject, row, phase, signal) {
   return taken;
 }
 
-/** @param {HTMLCanvasElement} canvas @param {{milliseconds: number, first: boolean, last: boolean}} timing @param {AbortSignal} signal */
+/** @param {HTMLCanvasElement} canvas @param {Timing} timing @param {AbortSignal} signal */
 async function encoded(canvas, timing, signal) {
   const replies = await ask("gif", { png: canvas.toDataURL().split(",")[1], ...timing }, signal);
   return unpack(replies.findLast((reply) => reply.type === "gif_piece")?.data ?? "");
 }
 
-/** @param {Element} subject @param {AbortSignal} signal @param {(share: number) => void} progress */
-export async function animation(subject, signal, progress) {
+/** @typedef {{milliseconds: number, first: boolean, last: boolean}} Timing */
+
+/**
+ * Draws the frames in order, and hands each on.
+ * @param {Element} subject @param {AbortSignal} signal @param {(share: number) => void} progress
+ * @param {(canvas: HTMLCanvasElement, timing: Timing) => Promise<void>} take
+ */
+async function drawFrames(subject, signal, progress, take) {
   pause();
   const { step, inner } = state.scene.view;
   const frames = schedule(lastRow());
-  /** @type {Promise<BlobPart>[]} */
-  const pieces = [];
-  /** @type {Uint32Array | null} */
-  let before = null;
   /** @type {{width: number, height: number} | null} */
   let size = null;
   try {
@@ -113,12 +120,7 @@ export async function animation(subject, signal, progress) {
         // A window that is resized on the way must not change the size of the film.
         const { width, height } = (size ??= drawn);
         const canvas = await rasterised({ ...drawn, width, height }, Math.min(2, WIDEST / width, TALLEST / height));
-        before = keepChanges(canvas, before);
-        // The server encodes a frame while the next is drawn. A second request would cancel the first.
-        await pieces.at(-1);
-        pieces.push(encoded(canvas, { milliseconds, first: index === 0, last: index === frames.length - 1 }, signal));
-        // Its failure is met one frame later.
-        pieces[index].catch(() => {});
+        await take(canvas, { milliseconds, first: index === 0, last: index === frames.length - 1 });
         progress((index + 1) / frames.length);
       }
     });
@@ -126,5 +128,65 @@ export async function animation(subject, signal, progress) {
     Object.assign(state, { playing: false, phase: 0 });
     look({ step, inner });
   }
+}
+
+/** @param {Element} subject @param {AbortSignal} signal @param {(share: number) => void} progress */
+export async function gifFile(subject, signal, progress) {
+  /** @type {Promise<BlobPart>[]} */
+  const pieces = [];
+  /** @type {Uint32Array | null} */
+  let before = null;
+  await drawFrames(subject, signal, progress, async (canvas, timing) => {
+    before = keepChanges(canvas, before);
+    // The server encodes a frame while the next is drawn. A second request would cancel the first.
+    await pieces.at(-1);
+    pieces.push(encoded(canvas, timing, signal));
+    // Its failure is met one frame later.
+    pieces.at(-1)?.catch(() => {});
+  });
   return new Blob(await Promise.all(pieces), { type: "image/gif" });
+}
+
+/** MP4 where the browser can write it, since Keynote takes no WebM. */
+export const videoFormat = () => (window.MediaRecorder?.isTypeSupported(VIDEO_TYPES.mp4) ? "mp4" : "webm");
+
+/** @param {Element} subject @param {AbortSignal} signal @param {(share: number) => void} progress */
+export async function videoFile(subject, signal, progress) {
+  // A recorder goes by the clock, and a frame takes longer to draw than it lasts. So all are drawn first.
+  /** @type {{png: Blob, milliseconds: number}[]} */
+  const frames = [];
+  const screen = h("canvas");
+  const firstHalf = (/** @type {number} */ share) => progress(share / 2);
+  await drawFrames(subject, signal, firstHalf, async (canvas, { milliseconds }) => {
+    // H.264 takes only even sides.
+    Object.assign(screen, { width: canvas.width & ~1, height: canvas.height & ~1 });
+    frames.push({ png: await pngOf(canvas), milliseconds });
+  });
+  const pen = /** @type {CanvasRenderingContext2D} */ (screen.getContext("2d"));
+  const format = videoFormat();
+  const recorder = new MediaRecorder(screen.captureStream(), { mimeType: VIDEO_TYPES[format], ...VIDEO_QUALITY });
+  /** @type {Promise<Blob>} */
+  const recorded = new Promise((resolve, reject) => {
+    recorder.ondataavailable = ({ data }) => resolve(data);
+    recorder.onerror = reject;
+  });
+  recorder.start();
+  try {
+    let end = 0;
+    for (const [index, { png, milliseconds }] of frames.entries()) {
+      const picture = await createImageBitmap(png);
+      end = (end || performance.now()) + milliseconds;
+      // Only what is drawn is recorded, so a picture that stands is drawn again and again.
+      do {
+        pen.drawImage(picture, 0, 0);
+        await delay(REDRAW_MS);
+        signal.throwIfAborted();
+      } while (performance.now() < end);
+      picture.close();
+      progress(0.5 + (index + 1) / frames.length / 2);
+    }
+  } finally {
+    recorder.stop();
+  }
+  return recorded;
 }

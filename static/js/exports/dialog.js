@@ -2,7 +2,7 @@
 
 import { byId, dialog, h, setText } from "../dom.js";
 import { t } from "../text.js";
-import { animation } from "./animation.js";
+import { gifFile, videoFile, videoFormat } from "./animation.js";
 import { Refused } from "./asking.js";
 import { openSceneFile, pngFile, save, sceneFile, serverFile, svgFile } from "./files.js";
 
@@ -111,11 +111,12 @@ export function openExportDialog() {
     ]),
     row(
       t("Picture"),
-      t("SVG for a paper, PNG for anywhere, and the playback as a GIF for PowerPoint or Keynote."),
+      t("SVG for a paper, PNG for anywhere, and the playback as a film for PowerPoint or Keynote."),
       [
         saver("svg", () => svgFile(chosen().element)),
         saver("png", () => pngFile(chosen().element)),
-        saver("gif", (signal, progress) => animation(chosen().element, signal, progress)),
+        saver("gif", (signal, progress) => gifFile(chosen().element, signal, progress)),
+        saver(videoFormat(), (signal, progress) => videoFile(chosen().element, signal, progress)),
       ],
       elements,
     ),
