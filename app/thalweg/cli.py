@@ -17,7 +17,7 @@ from thalweg.core.text import Text
 from thalweg.exports.result_text import as_text, csv_parts, for_console
 from thalweg.runs.driver import run_scene
 from thalweg.runs.result import to_json
-from thalweg.scene.link import read_link, write_link
+from thalweg.scene.link import write_link
 from thalweg.scene.method_text import read_method
 from thalweg.scene.scene import USUAL_METHODS, Scene, amend_scene
 
@@ -63,6 +63,7 @@ def _parser() -> Parser:
 
     export = commands.add_parser("export", parents=[scene], help="write one HTML file that replays a scene")
     export.add_argument("-o", "--output", type=str.strip, required=True, metavar="FILE.html")
+    export.add_argument("--lessons", metavar="FOLDER", help="where the scene's lesson is, if it is your own")
     export.set_defaults(act=_export)
     return parser
 
@@ -114,7 +115,9 @@ def _scene(options: argparse.Namespace) -> Scene:
     if _is_formula(source):
         given = {"problem": {"formula": source}, "methods": USUAL_METHODS}
     elif LINK.match(source):
-        given = read_link(source)
+        from thalweg.course.syllabus import linked_scene  # Slow to import.
+
+        given = linked_scene(source)
     else:
         try:
             given = from_json(Path(source).read_text(encoding="utf-8-sig"), allow_inf_nan=False)
@@ -155,9 +158,15 @@ def _link(options: argparse.Namespace) -> None:
 
 
 def _export(options: argparse.Namespace) -> None:
+    from thalweg.course.files import lesson_files, use_lessons
     from thalweg.exports.replay import replay_html  # Only this command pays for loading the drawing libraries.
 
+    if options.lessons is not None:
+        use_lessons(options.lessons)
     scene, file = _scene(options), Path(options.output)
+    if (name := scene.view.lesson) and name not in lesson_files():
+        note = Text("The file will lack the text of the lesson “{name}”. Give its folder with --lessons.", name=name)
+        print(for_console(f"thalweg: {note}"), file=sys.stderr)
     try:
         if os.path.isfile(options.source) and file.exists() and file.samefile(options.source):  # noqa: PTH113
             raise InputError(Text("{file} is the scene itself. Give the replay another name.", file=file))

@@ -1,5 +1,6 @@
 import html
 import json
+from base64 import b64encode
 from xml.etree import ElementTree
 
 import numpy as np
@@ -8,6 +9,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from browsing import Tab
+from thalweg.cli import main
 from thalweg.exports import details, landscapes
 from thalweg.exports.replay import replay_html
 from thalweg.scene.link import write_link
@@ -26,6 +28,16 @@ DROP = """([name, text]) => {
     const dataTransfer = new DataTransfer();
     dataTransfer.items.add(new File([text], name));
     document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+}"""
+WATCH = """async (text) => {
+    const video = document.body.appendChild(document.createElement("video"));
+    const soon = (wait) => new Promise((resolve, reject) => (wait(resolve), setTimeout(reject, 60_000)));
+    video.src = URL.createObjectURL(new Blob([Uint8Array.fromBase64(text)]));
+    const pen = new OffscreenCanvas(120, 80).getContext("2d", { willReadFrequently: true });
+    const picture = () => (pen.drawImage(video, 0, 0, 120, 80), [...pen.getImageData(0, 0, 120, 80).data]);
+    const first = await soon((resolve) => video.requestVideoFrameCallback(() => resolve(picture())));
+    await soon((onended) => Object.assign(video, { muted: true, playbackRate: 4, onended }).play());
+    return [video.currentTime, first, picture()];
 }"""
 PATIENCE = {"timeout": 30_000}
 
@@ -135,6 +147,28 @@ def test_a_gif_shows_the_playback_and_leaves_the_player_where_it_was(tab, tmp_pa
     assert film.n_frames == 6
     assert 0 < (np.asarray(film.convert("RGB")) != first).any(axis=2).mean() < 0.6
     assert opened.read("[state.scene.view.step, state.phase, state.playing]") == [0, 0, False]
+
+
+def test_a_video_shows_the_playback_at_its_own_pace(tab, offline, tmp_path):
+    opened = exporting(tab, BOWL | {"methods": ["newton"]})
+    path = saved(opened, opened.read("thalwegModules['js/exports/animation.js'].videoFormat()"), tmp_path)
+    seconds, first, last = offline.page.evaluate(WATCH, b64encode(path.read_bytes()).decode())
+    assert seconds > 2
+    assert np.std(first) > 10 and 0 < np.mean(np.abs(np.subtract(first, last)) > 30) < 0.3
+
+
+def test_a_replay_of_a_lesson_keeps_the_text_of_every_page_even_in_a_frame(offline, tmp_path, monkeypatch):
+    monkeypatch.setattr(details, "MOST_BYTES", 1)
+    monkeypatch.setattr(landscapes, "GRID", 40)
+    assert main(["export", "#lesson=hessian-free&beat=1", "-o", str(tmp_path / "lesson.html")]) == 0
+    (tmp_path / "host.html").write_text('<iframe src="lesson.html" width="960" height="540"></iframe>')
+    offline.page.goto((tmp_path / "host.html").as_uri())
+    lesson = offline.page.frame_locator("iframe").get_by_test_id("lesson")
+    lesson.get_by_role("button", name="Completely wrong").click()
+    for words in ("Right:", "drowns in rounding", "Only the scene of page 2 was recorded"):
+        expect(lesson).to_contain_text(words, **PATIENCE)
+    lesson.get_by_label("Back (Page Up)").click()
+    expect(lesson).not_to_contain_text("Only the scene", **PATIENCE)
 
 
 def test_a_saved_scene_opens_again_and_a_damaged_one_loses_nothing(tab, tmp_path):

@@ -3,6 +3,8 @@
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass
 
+from thalweg.course.files import lesson_files
+from thalweg.course.syllabus import LessonRequest
 from thalweg.editing.catalogue import Catalogue, catalogue
 from thalweg.editing.setup import Setup, set_up
 from thalweg.exports.details import Details, record_details
@@ -29,13 +31,16 @@ class Recording:
     maps: list[RecordedMap]
     details: Details
     panels: PanelReplies
+    lesson: object | None
 
 
 def record(scene: Scene) -> Generator[Sequence[ExportProgress], None, Recording]:
     # Every reply is computed from this scene, so none can quote a column that the model does not use.
     scene = scene.model_copy(update={"problem": scene.problem.for_sharing()})
-    # A lesson or a challenge asks the reader to change the scene.
-    setup = yield from set_up(viewed(scene, lesson=None, beat=0, budget=None))
+    name = scene.view.lesson if scene.view.lesson in lesson_files() else None
+    lesson = (yield from gathered(LessonRequest(name=name)))[-1] if name else None
+    # A challenge asks the reader to change the scene.
+    setup = yield from set_up(viewed(scene, lesson=name, budget=None))
     assert setup.scene is not None and setup.scene.view.window is not None
     scene, cut, window = setup.scene, setup.cut, setup.scene.view.window
     replies = yield from gathered(RunRequest(scene=scene, compare=True))
@@ -47,4 +52,4 @@ def record(scene: Scene) -> Generator[Sequence[ExportProgress], None, Recording]
     levels = tuple(landscape.levels.tolist()) if isinstance(landscape, Landscape) else ()
     opening = DetailRequest(scene=scene, cut=cut, window=window, levels=levels)
     details = yield from record_details(opening, step_requests(scene, panels), [len(run.values) - 1 for run in runs])
-    return Recording(catalogue(), setup, [*runs, replies[-1]], shortened, maps, details, panels)
+    return Recording(catalogue(), setup, [*runs, replies[-1]], shortened, maps, details, panels, lesson)

@@ -84,6 +84,14 @@ export function panelReplies(type, view) {
   );
 }
 
+/** Every page of the lesson has its text, beside the one scene that was recorded. @returns {Reply[]} */
+function lessonReplies() {
+  const { lesson, setup } = recording;
+  if (!lesson) return [];
+  const at = (/** @type {number} */ beat) => ({ ...setup.scene, view: { ...setup.scene.view, beat } });
+  return [{ ...lesson, pages: lesson.pages.map((page, beat) => ({ ...page, scene: at(beat), dials: [] })) }];
+}
+
 /** @param {Asked} asked @returns {Reply[]} */
 export function answer({ type, scene, window = [] }) {
   const { view } = scene ?? recording.setup.scene;
@@ -95,6 +103,10 @@ export function answer({ type, scene, window = [] }) {
     // The scene cannot change, and a file has no use for a link in its address.
     case "describe":
       return [];
+    case "lesson":
+      return lessonReplies();
+    case "syllabus":
+      return [{ type: "syllabus", lessons: recording.lesson ? [recording.lesson.listing] : [], faults: [] }];
     case "run":
       return recording.run;
     case "detail":

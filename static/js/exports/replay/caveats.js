@@ -11,6 +11,7 @@ const SHARP_UP_TO = 6;
 
 const heading = h("p", { class: "replay-heading" });
 const rowsNote = h("p", { class: "replay-rows" });
+const lessonNote = h("p", { class: "replay-lesson" });
 const mapNote = h("p", { class: "plot-note replay-map" });
 
 function mapCaveat() {
@@ -40,7 +41,14 @@ function tellOfExperiment(panel) {
   say(document.querySelector(`.${panel} .plot`), note, words);
 }
 
+function tellOfLesson() {
+  const { beat } = recording.setup.scene.view;
+  const words = t("Only the scene of page {page} was recorded, and is still shown.", { page: beat + 1 });
+  say(document.querySelector("#lesson > header"), lessonNote, state.scene.view.beat === beat ? "" : words);
+}
+
 function tell() {
+  tellOfLesson();
   Object.keys(recording.panels).forEach(tellOfExperiment);
   const count = showCount(Math.max(0, ...lastRows));
   say(document.querySelector("#top"), heading, t("A recording: play, step and zoom. Its settings are fixed."));

@@ -12,7 +12,7 @@ const NOTICE_MS = 3000;
 // prettier-ignore
 const FREE = [
   "panels", "run", "step", "inner", "window", "layers", "morph", "measure", "against",
-  "theme", "embed", "controls", "autoplay", "language",
+  "theme", "embed", "controls", "autoplay", "language", "beat",
 ];
 
 const { scene } = recording.setup;

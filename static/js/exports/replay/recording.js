@@ -1,6 +1,6 @@
 // What a replay file holds, as exports/recording.py writes it.
 
-/** @import { Catalogue, Reply, Scene, Setup } from "../../protocol" */
+/** @import { Catalogue, OpenLesson, Reply, Scene, Setup } from "../../protocol" */
 /**
  * @typedef {object} Recording
  * @property {Catalogue} catalogue
@@ -10,6 +10,7 @@
  * @property {{window: number[], landscape: Reply, landmarks: Reply | null}[]} maps
  * @property {{steps: Record<string, Record<string, number>>, parts: unknown[]}} details
  * @property {Record<string, Record<string, Reply[]>>} panels
+ * @property {OpenLesson | null} lesson
  */
 
 /** @type {Recording} */
@@ -17,6 +18,8 @@ export const recording = /** @type {any} */ (window).thalwegRecording;
 
 // A file in a frame is in a slide. A notebook's frame has no address, and keeps the verdicts and the tabs.
 if (window.parent !== window && location.protocol !== "about:") recording.setup.scene.view.embed = true;
+// An embed has no room for a lesson's text.
+if (recording.lesson) recording.setup.scene.view.embed = false;
 
 /** The last recorded row of each run. */
 export const lastRows = recording.run.flatMap((reply) => (reply.type === "steps" ? [reply.values.length - 1] : []));
