@@ -4,20 +4,16 @@ import { goTo, pause, play } from "../state/playback.js";
 import { on, state } from "../state/store.js";
 import { runsArrived } from "./arrival.js";
 import { hearHost } from "./host.js";
-
-// The next slide of a deck may show a sliver at the edge of a wide screen.
-const LEAST_SHARE_IN_VIEW = 0.25;
+import { inSight, watchSight } from "./sight.js";
 
 const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
-let inView = false;
-let onSlide = true;
 /** Whether playback is to start, or go on, once the page is seen. */
 let owed = false;
 /** The step that the scene plays from by itself, if it does. @type {number | null} */
 let autoplayFrom = null;
 
 function review() {
-  if (!inView || !onSlide || document.hidden) {
+  if (!inSight()) {
     owed ||= state.playing;
     pause();
   } else if (owed) {
@@ -48,32 +44,15 @@ export async function autoplay() {
   playWhenSeen();
 }
 
-// From the moment the module loads, since a deck does not wait for the page to be built.
+// A deck that fades keeps its next slide in view but transparent, where it may have played already.
 hearHost((message) => {
-  if (message !== "slide:start" && message !== "slide:stop") return;
-  onSlide = message === "slide:start";
-  // A deck that fades keeps its next slide in view but transparent, where it may have played already.
-  if (onSlide && autoplayFrom !== null) {
-    goTo(autoplayFrom);
-    owed = true;
-  }
-  review();
+  if (message !== "slide:start" || autoplayFrom === null) return;
+  goTo(autoplayFrom);
+  playWhenSeen();
 });
 
 export function watchVisibility() {
-  const observer = new IntersectionObserver(
-    (entries) => {
-      const { intersectionRatio, intersectionRect } = entries[entries.length - 1];
-      inView = intersectionRatio >= LEAST_SHARE_IN_VIEW && intersectionRect.height > 0;
-      review();
-    },
-    { threshold: [0, LEAST_SHARE_IN_VIEW] },
-  );
-  // The body may be far taller than the window, and so never much in view.
-  const pane = document.body.appendChild(document.createElement("div"));
-  pane.className = "pane";
-  observer.observe(pane);
-  document.addEventListener("visibilitychange", review);
+  watchSight(review);
   // Only a scene from the address plays by itself. Fitting the map opens the scene again, too.
   let newAddress = false;
   addEventListener("popstate", () => (newAddress = true));
