@@ -41,7 +41,7 @@ def in_options(options: dict[str, Any]) -> Iterator[str]:
     for name, schema in options.items():
         if "const" not in schema:
             values = [value for each in (schema, *schema.get("anyOf", ())) for value in each.get("enum", ())]
-            values += ["false", "true"] if schema.get("type") == "boolean" else []
+            values = [schema.get("titles", {}).get(value, value) for value in values]
             yield from (f"option: {word}".replace("_", " ") for word in (name, *values))
             yield schema.get("description", "")
 

@@ -51,7 +51,8 @@ export function followLanguage() {
   function reload() {
     if (language() === loaded || window.name.startsWith(CARRIED)) return;
     // A sandboxed frame keeps only its window's name through a reload, and not every scene fits in an address.
-    window.name = CARRIED + JSON.stringify({ name: window.name, scene: state.scene });
+    window.name =
+      CARRIED + JSON.stringify({ name: window.name, scene: state.scene, suggested: history.state?.suggested });
     location.reload();
   }
   // Not at once, as whoever opened a scene may be about to give it the page's language.
@@ -61,12 +62,12 @@ export function followLanguage() {
 /** After that reload, put the scene where the page looks for its first. */
 export function takeCarriedScene() {
   if (!window.name.startsWith(CARRIED)) return;
-  const { name, scene } = JSON.parse(window.name.slice(CARRIED.length));
+  const { name, scene, suggested } = JSON.parse(window.name.slice(CARRIED.length));
   window.name = name;
   // A replay would take a copy of its own settings for an edit, and fills in those that are left out.
   for (const [key, value] of Object.entries(recording?.setup.scene.view ?? {}))
     if (JSON.stringify(value) === JSON.stringify(scene.view[key])) delete scene.view[key];
-  history.replaceState({ scene }, "");
+  history.replaceState({ scene, suggested }, "");
 }
 
 /** The methods and the forms describe themselves in plain English. @param {Catalogue} catalogue */

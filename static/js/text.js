@@ -57,6 +57,12 @@ export function spoken(name) {
   return translations.get(`option: ${words}`) ?? words;
 }
 
+/** What a list calls one of an option's choices. @param {any} schema @param {unknown} value */
+export function choiceTitle(schema, value) {
+  if (typeof value === "boolean") return value ? t("Yes") : t("No");
+  return value === null ? t("Default") : spoken(schema.titles?.[String(value)] ?? String(value));
+}
+
 /** The shortest decimal within `precision` of a value, which keeps links readable. @param {number} value @param {number} precision */
 export function rounded(value, precision) {
   const digits = Math.floor(Math.log10(Math.abs(value))) - Math.floor(Math.log10(precision)) + 1;

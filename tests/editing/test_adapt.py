@@ -1,5 +1,6 @@
 import pytest
 
+from thalweg.core.errors import InputError
 from thalweg.editing.adapt import AdaptRequest
 from thalweg.editing.presets import presets
 from thalweg.protocol.request import replies
@@ -46,3 +47,9 @@ def test_gauss_newton_stays_out_once_it_is_removed_or_the_methods_are_locked(lin
     without = adapted(line, data=YEARS).model_copy(update={"methods": line.methods})
     assert names(adapted(without, model="y = a*x^b")) == ["gd", "cg"]
     assert names(adapted(viewed(line, locked=("methods",)), data=YEARS)) == ["gd", "cg"]
+
+
+def test_only_a_positive_definite_a_has_a_shape():
+    scene = read_scene({"problem": {"kind": "quadratic", "A": [[1, 2], [2, 1]]}, "start": (1, 1), "methods": ()})
+    with pytest.raises(InputError, match="positive definite"):
+        list(AdaptRequest(scene=scene, problem=scene.problem, other_form=True).answer())

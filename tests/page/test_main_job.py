@@ -189,9 +189,10 @@ def test_a_quadratic_is_entered_by_its_shape_or_as_a_and_b(tab):
     page.page.get_by_role("textbox", name="angle").fill("0")
     page.until("state.runs[0].values[0] === 5.5")
     page.page.get_by_label("How the quadratic is given").select_option("matrix")
-    page.page.get_by_label("A, row 1, column 2").fill("0")
-    page.until("Math.abs(state.runs[0].points.at(-1)[0] - 2 / 3) < 1e-12")
-    assert_allclose(page.read("state.runs[0].points.at(-1)"), np.linalg.solve([[3, 0], [0, 6]], [2, -8]))
+    page.page.get_by_label("A, row 1, column 2").fill("1")
+    page.page.get_by_label("b, row 1").fill("6")
+    page.until("Math.abs(state.runs[0].points.at(-1)[0] - 20 / 3) < 1e-12")
+    assert_allclose(page.read("state.runs[0].points.at(-1)"), np.linalg.solve([[1, 1], [1, 10]], [6, 0]))
 
 
 def test_the_page_outlives_its_server_in_the_middle_of_a_drag(tab):

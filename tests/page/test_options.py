@@ -1,6 +1,7 @@
 import pytest
 
 from thalweg import GradientDescent
+from thalweg.editing.catalogue import catalogue
 
 
 @pytest.mark.parametrize("schedule", ["constant", "step", "cosine"])
@@ -10,3 +11,11 @@ def test_the_form_shows_the_options_that_apply(tab, schedule):
     method = GradientDescent(schedule=schedule)
     for option in ("period", "drop", "warmup", "batch_size"):
         assert (option.replace("_", " ") in form.text_content()) == method.applies(option, fits_data=False)
+
+
+def test_every_choice_in_a_form_has_a_title():
+    offered = catalogue()
+    schemas = [schema for method in offered.methods for schema in method.options.values()]
+    for schema in [*schemas, *offered.problems["family"].values(), offered.problems["fit"]["loss"]]:
+        for each in (schema, *schema.get("anyOf", ())):
+            assert set(each.get("enum", ())) <= schema.get("titles", {}).keys()

@@ -16,3 +16,8 @@ def slider(low: float, high: float, *, log: bool = False) -> JsonDict:
 def when(option: str, *values: str) -> JsonDict:
     """For an option that has an effect only while another has one of these values."""
     return {"when": {option: list(values)}}
+
+
+def titles(**by_value: str) -> JsonDict:
+    """What a list calls each choice. One that has no title shows its value, with spaces for underscores."""
+    return {"titles": {**by_value}}

@@ -10,16 +10,18 @@ from pydantic import model_validator
 from thalweg.core import limits
 from thalweg.core.errors import InputError
 from thalweg.core.objective import Objective
-from thalweg.core.text import Text
+from thalweg.core.text import Text, rounded
 from thalweg.editing.first_picture import Grid, first_picture, parts_of
 from thalweg.editing.setup import set_up
 from thalweg.editing.window import natural_window, shows, telling_start
+from thalweg.methods.base.fixed_rate import FixedRateFamily
 from thalweg.methods.base.method import Method
 from thalweg.methods.gauss_newton import GaussNewton
 from thalweg.problems.fit import FitProblem, fit_examples
 from thalweg.problems.formula import FormulaProblem
 from thalweg.problems.kinds import AnyProblem
 from thalweg.problems.problem import Problem
+from thalweg.problems.quadratic import QuadraticProblem
 from thalweg.protocol.request import Job, Request, RunnableScene
 from thalweg.scene.scene import Scene, read_scene
 from thalweg.scene.view import View, Window
@@ -28,7 +30,8 @@ from thalweg.scene.view import View, Window
 class AdaptRequest(Request):
     """A scene with another problem. Whatever still makes sense is kept.
 
-    `rate` replaces the rates of the scene's methods; with `retune` and no `rate` they are chosen afresh.
+    `retune` lists the methods whose rates are chosen afresh, or is true for all. `rate` is one for gradient descent.
+    `other_form` asks for a quadratic as A in place of its shape, or the reverse.
     `example` names a built-in table, which brings its own problem, start and rate.
     A formula's first rows follow its setup, and so does its landscape on `grid` if the window is kept.
     """
@@ -38,9 +41,10 @@ class AdaptRequest(Request):
     problem: AnyProblem
     start: tuple[float, ...] | None = None
     window: Window | None = None
-    retune: bool = False
+    retune: bool | tuple[int, ...] = False
     rate: float | None = None
     example: str | None = None
+    other_form: bool = False
     grid: Grid | None = None
 
     @model_validator(mode="before")
@@ -55,16 +59,18 @@ class AdaptRequest(Request):
 
     def answer(self) -> Job:
         old, problem = self.scene, _with_parameters(self.problem, self.scene.problem)
+        if self.other_form and isinstance(problem, QuadraticProblem):
+            problem = problem.in_other_form()
         start, window = self.start, self.window
         if "start" in old.view.locked:
             start, window = old.start, window or old.view.window
         elif start is None:
             start, window = _placed(old, problem)
-        f = problem.objective(old.seed)
-        methods = []
-        for method in old.methods:
-            options = _retuned(method, self.rate if method.method == "gd" else None, self.retune, f.fits_data)
-            methods += [options] if f.fits_data or not method.fits_only else []
+        bare = read_scene({"problem": problem, "start": start, "methods": (), "seed": old.seed})
+        f = bare.objective
+        methods = [
+            self._carried(index, bare) for index, each in enumerate(old.methods) if f.fits_data or not each.fits_only
+        ]
         same_names = len(old.view.plane) and list(f.variables) == list(old.objective.variables)
         view = old.view.model_dump() | {"window": window, "plane": old.view.plane if same_names else ()}
         if f.fits_data != old.objective.fits_data:
@@ -81,6 +87,26 @@ class AdaptRequest(Request):
         grid = self.grid if setup.scene.view.window == old.view.window and setup.dimension == 2 else None
         yield [replace(setup, follows=parts_of(grid))]
         yield from first_picture(setup.scene, grid)
+
+    def _retunes(self, index: int) -> bool:
+        return self.retune if isinstance(self.retune, bool) else index in self.retune
+
+    def _carried(self, index: int, new: Scene) -> dict[str, Any]:
+        """A method's options on the new problem. Rates that are there to be compared keep their ratio."""
+        method, f = self.scene.methods[index], new.objective
+        options = _options(method, self._retunes(index), f.fits_data)
+        if not isinstance(method, FixedRateFamily) or options["rate"] is not None:
+            return options
+        twins = {i: each.rate for i, each in enumerate(self.scene.methods) if type(each) is type(method) and each.rate}
+        rate = self.rate if method.method == "gd" else None
+        if method.rate is None:
+            return options | {"rate": None if twins else rate}
+        compared = {each for i, each in twins.items() if self._retunes(i)}
+        if len(compared) > 1:
+            with np.errstate(all="ignore"):
+                largest = rate or type(method)().settled(f, new.start_point, self.scene.stop.max_steps).rate or 1
+            rate = rounded(largest * (method.rate / max(compared)), 3)
+        return options | {"rate": rate}
 
 
 def _view_of_data(old: Scene) -> dict[str, object]:
@@ -120,12 +146,12 @@ def _with_parameters(new: Problem, old: Problem) -> Problem:
     return new.model_copy(update={"parameters": kept})
 
 
-def _retuned(method: Method, rate: float | None, retune: bool, fits_data: bool) -> dict[str, Any]:
+def _options(method: Method, retune: bool, fits_data: bool) -> dict[str, Any]:
     options = {
-        name: _retuned(value, None, retune, fits_data) if isinstance(value, Method) else value for name, value in method
+        name: _options(value, retune, fits_data) if isinstance(value, Method) else value for name, value in method
     }
-    if retune and "rate" in options:
-        options["rate"] = rate
+    if retune and isinstance(method, FixedRateFamily):
+        options["rate"] = None
     return {name: value for name, value in options.items() if method.applies(name, fits_data)}
 
 

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from thalweg.core.marks import Arrow, Mark, Readout
 from thalweg.core.objective import Objective
+from thalweg.core.options import titles
 from thalweg.core.step import Explanation, Step
 from thalweg.core.term import Equation, Operand, Term, positive_part
 from thalweg.core.text import Text
@@ -14,7 +15,7 @@ from thalweg.core.vector import Vector, dot, extreme, norm
 from thalweg.methods.base.conjugacy import conjugacy, conjugate
 from thalweg.methods.base.method import Method
 from thalweg.numerics.line import Line, Trial
-from thalweg.numerics.line_search import guess_from, search, worked_move
+from thalweg.numerics.line_search import SEARCH_TITLES, guess_from, search, worked_move
 
 WOLFE_FLATNESS = 0.1
 
@@ -63,9 +64,18 @@ class ConjugateGradient(Method):
 
     method: Literal["cg"] = "cg"
     beta: Literal["polak_ribiere", "fletcher_reeves", "hestenes_stiefel", "daniel"] = Field(
-        "polak_ribiere", description="The formula for β, the share of the last direction that is kept."
+        "polak_ribiere",
+        description="The formula for β, the share of the last direction that is kept.",
+        json_schema_extra=titles(
+            polak_ribiere="Polak–Ribière",
+            fletcher_reeves="Fletcher–Reeves",
+            hestenes_stiefel="Hestenes–Stiefel",
+            daniel="Daniel",
+        ),
     )
-    line_search: Literal["exact", "wolfe"] = Field("exact", description="How the length of each step is found.")
+    line_search: Literal["exact", "wolfe"] = Field(
+        "exact", description="How the length of each step is found.", json_schema_extra=SEARCH_TITLES
+    )
 
     def steps(self, f: Objective, p: Vector) -> Iterator[Step]:
         d, beta, last = -f.gradient(p), None, None

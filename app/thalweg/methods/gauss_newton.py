@@ -15,7 +15,14 @@ from thalweg.core.text import Text
 from thalweg.core.vector import Matrix, Vector, dot, finite, norm
 from thalweg.methods.base.method import Method
 from thalweg.methods.base.quadratic_model import QuadraticModel, Solution
-from thalweg.methods.base.safeguards import NO_DAMPING_HELPS, SAFEGUARD, UNDAMPED, Damping, SafeguardName
+from thalweg.methods.base.safeguards import (
+    NO_DAMPING_HELPS,
+    SAFEGUARD,
+    SAFEGUARD_TITLES,
+    UNDAMPED,
+    Damping,
+    SafeguardName,
+)
 from thalweg.numerics.least_squares import SLACK, best_step, bounded_step, rotated
 
 # Beside a parameter at 0 ever shorter steps still move the point, so give up at a length this share of ‖r‖.
@@ -43,7 +50,7 @@ class GaussNewton(Method):
     fits_only = True
 
     method: Literal["gauss_newton"] = "gauss_newton"
-    safeguard: SafeguardName = Field("damping", description=SAFEGUARD)
+    safeguard: SafeguardName = Field("damping", description=SAFEGUARD, json_schema_extra=SAFEGUARD_TITLES)
 
     def steps(self, f: Objective, p: Vector) -> Iterator[Step]:
         safeguard = ScaledDamping(f, p) if self.safeguard == "damping" else UNDAMPED[self.safeguard](f)

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from thalweg.core.marks import Mark, Product, Scheme
 from thalweg.core.objective import Objective
-from thalweg.core.options import slider
+from thalweg.core.options import slider, titles
 from thalweg.core.step import Step
 from thalweg.core.term import TWO, Equation
 from thalweg.core.vector import Vector, norm
@@ -47,7 +47,9 @@ class HessianFree(InnerCGFamily):
 
     method: Literal["hessian_free"] = "hessian_free"
     product: Scheme = Field(
-        "forward", description="How Hd is had: from one new gradient, from two, or by exact differentiation."
+        "forward",
+        description="How Hd is had: from one new gradient, from two, or by exact differentiation.",
+        json_schema_extra=titles(forward="Forward difference", central="Central difference", exact="Exact"),
     )
     epsilon: float | None = Field(
         None,

@@ -16,7 +16,7 @@ from thalweg.core.text import Text
 from thalweg.core.vector import Matrix, Vector, dot, tolerance
 from thalweg.methods.base.method import Method
 from thalweg.methods.base.quadratic_model import HessianModel, Solution, hessian_at, predicted_fall
-from thalweg.methods.base.safeguards import SAFEGUARD, SAFEGUARDS, SafeguardName
+from thalweg.methods.base.safeguards import SAFEGUARD, SAFEGUARD_TITLES, SAFEGUARDS, SafeguardName
 from thalweg.numerics.trust_step import bottom
 
 
@@ -35,7 +35,7 @@ class Newton(Method):
     needs_matrix = True
 
     method: Literal["newton"] = "newton"
-    safeguard: SafeguardName = Field("none", description=SAFEGUARD)
+    safeguard: SafeguardName = Field("none", description=SAFEGUARD, json_schema_extra=SAFEGUARD_TITLES)
 
     def steps(self, f: Objective, p: Vector) -> Iterator[Step]:
         safeguard = SAFEGUARDS[self.safeguard](f)

@@ -13,7 +13,7 @@ from thalweg.core.vector import Vector
 from thalweg.methods.base.conjugacy import conjugacy
 from thalweg.methods.base.method import Method
 from thalweg.numerics.line import Line, Trial
-from thalweg.numerics.line_search import guess_from, search, worked_move
+from thalweg.numerics.line_search import SEARCH_TITLES, guess_from, search, worked_move
 
 
 class SteepestDescent(Method):
@@ -30,7 +30,7 @@ class SteepestDescent(Method):
 
     method: Literal["steepest"] = "steepest"
     line_search: Literal["exact", "wolfe", "backtracking"] = Field(
-        "exact", description="How the length of each step is found."
+        "exact", description="How the length of each step is found.", json_schema_extra=SEARCH_TITLES
     )
 
     def steps(self, f: Objective, p: Vector) -> Iterator[Step]:

@@ -7,7 +7,7 @@ from pydantic import Field
 from thalweg.core.errors import Stuck
 from thalweg.core.marks import Arrow, Ball, Dot, Mark, Readout
 from thalweg.core.objective import Objective
-from thalweg.core.options import slider
+from thalweg.core.options import slider, titles
 from thalweg.core.step import Explanation, Step
 from thalweg.core.term import Equation, Term
 from thalweg.core.text import Text
@@ -43,7 +43,9 @@ class TrustRegion(Method):
 
     method: Literal["trust_region"] = "trust_region"
     solver: Literal["dogleg", "steihaug", "exact"] = Field(
-        "exact", description="How the model is minimised in the region: on a bent path, by inner CG, or exactly."
+        "exact",
+        description="How the model is minimised in the region: on a bent path, by inner CG, or exactly.",
+        json_schema_extra=titles(dogleg="Dogleg", steihaug="Steihaug", exact="Exact"),
     )
     radius: float = Field(1.0, gt=0, description="The first radius Δ.", json_schema_extra=slider(0.01, 20, log=True))
 

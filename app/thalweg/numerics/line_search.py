@@ -4,6 +4,7 @@ import math
 from typing import Literal
 
 from thalweg.core.errors import Stuck
+from thalweg.core.options import titles
 from thalweg.core.term import Equation, Term
 from thalweg.core.text import Text
 from thalweg.core.vector import Vector, lost_in_rounding, norm, same
@@ -11,6 +12,7 @@ from thalweg.numerics.exact_search import exact
 from thalweg.numerics.line import Line, Trial, rounding
 
 SearchName = Literal["exact", "wolfe", "backtracking"]
+SEARCH_TITLES = titles(exact="Exact", wolfe="Strong Wolfe", backtracking="Backtracking")
 
 MOST_WOLFE_TRIALS = 100
 

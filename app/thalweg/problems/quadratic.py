@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 from thalweg.core.errors import InputError
 from thalweg.core.objective import Objective
 from thalweg.core.term import latex_value
-from thalweg.core.text import Text
+from thalweg.core.text import Text, rounded
 from thalweg.core.vector import Array, Matrix, Vector, dot
 from thalweg.problems.problem import Problem
 
@@ -55,6 +55,20 @@ class QuadraticProblem(Problem):
         across = np.array([-math.sin(turn), math.cos(turn)])
         A = np.eye(2) + ((self.condition or 1) - 1) * np.outer(across, across)
         return QuadraticObjective(A, np.array(self.b, dtype=float))
+
+    def in_other_form(self) -> "QuadraticProblem":
+        """The same contours. A shape has 1 as its smaller eigenvalue, so f is divided by that of A."""
+        A = self.objective().A
+        if self.A is None:
+            return QuadraticProblem.model_validate({"A": [[rounded(x, 12) for x in row] for row in A], "b": self.b})
+        (low, high), axes = np.linalg.eigh(A)
+        if not low > 1e-15 * high:
+            raise InputError(Text("Only a positive definite A has a condition number and an angle."), "problem.A")
+        angle = (math.degrees(math.atan2(axes[1, 0], axes[0, 0])) + 90) % 180 - 90
+        b = [rounded(x / low, 12) for x in self.b]
+        return QuadraticProblem.model_validate(
+            {"condition": rounded(high / low, 12), "angle": round(angle, 10), "b": b}
+        )
 
     def latex(self) -> str:
         f = self.objective()

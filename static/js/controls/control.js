@@ -25,7 +25,7 @@ export function rebuilt(element, key, build) {
       const focused = focusable().findIndex((each) => each === document.activeElement);
       controls = build();
       fill(element, ...controls.map((control) => control.element));
-      /** @type {HTMLElement | undefined} */ (focusable()[focused])?.focus();
+      /** @type {HTMLElement | undefined} */ (focusable()[Math.min(focused, focusable().length - 1)])?.focus();
     }
     for (const control of controls) control.refresh();
   }

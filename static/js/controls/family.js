@@ -49,6 +49,8 @@ export const family = {
     let wanted = null;
     /** @type {Fault | null} */
     let refusal = null;
+    /** The problem from before a number was typed. If that is refused, its prefix must not stay in force. @type {FamilyProblem | null} */
+    let before = null;
     const problem = () => /** @type {FamilyProblem} */ (state.scene.problem);
     const [problemChanged, methodsChanged] = [changeDetector(), changeDetector()];
     const [reason, kept] = [h("p"), h("p", { class: "kept" })];
@@ -63,11 +65,17 @@ export const family = {
       const outcome = (/** @type {Fault | null} */ fault) => {
         refusal = fault;
         if (!fault && wanted === next) wanted = null;
-        problemChanged(problem());
-        methodsChanged(state.scene.methods);
-        emit("picture");
+        if (fault && wanted === next && before && before !== problem() && !state.fault) adapt(before, acknowledge);
+        acknowledge();
       };
       adapt(next, outcome, { scene });
+    }
+
+    /** What this form has done to the scene is no news to `refresh`. */
+    function acknowledge() {
+      problemChanged(problem());
+      methodsChanged(state.scene.methods);
+      emit("picture");
     }
 
     const fault = () => refusal ?? (wanted ? null : state.fault);
@@ -80,7 +88,7 @@ export const family = {
     function refresh() {
       // Another scene was opened, or a method was changed that may have been the obstacle.
       const [newProblem, newMethods] = [problemChanged(problem()), methodsChanged(state.scene.methods)];
-      if (newProblem) wanted = refusal = null;
+      if (newProblem) wanted = refusal = before = null;
       else if (refusal && wanted && newMethods) change(wanted);
       const method = state.scene.methods[refusedIndex()];
       notice.hidden = !fault();
@@ -97,7 +105,9 @@ export const family = {
       get: () => wanted ?? problem(),
       set: (values) => change(/** @type {FamilyProblem} */ (values)),
     });
-    const element = h("div", {}, typeset.element, settings.element, notice);
+    const onfocusin = (/** @type {{target: Element}} */ { target }) =>
+      (before = target.matches(".number") ? problem() : null);
+    const element = h("div", { onfocusin }, typeset.element, settings.element, notice);
     return { element, refresh: () => [{ refresh }, typeset, settings].forEach((part) => part.refresh()) };
   },
 };

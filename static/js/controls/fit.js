@@ -6,7 +6,7 @@ import { chooser } from "../panels/panel.js";
 import { LatestRequest } from "../state/latest-request.js";
 import { adapt, editFit } from "../state/scenes.js";
 import { emit, state } from "../state/store.js";
-import { t } from "../text.js";
+import { choiceTitle, t } from "../text.js";
 import { group, rebuilt } from "./control.js";
 import { echo } from "./echo.js";
 import { formulaBox } from "./formula-box.js";
@@ -58,10 +58,7 @@ function remedy(model) {
 
 /** @returns {Control} */
 function tableField() {
-  const select = chooser(t("Table"), [], (example) => {
-    state.presetRates = true;
-    adapt({ kind: "fit" }, complain, { example });
-  });
+  const select = chooser(t("Table"), [], (example) => adapt({ kind: "fit" }, complain, { example }));
   const own = h("option", { value: "", disabled: true }, t("Your own"));
   fill(select, ...builtIn.map(({ name, title }) => h("option", { value: name }, t(title))), own);
   const source = h("p", { class: "source" });
@@ -83,13 +80,9 @@ function tableField() {
 
 /** @returns {Control} */
 function lossField() {
+  const schema = /** @type {{enum: FitProblem["loss"][]}} */ (state.catalogue.problems.fit.loss);
   /** @type {[FitProblem["loss"], string][]} */
-  const losses = [
-    ["squared", t("squared")],
-    ["absolute", t("absolute")],
-    ["huber", t("Huber")],
-    ["logistic", t("logistic")],
-  ];
+  const losses = schema.enum.map((loss) => [loss, choiceTitle(schema, loss)]);
   const refresh = () => (select.value = problem().loss);
   const select = chooser(t("Loss"), losses, (loss) =>
     adapt({ ...problem(), loss }, (fault) => {

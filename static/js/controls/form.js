@@ -3,7 +3,7 @@
 import { h } from "../dom.js";
 import { methodEntry } from "../state/runs.js";
 import { state } from "../state/store.js";
-import { spoken, t } from "../text.js";
+import { choiceTitle, spoken, t } from "../text.js";
 import { group, rebuilt } from "./control.js";
 import { numberBox, numberSlider } from "./number.js";
 
@@ -70,9 +70,7 @@ function field(name, options, binding) {
   if (schema.enum || schema.type === "boolean") {
     /** @type {unknown[]} */
     const values = [...(schema.optional ? [null] : []), ...(schema.enum ?? [false, true])];
-    const choices = values.map((value) =>
-      h("option", { value: String(value) }, value === null ? t("default") : spoken(String(value))),
-    );
+    const choices = values.map((value) => h("option", { value: String(value) }, choiceTitle(schema, value)));
     return choice(
       label,
       schema,

@@ -8,7 +8,6 @@ import { palette } from "../draw/palette.js";
 import { Sheet } from "../draw/sheet.js";
 import { LatestRequest } from "../state/latest-request.js";
 import { adapt } from "../state/scenes.js";
-import { state } from "../state/store.js";
 import { t } from "../text.js";
 import { notify } from "./notices.js";
 
@@ -28,7 +27,6 @@ function thumbnail({ entry, thumbnail }) {
 
 /** @param {Entry} entry */
 function choose({ formula, parameters, start, window, rate }) {
-  state.presetRates = true;
   adapt({ kind: "formula", formula, parameters }, (fault) => fault && notify(fault.message), { start, window, rate });
 }
 

@@ -1,4 +1,4 @@
-// The player's keys.
+// The player's keys, and what keeps stray keys and clicks from the other controls.
 
 import { currentRow, goTo, stepInside, togglePlay } from "../state/playback.js";
 import { lastRow } from "../state/runs.js";
@@ -29,36 +29,71 @@ export function takesText(target) {
 /** Whether the element that has the focus has its own use for a key. @param {KeyboardEvent} event */
 function spokenFor({ target, key }) {
   if (!(target instanceof HTMLElement)) return false;
-  if (takesText(target) || target.matches("select")) return true;
-  if (key === " ") return target.matches("button:not(.start), summary, [type=checkbox]");
-  return target.matches("[type=range]:not(.scrubber)") || (target.matches(".work") && /Up|Down/.test(key));
+  if (takesText(target)) return true;
+  if (key === " ") return target.matches("button:not(.start), select, summary, [type=checkbox]");
+  return target.matches("[type=range]:not(.scrubber)") || (target.matches("select, .work") && /Up|Down/.test(key));
+}
+
+/** What is meant to be pressed again and again. */
+const REPEATABLE = ".transport .tool:not(.play), .panel :is(.plot, header .tool:not(summary)), input, textarea";
+
+/** A closed list would take its next choice at each of these keys, and act on it. @param {KeyboardEvent} event @param {HTMLSelectElement} list */
+function browse(event, list) {
+  const { key } = event;
+  const vertical = key === "ArrowUp" || key === "ArrowDown";
+  const opens = vertical || /^\S$/.test(key);
+  // Safari has no `showPicker`, and opens the list on these two by itself.
+  if (vertical && !list.showPicker) return;
+  if (opens || /^(Arrow|Page|Home|End)/.test(key)) event.preventDefault();
+  try {
+    if (opens) list.showPicker();
+  } catch {
+    // A frame on another site may not open it. Space still does.
+  }
+}
+
+/** @param {KeyboardEvent} event */
+function onKey(event) {
+  const { key, target, repeat } = event;
+  if (key === "Escape") closeMenus(null);
+  if (event.defaultPrevented || event.altKey || event.ctrlKey || event.metaKey) return;
+  if (target instanceof HTMLSelectElement) browse(event, target);
+  // A key that is held would go on to press whatever takes the button's place.
+  if (repeat && key === "Enter" && target instanceof Element && !target.closest(REPEATABLE)) event.preventDefault();
+  if (spokenFor(event) || !isPlayerKey(key)) return;
+  event.preventDefault();
+  if (!(repeat && key === " ")) KEYS[key]();
+}
+
+/** The second half of a double click lands on whatever the first half put there. @param {MouseEvent} event */
+function dropSecondClick(event) {
+  if (event.detail !== 2 || !(event.target instanceof Element) || event.target.closest(REPEATABLE)) return;
+  event.preventDefault();
+  event.stopPropagation();
 }
 
 export function listenToKeys() {
-  addEventListener("keydown", (event) => {
-    if (event.key === "Escape") closeMenus(null);
-    if (
-      event.defaultPrevented ||
-      event.altKey ||
-      event.ctrlKey ||
-      event.metaKey ||
-      spokenFor(event) ||
-      !isPlayerKey(event.key)
-    )
-      return;
-    event.preventDefault();
-    KEYS[event.key]();
-  });
-  addEventListener("pointerdown", (event) => closeMenus(/** @type {Node} */ (event.target)), { capture: true });
-  // After a click, Space should play and not press the same button again.
-  addEventListener("click", (event) => {
-    const button = event.detail > 0 && event.target instanceof Element && event.target.closest("button:not(.start)");
-    if (button instanceof HTMLElement && !button.closest("dialog")) button.blur();
-  });
+  const first = { capture: true };
+  let pointed = false;
+  /** After a click the keys are the player's again. This goes first, or a dialog would hand the focus back as it closed. */
+  function release() {
+    const used = document.activeElement;
+    if (pointed && used instanceof HTMLElement && !used.closest("dialog, .plot")) used.blur();
+  }
+  addEventListener("keydown", () => (pointed = false), first);
+  addEventListener("keydown", onKey);
+  addEventListener("pointerdown", () => (pointed = true), first);
+  addEventListener("pointerdown", (event) => closeMenus(/** @type {Node} */ (event.target)), first);
+  addEventListener("click", dropSecondClick, first);
+  addEventListener("click", () => document.activeElement?.matches("button, summary") && release(), first);
+  addEventListener("change", () => document.activeElement?.matches("select, [type=checkbox]") && release(), first);
 }
 
 /** @param {Node | null} except */
 function closeMenus(except) {
   for (const menu of document.querySelectorAll("details.menu[open]"))
-    if (!menu.contains(except)) menu.removeAttribute("open");
+    if (!menu.contains(except)) {
+      if (!except && menu.contains(document.activeElement)) menu.querySelector("summary")?.focus();
+      menu.removeAttribute("open");
+    }
 }

@@ -1,6 +1,7 @@
 // The scene's methods: a card each, with its verdict and its options.
 
 import { h, iconButton, setText } from "../dom.js";
+import { markEdited } from "../state/rates.js";
 import { methodEntry } from "../state/runs.js";
 import { edit, focus, look, state } from "../state/store.js";
 import { t } from "../text.js";
@@ -24,8 +25,9 @@ function card(index) {
   const form = methodForm({
     get: () => state.scene.methods[index],
     set(values) {
-      if (values.rate !== state.scene.methods[index].rate) state.presetRates = false;
-      setMethods(state.scene.methods.with(index, /** @type {Method} */ (values)), state.scene.view.run);
+      const method = /** @type {Method} */ (values);
+      markEdited(state.scene.methods[index], method);
+      setMethods(state.scene.methods.with(index, method), state.scene.view.run);
     },
     chosen: () => ran()?.method,
   });
@@ -65,18 +67,21 @@ function adder() {
   const select = h(
     "select",
     { class: "adder", "aria-label": t("Add a method") },
-    h("option", { value: "" }, t("+ Add a method")),
+    h("option", { value: "" }),
     ...methodOptions(),
   );
+  const isFull = () => state.scene.methods.length >= state.catalogue.most_methods;
   select.addEventListener("change", () => {
     const { methods } = state.scene;
-    setMethods([...methods, { method: select.value }], methods.length);
+    if (select.value && !isFull()) setMethods([...methods, { method: select.value }], methods.length);
     select.value = "";
   });
-  return {
-    element: select,
-    refresh: () => (select.disabled = state.scene.methods.length >= state.catalogue.most_methods),
-  };
+  function refresh() {
+    const limit = state.catalogue.most_methods;
+    select.disabled = isFull();
+    setText(select.options[0], isFull() ? t("A scene holds at most {limit} methods.", { limit }) : t("+ Add a method"));
+  }
+  return { element: select, refresh };
 }
 
 export function methodsSection() {

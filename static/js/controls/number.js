@@ -50,15 +50,22 @@ export function numberBox(spec) {
     element.placeholder = chosen === null ? (spec.empty ?? t("auto")) : show(chosen);
   }
 
+  /** The value from before the typing began. Text that is refused goes back to it, and not to its own prefix. @type {number | null | undefined} */
+  let before;
   element.addEventListener("input", () => {
+    if (before === undefined) before = spec.get();
     const problem = objection(element.value);
     element.setCustomValidity(problem ?? "");
     if (!problem) spec.set(element.value.trim() === "" ? null : read(element.value));
+    else if (spec.get() !== before) spec.set(before);
   });
-  element.addEventListener("keydown", (event) => event.key === "Enter" && element.reportValidity());
+  element.addEventListener("keydown", (event) => {
+    if (event.key === "Enter" && element.reportValidity()) before = undefined;
+  });
   element.addEventListener("blur", () => {
     if (!element.validity.valid) notify(`${spec.label}: ${element.validationMessage}`);
     element.setCustomValidity("");
+    before = undefined;
     refresh();
   });
   return { element, refresh };

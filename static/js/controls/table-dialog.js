@@ -4,7 +4,7 @@ import { dialog, fill, h } from "../dom.js";
 import { LatestRequest } from "../state/latest-request.js";
 import { adapt } from "../state/scenes.js";
 import { state } from "../state/store.js";
-import { spoken, t } from "../text.js";
+import { choiceTitle, t } from "../text.js";
 import { ENDINGS, textOf } from "./table-file.js";
 import { tablePreview } from "./table-preview.js";
 
@@ -61,8 +61,8 @@ function build() {
       // Opening the dialog again must not count as a change.
       if (draft === problem && state.scene.problem.kind === "fit") draft = state.scene.problem;
     };
-    // A rate that suited other numbers would most likely diverge.
-    adapt(problem, outcome, { retune: true });
+    // A rate that suited another kind of problem says nothing about a fit.
+    adapt(problem, outcome, state.scene.problem.kind === "fit" ? {} : { retune: true });
   }
 
   /** @param {WayOut} way */
@@ -71,7 +71,7 @@ function build() {
       formula !== draft.model
         ? t("Fit {model} instead", { model: formula })
         : loss !== draft.loss
-          ? t("Use the {loss} loss instead", { loss: spoken(loss) })
+          ? t("Use another loss: {loss}", { loss: choiceTitle(state.catalogue.problems.fit.loss, loss) })
           : t("Match the columns afresh");
     return button(label, () => change({ model: (model.value = formula), loss, columns: {} }));
   }

@@ -4,7 +4,7 @@ import { courseButtons } from "../course/course.js";
 import { languageSwitch } from "../course/switch.js";
 import { h, iconButton } from "../dom.js";
 import { exportButtons } from "../exports/exports.js";
-import { open } from "../state/scenes.js";
+import { openExample } from "../state/scenes.js";
 import { look, state } from "../state/store.js";
 import { t } from "../text.js";
 import { group } from "./control.js";
@@ -16,14 +16,9 @@ import { isDark } from "./theme.js";
 
 /** @param {Preset} preset @param {number} index @returns {Control} */
 function presetButton({ title, scene }, index) {
-  function go() {
-    state.presetRates = true;
-    const { theme, language } = state.scene.view;
-    open({ scene: { ...scene, view: { ...scene.view, theme, language } } });
-  }
   const element = h(
     "button",
-    { type: "button", onclick: go },
+    { type: "button", onclick: () => openExample(scene) },
     h("b", { "aria-hidden": "true" }, String(index + 1)),
     t(title),
   );

@@ -22,10 +22,10 @@ export function courseButtons() {
 
 /** @param {KeyboardEvent} event */
 function turnByKey(event) {
-  const elsewhere = event.target instanceof Element && event.target.closest("dialog, textarea, select");
+  const elsewhere = event.target instanceof Element && event.target.closest("dialog, textarea");
   if (!TURNS[event.key] || event.ctrlKey || event.metaKey || elsewhere || state.scene.view.embed || !place()) return;
   event.preventDefault();
-  turn(TURNS[event.key]);
+  if (!event.repeat) turn(TURNS[event.key]);
 }
 
 export function startCourse() {

@@ -2,7 +2,7 @@
 
 import { notify } from "../controls/notices.js";
 import { LatestRequest } from "../state/latest-request.js";
-import { open } from "../state/scenes.js";
+import { openExample } from "../state/scenes.js";
 import { emit, look, on, state } from "../state/store.js";
 import { trustNextScene } from "./locks.js";
 
@@ -59,10 +59,8 @@ export function begin(name) {
 export function turnTo(index) {
   const scene = course.lesson?.pages[index]?.scene;
   if (!scene) return;
-  const { theme, language } = state.scene.view;
-  state.presetRates = true;
   trustNextScene();
-  open({ scene: { ...scene, view: { ...scene.view, theme, language } } }, (fault) => fault && notify(fault.message));
+  openExample(scene, (fault) => fault && notify(fault.message));
 }
 
 export function leave() {

@@ -56,7 +56,6 @@ export async function openSceneFile(file) {
   return new Promise((resolve, reject) =>
     open({ scene }, (fault) => {
       if (fault) return reject(refused(fault.message));
-      state.presetRates = false;
       resolve();
     }),
   );

@@ -30,7 +30,6 @@ function currentValue({ option }) {
 function choose({ option }, setting) {
   const { methods } = state.scene;
   if (!setting || setting.value === optionOf(methods[focus()], option.name)) return;
-  if (option.name.endsWith("rate")) state.presetRates = false;
   edit({ methods: methods.with(focus(), withOption(methods[focus()], option.name, setting.value)) });
 }
 

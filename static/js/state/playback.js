@@ -1,7 +1,7 @@
 // Walking along the runs.
 
 import { lastRow } from "./runs.js";
-import { emit, look, on, state, markBusy } from "./store.js";
+import { emit, focus, look, on, state, markBusy } from "./store.js";
 
 const FIRST_ROWS_PER_SECOND = 0.9;
 // The pace grows with the row, so that the first steps can be followed and the ten-thousandth is reached.
@@ -9,6 +9,8 @@ const GROWTH_PER_SECOND = 0.45;
 
 const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
 let frame = 0;
+/** Moves inside a step that wait for its details, which say how many parts it has. @type {(1 | -1 | "last")[]} */
+let moves = [];
 
 /** The row that the player stands on. */
 export function currentRow() {
@@ -18,15 +20,30 @@ export function currentRow() {
 /** @param {number} step @param {number} [inner] */
 export function goTo(step, inner = 0) {
   pause();
+  moves = [];
   look({ step: Math.max(0, Math.min(step, lastRow())), inner });
 }
 
 /** Move through the parts of the current step, and past its ends into its neighbours. @param {1 | -1} direction */
 export function stepInside(direction) {
-  const count = state.detail?.inner_count ?? 0;
-  const inner = Math.min(state.scene.view.inner, count) + direction;
-  if (inner < 0 || inner > count) goTo(currentRow() + direction);
-  else goTo(currentRow(), inner);
+  pause();
+  moves.push(direction);
+  makeMoves();
+}
+
+function makeMoves() {
+  const rowInFocus = () => Math.min(currentRow(), (state.runs[focus()]?.values.length ?? 0) - 1);
+  while (moves.length > 0 && state.detail?.row === rowInFocus()) {
+    const [move, row, count] = [moves[0], currentRow(), state.detail.inner_count];
+    const inner = move === "last" ? count : Math.min(state.scene.view.inner, count) + move;
+    moves.shift();
+    if (inner >= 0 && inner <= count) look({ step: row, inner });
+    else if (inner > count && row < lastRow()) look({ step: row + 1, inner: 0 });
+    else if (inner < 0 && row > 0) {
+      moves.unshift("last");
+      look({ step: row - 1, inner: 0 });
+    }
+  }
 }
 
 export function play() {
@@ -34,6 +51,7 @@ export function play() {
   let position = currentRow() < lastRow() ? currentRow() : 0;
   let then = performance.now();
   state.playing = true;
+  moves = [];
   look({ step: position, inner: 0 });
   const tick = (/** @type {number} */ now) => {
     const pace = Math.max(FIRST_ROWS_PER_SECOND, GROWTH_PER_SECOND * (position - 1));
@@ -62,4 +80,8 @@ export function togglePlay() {
   else play();
 }
 
-on(["open"], pause);
+on(["open"], () => {
+  pause();
+  moves = [];
+});
+on(["paths", "rows", "picture"], makeMoves);

@@ -1,6 +1,6 @@
 // The rows of each run, gathered from the messages that stream them.
 
-import { show, spoken } from "../text.js";
+import { choiceTitle, show, spoken } from "../text.js";
 import { state } from "./store.js";
 
 /** @import { Cost, Scene, Steps, Verdict } from "../protocol" */
@@ -61,7 +61,7 @@ export function namesOf(methods) {
       const value = /** @type {any} */ (each[option] ?? /** @type {any} */ (options[option]).default);
       if (typeof value === "number") return `${spoken(option)} ${show(value, 3)}`;
       if (value?.method) return `${spoken(option)} ${methodEntry(value).title}`;
-      return typeof value === "string" ? spoken(value) : "";
+      return typeof value === "string" ? choiceTitle(options[option], value) : "";
     };
     const differing = Object.keys(options).filter((option) =>
       twins.some((twin) => written(twin, option) !== written(method, option)),

@@ -2,6 +2,7 @@
 
 import { changeDetector } from "../memo.js";
 import { LatestRequest, watchConnection, withUnasked } from "./latest-request.js";
+import { markAdapted, markSuggested, suggestedIn } from "./rates.js";
 import { edit, emit, runInputs, on, state } from "./store.js";
 import { keepUnsaved, unsaved } from "./unsaved.js";
 
@@ -58,7 +59,10 @@ const opener = new LatestRequest("open", take);
 const adapter = new LatestRequest("adapt", (reply, asked) => {
   const newest = asked === state.adapting;
   if (newest) state.adapting = null;
-  take(reply, asked, withLateEdits);
+  take(reply, asked, (scene) => {
+    markAdapted(scene, asked.retune === true ? [] : (asked.scene?.methods ?? []));
+    return withLateEdits(scene);
+  });
   if (newest) emit("adapted");
 });
 
@@ -71,15 +75,23 @@ const describer = new LatestRequest("describe", (reply, { scene }) => {
   emit("scene");
 });
 
-/** The box in which the last entry of the history was typed, until the focus leaves it. @type {Element | null} */
-let typedIn = null;
-addEventListener("focusout", () => (typedIn = null));
+/** The text box that was last typed in, or its dialog, until the user turns to something else. @type {{within: Element, hasEntry: boolean} | null} */
+let spell = null;
+for (const type of ["input", "pointerdown", "keydown", "drop", "popstate"]) {
+  const note = (/** @type {Event} */ { target }) => {
+    if (!(target instanceof Element && spell?.within.contains(target))) spell = null;
+    if (type !== "input" || !(target instanceof Element)) return;
+    if (!target.matches("input[type=text], textarea")) spell = null;
+    else spell ??= { within: target.closest("dialog") ?? target, hasEntry: false };
+  };
+  addEventListener(type, note, { capture: true });
+}
 
-/** One spell of typing makes one entry, so that Back does not go through half-typed formulas. */
+/** One spell of typing makes one entry, so that Back does not go through half-typed formulas and tables. */
 function stillTyping() {
-  const [before, now] = [typedIn, document.activeElement];
-  typedIn = now?.matches("input[type=text]") ? now : null;
-  return before !== null && before === typedIn;
+  const again = Boolean(spell?.hasEntry);
+  if (spell) spell.hasEntry = true;
+  return again;
 }
 
 /** @param {Setup} setup @param {Scene} scene */
@@ -88,7 +100,7 @@ function remember({ link }, scene) {
   const isNew = runInputsChanged(...runInputs()) && !fromAddress && window.parent === window && !stillTyping();
   fromAddress = false;
   // A link holds only the cells that are fitted, and some scenes fit in none. The history's own state survives a reload.
-  const kept = link === null || scene.problem.kind === "fit" ? { scene } : null;
+  const kept = { suggested: suggestedIn(scene), ...((link === null || scene.problem.kind === "fit") && { scene }) };
   keepUnsaved(null);
   try {
     history[isNew ? "pushState" : "replaceState"](kept, "", `#${link ?? ""}`);
@@ -97,26 +109,38 @@ function remember({ link }, scene) {
   }
 }
 
-/** @param {{link?: string, scene?: Scene}} source @param {Outcome} [outcome] */
-export function open(source, outcome) {
-  if (outcome) outcomes.set(source, outcome);
+/**
+ * @param {{link?: string, scene?: Scene}} source @param {Outcome} [outcome]
+ * @param {number[] | true} [suggested] the methods whose rates came with an example
+ */
+export function open(source, outcome, suggested = source.scene ? suggestedIn(source.scene) : []) {
+  outcomes.set(source, (fault) => {
+    if (!fault) markSuggested(state.scene, suggested);
+    outcome?.(fault);
+  });
   adapter.forget();
   state.adapting = null;
   opener.ask(source);
   emit("adapted");
 }
 
+/** Open a preset or a lesson's page, keeping how the user likes to see things. @param {Scene} scene @param {Outcome} [outcome] */
+export function openExample(scene, outcome) {
+  const { theme, language } = state.scene.view;
+  open({ scene: { ...scene, view: { ...scene.view, theme, language } } }, outcome, true);
+}
+
 /** Open the scene in the address. @param {Outcome} outcome */
 export function openAddress(outcome) {
   fromAddress = true;
-  typedIn = null;
-  state.presetRates = location.hash.length <= 1;
-  const { scene, problem } = unsaved() ?? history.state ?? {};
-  open(scene ? { scene } : { link: location.hash }, (fault) => {
+  const { scene, problem, suggested } = unsaved() ?? history.state ?? {};
+  const opened = (/** @type {Fault | null} */ fault) => {
     fromAddress = !fault;
     outcome(fault);
     if (problem && !fault) adapt(problem);
-  });
+  };
+  const isOpening = !scene && location.hash.length <= 1;
+  open(scene ? { scene } : { link: location.hash }, opened, isOpening || (suggested ?? []));
 }
 
 /** A start that the scene holds only because of `editFit`. The user did not set it. @type {number[] | null} */
@@ -139,7 +163,7 @@ export function adapt(problem, outcome, more = {}) {
   const whole = /** @type {AdaptRequest["problem"]} */ (problem);
   const inSight = String((more.scene ?? state.scene).view.window) === String(state.scene.view.window);
   const grid = inSight ? state.mapView?.draft : null;
-  const body = { scene: state.scene, problem: whole, retune: state.presetRates, grid, ...more };
+  const body = { scene: state.scene, problem: whole, retune: suggestedIn(more.scene ?? state.scene), grid, ...more };
   if (body.scene.start === heldStart) body.scene = { ...body.scene, start: undefined };
   if (outcome) outcomes.set(body, outcome);
   if (!adapter.pending) unedited = state.scene;
@@ -156,7 +180,8 @@ watchConnection((status) => {
 });
 
 function keepIfOffline() {
-  if (offline && state.scene.view) keepUnsaved({ scene: state.scene, problem: state.adapting?.problem });
+  if (offline && state.scene.view)
+    keepUnsaved({ scene: state.scene, problem: state.adapting?.problem, suggested: suggestedIn(state.scene) });
 }
 
 on(["rest"], () => {

@@ -22,8 +22,6 @@ export const state = {
   phase: 0,
   /** Whether edits are still coming in, as during a drag. Slow refinements wait for this to end. */
   busy: false,
-  /** Whether the rates are a preset's, and so may be chosen afresh for another function. */
-  presetRates: false,
 };
 
 /**

@@ -1,7 +1,7 @@
 // Edits made while the server is away. No link can be written then, and a failed reload clears the history's state.
 
 /** @import { AdaptRequest, Scene } from "../protocol" */
-/** `problem` was typed, and has not been answered. @typedef {{scene: Scene, problem?: AdaptRequest["problem"]}} Unsaved */
+/** `problem` was typed, and has not been answered. @typedef {{scene: Scene, problem?: AdaptRequest["problem"], suggested: number[]}} Unsaved */
 
 // The address tells the frames of one tab apart.
 const key = () => `thalweg-unsaved:${location.href}`;

@@ -16,7 +16,7 @@ from thalweg.core.vector import Multiply, Vector, dot, norm, tolerance
 from thalweg.methods.base.cg_explanation import DRAWN_LEGS, ExplainDifference, InnerPath
 from thalweg.methods.base.method import Method
 from thalweg.methods.base.quadratic_model import HessianModel, Solution, predicted_fall, shifted
-from thalweg.methods.base.safeguards import SAFEGUARD, SafeguardName
+from thalweg.methods.base.safeguards import SAFEGUARD, SAFEGUARD_TITLES, SafeguardName
 from thalweg.numerics.lanczos import largest_curvature
 from thalweg.numerics.truncation import Descent, InnerSolver, Leg, truncated
 
@@ -29,7 +29,7 @@ STRETCHED_STEP = 0.1
 
 
 class InnerCGFamily(Method):
-    safeguard: SafeguardName = Field("line_search", description=SAFEGUARD)
+    safeguard: SafeguardName = Field("line_search", description=SAFEGUARD, json_schema_extra=SAFEGUARD_TITLES)
     inner_steps: int | None = Field(
         None,
         ge=1,

@@ -14,7 +14,7 @@ from thalweg.core import limits
 from thalweg.core.errors import InputError
 from thalweg.core.marks import Readout
 from thalweg.core.objective import Batch, Objective
-from thalweg.core.options import ADVANCED, FITS_ONLY, slider, when
+from thalweg.core.options import ADVANCED, FITS_ONLY, slider, titles, when
 from thalweg.core.step import Explanation, Step
 from thalweg.core.text import Text, rounded
 from thalweg.core.vector import Vector, dot, norm
@@ -47,7 +47,8 @@ class FixedRateFamily(Method):
     schedule: ScheduleName | None = Field(
         None,
         description="How α shrinks with the step k: not at all, in sudden drops, along a cosine, or as 1/k (inverse).",
-        json_schema_extra=ADVANCED,
+        json_schema_extra=ADVANCED
+        | titles(constant="Constant", step="Step decay", cosine="Cosine", inverse="Inverse, 1/k"),
     )
     period: int | None = Field(
         None,

@@ -17,7 +17,7 @@ from thalweg.core.text import Text
 from thalweg.core.vector import Vector, norm
 from thalweg.methods.base.method import Method
 from thalweg.numerics.line import Line, Trial
-from thalweg.numerics.line_search import SearchName, guess_from, search, worked_move
+from thalweg.numerics.line_search import SEARCH_TITLES, SearchName, guess_from, search, worked_move
 
 WOLFE_FLATNESS = 0.9
 
@@ -55,7 +55,9 @@ class Estimate(ABC):
 
 
 class QuasiNewton(Method):
-    line_search: Literal["exact", "wolfe"] = Field("wolfe", description="How the length of each step is found.")
+    line_search: Literal["exact", "wolfe"] = Field(
+        "wolfe", description="How the length of each step is found.", json_schema_extra=SEARCH_TITLES
+    )
 
 
 def search_unless_spoilt(kind: SearchName, line: Line, estimate: Estimate) -> Trial | None:

@@ -9,6 +9,7 @@ from typing import Generic, Literal, TypeVar
 from thalweg.core.errors import Stuck
 from thalweg.core.marks import Arrow, Dot, Mark, Readout
 from thalweg.core.objective import Objective
+from thalweg.core.options import titles
 from thalweg.core.step import Explanation, Step
 from thalweg.core.term import Equation, Term
 from thalweg.core.text import Text, number
@@ -21,6 +22,7 @@ from thalweg.numerics.line_search import search, worked_move
 M = TypeVar("M", bound=QuadraticModel, contravariant=True)
 SafeguardName = Literal["none", "line_search", "damping"]
 SAFEGUARD = "What guards against a bad model: nothing, a backtracking search, or adding λ to the curvature."
+SAFEGUARD_TITLES = titles(none="None", line_search="Line search", damping="Damping")
 NO_DAMPING_HELPS = Text("no amount of damping gave a lower point")
 
 FIRST_DAMPING = 1e-3

@@ -8,7 +8,7 @@ from pydantic import Field, field_validator, model_validator
 from thalweg.core import limits
 from thalweg.core.errors import InputError, TooLargeError
 from thalweg.core.model import choose
-from thalweg.core.options import slider, when
+from thalweg.core.options import slider, titles, when
 from thalweg.core.text import Text
 from thalweg.core.vector import Vector
 from thalweg.problems.families.family import Family
@@ -46,7 +46,17 @@ class FamilyProblem(Problem):
     """A problem that exists in any number of dimensions."""
 
     kind: Literal["family"] = "family"
-    name: Name = Field(description="Which family.")
+    name: Name = Field(
+        description="Which family.",
+        json_schema_extra=titles(
+            spectrum="Chosen eigenvalues",
+            rosenbrock="Rosenbrock",
+            soft_abs="Soft absolute value",
+            soft_valley="Soft valley",
+            logistic="Logistic regression",
+            network="Neural network",
+        ),
+    )
     dimension: int = Field(
         ge=2,
         le=limits.DIMENSIONS,

@@ -7,6 +7,7 @@ from typing import Any, Literal, Self
 from pydantic import Field
 
 from thalweg.core import limits
+from thalweg.core.options import titles
 from thalweg.core.text import Text
 from thalweg.core.vector import Vector
 from thalweg.problems.fit.cost import FitCost
@@ -27,7 +28,11 @@ class FitProblem(Problem):
     kind: Literal["fit"] = "fit"
     model: str = Field(description="The curve to fit, such as y = a*exp(b*x).")
     data: str = Field(description="The table, as pasted from a spreadsheet or a CSV file.")
-    loss: LossName = Field("squared", description="What each row's miss costs.")
+    loss: LossName = Field(
+        "squared",
+        description="What each row's miss costs.",
+        json_schema_extra=titles(squared="Squared", absolute="Absolute", huber="Huber", logistic="Logistic"),
+    )
     threshold: float = Field(1.0, gt=0, description="The miss at which Huber's loss turns from squared to absolute.")
     columns: dict[str, int | str | None] = Field(
         {},
