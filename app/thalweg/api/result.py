@@ -1,22 +1,21 @@
 """A result as Python and notebooks show it."""
 
 from dataclasses import InitVar, dataclass
-from html import escape
+from importlib.util import find_spec
 from os import PathLike
 from pathlib import Path
 
+from thalweg.api.frame import framed
 from thalweg.core.text import Text
 from thalweg.exports.result_text import for_console
 from thalweg.runs.result import SceneResult
 from thalweg.scene.link import write_method
 from thalweg.scene.scene import Scene
 
-FRAME_HEIGHT = 620
-
 
 @dataclass(frozen=True, repr=False, kw_only=True)
 class Result(SceneResult):
-    """One run for each method, in the scene's order. A notebook shows it as a replay of its scene."""
+    """One run for each method, in the scene's order. A notebook shows its scene, live if anywidget is installed."""
 
     # Not a field, so that it stays out of the JSON.
     _scene: InitVar[Scene]
@@ -43,8 +42,12 @@ class Result(SceneResult):
         Path(path).write_text(self.html(), encoding="utf-8")
 
     def _repr_html_(self) -> str:
-        notes = "".join(f"<p>{escape(note)}</p>" for note in self.notes)
-        return notes + (
-            f'<iframe title="{Text("Replay")}" sandbox="allow-scripts allow-downloads" allow="fullscreen" '
-            f'style="width: 100%; height: {FRAME_HEIGHT}px; border: 0" srcdoc="{escape(self.html())}"></iframe>'
-        )
+        hint = Text("To drag the start and change the settings here, run %pip install anywidget and reload the page.")
+        return framed(self.notes, self.html()) + ("" if find_spec("anywidget") else f"<p><small>{hint}</small></p>")
+
+    def _ipython_display_(self) -> None:
+        if not find_spec("anywidget"):
+            raise NotImplementedError  # IPython then takes `_repr_html_`.
+        from thalweg.api.notebook import display_live
+
+        display_live(self.scene, self.notes, repr(self))

@@ -18,7 +18,7 @@ from thalweg.scene.scene import Scene
 
 POLICY = (
     "default-src 'none'; script-src 'unsafe-inline' blob:; style-src 'unsafe-inline'; "
-    "img-src data: blob:; font-src data:; base-uri 'none'"
+    "img-src data: blob:; font-src data:; connect-src data: blob:; base-uri 'none'"
 )
 BOOT = "js/exports/replay/boot.js"
 REPLACED_MODULES = {"js/state/connection.js": "js/exports/replay/connection.js"}
@@ -27,17 +27,20 @@ PACKED_AT_ONCE = 100_000
 _RELATIVE_URL = re.compile(r'url\("(\.\./[^"]+)"\)')
 
 
-def replay_html(scene: Scene) -> str:
-    """A page that replays the scene with no server and no network. Raises `InputError`."""
-    return finished(replay_in_slices(scene))
+def replay_html(scene: Scene, script: str | None = None) -> str:
+    """A page that replays the scene with no server and no network. Raises `InputError`.
+
+    `script` replaces the page's modules.
+    """
+    return finished(replay_in_slices(scene, script))
 
 
-def replay_in_slices(scene: Scene) -> Generator[Sequence[ExportProgress], None, str]:
+def replay_in_slices(scene: Scene, script: str | None = None) -> Generator[Sequence[ExportProgress], None, str]:
     recording = yield from record(scene)
     # In base 64, nothing that a user wrote can be taken for markup.
     packs = {
         "recording": (yield from _packed(recording_json(recording))),
-        "modules": (yield from _packed(bundle.script(REPLACED_MODULES).encode())),
+        "modules": (yield from _packed((script or bundle.script(REPLACED_MODULES)).encode())),
         "plotly": _packed_plotly(),
     }
     scripts = "".join(f'<script type="text/plain" id="packed-{name}">{text}</script>\n' for name, text in packs.items())

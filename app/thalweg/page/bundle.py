@@ -20,11 +20,11 @@ _IMPORT = re.compile(r'^import (?:(\{[^}]*\}) from )?"(\.[^"]+)";$', re.MULTILIN
 _EXPORT = re.compile(r"^export ((?:const|class|(?:async )?function\*?) (\w+))", re.MULTILINE)
 
 
-def script(stand_ins: Mapping[str, str] = {}) -> str:
-    """Each module that `MAIN` needs, in a scope of its own. The console finds their exports in `thalwegModules`."""
+def script(stand_ins: Mapping[str, str] = {}, main: str = MAIN) -> str:
+    """Each module that `main` needs, in a scope of its own. The console finds their exports in `thalwegModules`."""
     bodies: dict[str, str] = {}
     order: TopologicalSorter[str] = TopologicalSorter()
-    waiting = [MAIN]
+    waiting = [main]
     while waiting:
         if (name := waiting.pop()) not in bodies:
             bodies[name], needs = _scoped(name, stand_ins)

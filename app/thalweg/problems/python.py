@@ -1,5 +1,6 @@
 """A problem that names a Python function. A scene holds only the name, and never any code."""
 
+from contextvars import ContextVar
 from typing import Literal, Self
 
 from pydantic import Field, PrivateAttr, model_validator
@@ -12,6 +13,8 @@ from thalweg.problems.problem import Problem
 from thalweg.problems.python_function import PythonFunction
 
 _BY_NAME: dict[str, PythonFunction] = {}
+# Where this is set, these take the place of the newest functions.
+HELD_FUNCTIONS: ContextVar[dict[str, PythonFunction]] = ContextVar("held_functions")
 
 
 def register(function: PythonFunction) -> "PythonProblem":
@@ -21,7 +24,7 @@ def register(function: PythonFunction) -> "PythonProblem":
 
 
 def known_functions() -> dict[str, PythonFunction]:
-    return dict(_BY_NAME)
+    return dict(HELD_FUNCTIONS.get(_BY_NAME))
 
 
 class PythonProblem(Problem):
@@ -36,14 +39,14 @@ class PythonProblem(Problem):
     def _find_function(self) -> Self:
         if hasattr(self, "_function"):
             return self
-        if self.function not in _BY_NAME:
+        if self.function not in (known := known_functions()):
             message = Text(
                 "No Python function “{name}” is loaded here. A scene holds only a function's name: "
                 "whoever starts Thalweg must pass the function to thalweg.serve or thalweg.run.",
                 name=shortened(self.function),
             )
             raise InputError(message, "function")
-        self._function = _BY_NAME[self.function]
+        self._function = known[self.function]
         return self
 
     def objective(self, seed: int = 0) -> PythonFunction:

@@ -3,6 +3,7 @@
 import re
 from abc import abstractmethod
 from collections.abc import Iterator
+from contextvars import ContextVar
 from inspect import isabstract
 from typing import Annotated, Any, ClassVar, Literal, Self
 
@@ -20,6 +21,8 @@ from thalweg.user_code.faults import is_built_in
 from thalweg.user_code.methods import guard
 
 _BY_NAME: dict[str, type["Method"]] = {}
+# Where this is set, these take the place of the newest classes.
+HELD_METHODS: ContextVar[dict[str, type["Method"]]] = ContextVar("held_methods")
 
 
 class Method(Model):
@@ -117,7 +120,7 @@ def explanation_of(step: Step) -> Explanation:
 
 
 def known_methods() -> dict[str, type[Method]]:
-    return dict(sorted(_BY_NAME.items(), key=lambda item: item[1].rank))
+    return dict(sorted(HELD_METHODS.get(_BY_NAME).items(), key=lambda item: item[1].rank))
 
 
 def _as_method(given: object) -> object:

@@ -4,7 +4,7 @@ import { byId, h, setText } from "../../dom.js";
 import { on, state } from "../../state/store.js";
 import { showCount, t } from "../../text.js";
 import { NO_RUN, covers, mapFor, panelReplies } from "./answers.js";
-import { lastRows, recording } from "./recording.js";
+import { lastRows, recording, replaying } from "./recording.js";
 
 // Magnified beyond this, the landscape's grid begins to show.
 const SHARP_UP_TO = 6;
@@ -60,4 +60,7 @@ function tell() {
   byId("panels").style.setProperty("--unrecorded", missing);
 }
 
-on(["paths", "picture", "rest"], tell);
+on(["paths", "picture", "rest"], tell, replaying.signal);
+replaying.signal.addEventListener("abort", () => {
+  for (const note of [heading, rowsNote, mapNote, ...experimentNotes.values()]) note.remove();
+});

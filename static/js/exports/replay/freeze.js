@@ -3,7 +3,7 @@
 import { standingNotice } from "../../controls/notices.js";
 import { on, state } from "../../state/store.js";
 import { cannotRecompute } from "./answers.js";
-import { recording } from "./recording.js";
+import { recording, replaying } from "./recording.js";
 
 /** @import { View } from "../../protocol" */
 
@@ -43,15 +43,22 @@ function undoEdits() {
 }
 
 function switchOff() {
-  for (const control of document.querySelectorAll(`:is(${SETTINGS}):enabled`)) control.setAttribute("disabled", "");
-  for (const tab of document.querySelectorAll("#tabs [data-panel]"))
-    tab.toggleAttribute("hidden", !panels.has(tab.getAttribute("data-panel") ?? ""));
+  for (const control of document.querySelectorAll(`:is(${SETTINGS}):enabled`))
+    for (const name of ["disabled", "data-frozen"]) control.setAttribute(name, "");
+  for (const tab of document.querySelectorAll("#tabs [data-panel]:not([hidden])"))
+    if (!panels.has(tab.getAttribute("data-panel") ?? ""))
+      for (const name of ["hidden", "data-frozen"]) tab.setAttribute(name, "");
 }
 
+const observer = new MutationObserver(switchOff);
 document.documentElement.classList.add("replay");
-on(["scene"], undoEdits);
-new MutationObserver(switchOff).observe(document.body, {
-  subtree: true,
-  childList: true,
-  attributeFilter: ["disabled"],
+on(["scene"], undoEdits, replaying.signal);
+observer.observe(document.body, { subtree: true, childList: true, attributeFilter: ["disabled"] });
+
+replaying.signal.addEventListener("abort", () => {
+  observer.disconnect();
+  notice(null);
+  document.documentElement.classList.remove("replay");
+  for (const element of document.querySelectorAll("[data-frozen]"))
+    element.removeAttribute(element.matches("[data-panel]") ? "hidden" : "disabled");
 });

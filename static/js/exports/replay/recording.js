@@ -16,6 +16,9 @@
 /** @type {Recording} */
 export const recording = /** @type {any} */ (window).thalwegRecording;
 
+/** Aborted when an engine takes over, and the page is live. */
+export const replaying = new AbortController();
+
 // A file in a frame is in a slide. A notebook's frame has no address, and keeps the verdicts and the tabs.
 if (window.parent !== window && location.protocol !== "about:") recording.setup.scene.view.embed = true;
 // An embed has no room for a lesson's text.
