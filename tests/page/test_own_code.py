@@ -1,4 +1,5 @@
 import runpy
+from importlib.util import find_spec
 from pathlib import Path
 
 import nbformat
@@ -56,7 +57,9 @@ def test_there_is_no_python_tab_without_a_function(tab):
 
 def test_a_notebook_shows_a_replay_and_serves_without_blocking(browser):
     notebook = NotebookClient(nbformat.read(EXAMPLES / "notebook.ipynb", as_version=4), timeout=120).execute()
-    replay, page = (output["data"] for cell in notebook.cells for output in cell.get("outputs", ()) if "data" in output)
+    # With anywidget, its output lies between them.
+    replay, *_, page = (each["data"] for cell in notebook.cells for each in cell.get("outputs", ()) if "data" in each)
+    assert ("%pip install anywidget" in replay["text/html"]) == (find_spec("anywidget") is None)
     assert "halving: Stopped after 15 steps" in replay["text/plain"]
     assert "function=bowl" in page["text/plain"]
 

@@ -35,7 +35,7 @@ def display_live(scene: Scene, notes: Iterable[str], text: str) -> None:
     display(relay)
 
 
-class KernelRelay(AnyWidget):
+class KernelRelay(AnyWidget):  # type: ignore[misc]
     """Carries a frame's requests. A notebook may save a widget's state, so the scene is no part of that."""
 
     _esm = (STATIC / "js/notebook/relay.js").read_text(encoding="utf-8")

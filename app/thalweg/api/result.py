@@ -42,7 +42,7 @@ class Result(SceneResult):
         Path(path).write_text(self.html(), encoding="utf-8")
 
     def _repr_html_(self) -> str:
-        hint = Text("To drag the start and change the settings here, run %pip install anywidget and reload the page.")
+        hint = Text("To drag the start here: %pip install anywidget, reload the page, and run the cell again.")
         return framed(self.notes, self.html()) + ("" if find_spec("anywidget") else f"<p><small>{hint}</small></p>")
 
     def _ipython_display_(self) -> None:
