@@ -43,7 +43,7 @@ function styleFaults(sheet) {
   const faults = new Set();
   const judge = (name, ...found) => found.length > 0 && found.every(lacking) && !OPTIONAL.has(name) && faults.add(name);
   walk(parse(sheet, { parseCustomProperty: true }), function ({ type, name, property, unit }) {
-    const around = this.declaration?.property;
+    const around = property ?? this.declaration?.property;
     const prefixed = around && this.block?.children.some((each) => each.property === `-webkit-${around}`);
     if (OPTIONAL.has(around) || prefixed) return;
     if (type === "Atrule") judge(`@${name}`, css["at-rules"][name]);

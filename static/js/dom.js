@@ -84,11 +84,20 @@ export function iconButton(name, label, act) {
   return h("button", { class: "tool", type: "button", title: label, "aria-label": label, onclick: act }, icon(name));
 }
 
+let trouble = "";
+
+/** Show a warning in every dialog, since a dialog covers the page's notices. "" ends it. @param {string} message */
+export function warnInDialogs(message) {
+  trouble = message;
+  for (const line of document.querySelectorAll(".dialog-warning")) setText(line, message);
+}
+
 /** A modal dialog that closes on Escape, on its cross and on a click outside it. @param {string} title @param {Child[]} children */
 export function dialog(title, ...children) {
   const element = h("dialog", { "aria-label": title });
   const close = iconButton("close", t("Close"), () => element.close());
-  element.append(h("header", {}, h("h2", {}, title), close), h("div", { class: "dialog-body" }, ...children));
+  const warning = h("p", { class: "dialog-warning", role: "alert" }, trouble);
+  element.append(h("header", {}, h("h2", {}, title), warning, close), h("div", { class: "dialog-body" }, ...children));
   element.addEventListener("click", (event) => event.target === element && element.close());
   document.body.append(element);
   return element;

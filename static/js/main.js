@@ -10,7 +10,7 @@ import { followTheme } from "./controls/theme.js";
 import { topBar } from "./controls/top.js";
 import { startCourse } from "./course/course.js";
 import { showLocks } from "./course/locks.js";
-import { byId, delay } from "./dom.js";
+import { byId, delay, warnInDialogs } from "./dom.js";
 import { loadPlotly } from "./draw/plotly.js";
 import { startEmbed } from "./embed/embed.js";
 import {
@@ -40,6 +40,7 @@ const CONTROLS_DELAY_MS = 30;
 
 const trouble = standingNotice();
 watchConnection((status) => {
+  warnInDialogs(status === "offline" ? t("Offline. What needs the server will work again when it is back.") : "");
   if (status === "offline") trouble(t("Offline. Your scene is safe, and the page will reconnect by itself."));
   else trouble(status === "busy" ? t("The server is busy. Your scene is safe, and the page will try again.") : null);
 });

@@ -6,11 +6,13 @@ from html import unescape
 from playwright.sync_api import expect
 
 from hosting import Guest
+from serving import Server
 from thalweg.exports.qr import EASY_BYTES, MOST_BYTES, QrRequest
 from thalweg.protocol.request import replies
 from thalweg.scene.link import read_link
 
 VALLEY = "formula=x^2+10y^2&start=-4,1.5&m=gd:rate=0.05"
+PATIENCE = {"timeout": 30_000}
 CLIPBOARD = ["clipboard-read", "clipboard-write"]
 
 
@@ -53,6 +55,7 @@ def test_a_link_is_copied_in_one_click_and_reaches_a_room_as_homework(tab, serve
     expect(dialog).to_contain_text(f"thalweg serve --host 0.0.0.0 --port {server.port}")
     expect(lecturer["qr"]).to_be_hidden()
     dialog.get_by_label("address on the network").fill("lectern.example")
+    expect(dialog.get_by_role("heading", level=3)).to_have_text("Thalweg listens only to this computer so far")
     dialog.get_by_text("Homework challenge").click()
     dialog.get_by_label("Gradients allowed").fill("40")
     link = copied(dialog, "Copy link")
@@ -94,3 +97,62 @@ def test_the_snippet_and_its_preview_follow_the_choices(tab):
     dialog.get_by_role("button", name="Close").click()
     expect(lecturer.page.locator("iframe")).to_have_count(0)
     assert lecturer.read("[state.scene.view.embed, state.scene.view.panels]") == [False, ["map"]]
+
+
+def test_only_a_whole_address_is_taken_and_the_choices_outlast_the_dialog(tab, server):
+    lecturer = tab(VALLEY, size=(390, 844), has_touch=True)
+    page, link = lecturer.page, lecturer["shared"]
+    opener = page.get_by_role("button", name="Share", exact=True)
+    opener.tap()
+    address = page.get_by_label("address on the network")
+    address.tap()
+    for typed in ["192.168.1", "192.168.010.1", "0xc0.168.1.2", "8000", "10.0.0.256", "ftp://a.b", "a@b", "127.0.0.2"]:
+        page.keyboard.press("ControlOrMeta+a")
+        page.keyboard.type(typed)
+        expect(address).to_have_attribute("aria-invalid", "true")
+        expect(link).to_have_value(re.compile(f"^{server.url}#"), **PATIENCE)
+    page.keyboard.press("ControlOrMeta+a")
+    page.keyboard.type("192.168.1.20")
+    page.get_by_text("Homework challenge").tap()
+    page.get_by_label("Gradients allowed").tap()
+    page.keyboard.type("40")
+    page.get_by_label("The methods").tap()
+    page.get_by_label("Theme").select_option("light")
+    expect(link).to_have_value(re.compile("theme=light.*budget=40&locked=problem,start,methods"), **PATIENCE)
+    page.keyboard.press("Escape")
+    expect(link).to_have_count(0)
+
+    page.get_by_label("Light or dark").tap()
+    opener.tap()
+    expect(page.get_by_label("Gradients allowed")).to_have_value("40")
+    expect(link).to_have_value(re.compile(f"^http://192.168.1.20:{server.port}/#"), **PATIENCE)
+    view = read_link(link.input_value()).view
+    assert (view.budget, view.locked, view.theme) == (40, ("problem", "start", "methods"), "dark")
+
+
+def test_offline_the_dialogs_say_so_and_share_sees_the_restart_that_it_advised(tab):
+    with Server() as server:
+        lecturer = tab(f"{VALLEY}&panels=inspector", url=server.url, size=(960, 540))
+        page = lecturer.page
+        lecturer.until("window.Plotly && document.fonts.status === 'loaded'")
+        server.stop()
+        expect(page.locator("#notices")).to_contain_text("Offline", **PATIENCE)
+        lecturer["export"].press("Enter")
+        status = page.get_by_role("dialog").get_by_role("status")
+        for kind, words in [("csv", "needs the server"), ("png", "Saved"), ("gif", "needs the server")]:
+            lecturer[f"export-{kind}"].press("Enter")
+            expect(status).to_contain_text(words, **PATIENCE)
+        page.keyboard.press("Escape")
+
+        page.get_by_role("button", name="Copy link").press("Enter")
+        dialog = page.get_by_role("dialog", name="Share")
+        expect(dialog.get_by_role("alert")).to_contain_text("Offline")
+        dialog.get_by_label("address on the network").press_sequentially("10.0.0.7")
+        server.arguments = ("--host", "0.0.0.0")
+        server.start()
+        expect(dialog.get_by_role("heading", level=3)).to_have_text("Serving the room", **PATIENCE)
+        expect(lecturer["qr"].get_by_role("img")).to_be_visible(**PATIENCE)
+        expect(dialog.locator("code")).to_be_hidden()
+        expect(dialog).not_to_contain_text("Offline")
+        page.goto("about:blank")
+    lecturer.errors[:] = [each for each in lecturer.errors if "ERR_CONNECTION" not in each and "WebSocket" not in each]

@@ -22,7 +22,7 @@ async def _refuse(_: HTTPConnection, error: Exception) -> Response:
     return http.error_response(error)
 
 
-def create_app(workers: int) -> FastAPI:
+def create_app(workers: int, loopback: bool) -> FastAPI:
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         app.state.scheduler = Scheduler(workers)
@@ -42,6 +42,7 @@ def create_app(workers: int) -> FastAPI:
         # Relative to the document, so that it holds under any sub-path.
         servers=[{"url": "."}],
     )
+    app.state.loopback = loopback
     app.include_router(http.router)
     app.include_router(files.router)
     app.add_api_websocket_route("/ws", serve_socket)

@@ -95,6 +95,8 @@ async def index(request: Request) -> Response:
     page, digest = _index()
     response = page.response(request.headers, "no-cache")
     response.headers["Content-Security-Policy"] = _policy(digest, request.headers)
+    # For the Share dialog, which must not promise a room what only this machine can open.
+    response.headers["Thalweg-Listens"] = "loopback" if request.app.state.loopback else "network"
     return response
 
 

@@ -8,6 +8,7 @@ import socket
 import threading
 import webbrowser
 from contextlib import suppress
+from ipaddress import ip_address
 from typing import cast
 
 import uvicorn
@@ -35,7 +36,7 @@ class Running:
     def __init__(self, host: str, port: int | None, open_browser: bool, fragment: str, workers: int) -> None:
         self._listener = listen(host, port)
         config = uvicorn.Config(
-            create_app(workers),
+            create_app(workers, loopback=ip_address(self._listener.getsockname()[0]).is_loopback),
             http=HeaderTimeout,
             log_level="warning",
             access_log=False,

@@ -4,6 +4,7 @@ import { glyph, h, icon } from "../dom.js";
 import { copyText } from "../embed/clipboard.js";
 import { forRoom } from "../embed/room.js";
 import { openShareDialog, whyNoLink } from "../embed/share-dialog.js";
+import { isOffline } from "../state/latest-request.js";
 import { addressOf } from "../state/scenes.js";
 import { state } from "../state/store.js";
 import { t } from "../text.js";
@@ -12,6 +13,8 @@ import { notify } from "./notices.js";
 const SHARE_ICON = "M4 4h6v6H4zM14 4h6v6h-6zM4 14h6v6H4zM14 14h2v2h-2zM18 18h2v2h-2zM20 14h.01M14 20h.01";
 
 async function copyLink() {
+  // There it says why there is no link, and shows one as soon as there is.
+  if (isOffline()) return openShareDialog();
   const address = await addressOf({ ...state.scene, view: { ...state.scene.view, embed: false } });
   if (!address) notify(whyNoLink());
   else if (await copyText(forRoom(address))) notify(t("The link is copied."));

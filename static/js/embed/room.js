@@ -1,7 +1,7 @@
 // Getting a link to a room: an address that other machines can open, and its QR code.
 
 import { dialog, fill, h, setText } from "../dom.js";
-import { LatestRequest } from "../state/latest-request.js";
+import { LatestRequest, isOffline, watchConnection } from "../state/latest-request.js";
 import { t } from "../text.js";
 
 /** @import { QrCode } from "../protocol" */
@@ -14,14 +14,21 @@ export function isLocal({ hostname }) {
 /** Kept from one opening of the dialog to the next. */
 let typedAddress = "";
 
+const ADDRESS = /^(https?:\/\/)?([\p{L}\d._-]+|\[[\da-f:]+\])(:\d+)?((?:\/[\p{L}\d._~%-]*)*)(?:#.*)?$/iu;
+
 /** The page's address as others reach it. A bare name or number keeps this page's port. @returns {URL | null} */
 function roomAddress() {
-  const whole = /^https?:\/\//i.test(typedAddress);
-  const address = /\s/.test(typedAddress) ? null : URL.parse(whole ? typedAddress : `http://${typedAddress}`);
-  if (!address || isLocal(address)) return null;
-  if (!whole && !/:\d+(\/|$)/.test(typedAddress)) address.port = location.port;
-  if (!address.pathname.endsWith("/")) address.pathname += "/";
-  return address;
+  const [, scheme, host, port, path] = typedAddress.match(ADDRESS) ?? [];
+  if (!host) return null;
+  try {
+    const address = new URL(`${scheme ?? "http://"}${host}${port ?? (scheme ? "" : `:${location.port}`)}${path}`);
+    if (!/(\/|\.html)$/.test(path)) address.pathname = `${path}/`;
+    // Browsers make some address of any numbers: 192.168.1 becomes 192.168.0.1, and 010 becomes 8.
+    const guessed = /^[\d.]+$/.test(address.hostname) && address.hostname !== host;
+    return guessed || isLocal(address) ? null : address;
+  } catch {
+    return null;
+  }
 }
 
 /** The same scene at the room's address, if one was given. @param {string} address */
@@ -29,28 +36,48 @@ export function forRoom(address) {
   return new URL(new URL(address).hash, roomAddress() ?? address).href;
 }
 
-/** How to serve a page that only this machine can open. @param {() => void} onChange */
-export function servingHelp(onChange) {
+/** How to serve a page that only this machine can open. @param {() => void} onChange @param {AbortSignal} signal */
+export function servingHelp(onChange, signal) {
   const field = h("input", { type: "text", value: typedAddress, placeholder: "192.168.1.20", spellcheck: "false" });
-  const heading = h("h3");
-  const entitle = () =>
-    setText(heading, roomAddress() ? t("Serving the room") : t("Only this computer can open this link"));
-  field.addEventListener("input", () => {
-    typedAddress = field.value.trim();
-    field.setAttribute("aria-invalid", String(typedAddress !== "" && !roomAddress()));
-    entitle();
-    onChange();
-  });
-  entitle();
+  const [heading, fault] = [h("h3"), h("p", { class: "share-fault" })];
   const command = ["thalweg serve", "--host 0.0.0.0", `--port ${location.port || 80}`];
-  return h(
+  const restart = h(
     "div",
-    { class: "share-serving" },
-    heading,
+    {},
     h("p", {}, t("For others to reach it, Thalweg must be started like this:")),
     h("code", {}, ...command.flatMap((part) => [h("span", {}, part), " "])),
-    h("label", {}, t("Then type this computer's address on the network, to get a QR code:"), field),
   );
+  /** "loopback" or "network", or null where no Thalweg server has said. @type {string | null} */
+  let listens = null;
+
+  function show() {
+    const address = roomAddress();
+    const wrong = typedAddress !== "" && !address;
+    restart.hidden = listens !== "loopback";
+    field.setAttribute("aria-invalid", String(wrong));
+    setText(fault, wrong ? t("Type a name, or four numbers such as 192.168.1.20, that others can reach.") : "");
+    if (!address) setText(heading, t("Only this computer can open this link"));
+    else if (listens === "loopback") setText(heading, t("Thalweg listens only to this computer so far"));
+    else setText(heading, listens ? t("Serving the room") : t("A link for the room"));
+  }
+
+  /** Again after each reconnection, since the advice is to restart the server. */
+  async function askServer() {
+    const page = isOffline() ? null : await fetch(location.pathname, { cache: "no-cache", signal }).catch(() => null);
+    listens = page?.headers.get("Thalweg-Listens") ?? null;
+    show();
+  }
+
+  field.addEventListener("input", () => {
+    typedAddress = field.value.trim();
+    show();
+    onChange();
+  });
+  watchConnection(askServer, signal);
+  askServer();
+  show();
+  const label = h("label", {}, t("Type this computer's address on the network, to get a QR code:"), field);
+  return h("div", { class: "share-serving" }, heading, restart, label, fault);
 }
 
 /** @param {string} image */

@@ -1,7 +1,10 @@
 // The Share dialog. Its choices go into the link, and leave the scene on screen as it is.
 
 import { dialog, h, setText } from "../dom.js";
+import { KINDS } from "../panels/panels.js";
+import { isOffline } from "../state/latest-request.js";
 import { currentRow, pause } from "../state/playback.js";
+import { lastRow } from "../state/runs.js";
 import { addressOf } from "../state/scenes.js";
 import { state } from "../state/store.js";
 import { t } from "../text.js";
@@ -20,6 +23,21 @@ export function whyNoLink() {
 function forSlide(view) {
   const settings = view.budget && !view.controls.includes("settings");
   return { ...view, lesson: null, beat: 0, controls: settings ? [...view.controls, "settings"] : view.controls };
+}
+
+/** The view that was on screen when the dialog was last open, and what it made of that. @type {{onScreen: View, chosen: View} | null} */
+let earlier = null;
+
+/** Each choice stays until the same thing is changed on screen. @param {View} view @returns {View} */
+function withEarlierChoices(view) {
+  if (!earlier) return view;
+  const { onScreen, chosen } = earlier;
+  const keys = /** @type {(keyof View)[]} */ (Object.keys(chosen));
+  const kept = keys.filter((key) => String(view[key]) === String(onScreen[key]));
+  const merged = { ...view, ...Object.fromEntries(kept.map((key) => [key, chosen[key]])), embed: false };
+  // The problem may be another by now.
+  const fits = merged.panels.every((name) => KINDS[name].applies?.() ?? true);
+  return { ...merged, panels: fits ? merged.panels : view.panels, step: Math.min(merged.step, lastRow()) };
 }
 
 /** Text with a button that copies it. */
@@ -51,11 +69,17 @@ export function openShareDialog() {
   const closer = new AbortController();
   const { scene } = state;
   /** @type {View} */
-  let view = { ...scene.view, step: currentRow(), embed: false };
+  const onScreen = { ...scene.view, step: currentRow(), embed: false };
+  let view = withEarlierChoices(onScreen);
 
   const form = choices(() => view, change);
   const [box, code, slide] = [copyBox(), qrCode(closer.signal), preview(closer.signal)];
-  const room = h("div", { class: "share-room" }, isLocal(location) && servingHelp(refresh), code.element);
+  const room = h(
+    "div",
+    { class: "share-room" },
+    isLocal(location) && servingHelp(refresh, closer.signal),
+    code.element,
+  );
   const modes = [t("Link and QR code"), t("Embed in a slide")].map((name, index) =>
     h("button", { type: "button", onclick: () => change({ embed: index === 1 }) }, name),
   );
@@ -73,7 +97,8 @@ export function openShareDialog() {
     modes.forEach((mode, index) => mode.setAttribute("aria-pressed", String(index === Number(embed))));
     form.slideOnly.hidden = slide.element.hidden = !embed;
     room.hidden = embed;
-    box.show(action, null);
+    box.show(action, isOffline() ? "" : null);
+    if (isOffline()) code.show(null);
     const address = await addressOf({ ...scene, view: embed ? forSlide(asked) : asked });
     if (asked !== view || closer.signal.aborted) return;
     if (!address) {
@@ -100,6 +125,7 @@ export function openShareDialog() {
   );
   element.classList.add("share");
   element.addEventListener("close", () => {
+    earlier = { onScreen, chosen: view };
     closer.abort();
     element.remove();
   });

@@ -7,7 +7,7 @@ import { pause } from "../state/playback.js";
 import { lastRow, runNames } from "../state/runs.js";
 import { emit, focus, look, state } from "../state/store.js";
 import { t } from "../text.js";
-import { ask } from "./asking.js";
+import { ask, refuseOffline } from "./asking.js";
 import { escaped, paintOf, scratchPen, tag } from "./picture/markup.js";
 import { pngOf, rasterised } from "./picture/raster.js";
 import { nextFrame, snapshot, whileTracing } from "./picture/snapshot.js";
@@ -108,6 +108,7 @@ async function encoded(canvas, timing, signal) {
  * @param {(canvas: HTMLCanvasElement, timing: Timing) => Promise<void>} take
  */
 async function drawFrames(subject, signal, progress, take) {
+  refuseOffline();
   pause();
   const { step, inner } = state.scene.view;
   const frames = schedule(lastRow());

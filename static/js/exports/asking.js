@@ -1,12 +1,18 @@
 // One request with one whole answer, for work that takes its steps in order.
 
-import { LatestRequest } from "../state/latest-request.js";
+import { LatestRequest, isOffline } from "../state/latest-request.js";
+import { t } from "../text.js";
 
 /** @import { Reply, Request } from "../protocol" */
 /** @import { Body } from "../state/latest-request.js" */
 
 /** What the server said, in words for the user. */
 export class Refused extends Error {}
+
+/** Before work begins. Work that has begun waits for the server to come back. */
+export function refuseOffline() {
+  if (isOffline()) throw new Refused(t("This needs the server, which cannot be reached."));
+}
 
 /**
  * @template {Request["type"]} Type

@@ -5,7 +5,7 @@ import { pause } from "../state/playback.js";
 import { open } from "../state/scenes.js";
 import { state } from "../state/store.js";
 import { t } from "../text.js";
-import { Refused, ask } from "./asking.js";
+import { Refused, ask, refuseOffline } from "./asking.js";
 import { pngOf, rasterised } from "./picture/raster.js";
 import { snapshot, whileTracing } from "./picture/snapshot.js";
 
@@ -16,6 +16,7 @@ const KEEP_ADDRESS_MS = 60_000;
 
 /** @param {"html" | "csv"} format @param {AbortSignal} signal @param {(share: number) => void} progress */
 export async function serverFile(format, signal, progress) {
+  refuseOffline();
   /** @type {string[]} */
   const parts = [];
   for (const reply of await ask("export", { scene: state.scene, format }, signal, progress)) {
@@ -47,6 +48,7 @@ export async function sceneFile() {
 
 /** On a fault, the scene that was there stays. @param {File} file @returns {Promise<void>} */
 export async function openSceneFile(file) {
+  refuseOffline();
   const refused = (/** @type {string} */ reason) =>
     new Refused(t("“{name}” cannot be opened. {reason}", { name: file.name, reason }));
   const most = state.catalogue.most_bytes;

@@ -18,8 +18,8 @@ const BUSY_MS = 1000;
 /** @type {Set<LatestRequest<any>>} */
 const listening = new Set();
 /** @typedef {"online" | "offline" | "busy"} Status */
-/** @type {((status: Status) => void)[]} */
-const watchers = [];
+/** @type {Set<(status: Status) => void>} */
+const watchers = new Set();
 let lastId = 0;
 let refused = false;
 
@@ -37,10 +37,13 @@ const connection = new Connection(
   },
 );
 
-/** @param {(status: Status) => void} watcher */
-export function watchConnection(watcher) {
-  watchers.push(watcher);
+/** @param {(status: Status) => void} watcher @param {AbortSignal} [signal] stops watching */
+export function watchConnection(watcher, signal) {
+  watchers.add(watcher);
+  signal?.addEventListener("abort", () => watchers.delete(watcher));
 }
+
+export const isOffline = () => !connection.online;
 
 /** Replies that are coming unasked, while they are on offer. @type {{id: number, types: Set<string>} | null} */
 let unasked = null;

@@ -1,9 +1,17 @@
 // Whole SVG documents, and their pixels.
 
-import { h } from "../../dom.js";
+import { delay, h } from "../../dom.js";
+import { refuseOffline } from "../asking.js";
 import { tag } from "./markup.js";
 
-/** @typedef {{svg: string, width: number, height: number}} Drawing */
+/**
+ * `probed` is `svg` with a row below it for each of its `fonts`, which holds a digit once that font has loaded.
+ * @typedef {{svg: string, probed: string, fonts: number, width: number, height: number}} Drawing
+ */
+
+const PROBE_PIXELS = 12;
+// Browsers give up on a font after three seconds, and draw the text in another.
+const FONT_PATIENCE_MS = 4000;
 
 // For editors that ignore embedded fonts: the page's own by its usual name, and then others of about its width.
 const FALLBACK_FONTS = "Inter, Helvetica, Arial, sans-serif";
@@ -26,7 +34,13 @@ async function embeddedFonts() {
   return (fonts ??= await Promise.all(
     faces.map(async ({ cssText, style, parentStyleSheet }) => {
       const address = cssText.match(/url\("(.+?)"\)/)?.[1] ?? "";
-      const file = await fetch(new URL(address, parentStyleSheet?.href ?? location.href));
+      // From the cache, so that a picture can be saved offline too.
+      const file = await fetch(new URL(address, parentStyleSheet?.href ?? location.href), {
+        cache: "force-cache",
+      }).catch((error) => {
+        refuseOffline();
+        throw error;
+      });
       const rule = cssText.replace(address, await dataAddress(await file.blob())).replace("swap", "block");
       return { family: style.fontFamily.replaceAll('"', ""), rule };
     }),
@@ -44,21 +58,38 @@ export async function drawing(inside, box) {
     { transform: `translate(${-x} ${-y})` },
     inside.replaceAll("system-ui, sans-serif", FALLBACK_FONTS),
   );
-  return {
-    svg: tag("svg", { ...spaces, width, height, viewBox: `0 0 ${width} ${height}` }, style + moved),
-    width,
-    height,
-  };
+  const svg = tag("svg", { ...spaces, width, height, viewBox: `0 0 ${width} ${height}` }, style + moved);
+  const probes = used.map(({ family }, row) =>
+    tag("text", { y: height + (row + 1) * PROBE_PIXELS - 1, style: `font: ${PROBE_PIXELS}px "${family}"` }, "8"),
+  );
+  const tall = height + used.length * PROBE_PIXELS;
+  const probed = tag("svg", { ...spaces, width, height: tall, viewBox: `0 0 ${width} ${tall}` }, svg + probes.join(""));
+  return { svg, probed, fonts: used.length, width, height };
+}
+
+/** WebKit may call an image decoded while its fonts are on their way and its text is blank. @param {HTMLImageElement} picture @param {number} fonts */
+async function untilLettered(picture, fonts) {
+  const canvas = h("canvas", { width: PROBE_PIXELS, height: PROBE_PIXELS });
+  const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d", { willReadFrequently: true }));
+  const deadline = performance.now() + FONT_PATIENCE_MS;
+  for (let row = fonts; row > 0 && performance.now() < deadline;) {
+    pen.clearRect(0, 0, PROBE_PIXELS, PROBE_PIXELS);
+    pen.drawImage(picture, 0, row * PROBE_PIXELS - picture.naturalHeight);
+    if (pen.getImageData(0, 0, PROBE_PIXELS, PROBE_PIXELS).data.some((channel) => channel > 100)) row--;
+    else await delay(10);
+  }
 }
 
 /** @param {Drawing} drawing @param {number} scale */
-export async function rasterised({ svg, width, height }, scale) {
+export async function rasterised({ probed, fonts, width, height }, scale) {
   const picture = new Image();
   // Some browsers will not give back the pixels of a formula that came from a blob's address.
-  picture.src = await dataAddress(new Blob([svg], { type: "image/svg+xml" }));
+  picture.src = await dataAddress(new Blob([probed], { type: "image/svg+xml" }));
   await picture.decode();
+  await untilLettered(picture, fonts);
   const canvas = h("canvas", { width: Math.round(width * scale), height: Math.round(height * scale) });
-  canvas.getContext("2d", { willReadFrequently: true })?.drawImage(picture, 0, 0, canvas.width, canvas.height);
+  const tall = (canvas.height * picture.naturalHeight) / (picture.naturalHeight - fonts * PROBE_PIXELS);
+  canvas.getContext("2d", { willReadFrequently: true })?.drawImage(picture, 0, 0, canvas.width, tall);
   return canvas;
 }
 

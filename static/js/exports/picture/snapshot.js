@@ -28,6 +28,7 @@ export const nextFrame = () => new Promise(requestAnimationFrame);
  * @template Result @param {() => Promise<Result>} work
  */
 export async function whileTracing(work) {
+  await document.fonts.ready;
   tapSheets(tracing);
   try {
     emit("theme");
@@ -112,7 +113,8 @@ function partsOf(element, view) {
   const [style, box] = [getComputedStyle(element), element.getBoundingClientRect()];
   const seen = box.width > 0 && box.height > 0;
   if (style.display === "none" || style.visibility === "hidden" || style.opacity === "0") return [];
-  if (style.clipPath !== "none" || (seen && !overlap(box, view))) return [];
+  // A table's head is scrolled away, while its cells stick in view.
+  if (style.clipPath !== "none" || (seen && !overlap(box, view) && !element.matches("thead, thead > tr"))) return [];
   // It is the answer to an earlier question.
   if (element.matches(".stale")) throw new Refused(t("That panel is still being worked out. Try again in a moment."));
   if (element.matches(".start")) return [startPart(element, box)];
@@ -127,7 +129,9 @@ function partsOf(element, view) {
   });
   const own = seen ? boxPart(box, style, !element.matches(".panel")) : "";
   if (!clips) return [own, ...inside];
-  const { definition, reference } = defined("clipPath", tag("rect", placed(box)));
+  const { clientLeft, clientTop } = element;
+  const within = new DOMRect(box.x + clientLeft, box.y + clientTop, box.width - clientLeft, box.height - clientTop);
+  const { definition, reference } = defined("clipPath", tag("rect", placed(within)));
   return [own, definition, `<g clip-path="${reference}">`, ...inside, "</g>"];
 }
 
