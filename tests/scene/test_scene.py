@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+import thalweg
 from thalweg.problems.families.problem import SETTINGS
 from thalweg.runs.driver import run_scene
 from thalweg.runs.result import to_json

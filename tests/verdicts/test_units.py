@@ -49,6 +49,9 @@ FUNCTIONS = [
     Known("max(U, 0)^2 + U^2 + V^2", {(0, 0): "minimum"}),
     Known("log(U^2 + V^2)", may_say="falling|without bound"),
     Known("exp(U) + V^2", may_say="falling|tail|plateau"),
+    Known("exp(U) + (V - U^2)^2", may_say="falling|tail|plateau"),
+    Known("(U-2)^2 + (V-0.3)^2 + abs(U) + abs(V)", {(1.5, 0): "minimum"}, may_say="kink"),
+    Known("U^6 + V^4", {(0, 0): "flat"}),
     Known("atan(U) + V^2", may_say="falling|tail|plateau"),
     Known("U + V^2", may_say="falling|without bound"),
 ]

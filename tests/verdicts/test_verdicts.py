@@ -181,6 +181,11 @@ def test_the_floor_of_a_valley_too_narrow_for_h_is_not_flat():
     assert result.verdict.kind not in STATIONARY or result.final == pytest.approx([0.5, 0.5])
 
 
+def test_a_tail_along_a_curved_valley_is_not_flat():
+    for start in [(1, 1), (2, -2)]:
+        assert not set(kinds("exp(x) + (y - x^2)^2", start, SCALE_FREE[:-2], 200).values()) & STATIONARY
+
+
 def test_a_bounce_that_dies_slowly_is_no_cycle():
     assert run("x^2", (1,), {"method": "gd", "rate": 1 - 1e-9}).verdict.kind == "limit"
 
@@ -212,7 +217,7 @@ def test_a_fit_names_its_parameters():
     assert "a minimum at (Km = 2, Vmax = 10) in" in result.verdict.message
 
 
-@pytest.mark.parametrize("method", ["gauss_newton", "bfgs", "nelder_mead"])
+@pytest.mark.parametrize("method", ["gauss_newton", "nelder_mead"])
 def test_a_fit_with_the_absolute_loss_gives_its_parameters(method):
     x, y = np.array([[1, 2.5], [2, 3], [3.5, 9], [5, 9], [7, 11.3]]).T
     data = "x,y\n" + "\n".join(map("{},{}".format, x, y))

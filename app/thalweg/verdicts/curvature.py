@@ -53,6 +53,11 @@ class Curvature:
         if self.has_soft:
             self.bends[self.soft] = 0.0
 
+    def drop_softest(self) -> None:
+        """Take the axis with the least curvature to have none."""
+        softest = np.abs(self.bends).argmin()
+        self.soft[softest], self.bends[softest], self.has_soft = True, 0.0, True
+
     def newton_step(self, g: Vector) -> Vector:
         """For one gradient, or for each row. It leaves out the directions that have no curvature."""
         bends = np.where(self.bends, self.bends, math.inf) if self.has_soft else self.bends

@@ -7,6 +7,7 @@ import numpy as np
 
 from thalweg.core.vector import Matrix, Vector, dot, norm, peak
 from thalweg.numerics.directions import generic_direction
+from thalweg.verdicts.curvature import Curvature
 from thalweg.verdicts.finding import Faded, Finding
 from thalweg.verdicts.kinks import break_at
 from thalweg.verdicts.local_model import FormedModel, LocalModel
@@ -16,7 +17,7 @@ from thalweg.verdicts.surroundings import Surroundings, bisect
 MOST_AXES = 6
 # A walk looks at distances that grow by this factor, out to so many lengths.
 GROWTH = 16.0
-FARTHEST = 1e5
+LONGEST_WALK = 1e5
 
 
 def flat_point(model: LocalModel, around: Surroundings, converged: bool) -> Finding | Faded | None:
@@ -47,6 +48,8 @@ def flat_point(model: LocalModel, around: Surroundings, converged: bool) -> Find
         )
         error = error if floor else np.maximum(error, width)
         steep = steep and not floor and all(side.rises_steeply() for side in sides)
+    if isinstance(model, FormedModel) and ways_back[0].any() and _floor_fades(model, around):
+        return None
     # Where H jumps or has no bound, as for |x|^1.5, the point is not flat although no one model fits it.
     lowest = lowest_point(around, p) if steep else None
     return Finding("minimum" if lowest and lowest.kind == "minimum" else "flat", p, error)
@@ -56,6 +59,35 @@ def on_tail(model: LocalModel, around: Surroundings) -> bool:
     """Whether the run has come down the floor of a valley that fades away, as that of exp(x + y) + (x − y)² does."""
     back = model.soft_part(around.start - model.p)
     return bool(back.any()) and _faded(_Walk(model, around, back), _Walk(model, around, -back)) == "tail"
+
+
+def _floor_fades(model: FormedModel, around: Surroundings) -> bool:
+    """Whether a valley's floor, followed back round its bends, is level at first and then rises.
+
+    A straight walk climbs the wall of a valley such as exp(x) + (y − x²)², and cannot see its tail.
+    """
+    f, q, curvature = model.f, model.p, model.curvature
+    if sum(curvature.soft) != 1 or not curvature.sizes.dot(curvature.axes[:, curvature.soft]).any():
+        return False
+    level, is_first = f.value(q), True
+    for share in (1 / 64, 1 / 4, 1 / 3, 1 / 2, 2 / 3, 3 / 4, 3 / 4, 1):
+        q = q + share * curvature.soft_part(around.start - q)
+        for _ in range(8):
+            curvature = Curvature(f.hessian(q), f.epsilon)
+            curvature.drop_softest()
+            step = curvature.newton_step(f.gradient(q))
+            q = q + step
+            if (np.abs(step) <= 100 * around.rounding).all():
+                break
+        else:
+            return False
+        walls = 1e6 * around.rounding.dot(curvature.sizes).dot(around.rounding)
+        # Terms that cancel leave rounding in the value, but none in the slope along the floor.
+        rises = f.value(q) - level > 1e3 * f.epsilon * abs(level) + walls
+        if rises and not _is_level(FormedModel(f, q, f.gradient(q)), around, converged=False):
+            return not is_first
+        is_first = False
+    return False
 
 
 def _is_level(model: LocalModel, around: Surroundings, converged: bool) -> bool:
@@ -100,10 +132,10 @@ class _Walk:
         self._model, self._d = model, d
         self._rounding, self._noise = around.rounding, 10 * abs(dot(model.g, d))
         self._finest = 1 / peak(np.abs(d) / (32 * model.f.epsilon * np.abs(model.p) + 1e-30 * around.lengths))
-        self._farthest = FARTHEST * max(1.0, 1 / peak(np.abs(d) / around.lengths))
+        farthest = LONGEST_WALK * max(1.0, 1 / peak(np.abs(d) / around.lengths))
         # Whole powers, so that one look falls on d's own end.
         t = GROWTH ** np.ceil(np.log(self._finest) / math.log(GROWTH))
-        while not (slope := self._slope_at(t)) and 0 < t < self._farthest:
+        while not (slope := self._slope_at(t)) and 0 < t < farthest:
             t *= GROWTH
         self.distance, self.slope = float(t), slope if math.isfinite(slope) else 0.0
 
@@ -148,12 +180,11 @@ class _Walk:
         return [edge, *(self._distance_to(factor * least, edge) for factor in (1e1, 1e3, 1e5))]
 
     def _distance_to(self, size: float, edge: float) -> float:
-        t = self.distance
-        while not self._size_at(t) >= size:
-            t += t - edge + self._finest
-            if t > self._farthest:
-                return math.inf
-        return bisect(lambda t: self._size_at(t) >= size, edge, t)
+        first = max(self.distance - edge, 1e-15 * edge)
+        for t in (edge + first * 2.0**power for power in range(70)):
+            if self._size_at(t) >= size:
+                return bisect(lambda t: self._size_at(t) >= size, edge, t)
+        return math.inf
 
     def _size_at(self, t: float) -> float:
         return abs(dot(self._model.f.gradient(self._model.p + t * self._d), self._d))

@@ -198,7 +198,8 @@ class Judge:
                 return verdict.bottomless(run.row)
             # The tip of a cone is missed by a line that passes beside it.
             there = break_at(around, lowest.point) or here
-            if there != "jump" and self._is_at(lowest, around, NEARLY_ARRIVED):
+            is_sharp = there == "kink" or (there is None and lowest.kink)
+            if is_sharp and self._is_at(lowest, around, NEARLY_ARRIVED):
                 return self._reached(replace(lowest, kink=there == "kink"), around)
         elif lowest and here == "kink":
             return self._reached(replace(lowest, kink=True), around)

@@ -55,17 +55,19 @@ def _search(around: Surroundings, p: Vector, share: float) -> Finding | None:
     is_point = (error <= NEAR * box).all()
     if not finite(error) or (is_point and (np.abs(q - p) > NEAR * box).any()):
         return None
-    value, rise = _least_rise(around, q, NEAR * box)
+    value, rises = _rises(around, q, NEAR * box)
+    rise = float(rises.min())
     if is_point and rise > f.epsilon * abs(value):
         # Gradients from differences can tell no more than the values do.
-        return Finding("minimum", q, error + NEAR * box * math.sqrt(f.epsilon * abs(value) / rise))
+        error += NEAR * box * math.sqrt(f.epsilon * abs(value) / rise)
+        return Finding("minimum", q, error, kink=rises.max() < 15 * _rises(around, q, NEAR * box / 10)[1].max())
     rounding = f.epsilon * abs(value) + dot(np.abs(np.nan_to_num(g)), around.rounding)
     return Finding("flat", p, around.rounding) if rise >= -1e3 * rounding else None
 
 
-def _least_rise(around: Surroundings, q: Vector, reach: Vector) -> tuple[float, float]:
-    """f at q, and its least rise round q. Cuts take f to be convex, and can miss a jump, an edge or a way down."""
+def _rises(around: Surroundings, q: Vector, reach: Vector) -> tuple[float, Vector]:
+    """f at q, and its rises round q. Cuts take f to be convex, and can miss a jump, an edge or a way down."""
     n = len(q)
     directions = np.vstack([np.eye(n), np.random.default_rng(0).normal(size=(SAMPLES * n, n))])
     values = around.f.values(np.vstack([q, q + reach * directions, q - reach * directions]))
-    return values.item(0), float((values[1:] - values[0]).min())
+    return values.item(0), values[1:] - values[0]

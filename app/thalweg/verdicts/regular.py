@@ -8,7 +8,7 @@ from thalweg.verdicts.curvature import STEADY
 from thalweg.verdicts.finding import Finding
 from thalweg.verdicts.kinks import break_at
 from thalweg.verdicts.local_model import FormedModel, LocalModel
-from thalweg.verdicts.surroundings import Surroundings
+from thalweg.verdicts.surroundings import FARTHEST, Surroundings
 
 
 def regular_point(model: LocalModel, around: Surroundings) -> Finding | None:
@@ -27,8 +27,11 @@ def regular_point(model: LocalModel, around: Surroundings) -> Finding | None:
     if not all(probing.confirms(d, bend) for d, bend in model.probes()):
         return None
     error = probing.error() + last_digit
-    if probing.in_doubt and (break_at(around, centre) or not model.holds_at(centre + nudge * error)):
-        return None
+    # A large error may come from a kink among the probes, and not from rounding.
+    if probing.in_doubt or (error > 1e-9 * around.covered + 100 * last_digit).any():
+        share = peak(error / around.lengths)
+        if share > FARTHEST or break_at(around, centre, 4 * share) or not model.holds_at(centre + nudge * error):
+            return None
     return Finding(model.kind, centre, error)
 
 
@@ -53,9 +56,9 @@ class _Probing:
         if self._agrees(d, bend, 1e3 * self._model.f.epsilon * dot(sizes, around.covered) / length / length):
             return True
         self.in_doubt = True
-        most = 1e-2 / peak(sizes / around.lengths)
+        most = FARTHEST / peak(sizes / around.lengths)
         t = max(30 * least, 1e-22 * most)
-        while t < most:
+        while 0 < t < most:
             if self._agrees(d, bend, t):
                 return True
             t *= 30
@@ -64,7 +67,7 @@ class _Probing:
     def error(self) -> Vector:
         """Newton's step from each probe should lead back to the centre. This is by how much it misses."""
         if not isinstance(self._model, FormedModel):
-            return np.asarray(STEADY * np.abs(self._moves).max(axis=0))
+            return np.asarray(STEADY * np.abs(self._moves).max(axis=0, initial=0.0))
         steps = self._model.curvature.newton_step(np.array(self._gradients))
         return np.asarray(np.abs(np.array(self._moves) + steps).max(axis=0))
 

@@ -9,12 +9,10 @@ from thalweg.verdicts.finding import Faded, Finding
 from thalweg.verdicts.flat import flat_point
 from thalweg.verdicts.local_model import LocalModel, model_at
 from thalweg.verdicts.regular import regular_point
-from thalweg.verdicts.surroundings import Surroundings
+from thalweg.verdicts.surroundings import FARTHEST, Surroundings
 
 POLISHING_STEPS = 16
 PATIENCE = 4
-# A share of each length. Polishing that strays further is on its way to some other point.
-FARTHEST = 1e-2
 
 
 def stationary_point(model: LocalModel, around: Surroundings) -> Finding | Faded | None:

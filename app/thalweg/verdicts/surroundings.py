@@ -17,6 +17,8 @@ MOVES = 16.0 ** np.arange(-25, 26)
 VISIBLE = 1e10
 # and by this share of what it changed in the run.
 SHARE_OF_RUN = 1e-3
+# A share of each length. What lies further off says nothing of this point.
+FARTHEST = 1e-2
 
 
 @dataclass
@@ -61,16 +63,14 @@ class Surroundings:
         value = self.f.value(self.p)
 
         def change_over(move: float) -> float:
-            there, g = self.f.value_and_gradient(self.p + move * axis)
-            change = abs(there - value)
-            return change if 1e-3 * change < abs(move * g.dot(axis)) < 1e4 * change else 0.0
+            return abs(self.f.value(self.p + move * axis) - value)
 
         for index, side in np.argwhere(changes.T).tolist():
-            move = (1 - 2 * side) * MOVES.item(index)
-            if change := change_over(move):
+            move, change = (1 - 2 * side) * MOVES.item(index), abs(changes.item(side, index))
+            if 1e-3 * change < abs(move * self.f.gradient(self.p + move * axis).dot(axis)) < 1e4 * change:
                 # Beyond the edge of a level floor the first change that is seen can be any size.
-                coarse = index > 0 and VISIBLE * change > 1e3 * self.change
-                return change_over(bisect(change_over, move / 16, move)) if coarse else change
+                is_edge = index > 0 and not changes[side, index - 1] and VISIBLE * change > 1e3 * self.change
+                return change_over(bisect(change_over, move / 16, move)) if is_edge else float(change)
         return 0.0
 
 
