@@ -1,7 +1,6 @@
 // Carries messages to the server and back: by websocket, or by HTTP where a network blocks those.
 
-import { t } from "../text.js";
-import { state } from "./store.js";
+import { tooLarge } from "./too-large.js";
 
 /** @import { Reply } from "../protocol" */
 /** @typedef {Reply & {id: number}} Numbered */
@@ -45,14 +44,9 @@ export class Connection {
   /** @param {Outgoing} message */
   send(message) {
     const text = JSON.stringify({ ...message, owner: OWNER });
-    // The server cannot say which message was too long. Until the catalogue comes, only a link is sent.
-    const most = state.catalogue.most_bytes ?? Infinity;
-    // A character takes up to three bytes.
-    if (3 * text.length > most && new Blob([text]).size > most) {
-      const words = t("That is too large to send: the limit is {limit} MB.", { limit: most / 1e6 });
-      const error = { message: words, field: null, position: null };
-      queueMicrotask(() => this.onReply({ id: message.id, type: "error", error }));
-    } else if (this.#route === "http") this.#post(message, text);
+    const refusal = tooLarge(message.id, text);
+    if (refusal) queueMicrotask(() => this.onReply(refusal));
+    else if (this.#route === "http") this.#post(message, text);
     else if (this.#route === "socket") {
       for (const older of this.#fetches.get(message.type)?.splice(0) ?? []) older.abort();
       this.#socket?.send(text);

@@ -1,0 +1,1 @@
+"""Packs the engine for a browser: Pyodide, the libraries and Thalweg's own modules."""

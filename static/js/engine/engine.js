@@ -1,0 +1,148 @@
+// The engine in a worker of this page: starting it, watching over it, and starting it again.
+
+import { t } from "../text.js";
+import { tooLarge } from "../state/too-large.js";
+import { workerMain } from "./worker.js";
+
+/** @import { Numbered, Outgoing } from "../state/connection.js" */
+/** @import { FromWorker } from "./worker.js" */
+/** Gives a file of exports/engine/pack.py, as often as it is asked. @typedef {(name: string) => Promise<Blob>} Source */
+
+// As `STEP_SECONDS` in core/limits.py.
+const STEP_SECONDS = 30;
+// How long a step may hold up the request that replaces its own. It doubles each time, in case the device is slow.
+const OVERTAKEN_SECONDS = 4;
+
+/** @param {Blob} blob */
+export const decompressed = (blob) => new Response(blob.stream().pipeThrough(new DecompressionStream("gzip")));
+
+export class Engine {
+  /** Whether it takes messages. */
+  ready = false;
+  /** @type {Worker | null} */
+  #worker = null;
+  /** The type of each message that has been sent and not answered, oldest first. @type {Map<number, string>} */
+  #open = new Map();
+  /** The message that was last worked on. */
+  #working = 0;
+  /** Counted in ticks, since a clock runs on while the computer sleeps. */
+  #silentSeconds = 0;
+  #patience = OVERTAKEN_SECONDS;
+  #timer = 0;
+
+  /**
+   * @param {Source} source
+   * @param {object} listeners
+   * @param {(reply: Numbered) => void} listeners.onReply
+   * @param {() => void} listeners.onReady after every start, when whatever is unanswered must be sent again
+   * @param {(reason: string) => void} listeners.onFailure if it could not start
+   */
+  constructor(source, listeners) {
+    this.source = source;
+    this.listeners = listeners;
+  }
+
+  /** Whether it has been started, and not stopped. */
+  get running() {
+    return this.#worker !== null;
+  }
+
+  start() {
+    if (this.#worker) return;
+    const address = `data:text/javascript,${encodeURIComponent(`(${workerMain})()`)}`;
+    const worker = (this.#worker = new Worker(address, { type: "module" }));
+    const fail = (/** @type {unknown} */ reason) => worker === this.#worker && this.#fail(String(reason));
+    worker.onmessage = ({ data }) => worker === this.#worker && this.#hear(data);
+    worker.onerror = (event) => fail(event.message ?? "Worker");
+    for (const archive of ["runtime", "packages", "thalweg"])
+      this.#bytes(archive).then((bytes) => worker.postMessage({ archive, bytes }, [bytes]), fail);
+  }
+
+  /** Gives its memory back. What is unanswered stays so until the next start. */
+  stop() {
+    this.#worker?.terminate();
+    this.#worker = null;
+    this.ready = false;
+    this.#open.clear();
+    clearInterval(this.#timer);
+  }
+
+  /** Dropped unless it is ready. @param {Outgoing & {format?: string}} message */
+  async send(message) {
+    const worker = this.#worker;
+    if (!this.ready || !worker) return;
+    const request = JSON.stringify(message);
+    const refusal = tooLarge(message.id, request);
+    if (refusal) return queueMicrotask(() => this.listeners.onReply(refusal));
+    this.#open.set(message.id, message.type);
+    if (message.type === "export" && message.format !== "csv") {
+      const plotly = await this.#bytes("plotly").catch((error) => this.#refuse(message.id, String(error)));
+      if (!plotly) return;
+      worker.postMessage({ plotly }, [plotly]);
+    }
+    worker.postMessage({ request });
+  }
+
+  /** @param {string} name */
+  async #bytes(name) {
+    return decompressed(await this.source(name)).arrayBuffer();
+  }
+
+  /** @param {FromWorker} message */
+  #hear({ reply, working, ready, failure }) {
+    this.#silentSeconds = 0;
+    if (working) this.#working = working;
+    if (failure) this.#fail(failure);
+    if (ready) {
+      this.ready = true;
+      this.#timer = setInterval(() => this.#watch(), 1000);
+      this.listeners.onReady();
+    }
+    if (!reply) return;
+    /** @type {Numbered} */
+    const parsed = JSON.parse(reply);
+    const type = this.#open.get(parsed.id);
+    const ended = parsed.type === "done" || parsed.type === "error";
+    for (const [id, each] of this.#open) if (each === type && id < parsed.id + Number(ended)) this.#open.delete(id);
+    this.listeners.onReply(parsed);
+  }
+
+  #watch() {
+    if (this.#open.size === 0) return;
+    this.#worker?.postMessage({ ping: true });
+    const type = this.#open.get(this.#working);
+    const overtaken = [...this.#open].some(([id, each]) => each === type && id > this.#working);
+    if (++this.#silentSeconds > STEP_SECONDS)
+      this.#restart(t("One step took over {limit} seconds, which is the limit.", { limit: STEP_SECONDS }));
+    else if (overtaken && this.#silentSeconds > this.#patience) {
+      this.#patience *= 2;
+      this.#restart();
+    }
+  }
+
+  /** @param {string} reason */
+  #fail(reason) {
+    console.error(reason);
+    if (this.ready)
+      return this.#restart(
+        reason === "MemoryError"
+          ? t("This needs more memory than the browser gives. Make the problem smaller.")
+          : t("The engine failed on this, and has been started again."),
+      );
+    this.stop();
+    this.listeners.onFailure(reason);
+  }
+
+  /** @param {string} [message] refuses the request at fault, which would otherwise be sent again */
+  #restart(message) {
+    this.stop();
+    this.start();
+    if (message) this.#refuse(this.#working, message);
+  }
+
+  /** @param {number} id @param {string} message */
+  #refuse(id, message) {
+    this.#open.delete(id);
+    this.listeners.onReply({ id, type: "error", error: { message, field: null, position: null } });
+  }
+}

@@ -1,0 +1,88 @@
+// The worker that runs the engine.
+
+/**
+ * @typedef {{archive: string, bytes: ArrayBuffer} | {plotly: ArrayBuffer} | {request: string} | {ping: true}} ToWorker
+ * @typedef {{reply?: string, working?: number, ready?: true, failure?: string}} FromWorker
+ */
+
+/** It travels as its own text, in a `data:` address that works on any page, so it can use nothing outside itself. */
+export function workerMain() {
+  const scope = /** @type {any} */ (self);
+  const post = (/** @type {FromWorker} */ message) => scope.postMessage(message);
+  const fail = (/** @type {unknown} */ reason) => post({ failure: String(reason) });
+
+  /** @type {Record<string, (bytes: ArrayBuffer) => void>} */
+  const arrive = {};
+  const [runtime, packages, thalweg] = ["runtime", "packages", "thalweg"].map((name) =>
+    new Promise((resolve) => (arrive[name] = resolve)).then(unpacked),
+  );
+  /** @type {any} */
+  let session;
+  /** @type {any} */
+  let fileSystem;
+
+  /** As exports/engine/archive.py writes it. @param {ArrayBuffer} buffer */
+  function unpacked(buffer) {
+    const bytes = new Uint8Array(buffer);
+    let place = bytes.indexOf(10) + 1;
+    /** @type {[string, number][]} */
+    const sizes = JSON.parse(new TextDecoder().decode(bytes.subarray(0, place)));
+    return new Map(sizes.map(([path, size]) => [path, bytes.subarray(place, (place += size))]));
+  }
+
+  /** @param {Iterable<[string, Uint8Array]>} files */
+  function install(files) {
+    for (const [path, bytes] of files) {
+      fileSystem.mkdirTree(`/${path.slice(0, path.lastIndexOf("/") + 1)}`);
+      fileSystem.writeFile(`/${path}`, bytes, { canOwn: true });
+    }
+  }
+
+  async function start() {
+    const files = await runtime;
+    const [{ loadPyodide }, { default: createPyodideModule }] = await Promise.all(
+      ["pyodide.mjs", "pyodide.asm.mjs"].map((name) => {
+        const script = new Blob([files.get(name) ?? ""], { type: "text/javascript" });
+        return import(new scope.FileReaderSync().readAsDataURL(script));
+      }),
+    );
+    // Pyodide fetches its interpreter, and a zip of the standard library, which here is unpacked already.
+    scope.fetch = async (/** @type {URL} */ address) =>
+      new Response(files.get(address.pathname.slice(1)), { headers: { "Content-Type": "application/wasm" } });
+    const pyodide = await loadPyodide({
+      indexURL: "engine:/",
+      createPyodideModule,
+      lockFileContents: { info: { abi_version: "" }, packages: {} },
+      // The libraries were compiled without their docstrings, and some need to know.
+      env: { PYTHONOPTIMIZE: "2", THALWEG_LESSONS: "/lessons", PYDANTIC_DISABLE_PLUGINS: "1" },
+      fsInit(/** @type {any} */ given) {
+        fileSystem = given;
+        install(files);
+      },
+    });
+    install(await packages);
+    install(await thalweg);
+    pyodide.runPython("import gc; gc.disable()");
+    let current = 0;
+    session = pyodide.pyimport("thalweg.dispatch.in_browser").BrowserSession(
+      (/** @type {string} */ reply) => post({ reply }),
+      (/** @type {number} */ id) => void (id === current || post({ working: (current = id) })),
+      () => fail("MemoryError"),
+    );
+    post({ ready: true });
+  }
+
+  scope.onmessage = (/** @type {MessageEvent<ToWorker>} */ { data }) => {
+    try {
+      if ("archive" in data) arrive[data.archive](data.bytes);
+      else if ("request" in data) session.receive(data.request);
+      else if ("plotly" in data)
+        install([["lib/python3.14/plotly/package_data/plotly.min.js", new Uint8Array(data.plotly)]]);
+      else if (session.alive()) post({});
+      else fail("The session has ended");
+    } catch (error) {
+      fail(error);
+    }
+  };
+  start().catch(fail);
+}
