@@ -19,7 +19,7 @@ from thalweg.runs.driver import run_scene
 from thalweg.runs.result import to_json
 from thalweg.scene.link import write_link
 from thalweg.scene.method_text import read_method
-from thalweg.scene.scene import USUAL_METHODS, Scene, amend_scene
+from thalweg.scene.scene import USUAL_METHODS, Scene, amend_scene, read_scene
 
 MOST_WORKERS = 64
 LINK = re.compile(r"https?://|#")
@@ -65,6 +65,13 @@ def _parser() -> Parser:
     export.add_argument("-o", "--output", type=str.strip, required=True, metavar="FILE.html")
     export.add_argument("--lessons", metavar="FOLDER", help="where the scene's lesson is, if it is your own")
     export.set_defaults(act=_export)
+
+    site = commands.add_parser("site", help="write the whole app as static files, which need no server of their own")
+    site.add_argument("folder", type=str.strip, metavar="DIR")
+    site.add_argument("--lessons", metavar="FOLDER", help="also offer the lesson files in this folder")
+    about = "a scene file (.json) or a link, which is recorded so that it shows at once; may be repeated"
+    site.add_argument("--scene", action="append", default=[], type=str.strip, metavar="FILE", help=about)
+    site.set_defaults(act=_site)
     return parser
 
 
@@ -109,6 +116,21 @@ def _is_formula(source: str) -> bool:
     return not (FILE_ENDING.search(source) or LINK.match(source) or os.path.isfile(source))  # noqa: PTH113
 
 
+def _scene_file(source: str) -> Any:
+    try:
+        return from_json(Path(source).read_text(encoding="utf-8-sig"), allow_inf_nan=False)
+    except (OSError, ValueError) as error:
+        if not source.lower().endswith(".json"):
+            message = Text(
+                "{file} is no scene. This command takes a formula, a scene file (.json) or a link. "
+                "To fit a table, run “thalweg” and drop the file on the page.",
+                file=source,
+            )
+            raise InputError(message) from None
+        reason = getattr(error, "strerror", None) or error
+        raise InputError(Text("Cannot read the scene {file}: {reason}.", file=source, reason=reason)) from None
+
+
 def _scene(options: argparse.Namespace) -> Scene:
     source: str = options.source
     given: Any
@@ -119,18 +141,7 @@ def _scene(options: argparse.Namespace) -> Scene:
 
         given = linked_scene(source)
     else:
-        try:
-            given = from_json(Path(source).read_text(encoding="utf-8-sig"), allow_inf_nan=False)
-        except (OSError, ValueError) as error:
-            if not source.lower().endswith(".json"):
-                message = Text(
-                    "{file} is no scene. This command takes a formula, a scene file (.json) or a link. "
-                    "To fit a table, run “thalweg” and drop the file on the page.",
-                    file=source,
-                )
-                raise InputError(message) from None
-            reason = getattr(error, "strerror", None) or error
-            raise InputError(Text("Cannot read the scene {file}: {reason}.", file=source, reason=reason)) from None
+        given = _scene_file(source)
     pairs = [pair.partition("=") for text in options.parameter or () for pair in text.split(",")]
     return amend_scene(
         given,
@@ -173,6 +184,34 @@ def _export(options: argparse.Namespace) -> None:
         file.write_text(replay_html(scene), encoding="utf-8")
     except OSError as error:
         raise InputError(Text("Cannot write {file}: {reason}.", file=file, reason=error.strerror or error)) from None
+
+
+def _site(options: argparse.Namespace) -> None:
+    from thalweg.course.files import files_in, use_lessons
+    from thalweg.course.syllabus import linked_scene
+    from thalweg.exports.site.files import site_files
+    from thalweg.exports.site.folder import check_folder, write_folder
+
+    folder, lessons, links = Path(options.folder), [], []
+    check_folder(folder)
+    if options.lessons is not None:
+        use_lessons(options.lessons)
+        lessons = [file.path for file in files_in(Path(options.lessons))]
+    for source in options.scene:
+        try:
+            if LINK.match(source):
+                linked_scene(source)
+                links.append(source.partition("#")[2])
+            else:
+                links.append(write_link(read_scene(_scene_file(source))))
+        except InputError as error:
+            raise InputError(Text("{file}: {fault}", file=source[:80], fault=error.message), error.field) from None
+    files = site_files(links, lessons)
+    write_folder(folder, files)
+    print(for_console(f"Wrote {sum(map(len, files.values())) / 1e6:.1f} MB to {folder}. Upload it, or try it with:"))
+    print(for_console(f'  python -m http.server --directory "{folder}"'))
+    if links:
+        print("These open at once, after the site's address:", *(for_console(f"  #{link}") for link in links), sep="\n")
 
 
 def _serve(options: argparse.Namespace) -> None:

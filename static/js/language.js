@@ -34,7 +34,8 @@ export function loadedLanguage() {
 async function templatesOf(name) {
   if (name === "en") return {};
   if (recording) return recording.translations?.[name] ?? {};
-  return fetch(`static/translations/${name}.json`)
+  const folder = document.querySelector('meta[name="static"]')?.getAttribute("content");
+  return fetch(`${folder}translations/${name}.json`)
     .then((response) => (response.ok ? response.json() : {}))
     .catch(() => ({}));
 }
@@ -79,7 +80,7 @@ export function translateCatalogue({ methods, problems }) {
 }
 
 /** A recording has each of the server's texts in every language. Make each read as one string. @param {any} part */
-function chooseTexts(part) {
+export function chooseTexts(part) {
   if (typeof part !== "object" || part === null) return;
   if (Array.isArray(part) && part.every(Number.isFinite)) return;
   for (const [key, value] of Object.entries(part)) {

@@ -14,6 +14,7 @@ from thalweg.scene.scene import viewed
 
 # Before compression, which leaves about a third.
 MOST_BYTES = 5_000_000
+BRIEF_BYTES = 400_000
 SECONDS = 6.0
 FIRST_ROWS = 6
 # The inner steps of the nth row have the priority of the row that is this many times n.
@@ -58,7 +59,7 @@ def rows_by_priority(last: int) -> list[int]:
 
 
 def record_details(
-    opening: DetailRequest, step_requests: Sequence[Request], lasts: Sequence[int]
+    opening: DetailRequest, step_requests: Sequence[Request], lasts: Sequence[int], brief: bool
 ) -> Generator[Sequence[ExportProgress], None, Details]:
     """`step_requests` are the other requests that follow the player, and `lasts` holds each run's last row."""
     view = opening.scene.view
@@ -89,6 +90,6 @@ def record_details(
             details.keep(f"detail {run} {detail.row} {detail.inner}", detail)
             for part in range(1, min(detail.inner_count, MOST_INNER) + 1) if inner == 0 else ():
                 heappush(waiting, (INNER_DELAY * (rank + 1) + part / MOST_INNER, run, row, part))
-        spent = max(details.size / MOST_BYTES, (perf_counter() - began) / SECONDS)
+        spent = max(details.size / (BRIEF_BYTES if brief else MOST_BYTES), (perf_counter() - began) / SECONDS)
         yield [ExportProgress(min(1.0, max(spent, len(details.steps) / (len(details.steps) + len(waiting)))))]
     return details

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from time import perf_counter
 
 import numpy as np
@@ -59,11 +60,13 @@ def _windows(window: Window, ends: Sequence[Vector]) -> Iterator[Window]:
     yield from (_around(spot, zoom * halves[0]) for spot in spots[:3] for zoom in ZOOMS_IN)
 
 
-def record_maps(scene: Scene, cut: Cut | None, window: Window, ends: Sequence[Vector]) -> Sliced[list[RecordedMap]]:
+def record_maps(
+    scene: Scene, cut: Cut | None, window: Window, ends: Sequence[Vector], brief: bool
+) -> Sliced[list[RecordedMap]]:
     """`ends` is where the runs end on the map, which is where people zoom in."""
     maps: list[RecordedMap] = []
     deadline = perf_counter() + SECONDS
-    for each in _windows(window, ends):
+    for each in islice(_windows(window, ends), 1 + len(ASPECTS) if brief else None):
         if maps and perf_counter() > deadline:
             break
         request = LandscapeRequest(scene=scene, cut=cut, window=each, columns=GRID, rows=GRID)

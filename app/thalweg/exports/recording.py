@@ -34,7 +34,8 @@ class Recording:
     lesson: object | None
 
 
-def record(scene: Scene) -> Generator[Sequence[ExportProgress], None, Recording]:
+def record(scene: Scene, *, brief: bool = False) -> Generator[Sequence[ExportProgress], None, Recording]:
+    """A `brief` one is quick to load, and has to last only until an engine has started."""
     # Every reply is computed from this scene, so none can quote a column that the model does not use.
     scene = scene.model_copy(update={"problem": scene.problem.for_sharing()})
     name = scene.view.lesson if scene.view.lesson in lesson_files() else None
@@ -46,10 +47,11 @@ def record(scene: Scene) -> Generator[Sequence[ExportProgress], None, Recording]
     replies = yield from gathered(RunRequest(scene=scene, compare=True))
     runs, shortened = whole_runs(replies, len(scene.methods))
     ends = [plane_of(scene, cut).project(run.points[-1]) if cut else run.points[-1] for run in runs]
-    maps = yield from record_maps(scene, cut, window, [end for end in ends if len(end) == 2])
+    maps = yield from record_maps(scene, cut, window, [end for end in ends if len(end) == 2], brief)
     panels = yield from record_panels(scene, cut, window)
     landscape = maps[0].landscape
     levels = tuple(landscape.levels.tolist()) if isinstance(landscape, Landscape) else ()
     opening = DetailRequest(scene=scene, cut=cut, window=window, levels=levels)
-    details = yield from record_details(opening, step_requests(scene, panels), [len(run.values) - 1 for run in runs])
+    lasts = [len(run.values) - 1 for run in runs]
+    details = yield from record_details(opening, step_requests(scene, panels), lasts, brief)
     return Recording(catalogue(), setup, [*runs, replies[-1]], shortened, maps, details, panels, lesson)

@@ -7,11 +7,12 @@ from thalweg.page.assets import plotly_name
 FONTS = ("text", "maths")
 
 
-def index_html(script: str) -> str:
-    """With the script and the styles inside, which saves a round trip. `static/` and plotly.js lie beside it."""
-    styles = bundle.styles().replace('url("../', 'url("static/')
+def index_html(script: str, static: str = "static/") -> str:
+    """With the script and the styles inside, which saves a round trip. Other files are under `static`."""
+    styles = bundle.styles().replace('url("../', f'url("{static}')
     # Fetched late, the fonts would have the page laid out twice.
-    fonts = "".join(f'<link rel="preload" href="static/fonts/{name}.woff2" as="font" crossorigin>' for name in FONTS)
+    fonts = "".join(f'<link rel="preload" href="{static}fonts/{name}.woff2" as="font" crossorigin>' for name in FONTS)
     page = (STATIC / "index.html").read_text(encoding="utf-8").replace("plotly.js", plotly_name())
+    page = page.replace('"static/', f'"{static}')
     page = page.replace("</body>", f"<script>{script}</script></body>")
     return page.replace("<!-- files -->", f"{fonts}<style>{styles}</style>", 1)

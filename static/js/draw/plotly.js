@@ -17,10 +17,17 @@ let arrive = () => {};
 /** Settles once `loadPlotly` has been called and the script has run. @type {Promise<any>} */
 export const plotlyReady = new Promise((resolve) => (arrive = resolve));
 
+let address = async () => document.querySelector('meta[name="plotly"]')?.getAttribute("content") ?? "";
+
+/** For a page that has to unpack it first. @param {() => Promise<Blob>} script */
+export function takePlotlyFrom(script) {
+  address = async () => URL.createObjectURL(new Blob([await script()], { type: "text/javascript;charset=utf-8" }));
+}
+
 /** It takes most of a second, during which nothing else can be drawn, so the first picture goes first. */
-export function loadPlotly() {
+export async function loadPlotly() {
   const script = document.createElement("script");
-  script.src = document.querySelector('meta[name="plotly"]')?.getAttribute("content") ?? "";
+  script.src = await address().catch(() => "");
   script.onload = () => arrive(/** @type {any} */ (window).Plotly);
   script.onerror = () => setTimeout(loadPlotly, 2000);
   document.head.append(script);

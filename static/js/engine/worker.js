@@ -7,6 +7,7 @@
 
 /** It travels as its own text, in a `data:` address that works on any page, so it can use nothing outside itself. */
 export function workerMain() {
+  const LIBRARY = "/lib/python3.14";
   const scope = /** @type {any} */ (self);
   const post = (/** @type {FromWorker} */ message) => scope.postMessage(message);
   const fail = (/** @type {unknown} */ reason) => post({ failure: String(reason) });
@@ -42,19 +43,24 @@ export function workerMain() {
     const files = await runtime;
     const [{ loadPyodide }, { default: createPyodideModule }] = await Promise.all(
       ["pyodide.mjs", "pyodide.asm.mjs"].map((name) => {
-        const script = new Blob([files.get(name) ?? ""], { type: "text/javascript" });
+        // Or every line of a stack trace would quote the whole script.
+        const script = new Blob([files.get(name) ?? "", `\n//# sourceURL=${name}`], { type: "text/javascript" });
         return import(new scope.FileReaderSync().readAsDataURL(script));
       }),
     );
-    // Pyodide fetches its interpreter, and a zip of the standard library, which here is unpacked already.
-    scope.fetch = async (/** @type {URL} */ address) =>
-      new Response(files.get(address.pathname.slice(1)), { headers: { "Content-Type": "application/wasm" } });
+    // Pyodide fetches its interpreter, its list of packages, and a zip of the standard library, which here is unpacked already.
+    scope.fetch = async (/** @type {URL | string} */ address) =>
+      new Response(files.get(new URL(address).pathname.slice(1)), { headers: { "Content-Type": "application/wasm" } });
     const pyodide = await loadPyodide({
       indexURL: "engine:/",
       createPyodideModule,
-      lockFileContents: { info: { abi_version: "" }, packages: {} },
-      // The libraries were compiled without their docstrings, and some need to know.
-      env: { PYTHONOPTIMIZE: "2", THALWEG_LESSONS: "/lessons", PYDANTIC_DISABLE_PLUGINS: "1" },
+      env: {
+        PYTHONPATH: LIBRARY,
+        // The libraries were compiled without their docstrings, and some need to know.
+        PYTHONOPTIMIZE: "2",
+        PYDANTIC_DISABLE_PLUGINS: "1",
+        THALWEG_LESSONS: "/lessons",
+      },
       fsInit(/** @type {any} */ given) {
         fileSystem = given;
         install(files);
@@ -77,7 +83,7 @@ export function workerMain() {
       if ("archive" in data) arrive[data.archive](data.bytes);
       else if ("request" in data) session.receive(data.request);
       else if ("plotly" in data)
-        install([["lib/python3.14/plotly/package_data/plotly.min.js", new Uint8Array(data.plotly)]]);
+        install([[`${LIBRARY}/plotly/package_data/plotly.min.js`, new Uint8Array(data.plotly)]]);
       else if (session.alive()) post({});
       else fail("The session has ended");
     } catch (error) {

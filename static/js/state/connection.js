@@ -3,7 +3,7 @@
 import { tooLarge } from "./too-large.js";
 
 /** @import { Reply } from "../protocol" */
-/** @typedef {Reply & {id: number}} Numbered */
+/** @typedef {Reply & {id: number, provisional?: boolean}} Numbered */
 /** @typedef {{id: number, type: string, language: string}} Outgoing */
 
 const FIRST_RETRY_MS = 200;

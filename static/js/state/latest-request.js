@@ -72,6 +72,8 @@ export class LatestRequest {
   #sent = [];
   /** @type {Body<Type> | null} */
   #waiting = null;
+  /** The last request, if a recording answered it in the engine's place. @type {Body<Type> | null} */
+  #provisional = null;
   #changed = changeDetector();
   /** How many times running the server has lacked a table. */
   #misses = 0;
@@ -109,7 +111,7 @@ export class LatestRequest {
   /** Ignore whatever is still to come. */
   forget() {
     this.#sent = [];
-    this.#waiting = null;
+    this.#waiting = this.#provisional = null;
     this.#changed();
   }
 
@@ -119,6 +121,7 @@ export class LatestRequest {
     if (index < 0) return;
     const request = this.#sent[index];
     request.heard = true;
+    this.#provisional = reply.provisional ? request.body : null;
     // What another type of request was to have unasked under an older id will never come. This reply may yet make it needless.
     for (const { id } of this.#sent.slice(0, index))
       queueMicrotask(() => listening.forEach((each) => each.#sent.at(-1)?.id === id && each.resume()));
@@ -151,7 +154,7 @@ export class LatestRequest {
 
   /** Ask again for what was left unanswered. */
   resume() {
-    this.#waiting ??= this.#sent.at(-1)?.body ?? null;
+    this.#waiting ??= this.#sent.at(-1)?.body ?? this.#provisional;
     this.#sent = [];
     this.flush();
   }

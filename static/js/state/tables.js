@@ -38,7 +38,7 @@ export function learnName(text, name) {
   entryFor(text).name = name;
 }
 
-/** The server has lost these. One that was sent again in the meantime has a new entry, which stays. @param {Entry[]} lost */
-export function forgetNames(lost) {
+/** The server has lost these. One that was sent again in the meantime has a new entry, which stays. */
+export function forgetNames(lost = entries) {
   entries = entries.filter((entry) => !lost.includes(entry));
 }

@@ -12,15 +12,16 @@ from types import CodeType
 INPUT, OUTPUT = Path("/input"), Path("/output")
 # Imported by name or from compiled code, where no scan can see it.
 HIDDEN = """
-    _pyodide pyodide.ffi pyodide.code pyodide.webloop pyodide._package_loader pyodide._state encodings.* site _strptime
+    _pyodide.* pyodide.* pyodide.ffi.* encodings.* site _strptime
     _sysconfigdata__emscripten_wasm32-emscripten numpy._core._exceptions numpy._core._internal numpy._core._methods
-    numpy._core._dtype numpy.random.* secrets fractions uuid zoneinfo charset_normalizer.*
+    numpy._core._dtype numpy.random.* _pylong ctypes._layout secrets fractions uuid zoneinfo charset_normalizer.*
 """
 # Named by some import that the engine never reaches: tests, tools, other systems, and optional parts.
 UNUSED = """
     _pydatetime _pydecimal _pyio _pyrepl bdb cProfile concurrent.futures.process ctypes.util doctest ftplib http.server
     imaplib multiprocessing optparse pdb profile pydoc pydoc_data smtplib sqlite3 tarfile unittest webbrowser xmlrpc
-    numpy._core._multiarray_tests numpy._pyinstaller numpy.char numpy.core numpy.ctypeslib numpy.f2py numpy.fft
+    argparse plistlib numpy.linalg.lapack_lite numpy._core._multiarray_tests
+    numpy._pyinstaller numpy.char numpy.core numpy.ctypeslib numpy.f2py numpy.fft
     numpy.matlib numpy.testing pydantic.mypy pydantic.v1 lark.tools charset_normalizer.cli segno.cli
 """
 

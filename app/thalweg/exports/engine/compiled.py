@@ -16,9 +16,19 @@ from thalweg.exports.engine.download import PYODIDE, WHEELS, download
 HERE = Path(__file__).parent
 PACKAGE = HERE.parent.parent
 # A browser has no use for these. `static` is no Python, and is added later.
-LEFT_OUT = ("api/", "server/", "views/", "cli.py", "__main__.py", "exports/engine/", "exports/gif_", "static/")
+LEFT_OUT = (
+    "api/",
+    "server/",
+    "views/",
+    "cli.py",
+    "__main__.py",
+    "exports/engine/",
+    "exports/site/",
+    "exports/gif_",
+    "static/",
+)
 LIBRARY = "lib/python3.14"
-RUNTIME = ("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm")
+RUNTIME = ("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "pyodide-lock.json")
 
 
 def compiled() -> tuple[dict[str, bytes], dict[str, bytes]]:
@@ -57,7 +67,9 @@ def compiled() -> tuple[dict[str, bytes], dict[str, bytes]]:
 
 
 def _cached(stage: str, inputs: object, make: Callable[[Path], None]) -> Path:
-    folder = user_cache_path("thalweg", ensure_exists=True) / f"{stage}-{sha256(repr(inputs).encode()).hexdigest()[:16]}"
+    folder = (
+        user_cache_path("thalweg", ensure_exists=True) / f"{stage}-{sha256(repr(inputs).encode()).hexdigest()[:16]}"
+    )
     if not folder.exists():
         # Made elsewhere and then moved, so that a build that is interrupted leaves nothing behind.
         with TemporaryDirectory(dir=folder.parent) as scratch:

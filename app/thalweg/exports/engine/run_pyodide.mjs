@@ -6,8 +6,8 @@ import { pathToFileURL } from "node:url";
 
 const [downloads, input, output, name, ...given] = process.argv.slice(2);
 const { loadPyodide } = await import(pathToFileURL(join(downloads, "pyodide", "pyodide.mjs")).href);
-// As in the page's worker.
-const pyodide = await loadPyodide({ env: { PYTHONOPTIMIZE: "2" } });
+// Docstrings, and the columns that a traceback underlines, would be a third of the download.
+const pyodide = await loadPyodide({ env: { PYTHONOPTIMIZE: "2", PYTHONNODEBUGRANGES: "1" } });
 pyodide.mountNodeFS("/input", input);
 pyodide.mountNodeFS("/output", output);
 pyodide.runPython(readFileSync(new URL("bytecode.py", import.meta.url), "utf8"));

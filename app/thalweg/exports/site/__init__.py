@@ -1,0 +1,1 @@
+"""The whole app as static files, with the engine in the page."""

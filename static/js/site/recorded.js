@@ -1,0 +1,35 @@
+// What can be answered before the engine has started.
+
+import { NO_RUN, answer } from "../exports/replay/answers.js";
+import { runInputs, state } from "../state/store.js";
+import { firstLink, recording } from "./recording.js";
+
+/** @import { Reply, Scene } from "../protocol" */
+/** @import { Outgoing } from "../state/connection.js" */
+
+const ALWAYS_RECORDED = ["run", "detail", "landscape", "landmarks"];
+
+/** All that decides what is computed. @param {Scene} scene */
+const inputs = (scene) => [...runInputs(scene), scene.view?.plane, scene.view?.sweep, scene.view?.question];
+
+/**
+ * The recording's replies, or null if they would not be true of the scene as it now stands.
+ * @param {Outgoing & {link?: string, scene?: Scene}} message @returns {Reply[] | null}
+ */
+export function recordedAnswer(message) {
+  const { type, link, scene } = message;
+  const { setup, panels } = recording;
+  if (type === "open")
+    return (scene ? JSON.stringify(scene) === JSON.stringify(setup.scene) : link === firstLink) ? [setup] : null;
+  // Requests then hold their tables, until there is an engine to keep them.
+  if (type === "keep") return [{ type: "kept", name: "" }];
+  const [now, then] = [inputs(state.scene), inputs(setup.scene)];
+  const unchanged =
+    type === "landscape" ? now[0] === then[0] && now[5] === then[5] : now.every((part, i) => part === then[i]);
+  const held = ALWAYS_RECORDED.includes(type) || type in panels || ("cloud" in panels && /^(curves|batch)$/.test(type));
+  if (!unchanged || !held) return null;
+  const replies = answer(message);
+  return replies.some((reply) => reply.type === "error" || (reply.type === "detail" && reply.run === NO_RUN))
+    ? null
+    : replies;
+}
