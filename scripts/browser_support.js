@@ -11,7 +11,7 @@ const OLDEST = { safari: 16, safari_ios: 16, chrome: 111, firefox: 121 };
 // The page works without these. docs/browsers.md says what is lost.
 const OPTIONAL = new Set([
   ...["cursor", "resize", "font-family", "scrollbar-width", "overflow-anchor", "field-sizing", "text-wrap"],
-  ...["justify-content: safe", "DecompressionStream"],
+  ...["justify-content: safe", "DecompressionStream", "HTMLSelectElement/showPicker"],
 ]);
 // Types that several interfaces share name only one of them, and not the one that the page uses.
 const MISNAMED = /^(DedicatedWorkerGlobalScope\/\w+AnimationFrame|Request\/body)$/;

@@ -132,16 +132,17 @@ def test_only_a_whole_address_is_taken_and_the_choices_outlast_the_dialog(tab, s
 
 def test_offline_the_dialogs_say_so_and_share_sees_the_restart_that_it_advised(tab):
     with Server() as server:
-        lecturer = tab(f"{VALLEY}&panels=inspector", url=server.url, size=(960, 540))
+        lecturer = tab(VALLEY, url=server.url, size=(960, 540))
         page = lecturer.page
-        lecturer.until("window.Plotly && document.fonts.status === 'loaded'")
+        lecturer.until("window.Plotly && state.runs[0].verdict")
         server.stop()
         expect(page.locator("#notices")).to_contain_text("Offline", **PATIENCE)
         lecturer["export"].press("Enter")
         status = page.get_by_role("dialog").get_by_role("status")
-        for kind, words in [("csv", "needs the server"), ("png", "Saved"), ("gif", "needs the server")]:
-            lecturer[f"export-{kind}"].press("Enter")
-            expect(status).to_contain_text(words, **PATIENCE)
+        for kind in ("csv", "png", "gif"):
+            for pressed, words in [("json", "Saved"), (kind, "needs the server")]:
+                lecturer[f"export-{pressed}"].press("Enter")
+                expect(status).to_contain_text(words, **PATIENCE)
         page.keyboard.press("Escape")
 
         page.get_by_role("button", name="Copy link").press("Enter")

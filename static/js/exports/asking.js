@@ -9,9 +9,11 @@ import { t } from "../text.js";
 /** What the server said, in words for the user. */
 export class Refused extends Error {}
 
+export const unreachable = () => new Refused(t("This needs the server, which cannot be reached."));
+
 /** Before work begins. Work that has begun waits for the server to come back. */
 export function refuseOffline() {
-  if (isOffline()) throw new Refused(t("This needs the server, which cannot be reached."));
+  if (isOffline()) throw unreachable();
 }
 
 /**

@@ -1,7 +1,7 @@
 // Whole SVG documents, and their pixels.
 
 import { delay, h } from "../../dom.js";
-import { refuseOffline } from "../asking.js";
+import { unreachable } from "../asking.js";
 import { tag } from "./markup.js";
 
 /**
@@ -34,13 +34,8 @@ async function embeddedFonts() {
   return (fonts ??= await Promise.all(
     faces.map(async ({ cssText, style, parentStyleSheet }) => {
       const address = cssText.match(/url\("(.+?)"\)/)?.[1] ?? "";
-      // From the cache, so that a picture can be saved offline too.
-      const file = await fetch(new URL(address, parentStyleSheet?.href ?? location.href), {
-        cache: "force-cache",
-      }).catch((error) => {
-        refuseOffline();
-        throw error;
-      });
+      const file = await fetch(new URL(address, parentStyleSheet?.href ?? location.href)).catch(() => null);
+      if (!file?.ok) throw unreachable();
       const rule = cssText.replace(address, await dataAddress(await file.blob())).replace("swap", "block");
       return { family: style.fontFamily.replaceAll('"', ""), rule };
     }),

@@ -9,6 +9,11 @@
     return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).text();
   }
 
+  if (!window.DecompressionStream) {
+    document.body.className = "";
+    document.body.textContent = "This file needs a newer browser, such as Safari 16.4. 此文件需要较新的浏览器。";
+    return;
+  }
   const [recording, modules, plotly] = await Promise.all(["recording", "modules", "plotly"].map(unpacked));
   const type = "text/javascript;charset=utf-8";
   Object.assign(window, { thalwegRecording: JSON.parse(recording) });
