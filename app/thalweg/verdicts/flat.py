@@ -28,6 +28,8 @@ def flat_point(model: LocalModel, around: Surroundings, converged: bool) -> Find
     p, lengths = model.p, around.lengths
     if not _is_level(model, around, converged) or break_at(around, p):
         return None
+    if _is_long(leap := p - around.start, around) and not model.f.gradient(around.start + 1e-9 * leap).any():
+        return None  # From so far off, what lies between here and the start cannot be made out.
     axes = []
     if isinstance(model, FormedModel):
         softest = np.argsort(np.abs(model.curvature.bends))[:MOST_AXES]
@@ -37,7 +39,7 @@ def flat_point(model: LocalModel, around: Surroundings, converged: bool) -> Find
     ways_back = [model.soft_part((1 - 1e-12) * (place - p)) for place in (around.start, 0 * p)]
     error = np.abs(model.step) + model.f.epsilon * np.abs(p)
     steep = len(axes) == len(p)
-    for d in (*axes, *filter(np.any, ways_back)):
+    for d in (*axes, *(way for way in ways_back if _is_long(way, around))):
         sides = _Walk(model, around, d), _Walk(model, around, -d)
         if faded := _faded(*sides):
             return faded
@@ -48,7 +50,7 @@ def flat_point(model: LocalModel, around: Surroundings, converged: bool) -> Find
         )
         error = error if floor else np.maximum(error, width)
         steep = steep and not floor and all(side.rises_steeply() for side in sides)
-    if isinstance(model, FormedModel) and ways_back[0].any() and _floor_fades(model, around):
+    if isinstance(model, FormedModel) and _is_long(ways_back[0], around) and _floor_fades(model, around):
         return None
     # Where H jumps or has no bound, as for |x|^1.5, the point is not flat although no one model fits it.
     lowest = lowest_point(around, p) if steep else None
@@ -58,7 +60,11 @@ def flat_point(model: LocalModel, around: Surroundings, converged: bool) -> Find
 def on_tail(model: LocalModel, around: Surroundings) -> bool:
     """Whether the run has come down the floor of a valley that fades away, as that of exp(x + y) + (x − y)² does."""
     back = model.soft_part(around.start - model.p)
-    return bool(back.any()) and _faded(_Walk(model, around, back), _Walk(model, around, -back)) == "tail"
+    return _is_long(back, around) and _faded(_Walk(model, around, back), _Walk(model, around, -back)) == "tail"
+
+
+def _is_long(d: Vector, around: Surroundings) -> bool:
+    return 1e-20 < peak(np.abs(d) / around.lengths) < math.inf
 
 
 def _floor_fades(model: FormedModel, around: Surroundings) -> bool:

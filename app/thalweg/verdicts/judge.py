@@ -69,7 +69,7 @@ class Judge:
         elif period := self._cycles.period(row, p, previous, gradient_norm):
             if run.barely_moves(TRAPPED):
                 return self.stuck(LOST_IN_ROUNDING)
-            return self._arrival(self._model(), ARRIVED) or verdict.cycle(row, period)
+            return self._arrival(self._model(), ARRIVED) or self._held(CREEPING) or verdict.cycle(row, period)
         return None
 
     def stuck(self, cause: Stuck) -> Verdict:
@@ -99,7 +99,7 @@ class Judge:
         model = self._model_if_near() if math.isfinite(run.gradient_norm) else None
         if model and (arrival := self._arrival(model, ARRIVED)):
             return arrival
-        if run.row not in (1, 2) and run.barely_moves(CREEPING) and (held := self._on_break(run.surroundings())):
+        if held := self._held(CREEPING):
             return held
         if run.value - run.first_value > 1e3 * run.f.epsilon * abs(run.first_value):
             return self._ran_away() if runaway.blows_up(run) else verdict.above_start(ending)
@@ -148,8 +148,11 @@ class Judge:
             return ending
         if run.gradient_norm == 0 and row == 0 and self._needs_gradient:
             return self.stuck(AT_REST)
-        # A run can close in on a kink or a pole, or creep beside it, almost for ever.
-        return self._on_break(run.surroundings()) if due and row >= 3 and run.barely_moves(TRAPPED) else None
+        return self._held(TRAPPED) if due and row else None
+
+    def _held(self, share: float) -> Verdict | None:
+        """A run can close in on a kink or a pole, or creep beside it, almost for ever."""
+        return self._on_break(self._run.surroundings()) if self._run.barely_moves(share) else None
 
     def _model(self, reach: float = math.inf) -> LocalModel:
         return model_at(self._run.f, self._run.p, self._run.g, reach)
