@@ -39,7 +39,7 @@ def flat_point(model: LocalModel, around: Surroundings, converged: bool) -> Find
     ways_back = [model.soft_part((1 - 1e-12) * (place - p)) for place in (around.start, 0 * p)]
     error = np.abs(model.step) + model.f.epsilon * np.abs(p)
     steep = len(axes) == len(p)
-    for d in (*axes, *(way for way in ways_back if _is_long(way, around))):
+    for d in (each for each in (*axes, *ways_back) if _is_long(each, around)):
         sides = _Walk(model, around, d), _Walk(model, around, -d)
         if faded := _faded(*sides):
             return faded
