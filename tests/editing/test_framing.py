@@ -3,6 +3,7 @@ import pytest
 
 import thalweg
 from thalweg.editing.adapt import AdaptRequest
+from thalweg.editing.framing import FrameRequest
 from thalweg.editing.presets import presets
 from thalweg.editing.setup import OpenRequest
 from thalweg.editing.window import shows
@@ -31,6 +32,13 @@ def typed(formula, over=None, **more):
         ("x+y", [(0, 0)], 5),
         ("x^4-3x^2+x", [(-1.3,), (1.13,)], 5),
         ("sqrt(x-10)+y^2", [(11, 0)], 30),
+        *((valley, [(0, 0)], 5) for valley in ("(x+y)^2", "(y-x^2)^2", "cos(x)+0y", "max(0,x)^2+y^2", "floor(x)+y^2")),
+        ("(x+y-1e4)^2", [(5000, 5000)], 1e4),
+        ("((x-3)^2+y^2-1)^2", [(2, 0), (3, 0)], 5),
+        *((plain, [(0, 0)], 5) for plain in ("exp(-x)+y^2", "tanh(x)+y^2", "xy/(x^2+y^2)")),
+        ("tan(x)", [(0,), (1.57,)], 5),
+        ("1/(x-2)", [(0,), (2,)], 5),
+        ("x*sin(1/x)", [(0.1,)], 0.5),
     ],
 )
 def test_a_typed_formula_is_framed_on_its_features_with_a_start_that_runs(formula, points, width):
@@ -39,6 +47,33 @@ def test_a_typed_formula_is_framed_on_its_features_with_a_start_that_runs(formul
     assert all(shows(window, np.array(point)) for point in [*points, scene.start])
     assert width / 4 <= window[1] - window[0] <= 4 * width
     assert np.isfinite(scene.objective.value(scene.start_point))
+
+
+def test_a_start_from_a_tiny_window_is_not_kept_in_a_usual_one():
+    assert np.hypot(*typed("x^2+3y^2", typed("-exp(-1e6(x^2+y^2))")).start) > 1
+
+
+@pytest.mark.parametrize("methods", [("gd", "cg"), ("newton", "bfgs")])
+@pytest.mark.parametrize(
+    "formula", ["atan2(y-1, x+2)", "(x+y)^2+x", "exp(x+y)", "tanh(x)+y^2", "x/sqrt(x^2+y^2)", "log(1+exp(-x-y))"]
+)
+def test_a_link_does_not_follow_a_run_that_has_nowhere_to_end(formula, methods):
+    window = replies(OpenRequest(scene=scene_of(formula, [1.5, 0.7], *methods)))[-1].scene.view.window
+    assert shows(window, np.array([1.5, 0.7])) and 1 < window[1] - window[0] < 25
+
+
+@pytest.mark.parametrize(
+    ("problem", "start", "places"),
+    [
+        ("x^2+y^2", [1, 1], None),
+        ("x^2+y^2", [40, 1], [(40, 1), (0, 0)]),
+        ({"kind": "quadratic", "A": [[1, 0], [0, 2]], "b": [90, 0]}, [1, 1], [(1, 1), (90, 0)]),
+        ("x^8", [2], [(2, 256), (0, 0)]),
+    ],
+)
+def test_a_window_is_replaced_only_if_it_misses_the_start_or_the_end(problem, start, places):
+    (frame,) = replies(FrameRequest(scene=scene_of(problem, start, "cg"), window=(-3, 3, -3, 3)))
+    assert all(shows(frame.window, np.array(place)) for place in places) if places else frame.window is None
 
 
 def test_a_small_edit_keeps_the_start_the_window_and_the_settings():

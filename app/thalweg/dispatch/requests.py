@@ -8,6 +8,7 @@ from thalweg.course.syllabus import LessonRequest, SyllabusRequest
 from thalweg.editing.adapt import AdaptRequest
 from thalweg.editing.catalogue import CatalogueRequest, GalleryRequest
 from thalweg.editing.data_edit import PointRequest
+from thalweg.editing.framing import FrameRequest
 from thalweg.editing.setup import DescribeRequest, LinkRequest, OpenRequest
 from thalweg.editing.table_check import CheckRequest, FileRequest, TablesRequest
 from thalweg.experiments.basins import BasinsRequest
@@ -43,6 +44,7 @@ REQUESTS = by_type(
     DetailRequest,
     ExportRequest,
     FileRequest,
+    FrameRequest,
     GalleryRequest,
     GifRequest,
     KeepRequest,

@@ -171,6 +171,8 @@ def _placed(old: Scene, problem: Problem) -> tuple[tuple[float, ...] | None, Win
         before = _natural_window(old.problem, old.objective)
         if np.abs(np.subtract(window, before)).max() <= 0.08 * (before[1] - before[0]):
             return old.start, old.view.window
+    # A start that was chosen in a far smaller window would lie on top of whatever is near the origin.
+    usable = usable and not (old.view.window and window[1] - window[0] > 30 * (old.view.window[1] - old.view.window[0]))
     return tuple((p if usable and shows(window, p) else telling_start(f, window)).tolist()), window
 
 

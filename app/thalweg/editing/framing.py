@@ -1,15 +1,19 @@
-"""A short look at where a scene's runs go, to frame a scene that has no window."""
+"""A short look at where a scene's runs go, to frame a scene that has no window or has left it."""
 
 from collections.abc import Generator
+from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
 from thalweg.core.objective import Objective
 from thalweg.core.vector import Matrix, Vector, norm
-from thalweg.editing.window import natural_window, shows, window_around, window_on
+from thalweg.editing.window import FARTHEST, natural_window, shows, window_around, window_on
 from thalweg.geometry.equal_axes import has_equal_axes
+from thalweg.geometry.map_plane import Cut, plane_of
 from thalweg.methods.gauss_newton import GaussNewton
 from thalweg.methods.hessian_free import HessianFree
+from thalweg.protocol.request import Job, Request, RunnableScene
 from thalweg.protocol.slices import SLICE_SECONDS
 from thalweg.runs.cost import advance_within
 from thalweg.runs.driver import driver_for
@@ -17,6 +21,7 @@ from thalweg.scene.plane import WHOLE_DIMENSIONS, Plane
 from thalweg.scene.scene import Scene
 from thalweg.scene.view import Window
 
+ISOLATED = ("minimum", "saddle", "maximum")
 ROOMIEST = 8
 FRAMING_STEPS = 200
 # In `Work`, for each run.
@@ -36,47 +41,100 @@ def framing_points(scene: Scene) -> Generator[tuple[()], None, Matrix]:
         drivers.append(driver_for(sketch, method, scene.start_point, steps, plane=scene.plane))
         yield from advance_within(drivers[-1], sketch, FRAMING_WORK if sketch is f else SKETCHING_WORK, SLICE_SECONDS)
     first = drivers[0].points[0]
-    runs = [
-        driver.rows() for driver in drivers if not (driver.verdict and driver.verdict.kind in ("diverged", "undefined"))
-    ]
-    runs = [
-        run for run in runs if run.values[-1] <= run.values[0] or norm(run.points[-1] - first) < 10 * (1 + norm(first))
-    ]
+    kinds = [driver.verdict.kind if driver.verdict else "limit" for driver in drivers]
+    runs, settled = [], []
+    for kind, rows in zip(kinds, (driver.rows() for driver in drivers), strict=True):
+        count = len(rows.points) if kind in ISOLATED else _rows_near_features(f, rows.points)
+        path, value = rows.points[:count], rows.values[count - 1]
+        if kind in (*ISOLATED, "flat") and count == len(rows.points):
+            settled.append(path[-1])
+        near = norm(path[-1] - first) < 10 * (1 + norm(first))
+        if kind not in ("diverged", "undefined") and (value <= rows.values[0] or near):
+            runs.append((value, path))
     if not runs:
         return first[None]
-    settled = [
-        d.points[-1] for d in drivers if d.verdict and d.verdict.kind in ("minimum", "flat", "saddle", "maximum")
-    ]
-    ends = sorted(runs, key=lambda run: -run.values[-1])
-    last = settled[0] if settled else ends[-1].points[-1]
-    points = np.vstack([first, *(run.points for run in runs[1:] or runs)])
+    last = settled[0] if settled else min(reversed(runs), key=lambda run: run[0])[1][-1]
+    points = np.vstack([first, *(path for _, path in runs[1:] or runs)])
     # A leap far away, as Newton makes, is left to an arrow at the edge.
     units = _spans(f, np.array([first, last]), np.eye(len(first))) if _has_units(f) else 1
     reach = max(norm((end - first) / units) for end in settled or [last])
     return np.vstack([points[np.linalg.norm((points - (first + last) / 2) / units, axis=1) <= 1.1 * reach], last])
 
 
+def _rows_near_features(f: Objective, path: Matrix) -> int:
+    """How much of a path comes before it leaves f's features behind, as it does where f only levels off."""
+    size = len(f.variables)
+    if size > 2 or f.fits_data:
+        return len(path)
+    box = np.reshape(natural_window(f), (2, 2))[:size]
+    distances = np.linalg.norm(path - box.mean(axis=1), axis=1)
+    near = distances <= 1.5 * distances[0] + np.ptp(box[0])
+    return len(path) if near[-1] else int(near.argmin())
+
+
 def window_for(f: Objective, points: Matrix, plane: Plane) -> Window:
     """The window on the map's plane for what `framing_points` gave."""
     size = len(f.variables)
-    places = plane.project(points) if 2 < size <= WHOLE_DIMENSIONS else points
+    places = _on_map(f, points, plane)
     low, high = places.min(axis=0), places.max(axis=0)
     if _has_units(f):
         spans = _spans(f, points, plane.basis[:size])
         if has_equal_axes(f, spans):
             spans = np.maximum(spans, spans.max() / 2)
         return window_on(f, (low + high) / 2 - 0.9 * spans, (low + high) / 2 + 0.9 * spans)
+    window = _window_on_plane(f, places)
+    if size > 1 or not np.isfinite(ends := f.values(points[[0, -1]])).all():
+        return window
+    # The curve's height leaves out its steepest parts, but a run may start or end there.
+    margin = 0.1 * min(float(np.ptp(ends)), FARTHEST)
+    return window_on(
+        f,
+        np.array([window[0], min(window[2], ends.min() - margin)]),
+        np.array([window[1], max(window[3], ends.max() + margin)]),
+    )
+
+
+def _window_on_plane(f: Objective, places: Matrix) -> Window:
     window = window_around(f, places)
-    if size <= 2:
+    if len(f.variables) <= 2:
         # The function's own window also shows where the runs did not go, but it must not dwarf them.
         natural = natural_window(f)
         roomy = window is None or 1 < (natural[1] - natural[0]) / (window[1] - window[0]) < ROOMIEST
-        if roomy and shows(natural, low) and shows(natural, high):
+        if roomy and shows(natural, places.min(axis=0)) and shows(natural, places.max(axis=0)):
             return natural
     if window:
         return window
     radius = max(norm(places[0]) / 2, 2.0)
     return window_on(f, places[0] - radius, places[0] + radius)
+
+
+@dataclass(frozen=True)
+class Frame:
+    """`window` is None where the one that was asked about will do."""
+
+    window: Window | None
+    type: Literal["frame"] = "frame"
+
+
+class FrameRequest(Request):
+    """A window for the scene's runs, unless `window` shows where they start and end."""
+
+    type: Literal["frame"] = "frame"
+    scene: RunnableScene
+    cut: Cut | None = None
+    window: Window
+
+    def answer(self) -> Job:
+        f, plane = self.scene.objective, plane_of(self.scene, self.cut)
+        points = yield from framing_points(self.scene)
+        ends = _on_map(f, points[[0, -1]], plane)
+        if len(f.variables) == 1:
+            ends = np.column_stack([ends, np.nan_to_num(f.values(ends), nan=np.mean(self.window[2:]))])
+        yield [Frame(None if all(shows(self.window, end) for end in ends) else window_for(f, points, plane))]
+
+
+def _on_map(f: Objective, points: Matrix, plane: Plane) -> Matrix:
+    return plane.project(points) if 2 < len(f.variables) <= WHOLE_DIMENSIONS else points
 
 
 def _has_units(f: Objective) -> bool:

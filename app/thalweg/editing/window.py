@@ -1,6 +1,8 @@
 """Where to look, and where to start, for a function that nobody has framed by hand."""
 
 import math
+from collections.abc import Iterator
+from functools import lru_cache
 
 import numpy as np
 
@@ -16,18 +18,17 @@ FAR_RADII = (1.0, 30.0, 1e3, 1e6)
 FARTHEST = 1e290
 MOST_LANDMARKS = 9
 # Odd angles, so that no seed lies on a line of symmetry.
-TURN = 0.4 + np.arange(16) * np.pi / 8
+TURN = 0.2 + np.arange(16) * np.pi / 8
 COMPASS = np.column_stack([np.cos(TURN), np.sin(TURN)])
 # Where starts are tried, as shares of the way from the window's middle to its edges.
 STARTS = np.array([[-0.72, 0.45], [0.72, 0.45], [-0.72, -0.45], [0.72, -0.45], [0.4, 0.7], [-0.3, 0.2], [0.3, 0.2]])
 
 
+@lru_cache(maxsize=1)
 def natural_window(f: Objective) -> Window:
     """A window on the stationary points nearest the origin, as large as the features around them."""
-    points = _search(f, NEAR_RADII, 1.0)
-    if len(points) == 0:
-        points = _search(f, FAR_RADII, 1e3)
-    if len(points) == 0:
+    points = next((found for each in _searches(f) if len(found := _landmarks(f, each))), None)
+    if points is None:
         points = _lowest_place(f)[None]
     distances = np.linalg.norm(points, axis=1)
     usual = max(distances.min(), np.sort(distances)[:2].max() if len(points) > 1 else 0)
@@ -41,6 +42,40 @@ def natural_window(f: Objective) -> Window:
         if radius == USUAL_RADIUS:
             centre = centre / 2  # People expect to see the origin.
     return window_on(f, centre - radius, centre + radius)
+
+
+def _searches(f: Objective) -> Iterator[Matrix]:
+    """Stationary points, from the likeliest seeds first."""
+    if not np.isfinite(f.value(np.zeros(len(f.variables)))):
+        # They may crowd towards a singularity without end, as those of sin(1/x) do.
+        found = _search(f, NEAR_RADII[2:], 1.0)
+        yield found[np.linalg.norm(found, axis=1) > NEAR_RADII[2] / 10]
+    yield _search(f, NEAR_RADII, 1.0)
+    # A seed with so long a stride arrives only roughly, or beside a pole.
+    if len(far := _search(f, FAR_RADII, 1e3)):
+        yield stationary_points(f, far, 1e-2 * (1 + np.linalg.norm(far, axis=1)))
+
+
+def _landmarks(f: Objective, points: Matrix) -> Matrix:
+    """The stationary points that say something about f. Where in a level valley or plain a seed ends does not."""
+    if len(points) == 0:
+        return points
+    points = points[np.argsort(np.linalg.norm(points, axis=1))]
+    curvatures = np.abs(np.linalg.eigvalsh(np.nan_to_num([f.hessian(p) for p in points])))
+    level = curvatures.min(axis=1) <= 1e-9 * curvatures.max(axis=1)
+    # The edge of a level floor may curve on its other side.
+    level[0] |= len(points) > 1 and level[1] and not f.gradient(points[:2].mean(axis=0)).any()
+    # Beyond a valley f rises again. Beyond a place where it has levelled off it stays the same.
+    values = f.values(points)
+    outwards, *inwards = (np.abs(f.values(factor * points) - values) for factor in (2, 1e-3, 1e-9))
+    rounding = 1e-12 * np.abs(values) * (np.linalg.norm(points, axis=1) > USUAL_RADIUS)
+    keep = ~(level & (outwards < 1e-6 * np.fmax(*inwards) + rounding))
+    points, level = points[keep], level[keep]
+    if len(points) and level[0]:
+        # The nearest stands for its valley, as far as the first point that stands alone.
+        distances = np.linalg.norm(points - points[0], axis=1)
+        return np.asarray(points[(distances == 0) | (distances >= distances[~level].min(initial=np.inf))])
+    return np.asarray(points)
 
 
 def _search(f: Objective, radii: tuple[float, ...], stride: float) -> Matrix:
@@ -60,7 +95,8 @@ def _lowest_place(f: Objective) -> Vector:
         places = nodes(corners_of((-radius, radius, -radius, radius)), 25, 25 if size == 2 else 1)[:, :size]
         values = np.nan_to_num(f.values(places), nan=np.inf, posinf=np.inf)
         inside = np.abs(places).max(axis=1) < 0.9 * radius
-        if values[inside].min() < values[~inside].min() and np.isfinite(values[~inside]).any():
+        lowest = values[inside].min()
+        if lowest + 1e-12 * min(abs(lowest), FARTHEST) < values[~inside].min() and np.isfinite(values[~inside]).any():
             return np.asarray(places[np.argmin(values)])
         if fallback is None and np.isfinite(values).any():
             fallback = places[np.isfinite(values)].mean(axis=0)
@@ -73,9 +109,12 @@ def _feature_radius(f: Objective, centre: Vector, usual: float) -> float:
     places = centre + radii[:, None, None] * COMPASS[:, : len(centre)]
     rises = np.abs(f.values(places.reshape(-1, len(centre))).reshape(len(radii), -1) - f.value(centre))
     # How f grows from one radius to the next, as a power of the radius.
-    powers = np.diff(np.log2(np.fmax.reduce(rises, axis=1)), prepend=0)
+    rises = np.fmax.reduce(rises, axis=1)
+    powers = np.diff(np.log2(rises), prepend=0)
     lively = (powers > 0.05) & (powers < 24)
     here = 40
+    if (rises[:here] > 1.5 * rises[here]).any():
+        return usual  # The centre is beside a pole, which has no size.
     if not lively[here]:
         inner = np.flatnonzero(lively[1:here] & (powers[1:here] > 0.4))
         return float(radii[inner[-1] + 1] * 1.5) if len(inner) else usual
