@@ -24,10 +24,10 @@ SUM, PRODUCT, ATOM = range(3)
 
 
 def latex_value(value: float | Array) -> str:
-    """A number, a column or a matrix."""
+    """A number, a column or a matrix. In one variable all are numbers."""
     array = np.asarray(value)
-    if array.ndim == 0:
-        return _latex_number(float(array))
+    if array.size == 1:
+        return _latex_number(float(array.item()))
     table = array[:, None] if array.ndim == 1 else array
     rows = [
         " & ".join(map(_latex_number, row[:SHOWN_ENTRIES])) + r" & \cdots" * (len(row) > SHOWN_ENTRIES)
@@ -59,7 +59,7 @@ class Term:
     def of(cls, symbol: str, value: float | Array) -> Term:
         """A named value. `symbol` is LaTeX."""
         written = latex_value(value)
-        needs_brackets = np.ndim(value) == 0 and (written.startswith("-") or "^" in written)
+        needs_brackets = np.size(value) == 1 and (written.startswith("-") or "^" in written)
         numbers = Writing(written, SUM if needs_brackets else ATOM)
         return cls(np.asarray(value, dtype=float)[()], Writing(symbol), numbers)
 
@@ -85,11 +85,13 @@ class Term:
 
     def __mul__(self, other: Term) -> Term:
         """A number times anything, or a matrix times a vector or a matrix."""
-        value = np.dot(self.value, other.value)
-        term = Term.apply(r"%s \, %s", value, (self, PRODUCT), (other, PRODUCT), binding=PRODUCT)
-        if np.ndim(other.value) > 0:
+        return self._product(r"%s \, %s", np.dot(self.value, other.value), PRODUCT, other, PRODUCT)
+
+    def _product(self, form: str, value: Any, left: int, other: Term, right: int) -> Term:
+        term = Term.apply(form, value, (self, left), (other, right), binding=PRODUCT)
+        if np.size(other.value) > 1:
             return term
-        # Two numbers side by side would read as one.
+        # Two numbers side by side would read as one, and a number needs no transposing.
         numbers = rf"{self.numbers.within(PRODUCT)} \cdot {other.numbers.within(PRODUCT)}"
         return Term(value, term.symbols, Writing(numbers, PRODUCT))
 
@@ -97,8 +99,7 @@ class Term:
         return Term.apply(r"\frac{%s}{%s}", self.value / other.value, (self, SUM), (other, SUM))
 
     def dot(self, other: Term) -> Term:
-        value = np.dot(self.value, other.value)
-        return Term.apply(r"{%s}^{\top} %s", value, (self, ATOM), (other, PRODUCT), binding=PRODUCT)
+        return self._product(r"{%s}^{\top} %s", np.dot(self.value, other.value), ATOM, other, PRODUCT)
 
     def solve(self, other: Term) -> Term:
         """The inverse of this matrix times `other`. It has no value where the matrix is singular."""
@@ -106,7 +107,8 @@ class Term:
             value = np.linalg.solve(self.value, other.value)
         except np.linalg.LinAlgError:
             value = np.full_like(other.value, np.nan)
-        return Term.apply("{%s}^{-1} %s", value, (self, ATOM), (other, PRODUCT), binding=PRODUCT)
+        form = "{%s}^{-1} %s" if np.size(value) > 1 else r"{%s}^{-1} \cdot %s"
+        return Term.apply(form, value, (self, ATOM), (other, PRODUCT), binding=PRODUCT)
 
     def __pow__(self, other: Term) -> Term:
         """A power, entry by entry."""
@@ -114,11 +116,10 @@ class Term:
 
     def entrywise(self, other: Term) -> Term:
         """The product of two vectors, entry by entry."""
-        return Term.apply(r"%s \odot %s", self.value * other.value, (self, PRODUCT), (other, ATOM), binding=PRODUCT)
+        return self._product(r"%s \odot %s", self.value * other.value, PRODUCT, other, ATOM)
 
     def outer(self, other: Term) -> Term:
-        value = np.outer(self.value, other.value)
-        return Term.apply(r"%s \, {%s}^{\top}", value, (self, PRODUCT), (other, ATOM), binding=PRODUCT)
+        return self._product(r"%s \, {%s}^{\top}", np.outer(self.value, other.value), PRODUCT, other, ATOM)
 
     def sqrt(self) -> Term:
         return Term.apply(r"\sqrt{%s}", np.sqrt(self.value), (self, SUM))

@@ -102,7 +102,7 @@ class ConjugateGradient(Method):
         marks: list[Mark] = [line.probe(found.t)]
         if last is None:
             summary = Text("The first direction is straight downhill, as in steepest descent.")
-            rule = worked_move(self.line_search, p, Equation("d", -g), found.t)
+            rule = worked_move(self.line_search, f, p, Equation("d", -g), found.t)
             return Explanation(summary, [*marks, Arrow(p, found.point, "d = −g")], rule, line.explain_trials(found.t))
         multiply, d = f.multiplier(p), Term.of("d", last.d)
         beta = Equation(r"\beta", BETAS[self.beta](Term.of("g_-", last.g), g, d, Term.of(r"H \, d", multiply(last.d))))
@@ -124,7 +124,7 @@ class ConjugateGradient(Method):
             marks += [Arrow(p, bend, "−g", "gradient"), Arrow(bend, found.point, "βd", "memory")]
             marks += [Arrow(p, found.point, "d₊"), Readout(beta.result)]
         marks.append(conjugacy(multiply, last.d, line.d, f.epsilon))
-        rule = [beta, *worked_move(self.line_search, p, direction, found.t)]
+        rule = [beta, *worked_move(self.line_search, f, p, direction, found.t)]
         return Explanation(summary, marks, rule, line.explain_trials(found.t))
 
 

@@ -74,7 +74,7 @@ def _explain(name: str, axis: int, p: Vector, line: Line, found: Trial) -> Expla
     return Explanation(
         Text("Change only {name}, to the lowest point along its axis.", name=name),
         [line.probe(found.t), Arrow(p, found.point, name)],
-        worked_move("exact", p, direction, abs(found.point[axis] - p[axis])),
+        worked_move("exact", line.f, p, direction, abs(found.point[axis] - p[axis])),
         line.explain_trials(found.t),
     )
 

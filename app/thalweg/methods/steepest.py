@@ -50,6 +50,6 @@ class SteepestDescent(Method):
         return Explanation(
             Text("Head straight downhill, and forget the way that you came."),
             marks,
-            worked_move(self.line_search, p, direction, found.t),
+            worked_move(self.line_search, f, p, direction, found.t),
             line.explain_trials(found.t),
         )

@@ -4,10 +4,12 @@ import math
 from typing import Literal
 
 from thalweg.core.errors import Stuck
+from thalweg.core.objective import Objective
 from thalweg.core.options import titles
 from thalweg.core.term import Equation, Term
 from thalweg.core.text import Text
 from thalweg.core.vector import Vector, lost_in_rounding, norm, same
+from thalweg.numerics.directions import generic_direction
 from thalweg.numerics.exact_search import exact
 from thalweg.numerics.line import Line, Trial, rounding
 
@@ -52,7 +54,7 @@ def _search_rescaled(kind: SearchName, line: Line, flatness: float) -> Trial:
     return Trial(found.t / length, found.point, found.value, found.slope * length)
 
 
-def worked_move(kind: SearchName, p: Vector, direction: Equation, t: float) -> list[Equation]:
+def worked_move(kind: SearchName, f: Objective, p: Vector, direction: Equation, t: float) -> list[Equation]:
     """The closing lines of a worked example: the direction, the α that the search found, and the new point."""
     source = {
         "exact": rf"\operatorname{{argmin}}_t \, f(p + t \, {direction.name})",
@@ -60,7 +62,21 @@ def worked_move(kind: SearchName, p: Vector, direction: Equation, t: float) -> l
         "backtracking": r"\text{backtracking}",
     }[kind]
     size = Equation.given(r"\alpha", t, source)
-    return [direction, size, Equation("p_+", Term.of("p", p) + size.result * direction.result)]
+    working = _worked_on_quadratic(f, p, direction.result, t) if kind == "exact" else None
+    return [direction, *(working or [size]), Equation("p_+", Term.of("p", p) + size.result * direction.result)]
+
+
+def _worked_on_quadratic(f: Objective, p: Vector, d: Term, t: float) -> list[Equation] | None:
+    """α = rᵀd / dᵀAd, if H is the same far away and the search agrees. In CG and steepest descent rᵀd is rᵀr."""
+    Hd, far = f.product(p, d.value), p + (1 + norm(p)) * generic_direction(len(p))
+    if not norm(f.product(far, d.value) - Hd) <= 1e-9 * norm(Hd):
+        return None
+    r = Equation("r", -Term.of("g", f.gradient(p)))
+    Ad = Equation.given(rf"A \, {d.symbols.latex}", Hd, rf"H \, {d.symbols.latex}")
+    for other in (r.result, d):
+        if math.isclose((size := r.result.dot(other) / d.dot(Ad.result)).value, t, rel_tol=1e-7):
+            return [r, Ad, Equation(r"\alpha", size)]
+    return None
 
 
 def guess_from(line: Line, last: Line | None) -> float:

@@ -18,10 +18,11 @@ class Worked:
 
 
 def worked_step(current: CurrentStep) -> Worked:
-    known = [Equation.given("p", current.p), Equation.given("f", current.value), Equation.given("g", current.g)]
+    first, second = ("f'(p)", "f''(p)") if len(current.p) == 1 else (None, None)
+    known = [Equation.given("p", current.p), Equation.given("f", current.value), Equation.given("g", current.g, first)]
     if len(current.p) <= SHOWN_ENTRIES:
         H = current.f.hessian(current.p)
-        known.append(Equation.given("H", H))
+        known.append(Equation.given("H", H, second))
         if len(H) > 1 and np.isfinite(H).all():
             known.append(Equation.given(r"\operatorname{eig} \, H", np.linalg.eigvalsh(H)))
     return Worked([worked(line) for line in known], [worked(line) for line in current.shown.rule])

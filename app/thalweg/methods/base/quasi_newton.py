@@ -92,7 +92,7 @@ def explain_step(
         summary = Text("With no curvature learnt, the model is round and points straight downhill.")
     else:
         summary = Text("Head for the bottom of a model whose curvature was learnt from earlier gradients.")
-    rule = [*before, *worked_move(kind, p, direction, found.t)]
+    rule = [*before, *worked_move(kind, line.f, p, direction, found.t)]
     update = partial(_explain_update, p, point, g, new_g, estimate, learnt)
     return Explanation(summary, marks, rule, [*line.explain_trials(found.t), update])
 

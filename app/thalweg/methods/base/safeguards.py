@@ -168,7 +168,7 @@ def _explain_searched(solution: Solution, line: Line, found: Trial) -> Explanati
         share = number(1 / found.t, 6)
         summary = Text("{solve} That is too far for f, so take 1/{share} of it.", solve=summary, share=share)
         marks.append(Readout(Term.of(r"\alpha", found.t)))
-    rule = [*solve.rule[:-1], *worked_move("backtracking", line.p, solve.rule[-1], found.t)]
+    rule = [*solve.rule[:-1], *worked_move("backtracking", line.f, line.p, solve.rule[-1], found.t)]
     return Explanation(summary, marks, rule, [*solve.inner, *line.explain_trials(found.t)])
 
 
