@@ -30,7 +30,7 @@ def grid(found, name="end"):
 
 
 def share(found, ending):
-    return sum(end.share for end in found.ends if end.ending == ending)
+    return np.array([False, *(end.ending == ending for end in found.ends)])[grid(found)].mean()
 
 
 def test_newton_finds_all_nine_stationary_points_of_himmelblaus_function():
@@ -39,7 +39,20 @@ def test_newton_finds_all_nine_stationary_points_of_himmelblaus_function():
     assert any(end.place == pytest.approx([3, 2]) for end in found.ends)
     assert share(found, "saddle") == pytest.approx(0.36, abs=0.03)
     assert share(found, "maximum") == pytest.approx(0.06, abs=0.015)
-    assert sum(end.share for end in found.ends) == pytest.approx(1)
+    assert grid(found).all()
+
+
+@pytest.mark.parametrize(("formula", "letters"), [(HIMMELBLAU, "ABCD"), ("x^4-x^2+y^2", "AB"), ("cos(3x)cos(3y)", "")])
+def test_a_minimum_has_the_same_letter_and_hue_on_every_screen(formula, letters):
+    scene = {"problem": formula, "start": [1, 1], "methods": ["newton"], "view": {"window": [-5, 5, -5, 5]}}
+    wide, tall = (
+        {tuple(np.round(end.place, 3) + 0): (end.letter, end.hue) for end in found.ends if end.ending == "minimum"}
+        for window, across, up in [((-11, 11, -5, 5), 12, 5), ((-5, 5, -8, 8), 4, 7)]
+        for found in [survey(scene=scene, window=window, across=across, up=up, halvings=0)]
+    )
+    shared = sorted(wide.keys() & tall.keys())
+    assert len(shared) > 1 and [wide[place] for place in shared] == [tall[place] for place in shared]
+    assert "".join(wide[place][0] for place in shared) == letters
 
 
 @pytest.mark.parametrize(("origin", "unit", "reach"), [(0, 1, 2), (1e6, 1, 2), (0, 1e-7, 2), (0, 1, 1e4), (1, 1, 1e-3)])

@@ -75,6 +75,12 @@ def test_hessian_free_wins_when_ill_conditioned(monkeypatch):
     assert descent[1] == 1 < truncated[1]
 
 
+def test_newton_takes_one_step_on_a_quadratic_and_pays_n_gradients_for_its_hessian(monkeypatch):
+    monkeypatch.setattr(scaling, "DIMENSIONS", (2, 30))
+    found = answer("dimension", family("spectrum"))
+    assert found.series[-1].name.startswith("Newton") and table(found)[-1] == {2: 1 + 2, 30: 1 + 30}
+
+
 def test_the_order_of_a_hybrid_matters(monkeypatch):
     monkeypatch.setattr(scaling, "DIMENSIONS", (100,))
     monkeypatch.setattr(scaling, "fair_rates", lambda *_: [0.5])

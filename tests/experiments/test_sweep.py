@@ -36,6 +36,14 @@ def best(found):
     return min((each for each in found.settings if each.ending == "arrived"), key=lambda each: each.cost)
 
 
+@pytest.mark.parametrize(("formula", "edge"), [("x^2+10y^2", 0.1), ("x^2+y^2", 1), ("40x^2+37y^2", 0.025)])
+def test_the_largest_rate_that_converges_is_just_below_two_over_the_curvature(formula, edge):
+    found = swept("gd", formula=formula)
+    above = next(each for each in found.settings if each.value > found.largest)
+    assert 0.99 * edge <= found.largest < edge and above.ending != "arrived"
+    assert above.value < 1.005 * found.largest
+
+
 def test_gradient_descent_costs_what_theory_says_and_diverges_past_two_over_the_curvature():
     found = swept("gd")
     assert (found.option.name, found.option.log) == ("rate", True)

@@ -50,7 +50,7 @@ def test_each_question_gets_its_chart(tab):
     panel = page["scaling"]
     expect(panel.locator(".legend li")).to_have_text(["5 distinct eigenvalues", "5 clusters", "all spread out"])
     panel.get_by_label("The question").select_option("dimension")
-    expect(panel.locator(".legend li")).to_have_count(5, timeout=30_000)
+    expect(panel.locator(".legend li")).to_have_count(6, timeout=30_000)
     expect(panel.locator("progress")).to_have_attribute("data-state", "done", timeout=30_000)
     expect(panel.locator(".axis-title.y")).to_have_text("gradients to arrive")
     assert page.ink("scaling") > 3000

@@ -130,3 +130,41 @@ def test_every_panel_answers_anywhere(entry):
         assert np.isfinite(detail.stretched.maps).all()
         for chart in filter(None, [detail.slice, detail.product and detail.product.vectors]):
             assert np.isfinite(chart.window).all() and chart.window[1] > chart.window[0]
+
+
+def _text(sides):
+    return [unescape(re.sub("<[^>]*>", "", side)) for side in sides]
+
+
+@pytest.mark.parametrize("method", [name for name, kind in known_methods().items() if not kind.fits_only])
+def test_in_one_variable_the_inspector_has_numbers_and_no_matrices(method):
+    worked = detail_of("x^4+x", [2], method, panels=["inspector"], step=1).worked
+    assert "mtable" not in str(worked)
+    assert [_text(line)[1].replace("″", "′′") for line in worked.known[2:]] == ["f′(p)", "f′′(p)"]
+
+
+@pytest.mark.parametrize(
+    ("formula", "method", "step", "rule"),
+    [
+        (SHEWCHUK, "steepest", 0, "r⊤rd⊤Ad"),
+        (SHEWCHUK, "cg", 1, "r⊤rd+⊤Ad+"),
+        (SHEWCHUK, "coordinate", 0, "r⊤dd⊤Ad"),
+        (ROSENBROCK, "coordinate", 1, "argmin"),
+        (SHEWCHUK, {"method": "cg", "line_search": "wolfe"}, 0, "Wolfe"),
+    ],
+)
+def test_on_a_quadratic_an_exact_search_is_worked_out(formula, method, step, rule):
+    lines = [_text(line) for line in detail_of(formula, [-2, -2], method, panels=["inspector"], step=step).worked.rule]
+    (alpha,) = (line for line in lines if line[0] == "α")
+    assert re.sub(r"\s", "", alpha[1]).startswith(rule)
+    assert alpha[-1] in lines[-1][2]
+
+
+@pytest.mark.parametrize("epsilon", [1e-20, 1e-3, 1])
+@pytest.mark.parametrize("step", [0, 9999])
+@pytest.mark.parametrize("hybrid", [False, True])
+def test_the_product_panel_has_the_methods_own_epsilon_on_every_row(epsilon, step, hybrid):
+    method = {"method": "hessian_free", "product": "central", "epsilon": epsilon}
+    method = {"method": "hybrid", "first": "gd", "then": method} if hybrid else method
+    product = detail_of(SHEWCHUK, [-2, -2], method, panels=["product"], step=step).product
+    assert (product.epsilon, product.used) == (epsilon, True)

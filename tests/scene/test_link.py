@@ -76,6 +76,7 @@ views = fields(
         "sweep": st.text(),
         "step": st.integers(0, 999),
         "morph": st.floats(0, 1),
+        "camera": st.tuples(st.floats(-360, 360), st.floats(-90, 90)),
         "embed": st.booleans(),
     }
 )

@@ -79,13 +79,18 @@ def _model(at: RunPosition) -> Array:
 
 
 def _product_error(at: RunPosition) -> float:
-    product = finished(product_view(at.current))
+    product = finished(product_view(at.current, at.scene.methods[at.index]))
     return float(product.error) if product else np.nan
 
 
 def _scatter(at: RunPosition) -> float:
     late = at.run.points[len(at.run.points) // 2 :]
     return norm(late.std(axis=0))
+
+
+def _radius(at: RunPosition) -> float:
+    late = at.run.points[len(at.run.points) // 2 :]
+    return float(np.linalg.norm(late - late.mean(axis=0), axis=1).max())
 
 
 Found: TypeAlias = float | Array | str
@@ -102,6 +107,7 @@ MEASURES: dict[str, Callable[[RunPosition], Found]] = {
     "rejections": lambda at: int((np.diff(at.run.points, axis=0) == 0).all(axis=1).sum()),
     "least": lambda at: at.run.points[:, at.scene.objective.variables.index(at.name)].min(),
     "scatter": _scatter,
+    "radius": _radius,
     "eigenvalues": lambda at: np.linalg.eigvalsh(_hessian(at)),
     "curvature": lambda at: np.linalg.eigvalsh(_hessian(at))[-1],
     "condition": lambda at: np.linalg.cond(_hessian(at)),

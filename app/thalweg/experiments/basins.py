@@ -12,13 +12,13 @@ from pydantic import AfterValidator, Field
 
 from thalweg.core.errors import InputError
 from thalweg.core.text import Text
-from thalweg.core.vector import Vector
-from thalweg.experiments.ends import SAME_PLACE, EndList
+from thalweg.core.vector import Matrix, Vector
+from thalweg.experiments.ends import SAME_PLACE, End, EndList
 from thalweg.experiments.experiment import ExperimentRequest, Study
-from thalweg.experiments.trials import Ending, Outcome, TrialLog, to_verdict
+from thalweg.experiments.trials import Outcome, TrialLog, to_verdict
 from thalweg.geometry.map_plane import plane_of
 from thalweg.geometry.shapes import FiniteRows
-from thalweg.panels.landscape import corners_of, heights
+from thalweg.panels.landscape import corners_of, curve_of, nodes
 from thalweg.protocol.request import RunnableScene
 from thalweg.protocol.slices import Sliced
 from thalweg.runs.driver import driver_for
@@ -33,16 +33,9 @@ COST_CONTRAST = 0.12
 # The shades span at least this ratio of costs, or a trifling difference would look large.
 LEAST_RATIO = 2
 CURVE_POINTS = 400
+# The columns and rows of the starts that name the ends, with one variable and with two.
+NAMING_GRIDS = {1: (48, 1), 2: (12, 12)}
 Cells = Annotated[int, Field(ge=1, le=16)]
-
-
-@dataclass(frozen=True)
-class End:
-    """`place` is on the map. Failures have none, nor have stationary points once there are too many."""
-
-    ending: Ending
-    place: list[float] | None
-    share: float
 
 
 @dataclass(frozen=True)
@@ -95,24 +88,28 @@ class BasinStudy(Study):
         self._end = np.zeros(shape, np.uint8)
         self._log_cost = np.zeros(shape)
         self._tried = np.zeros(shape, bool)
-        self._ends = EndList(scene, window)
-        self._curve = np.empty((0, 2))
+        self._shared_window = scene.view.window or window
+        self._ends = EndList(scene, self._shared_window)
+        self._curve: Matrix = np.empty((0, 2))
 
     def work(self, trials: TrialLog) -> Sliced[None]:
         left, right, bottom, top = self._window
         if self._size == 1:
-            places = np.linspace(left, right, CURVE_POINTS)[:, None] * [1, 0]
-            places[:, 1] = yield from heights(self._scene.objective, plane_of(self._scene, None), places)
-            self._curve = places
+            along = np.linspace(left, right, CURVE_POINTS)
+            self._curve = yield from curve_of(self._scene.objective, plane_of(self._scene, None), along)
+        # Each screen has a window and a grid of its own, so the ends are named from starts that all screens share.
+        for start in nodes(corners_of(self._shared_window), *NAMING_GRIDS[self._size]):
+            self._ends.number_of((yield from trials.run(partial(self._run, start[: self._size]))))
+        self._ends.fix_names()
         # Each grid takes about three times as long as all those before it.
         marks = [0, *(3.0 ** np.arange(-self._halvings, 1))]
         for level in range(self._halvings + 1):
             wanted = self._halve(everywhere=level <= WHOLE_HALVINGS or self._size == 1) if level else ~self._tried
             rows, columns = wanted.shape
             xs, ys = np.linspace(left, right, columns), np.linspace(bottom, top, rows)
-            nodes = np.argwhere(wanted)[::-1]
-            for done, (row, column) in enumerate(nodes):
-                self.share = float(marks[level] + (marks[level + 1] - marks[level]) * done / len(nodes))
+            starts = np.argwhere(wanted)[::-1]
+            for done, (row, column) in enumerate(starts):
+                self.share = float(marks[level] + (marks[level + 1] - marks[level]) * done / len(starts))
                 outcome = yield from trials.run(partial(self._run, np.array([xs[column], ys[row]][: self._size])))
                 self._end[row, column] = self._ends.number_of(outcome)
                 self._log_cost[row, column] = np.log(max(outcome.cost, 1))
@@ -134,7 +131,6 @@ class BasinStudy(Study):
 
     def findings(self) -> Basins:
         end, log_cost, known = self._end, self._log_cost, self._ends.known
-        counts = np.bincount(end.ravel(), minlength=len(known) + 1)[1:]
         settled = np.array([False, *(ending in SAME_PLACE for ending, _ in known)])[end]
         sample = log_cost[settled][:: 1 + end.size // 5000]
         # A few starts on a border take far longer than all the rest, and would use up the shades.
@@ -148,7 +144,7 @@ class BasinStudy(Study):
             rows=end.shape[0],
             end=b64encode(end.tobytes()).decode(),
             shade=b64encode((255 * shade).astype(np.uint8).tobytes()).decode(),
-            ends=[End(*each, float(count / counts.sum())) for each, count in zip(known, counts, strict=True)],
+            ends=self._ends.named(),
             cheapest=float(np.exp(low)),
             dearest=float(np.exp(high)),
             curve=self._curve,

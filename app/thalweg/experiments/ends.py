@@ -1,4 +1,7 @@
-"""Tells which runs ended at the same place, whatever the units and the origin."""
+"""Tells which runs ended at the same place, whatever the units and the origin, and names those places."""
+
+from dataclasses import dataclass
+from zlib import crc32
 
 import numpy as np
 
@@ -14,6 +17,22 @@ MOST_PLACES = 240
 SAME_PLACE: dict[Ending, float] = {"minimum": 1e-3, "saddle": 1e-3, "maximum": 1e-3, "flat": 2e-2}
 # Ends nearer than this share are one. In between, the gradient decides.
 SURELY_SAME = 1e-9
+LETTERS = "ABCDEF"
+HUES = 8
+CELLS = 200
+
+
+@dataclass(frozen=True)
+class End:
+    """`place` is on the map. Failures have none, nor have stationary points once there are too many.
+
+    `hue` numbers its colour among those of its ending. Only a few minima have a `letter`.
+    """
+
+    ending: Ending
+    place: list[float] | None
+    hue: int
+    letter: str
 
 
 class EndList:
@@ -23,6 +42,41 @@ class EndList:
         self._f = scene.objective
         self._box = np.reshape(window, (2, 2))[: len(self._f.variables)]
         self.known: list[tuple[Ending, list[float] | None]] = []
+        self._fixed = 0
+
+    def fix_names(self) -> None:
+        """The ends known now are named from left to right, and no later one changes their names."""
+        self._fixed = len(self.known)
+
+    def named(self) -> list[End]:
+        """None until the names are fixed. A later end's hue depends on its place, and not on when it was found."""
+        fixed: dict[Ending, list[list[float]]] = {}
+        for ending, place in self.known[: self._fixed]:
+            fixed.setdefault(ending, []).extend([place] if place else [])
+        for places in fixed.values():
+            places.sort(key=self._cell)
+            # Those that a leap has found far away must not use up the letters.
+            if len(places) > len(LETTERS):
+                places[:] = filter(self._shows, places)
+        ends = []
+        for ending, place in self.known if self._fixed else []:
+            peers = fixed.get(ending, [])
+            few = len(peers) <= len(LETTERS)
+            if place in peers:
+                hue = peers.index(place)
+                letter = LETTERS[hue] if ending == "minimum" and few and len(peers) > 1 else ""
+            else:
+                hue, letter = HUES - 1 if few or not place else crc32(repr(self._cell(place)).encode()), ""
+            ends.append(End(ending, place, hue % HUES, letter))
+        return ends
+
+    def _shows(self, place: list[float]) -> bool:
+        return all(0 <= each <= CELLS for each in self._cell(place))
+
+    def _cell(self, place: list[float]) -> list[float]:
+        """On a coarse grid whose lines avoid round numbers, so that rounding does not change it."""
+        shares = (place[: len(self._box)] - self._box[:, 0]) / np.ptp(self._box, axis=1)
+        return [float(each) for each in np.floor(CELLS * shares + 0.382)]
 
     def number_of(self, outcome: Outcome) -> int:
         """Counted from 1."""

@@ -18,6 +18,7 @@ from thalweg.methods.cg import ConjugateGradient
 from thalweg.methods.gd import GradientDescent
 from thalweg.methods.hessian_free import HessianFree
 from thalweg.methods.hybrid import Hybrid
+from thalweg.methods.newton import Newton
 from thalweg.problems.families.problem import SETTINGS, FamilyProblem
 from thalweg.problems.families.spectrum import Spectrum
 from thalweg.protocol.slices import Sliced
@@ -131,7 +132,7 @@ class StepCount(ScalingStudy):
 
 
 class GradientCount(ScalingStudy):
-    """When does Hessian-free beat gradient descent?"""
+    """When does Hessian-free beat gradient descent, and Newton?"""
 
     def __init__(self, request: ScalingRequest) -> None:
         problem = request.problem
@@ -168,6 +169,7 @@ def compared_methods(descent: Method, dimension: int) -> dict[Text, Method]:
         Text("Hessian-free, truncated"): truncated,
         Text("hybrid, Hessian-free first"): Hybrid(first=truncated, then=descent, switch_after=SWITCH_AFTER),
         Text("hybrid, descent first"): Hybrid(first=descent, then=truncated, switch_after=SWITCH_AFTER),
+        Text("Newton, H as n gradients"): Newton(safeguard="line_search"),
     }
 
 

@@ -36,11 +36,15 @@ class Setting:
 
 @dataclass(frozen=True)
 class Sweep:
-    """`settings` are in rising order. `offered` names all that could be swept."""
+    """`settings` are in rising order. `offered` names all that could be swept.
+
+    `largest` is the largest value that converges, if a larger one was tried.
+    """
 
     option: NumericOption
     offered: list[str]
     settings: list[Setting]
+    largest: float | None
     most_steps: int
     type: Literal["sweep"] = "sweep"
 
@@ -113,12 +117,14 @@ class SweepStudy(Study):
         """The middle of the gap in which there is most to learn: at a change of ending, or near the best."""
         settings = self._in_order()
         best = min((max(each.cost, 1) for each in settings if each.ending == "arrived"), default=1)
-        gaps = []
+        gaps, largest = [], self._largest()
         for first, second in pairwise(settings):
             low, high = self._scaled(first.value), self._scaled(second.value)
             if (middle := self._value_at((low + high) / 2)) in self._asked:
                 continue
-            if first.ending != second.ending:
+            if first.value == largest:
+                interest = 1e4  # This edge is marked, so it is found to the last digit that is shown.
+            elif first.ending != second.ending:
                 interest = 20.0
             elif first.ending == "arrived":
                 cheaper, dearer = sorted((max(first.cost, 1), max(second.cost, 1)))
@@ -131,5 +137,10 @@ class SweepStudy(Study):
     def _in_order(self) -> list[Setting]:
         return [self._settings[value] for value in sorted(self._settings)]
 
+    def _largest(self) -> float | None:
+        arrived = [each.value for each in self._settings.values() if each.ending == "arrived"]
+        return max(arrived) if arrived and max(arrived) < max(self._settings) else None
+
     def findings(self) -> Sweep:
-        return Sweep(self._option, [option.name for option in self._offered], self._in_order(), self._most_steps)
+        offered = [option.name for option in self._offered]
+        return Sweep(self._option, offered, self._in_order(), self._largest(), self._most_steps)

@@ -12,7 +12,7 @@ from thalweg.core.objective import Objective
 from thalweg.core.text import Text
 from thalweg.experiments.arrival import arrival_row
 from thalweg.protocol.slices import SLICE_SECONDS, Sliced
-from thalweg.runs.cost import advance_within, in_gradients
+from thalweg.runs.cost import advance_within, in_gradients, prices
 from thalweg.runs.driver import Driver
 
 # In `Work`. One run may not use up the time of the whole experiment.
@@ -26,7 +26,10 @@ _NOTE = Struct("<B5d")
 
 
 class Outcome(NamedTuple):
-    """How a run ended, what it had spent by then, and its first and last coordinate there."""
+    """How a run ended, what it had spent by then, and its first and last coordinate there.
+
+    `gradients` counts a Hessian as n of them, and `cost` also counts the values of f.
+    """
 
     ending: Ending
     steps: float
@@ -85,5 +88,6 @@ def to_arrival(f: Objective, driver: Driver) -> Sliced[Outcome]:
 
 def _outcome(driver: Driver, ending: Ending, row: int) -> Outcome:
     cost, point = driver.rows(row).cost, driver.points[row]
-    whole = in_gradients(cost, len(driver.recent[-1]))
-    return Outcome(ending, row, float(cost.gradients[0]), float(whole[0]), float(point[0]), float(point[-1]))
+    size = len(driver.recent[-1])
+    gradients = cost.gradients[0] + prices(size).hessians * cost.hessians[0]
+    return Outcome(ending, row, float(gradients), float(in_gradients(cost, size)[0]), float(point[0]), float(point[-1]))

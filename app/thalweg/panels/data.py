@@ -15,6 +15,7 @@ from thalweg.core.errors import InputError
 from thalweg.core.objective import Batch
 from thalweg.core.text import Text
 from thalweg.core.vector import Matrix, Vector
+from thalweg.geometry.breaks import broken_curve
 from thalweg.geometry.shapes import FiniteRows
 from thalweg.panels.paths import advanced
 from thalweg.problems.fit import FitProblem
@@ -61,12 +62,11 @@ class Scatter:
         return np.column_stack([across, self.f.observed[rows]])
 
     def curve(self, p: Vector, window: Window) -> Matrix:
+        def height(x: Vector) -> Vector:
+            return np.broadcast_to(self.f.predict(p, dict.fromkeys(self.f.inputs, x)), len(x))
+
         x = np.linspace(window[0], window[1], CURVE_POINTS)
-        y = np.broadcast_to(self.f.predict(p, dict.fromkeys(self.f.inputs, x)), len(x)).copy()
-        # A leap from above the window to below it, against the slope before it, is a pole and no line.
-        side, rises = (y > window[3]).astype(int) - (y < window[2]), np.diff(y, prepend=y[0])
-        y[1:][(side[1:] * side[:-1] < 0) & (rises[1:] * rises[:-1] < 0)] = np.nan
-        return np.column_stack([x, y])
+        return broken_curve(height, x, height(x), self.f.work.point / self.f.row_count)
 
     def window(self, start: Vector) -> Window:
         """Room for the points, and for the starting curve where that is near them."""

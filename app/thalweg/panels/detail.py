@@ -92,7 +92,7 @@ class DetailRequest(Request):
         if "slice" in view.panels:
             detail = replace(detail, slice=(yield from slice_chart(current)))
         if "product" in view.panels:
-            detail = replace(detail, product=(yield from product_view(current)))
+            detail = replace(detail, product=(yield from self._product(run, current)))
         if "stretched" in view.panels:
             corners = yield from self._corners(run, current)
             detail = replace(detail, stretched=(yield from stretched(current, corners, view.morph)))
@@ -102,6 +102,16 @@ class DetailRequest(Request):
         scene = self.scene
         driver = yield from advanced(scene, run, row + 1)
         return CurrentStep.of(scene.objective, plane_of(scene, self.cut), self.window, driver, row, scene.view.inner)
+
+    def _product(self, run: int, current: CurrentStep) -> Generator[tuple[()], None, ProductView | None]:
+        """No step leaves a run's last row, so there the product is that of the step before."""
+        ended = current.following is None and current.row > 0
+        step = (yield from self._current_step(run, current.row - 1)) if ended else current
+        product = yield from product_view(step, self.scene.methods[run])
+        if product and ended:
+            advice = Text("The run has ended, so this is its last step. {advice}", advice=product.advice)
+            return replace(product, advice=advice)
+        return product
 
     def _corners(self, run: int, current: CurrentStep) -> Generator[tuple[()], None, list[tuple[int, list[Vector]]]]:
         """This run's turn, and those that other runs make at the same point after the same first step."""

@@ -12,6 +12,7 @@ from pydantic import Field
 
 from thalweg.core.objective import Objective
 from thalweg.core.vector import Array, Matrix, Vector
+from thalweg.geometry.breaks import beside_breaks, broken_curve, off_breaks
 from thalweg.geometry.map_plane import Cut, plane_of
 from thalweg.geometry.shapes import Finite, FiniteRows
 from thalweg.protocol.request import Job, Request, RunnableScene
@@ -85,6 +86,12 @@ def heights(f: Objective, plane: Plane, places: Array) -> Generator[tuple[()], N
     return np.concatenate(parts)
 
 
+def curve_of(f: Objective, plane: Plane, along: Vector) -> Generator[tuple[()], None, Matrix]:
+    """f along the plane's first axis, at evenly spaced places, and broken at its poles and jumps."""
+    values = yield from heights(f, plane, np.outer(along, [1, 0]))
+    return broken_curve(lambda x: f.values(plane.lift(np.outer(x, [1, 0]))), along, values, f.work.point)
+
+
 def first_grid(
     f: Objective, plane: Plane, corners: Matrix, columns: int, rows: int
 ) -> Generator[tuple[()], None, Array]:
@@ -105,23 +112,28 @@ def quantile_levels(values: Array) -> Vector:
     return np.unique(sample[(shares * len(sample)).astype(int)])
 
 
-def picture(values: Array, corners: Matrix, levels: Vector | None = None) -> Landscape:
+def contours_of(f: Objective, plane: Plane, corners: Matrix, values: Array, levels: Vector) -> Matrix:
+    """In fractional columns and rows of a grid of f, with a row of NaN after each line. None runs along a cut."""
+    tracer = contour_generator(z=np.ma.masked_invalid(values), line_type=LineType.ChunkCombinedNan)
+    traced = [tracer.lines(level)[0][0] for level in levels]
+    parts = [part for line in traced if line is not None for part in (line, [[np.nan] * 2])]
+    return off_breaks(np.concatenate(parts), beside_breaks(f, plane, corners, values)) if parts else np.empty((0, 2))
+
+
+def picture(f: Objective, plane: Plane, corners: Matrix, values: Array, levels: Vector | None = None) -> Landscape:
     rows, columns = values.shape
     values = np.clip(values, -1e300, 1e300)
     blank = np.isnan(values)
     levels = quantile_levels(values) if levels is None else levels
     shade = np.full(values.shape, 128.0)
-    lines, thinned = np.empty((0, 2)), False
+    lines: Matrix = np.empty((0, 2))
+    thinned = False
     if len(levels) and not blank.all():
         stops = [min(float(np.nanmin(values)), levels[0]), *levels]
         shade = np.interp(values, stops, np.linspace(1, 255, len(stops)))
         drawn = _drawable(values, levels)
         levels, thinned = drawn, len(drawn) < len(levels)
-        tracer = contour_generator(z=np.ma.array(values, mask=blank), line_type=LineType.ChunkCombinedNan)
-        traced = [tracer.lines(level)[0][0] for level in levels]
-        lines = np.concatenate(
-            [lines, *(part for line in traced if line is not None for part in (line, [[np.nan] * 2]))]
-        )
+        lines = contours_of(f, plane, corners, values, levels)
     shares = np.nan_to_num(np.rint(lines * ((BREAK - 1) / np.array([columns - 1, rows - 1]))), nan=BREAK)
     shades = np.where(blank, 0, shade).astype(np.uint8)
     contours = _packed(shares.astype("<u2").tobytes())
@@ -153,13 +165,11 @@ class LandscapeRequest(Request):
     def answer(self) -> Job:
         f, plane = self.scene.objective, plane_of(self.scene, self.cut)
         if len(plane.origin) == 1:
-            places = np.linspace(self.window[0], self.window[1], 4 * self.columns)[:, None] * [1, 0]
-            places[:, 1] = yield from heights(f, plane, places)
-            yield [Curve(places)]
+            yield [Curve((yield from curve_of(f, plane, np.linspace(*self.window[:2], 4 * self.columns))))]
             return
         corners = corners_of(self.window)
         values = yield from first_grid(f, plane, corners, self.columns, self.rows)
-        yield [picture(values, corners)]
+        yield [picture(f.sketch(), plane, corners, values)]
         rows, columns = values.shape
         if f.sketch() is not f:
             # A sketch is only a likeness, so f itself follows, on a coarse grid.
@@ -167,4 +177,4 @@ class LandscapeRequest(Request):
         while 2 * rows <= self.rows and 4 * rows * columns * f.work.point < LAST_PICTURE_WORK:
             rows, columns = 2 * rows, 2 * columns
             values = (yield from heights(f, plane, nodes(corners, columns, rows))).reshape(rows, columns)
-            yield [picture(values, corners)]
+            yield [picture(f, plane, corners, values)]

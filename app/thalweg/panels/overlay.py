@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from contourpy import LineType, contour_generator
 
 from thalweg.core.marks import Arrow, Ball, Dot, Mark, Polygon, Probe, Product, Quadratic, Trail
 from thalweg.core.objective import Batch
@@ -12,7 +11,8 @@ from thalweg.core.vector import Array, Vector, dot, norm
 from thalweg.geometry.conics import Conic
 from thalweg.geometry.current_step import CurrentStep
 from thalweg.geometry.shapes import Shape, Tone, shape
-from thalweg.panels.landscape import corners_of, nodes, quantile_levels
+from thalweg.panels.landscape import contours_of, corners_of, curve_of, nodes, quantile_levels
+from thalweg.protocol.slices import finished
 
 TURN = np.linspace(0, 2 * np.pi, 97)
 CIRCLE = np.column_stack([np.cos(TURN), np.sin(TURN)])
@@ -64,18 +64,22 @@ def _on_graph(current: CurrentStep, points: Sequence[Vector]) -> Array:
 
 
 def _batch_contours(current: CurrentStep, batch: Batch) -> Iterator[Shape]:
-    left, right, bottom, top = current.window
+    f, plane, corners = batch.cost, current.plane, corners_of(current.window)
     if len(current.p) == 1:
-        along = np.linspace(left, right, 200)[:, None]
-        yield shape("line", "memory", np.column_stack([along, batch.cost.values(along)]), Text("this batch"))
+        curve = finished(curve_of(f, plane, np.linspace(*current.window[:2], 200)))
+        yield shape("line", "memory", curve, Text("this batch"))
         return
     size = 64 if len(batch.rows) <= 256 else 24
-    values = batch.cost.values(current.plane.lift(nodes(corners_of(current.window), size, size))).reshape(size, size)
-    x, y = np.linspace(left, right, size), np.linspace(bottom, top, size)
-    tracer = contour_generator(x, y, np.ma.masked_invalid(values), line_type=LineType.ChunkCombinedNan)
-    for index, level in enumerate([batch.cost.value(current.p), *quantile_levels(values)[2::3]]):
-        if np.isfinite(level) and (line := tracer.lines(level)[0][0]) is not None:
-            yield shape("contour", "memory", line) if index else shape("line", "memory", line, Text("this batch"))
+    values = f.values(plane.lift(nodes(corners, size, size))).reshape(size, size)
+
+    def traced(levels: Vector) -> Array:
+        lines = contours_of(f, plane, corners, values, levels[np.isfinite(levels)])
+        return np.asarray(corners[0] + lines / (size - 1) @ (corners[1:] - corners[0]))
+
+    if len(line := traced(np.array([f.value(current.p)]))):
+        yield shape("line", "memory", line, Text("this batch"))
+    if len(lines := traced(quantile_levels(values)[2::3])):
+        yield shape("contour", "memory", lines)
 
 
 def model_shapes(current: CurrentStep, levels: Sequence[float]) -> list[Shape]:

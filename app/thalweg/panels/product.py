@@ -12,7 +12,8 @@ from thalweg.core.text import Text
 from thalweg.core.vector import Vector, norm
 from thalweg.geometry.current_step import CurrentStep
 from thalweg.geometry.shapes import Chart, shape
-from thalweg.methods.hessian_free import default_epsilon, hessian_product
+from thalweg.methods.base.method import Method
+from thalweg.methods.hessian_free import HessianFree, default_epsilon, hessian_product
 from thalweg.protocol.slices import SLICE_SECONDS
 
 # Errors are drawn no lower than this, since an exact answer has no place on a log axis.
@@ -22,13 +23,14 @@ APART = 1.7
 
 @dataclass(frozen=True)
 class ProductView:
-    """`errors` is in powers of ten on both axes. `used` is whether the run's method takes such products."""
+    """`errors` is in powers of ten on both axes. `used` is whether the run's method has such an ε to set."""
 
     vectors: Chart
     errors: Chart
     epsilon: float
     error: float
     used: bool
+    advice: str
 
 
 def _product_of(current: CurrentStep) -> Product | None:
@@ -39,15 +41,22 @@ def _product_of(current: CurrentStep) -> Product | None:
     return found
 
 
-def product_view(current: CurrentStep) -> Generator[tuple[()], None, ProductView | None]:
-    mark = _product_of(current)
+def _hessian_free_in(method: Method) -> HessianFree | None:
+    inner = (_hessian_free_in(value) for _, value in method if isinstance(value, Method))
+    return method if isinstance(method, HessianFree) else next(filter(None, inner), None)
+
+
+def product_view(current: CurrentStep, method: Method) -> Generator[tuple[()], None, ProductView | None]:
+    """A step that takes no product, such as a hybrid's first, shows what the method's own ε would give."""
+    mark, own = _product_of(current), _hessian_free_in(method)
     f, p, g = current.f, current.p, current.g
     d = mark.direction if mark else -g
     exact = current.multiply(d)
     if not (0 < norm(d) < 1e100 and 0 < norm(exact) < 1e200):
         return None
-    scheme: Scheme = "central" if mark and mark.scheme == "central" else "forward"
-    epsilon = (mark and mark.epsilon) or default_epsilon(f, scheme, p, d)
+    asked, given = (mark.scheme, mark.epsilon) if mark else (own.product, own.epsilon) if own else ("exact", None)
+    scheme: Scheme = "central" if asked == "central" else "forward"
+    epsilon = given or default_epsilon(f, scheme, p, d)
 
     def error(scheme: Scheme, epsilon: float) -> float:
         return norm(hessian_product(f, p, g, scheme, epsilon, d) - exact) / norm(exact)
@@ -70,8 +79,14 @@ def product_view(current: CurrentStep) -> Generator[tuple[()], None, ProductView
         shapes.append(shape("line", "step" if each == scheme else "aside", curve, name))
     shapes.append(shape("target", "step", place(scheme, math.log10(epsilon))))
     errors = Chart(shapes, (last - 19, last, math.log10(SMALLEST_ERROR) - 0.5, 2))
-    used = mark is not None and mark.scheme != "exact"
-    return ProductView(_vectors(current, scheme, epsilon, d), errors, epsilon, error(scheme, epsilon), used)
+    if own and asked == "exact":
+        advice = Text("This run takes exact products, and so needs no ε.")
+    elif asked != "exact" and (mark or current.following is None):
+        advice = Text("Rounding spoils a smaller ε, curvature a larger.")
+    else:
+        advice = Text("This step takes no such product; Hessian-free would.")
+    vectors = _vectors(current, scheme, epsilon, d)
+    return ProductView(vectors, errors, epsilon, error(scheme, epsilon), asked != "exact", advice)
 
 
 def _vectors(current: CurrentStep, scheme: Scheme, epsilon: float, d: Vector) -> Chart:

@@ -10,7 +10,7 @@ from thalweg.core.vector import dot, norm
 from thalweg.geometry.current_step import CurrentStep
 from thalweg.geometry.map_plane import UNNAMED
 from thalweg.geometry.shapes import Chart, shape
-from thalweg.panels.landscape import heights
+from thalweg.panels.landscape import curve_of
 from thalweg.scene.plane import Plane
 
 SAMPLES = 160
@@ -38,11 +38,11 @@ def slice_chart(current: CurrentStep) -> Generator[tuple[()], None, Chart | None
     farthest = max((t / chosen for t, _ in whole.trials), default=1.0)
     ends = sorted(chosen * min(max(2.2, 1.1 * farthest), 9.0) * np.array([-0.08, 1.0]))
     t = np.linspace(ends[0], ends[1], SAMPLES)
-    values = yield from heights(f, Plane(origin, np.array([d, 0 * d]), UNNAMED), t[:, None] * [1, 0])
+    curve = yield from curve_of(f, Plane(origin, np.array([d, 0 * d]), UNNAMED), t)
     first, last = f.value(origin), f.value(origin + chosen * d)
     if not np.isfinite(first):
         return None
-    shapes = [shape("line", "truth", np.column_stack([t, values]), "f")]
+    shapes = [shape("line", "truth", curve, "f")]
     # The model stays frozen at p, also for a leg that starts elsewhere.
     offset, Hd = origin - current.p, current.multiply(d)
     base = current.value + dot(offset, current.g + current.multiply(offset) / 2)
@@ -59,7 +59,8 @@ def slice_chart(current: CurrentStep) -> Generator[tuple[()], None, Chart | None
     ]
     if line.chosen is not None:
         shapes.append(shape("target", "step", [chosen, last], Text("step")))
-    lowest = float(np.nanmin([first, last, *values[t * chosen >= 0]]))
+    # Without the points that were added beside a pole, which would flatten all else.
+    lowest = float(np.nanmin([first, last, *curve[np.isin(curve[:, 0], t[t * chosen >= 0]), 1]]))
     highest = float(np.nanmax([first, last]))
     depth = highest - lowest or abs(highest) or 1.0
     if not 0 < depth < 1e300:

@@ -126,7 +126,7 @@ def _landscape(current: CurrentStep, affine: Vector, levels: Vector | None) -> G
     square = LANDSCAPE_REACH * np.array([[-1, -1], [1, -1], [-1, 1]])
     corners = np.linalg.solve(affine[:4].reshape(2, 2), (square - affine[4:]).T).T
     values = yield from first_grid(current.f, current.plane, corners, GRID, GRID)
-    return picture(values, corners, levels)
+    return picture(current.f.sketch(), current.plane, corners, values, levels)
 
 
 def _measure(current: CurrentStep, matrices: Array, run: int, points: list[Vector]) -> PathTurn | None:

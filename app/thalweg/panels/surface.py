@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 
 from thalweg.core.vector import norm
+from thalweg.geometry.breaks import beside_breaks
 from thalweg.geometry.current_step import CurrentStep
 from thalweg.geometry.map_plane import Cut, plane_of
 from thalweg.geometry.shapes import Finite
@@ -39,6 +40,7 @@ class SurfaceRequest(Request):
     def answer(self) -> Job:
         f, plane = self.scene.objective, plane_of(self.scene, self.cut)
         values = yield from first_grid(f, plane, corners_of(self.window), GRID, GRID)
+        values[beside_breaks(f.sketch(), plane, corners_of(self.window), values)] = np.nan
         known = values[np.abs(values) < 1e300]
         floor, ceiling = np.quantile(known, [0, 0.6]) if known.size else (0.0, 1.0)
         # Poles would flatten all else, and a start high on a wall must still be in the picture.

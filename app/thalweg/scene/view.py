@@ -2,7 +2,7 @@
 
 from typing import Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from thalweg.core.errors import InputError
 from thalweg.core.model import Model
@@ -44,6 +44,11 @@ class View(Model):
         description="With over two coordinates: the two on the map, or `path` for the best fit.",
     )
     morph: float = Field(1, ge=0, le=1, description="How far the stretched view has gone, from 0 to 1.")
+    camera: tuple[float, ...] | None = Field(
+        None,
+        fail_fast=True,
+        description="The surface's angle: degrees around and above it, and optionally its magnification.",
+    )
     measure: Literal["gap", "value", "gradient", "distance"] = Field(
         "gap", description="What the convergence panel plots: f − f*, f, ‖g‖ or the distance to the minimum."
     )
@@ -71,6 +76,19 @@ class View(Model):
         if self.window is not None:
             check_window(self.window)
         return self
+
+    @field_validator("camera")
+    @classmethod
+    def _check_camera(cls, camera: tuple[float, ...] | None) -> tuple[float, ...] | None:
+        match camera:
+            case None:
+                return None
+            case (_, above, *zoom) if abs(above) <= 90 and len(zoom) <= 1 and all(0.1 <= each <= 10 for each in zoom):
+                return camera
+        message = Text(
+            "A camera is degrees around, degrees above from −90 to 90, and optionally a zoom from 0.1 to 10."
+        )
+        raise InputError(message, "camera")
 
 
 def check_window(window: Window) -> Window:

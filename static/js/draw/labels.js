@@ -16,6 +16,8 @@ const habits = new WeakMap();
 export class Labeller {
   /** @type {Label[]} */
   #labels = [];
+  /** @type {Box[]} */
+  #covers = [];
 
   /** @param {Box} box */
   constructor(box) {
@@ -39,8 +41,9 @@ export class Labeller {
     }
   }
 
-  /** @param {Box} area */
+  /** An `opaque` area lies over the picture's top edge, and labels go below it. @param {Box & {opaque?: boolean}} area */
   reserve(area) {
+    if (area.opaque) this.#covers.push(area);
     this.#cells(area, (cell) => (this.ink[cell] = LABEL_INK));
   }
 
@@ -70,7 +73,9 @@ export class Labeller {
         const reach = label.gap + Math.abs(dx) * halfWidth + Math.abs(dy) * halfHeight;
         const [wantX, wantY] = [x + dx * reach, y + dy * reach];
         const atX = Math.max(this.box.left + halfWidth + 2, Math.min(wantX, this.box.right - halfWidth - 2));
-        const atY = Math.max(this.box.top + halfHeight + 2, Math.min(wantY, this.box.bottom - halfHeight - 2));
+        const over = this.#covers.filter(({ left, right }) => atX + halfWidth > left && atX - halfWidth < right);
+        const ceiling = Math.max(this.box.top, ...over.map((cover) => cover.bottom));
+        const atY = Math.max(ceiling + halfHeight + 2, Math.min(wantY, this.box.bottom - halfHeight - 2));
         const area = { left: atX - halfWidth, right: atX + halfWidth, top: atY - halfHeight, bottom: atY + halfHeight };
         let cost = 0.6 * index + Math.hypot(atX - wantX, atY - wantY) / 6 - (before?.get(label.text) === index ? 4 : 0);
         this.#cells(area, (cell) => (cost += this.ink[cell]));

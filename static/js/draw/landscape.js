@@ -47,8 +47,7 @@ export function spanning([[x, y], [rowX, rowY], [columnX, columnY]]) {
 
 /** @param {CanvasRenderingContext2D} pen @param {Landscape} landscape @param {Affine} map @param {Box} box */
 export function paintLandscape(pen, landscape, map, box) {
-  let layers = decoded.get(landscape);
-  if (layers?.colours !== palette()) decoded.set(landscape, (layers = decode(landscape)));
+  const layers = layersOf(landscape);
   const { contour, scale } = palette();
   const square = compose(map, spanning(landscape.corners));
   pen.save();
@@ -67,9 +66,16 @@ export function paintLandscape(pen, landscape, map, box) {
   pen.restore();
 }
 
-/** Whether f lacks a value somewhere in a landscape that has been painted. @param {Landscape} landscape */
+/** @param {Landscape} landscape */
+function layersOf(landscape) {
+  let layers = decoded.get(landscape);
+  if (layers?.colours !== palette()) decoded.set(landscape, (layers = decode(landscape)));
+  return layers;
+}
+
+/** Whether f lacks a value somewhere in a landscape. @param {Landscape} landscape */
 export function hasBlanks(landscape) {
-  return Boolean(decoded.get(landscape)?.hasBlanks);
+  return layersOf(landscape).hasBlanks;
 }
 
 /** @param {Box} box */

@@ -40,7 +40,7 @@ export function regionKey() {
   function refresh(basins, regions) {
     const marked = (/** @type {Region} */ region) => basins?.ends[region.members[0]].place;
     // Shares change with every report, and a button must not be replaced under the pointer.
-    if (entriesChanged(regions.map((region) => region.key).join(), palette())) {
+    if (entriesChanged(regions.map(({ key, hue }) => [key, hue]).join(), palette())) {
       buttons = regions.map(entry);
       regions.forEach((region, i) => {
         if (marked(region)) buttons[i].firstChild?.after(symbol({ ...ENDINGS[region.ending], colour: "currentColor" }));

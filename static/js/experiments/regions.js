@@ -1,6 +1,7 @@
 // The basins as regions that a person can tell apart, and as an image.
 
-import { unpack } from "../draw/landscape.js";
+import { apply } from "../draw/geometry.js";
+import { spanning, unpack } from "../draw/landscape.js";
 import { channels, palette } from "../draw/palette.js";
 import { t } from "../text.js";
 import { ENDINGS, EVERY_ENDING } from "./endings.js";
@@ -10,10 +11,9 @@ import { ENDINGS, EVERY_ENDING } from "./endings.js";
 /** Where its ink lies, pixel by pixel. @typedef {(x: number, y: number) => boolean} Texture */
 /**
  * One entry of the legend. `members` are indices into the ends.
- * @typedef {{key: string, name: string, letter: string, ending: Ending, share: number, members: number[]}} Region
+ * @typedef {{key: string, name: string, letter: string, ending: Ending, hue: number, share: number, members: number[]}} Region
  */
 
-const LETTERS = "ABCDEF";
 const [WHITE, NIGHT] = [
   [255, 255, 255],
   [10, 14, 30],
@@ -33,16 +33,37 @@ const TEXTURES = {
 /** @param {number[]} from @param {number[]} to @param {number} share */
 const mix = (from, to, share) => from.map((start, i) => start + share * (to[i] - start));
 
-/** A few minima get a letter each. Everything else is listed by kind. @param {Basins} basins @returns {Region[]} */
-export function regionsOf({ ends }) {
+/** Each end's share of the starts that are in view. A replay holds more. @param {Basins} basins @param {number[]} window */
+export function sharesOf({ end, ends, corners, columns, rows }, [left, right, bottom, top]) {
+  const [numbers, counts, square] = [unpack(end), new Array(ends.length + 1).fill(0), spanning(corners)];
+  const within = (/** @type {number} */ count, /** @type {0 | 1} */ axis, /** @type {number[]} */ [low, high]) =>
+    [...Array(count).keys()].filter((index) => {
+      const place = apply(square, index / (count - 1), index / (count - 1))[axis];
+      return count === 1 || Math.abs(place - (low + high) / 2) <= 0.5001 * (high - low);
+    });
+  const across = within(columns, 0, [left, right]);
+  for (const row of within(rows, 1, [bottom, top]))
+    for (const column of across) counts[numbers[row * columns + column]]++;
+  const total = counts.reduce((sum, count) => sum + count, -counts[0]);
+  return counts.slice(1).map((count) => count / (total || 1));
+}
+
+/** Minima that have a letter are listed one by one, and all else by kind. @param {Basins} basins @param {number[]} shares @returns {Region[]} */
+export function regionsOf({ ends }, shares) {
   return EVERY_ENDING.flatMap((ending) => {
-    const all = [...ends.keys()].filter((index) => ends[index].ending === ending);
-    const region = (/** @type {number[]} */ members, /** @type {string} */ name, letter = "") => {
-      const share = members.reduce((sum, index) => sum + ends[index].share, 0);
-      return { key: ending + letter, name, letter, ending, share, members };
+    const seen = [...ends.keys()].filter((index) => ends[index].ending === ending && shares[index] > 0);
+    const region = (/** @type {number[]} */ members, /** @type {string} */ name) => {
+      const share = members.reduce((sum, index) => sum + shares[index], 0);
+      const { letter, hue } = ends[members.toSorted((a, b) => ends[a].hue - ends[b].hue)[0]];
+      return { key: ending + letter, name, letter, ending, hue, share, members };
     };
-    if (ending === "minimum" && all.length > 1 && all.length <= LETTERS.length)
-      return all.map((index, i) => region([index], t("minimum {letter}", { letter: LETTERS[i] }), LETTERS[i]));
+    const lettered = seen
+      .filter((index) => ends[index].letter)
+      .sort((a, b) => ends[a].hue - ends[b].hue)
+      .map((index) => region([index], t("minimum {letter}", { letter: ends[index].letter })));
+    const all = seen.filter((index) => !ends[index].letter);
+    if (all.length === 0) return lettered;
+    if (lettered.length) return [...lettered, region(all, t("other minima"))];
     const count = all.every((index) => ends[index].place) ? all.length : `${all.length}+`;
     /** @type {Partial<Record<Ending, string>>} */
     const several = {
@@ -51,12 +72,12 @@ export function regionsOf({ ends }) {
       saddle: t("{count} saddles", { count }),
       maximum: t("{count} maxima", { count }),
     };
-    return all.length ? [region(all, (all.length > 1 && several[ending]) || ENDINGS[ending].name())] : [];
+    return [region(all, (all.length > 1 && several[ending]) || ENDINGS[ending].name())];
   });
 }
 
 /** Minima are vivid and saddles nearly grey, so that success stands out. @param {Ending} ending @param {number} nth of its kind */
-function hue(ending, nth) {
+function colourOf(ending, nth) {
   const { runs, muted, model } = palette();
   const own = channels(runs[nth % runs.length]);
   if (ending === "minimum") return own;
@@ -76,7 +97,7 @@ function brush(ending, nth, faint) {
       texture(x, y) ? line : blank;
   }
   // The dark theme's colours are pale already, to be read as text.
-  const own = mix(hue(ending, nth), NIGHT, channels(palette().paper)[0] < 128 ? 0.25 : 0);
+  const own = mix(colourOf(ending, nth), NIGHT, channels(palette().paper)[0] < 128 ? 0.25 : 0);
   const shades = Array.from({ length: 64 }, (_, level) => {
     const side = level / 31.5 - 1;
     return word(side < 0 ? mix(own, WHITE, -side * PALEST) : mix(own, NIGHT, side * DARKEST));
@@ -95,8 +116,8 @@ function canvasOf(width, height, colourAt) {
 }
 
 /** A patch of a region for the legend. @param {Region} region */
-export function patchOf({ ending, letter }) {
-  const paint = brush(ending, Math.max(0, LETTERS.indexOf(letter)), false);
+export function patchOf({ ending, hue }) {
+  const paint = brush(ending, hue, false);
   return canvasOf(10, 10, (x, y) => paint(110, x, 9 - y));
 }
 
@@ -111,10 +132,9 @@ export function nodeAt({ columns, rows }, along, up) {
  */
 export function imageOf(basins, width, height, alone) {
   const [end, shade] = [unpack(basins.end), unpack(basins.shade)];
-  const brushes = basins.ends.map(({ ending }, index, ends) => {
-    const nth = ends.slice(0, index).filter((other) => other.ending === ending).length;
-    return brush(ending, nth, Boolean(alone && !alone.members.includes(index)));
-  });
+  const brushes = basins.ends.map(({ ending, hue }, index) =>
+    brush(ending, hue, Boolean(alone && !alone.members.includes(index))),
+  );
   return canvasOf(width, height, (x, y) => {
     const [along, up] = [x / (width - 1), y / (height - 1)];
     const number = end[nodeAt(basins, along, up)];

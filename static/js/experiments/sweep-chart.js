@@ -53,5 +53,19 @@ export function sweepChart(found, colour, colours) {
     figures.push({ xy: marks, ...style, size: 3.6, hover: (index) => describe(found, failed[index]) });
     entries.push({ text: name(), ...style });
   }
-  return { window, entries, figures: [...figures, { xy, colour, width: 2 }, curve] };
+  /** @type {Figure[]} */
+  const edgeFigures = [];
+  if (found.largest !== null) {
+    const edge = placeOf(found, found.largest);
+    const text = t("largest {option} that converges: {value}", {
+      option: optionName(option.name),
+      value: show(found.largest),
+    });
+    const style = { colour: colours.model, marker: /** @type {const} */ ("diamond") };
+    const height = xy[2 * settings.findIndex((each) => each.value === found.largest) + 1];
+    edgeFigures.push({ xy: [edge, bottom, edge, top], colour: style.colour, width: 1.6 });
+    edgeFigures.push({ xy: [edge, height], ...style, size: 4.5, halo: true, label: show(found.largest) });
+    entries.push({ text, ...style });
+  }
+  return { window, entries, figures: [...figures, { xy, colour, width: 2 }, curve, ...edgeFigures] };
 }

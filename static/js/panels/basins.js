@@ -10,7 +10,7 @@ import { Sheet } from "../draw/sheet.js";
 import { ENDINGS } from "../experiments/endings.js";
 import { Experiment, sceneOf } from "../experiments/experiment.js";
 import { regionKey } from "../experiments/region-key.js";
-import { imageOf, nodeAt, regionsOf } from "../experiments/regions.js";
+import { imageOf, nodeAt, regionsOf, sharesOf } from "../experiments/regions.js";
 import { changeDetector, memo } from "../memo.js";
 import { methodEntry } from "../state/runs.js";
 import { focus, look, state, markBusy } from "../state/store.js";
@@ -22,7 +22,6 @@ import { moveStart, startHandle } from "./start-handle.js";
 
 /** @import { Basins } from "../protocol" */
 /** @import { Figure } from "../draw/painter.js" */
-/** @import { Region } from "../experiments/regions.js" */
 /** @import { PanelKind } from "./panel.js" */
 
 const HALVINGS = 5;
@@ -30,10 +29,10 @@ const HALVINGS = 5;
 const [FINEST, MOST_CELLS] = [1.7, 12];
 const MOST_MARKED = 40;
 
-/** The ends that have a place. Where there are many, only those with the largest basins. @param {Basins} basins @param {Region[]} regions @returns {Figure[]} */
-function endFigures({ ends }, regions) {
-  return regions
-    .flatMap(({ members, letter }) => members.map((index) => ({ ...ends[index], letter })))
+/** The ends that have a place. Where there are many, only those with the largest basins. @param {Basins} basins @param {number[]} shares @returns {Figure[]} */
+function endFigures({ ends }, shares) {
+  return ends
+    .map((end, index) => ({ ...end, share: shares[index] }))
     .sort((a, b) => b.share - a.share)
     .slice(0, MOST_MARKED)
     .flatMap(({ place, ending, letter }) => {
@@ -66,7 +65,9 @@ export const basins = {
     const experiment = new Experiment("basins", signal);
     const [sheet, key, handle] = [new Sheet(), regionKey(), startHandle(plot)];
     const caption = h("p", { class: "experiment-caption" });
-    const regionsIn = memo((/** @type {Basins | null} */ found) => (found ? regionsOf(found) : []));
+    const [sharesIn, regionsFrom] = [memo(sharesOf), memo(regionsOf)];
+    const regionsIn = (/** @type {Basins | null} */ found) =>
+      found ? regionsFrom(found, sharesIn(found, plot.window)) : [];
     const endsIn = memo((/** @type {Basins} */ found) => unpack(found.end));
     const curveIn = memo((/** @type {Basins} */ found) => flat(found.curve));
     const [imageChanged, sheetChanged] = [changeDetector(), changeDetector()];
@@ -119,7 +120,7 @@ export const basins = {
       const cell = Math.max(FINEST * 2 ** HALVINGS, Math.max(...sides) / MOST_CELLS);
       const [across, up] = (cells = sides.map((side) => Math.max(1, Math.round(side / cell))));
       const question = { scene: sceneOf(method), window: plot.window, across, up, halvings: HALVINGS };
-      experiment.want([problem, method, stop, seed, plot.window.join()], question);
+      experiment.want([problem, method, stop, seed, plot.window.join(), String(state.scene.view.window)], question);
     }
 
     function paintBasins() {
@@ -145,10 +146,12 @@ export const basins = {
       const regions = regionsIn(findings);
       const alone = key.refresh(findings, regions);
       const [width, height] = cells.map((count) => count * 2 ** HALVINGS + 1);
-      if (imageChanged(findings, alone, palette())) image = findings && imageOf(findings, width, height, alone);
+      if (imageChanged(findings, alone?.key, palette())) image = findings && imageOf(findings, width, height, alone);
       paintBasins();
       const curve = findings ? [{ xy: curveIn(findings), colour: palette().ink, width: 1.3, halo: true }] : [];
-      const figures = findings ? [...curve, ...pathInInk(), ...endFigures(findings, regions)] : [];
+      const figures = findings
+        ? [...curve, ...pathInInk(), ...endFigures(findings, sharesIn(findings, plot.window))]
+        : [];
       const taken = handle.place();
       handle.element.hidden ||= Boolean(fault);
       plot.draw({ figures, taken }, fault);

@@ -13,6 +13,7 @@ import { refresh } from "../state/session.js";
 import { emit, look, state, markBusy } from "../state/store.js";
 import { t } from "../text.js";
 import { landmarks } from "./landmarks.js";
+import { followTyping } from "./map-follow.js";
 import { mapTools, tidy } from "./map-tools.js";
 import { currentDetail, detailColour } from "./panel.js";
 import { startHandle } from "./start-handle.js";
@@ -67,6 +68,7 @@ export const map = {
     const tools = mapTools(plot);
     const curveOf = memo((/** @type {Curve} */ curve) => flat(curve.points));
     const landscapeChanged = changeDetector();
+    followTyping(plot, signal);
     plot.element.append(handle.element, note);
     signal.addEventListener("abort", () => (state.mapView = null));
 
@@ -107,6 +109,14 @@ export const map = {
       if (state.mapView ? state.mapView.window !== plot.window : !request.pending) shareMapView();
     }
 
+    // Measured only when it may have moved, since measuring makes the browser lay the page out.
+    const areaOf = memo((/** @type {string} */ text, /** @type {number} */ _width, /** @type {unknown} */ _palette) => {
+      if (!text) return [];
+      const { offsetLeft: left, offsetTop: top, offsetWidth, offsetHeight } = note;
+      return [{ left, top, right: left + offsetWidth, bottom: top + offsetHeight, opaque: true }];
+    });
+    const noteArea = () => areaOf(note.textContent ?? "", plot.width, palette());
+
     function draw() {
       frame();
       const { layers } = state.scene.view;
@@ -129,11 +139,12 @@ export const map = {
         ...shown("marks"),
         ...heads,
       ];
-      plot.draw({ figures, landscape: landscape?.type === "landscape" ? landscape : null, taken: handle.place() });
       const unequal = dimension > 1 && !mapWindow().equal && t("Axes not to scale");
-      const blank = landscape?.type === "landscape" && hasBlanks(landscape) && t("Hatched: f has no value");
-      const thinned = landscape?.type === "landscape" && landscape.thinned && t("Too fine to draw in full: zoom in");
+      const picture = landscape?.type === "landscape" ? landscape : null;
+      const blank = picture && hasBlanks(picture) && t("Hatched: f has no value");
+      const thinned = picture?.thinned && t("Too fine to draw in full: zoom in");
       setText(note, [state.setup.note, unequal, blank, thinned].filter(Boolean).join(". "));
+      plot.draw({ figures, landscape: picture, taken: [...handle.place(), ...noteArea()] });
       tools.refresh();
     }
 

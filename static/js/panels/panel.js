@@ -19,6 +19,7 @@ import { t } from "../text.js";
  * @property {() => string} title what it shows
  * @property {(signal: AbortSignal) => Panel} create the signal fires when the panel closes
  * @property {() => boolean} [applies] whether the strip offers it for this scene
+ * @property {boolean} [needsPlane] whether it gives its room to the others while there is only one variable
  */
 
 /** The current step's details, unless playback has left them behind. */

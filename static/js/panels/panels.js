@@ -66,7 +66,9 @@ function toggle(name, add) {
 }
 
 function arrange() {
-  const names = [...new Set(state.scene.view.panels)];
+  const asked = [...new Set(state.scene.view.panels)];
+  const useful = asked.filter((name) => !KINDS[name].needsPlane || state.setup.dimension > 1);
+  const names = useful.length ? useful : asked;
   const offered = /** @type {Name[]} */ (Object.keys(KINDS)).filter(
     (name) => names.includes(name) || (KINDS[name].applies?.() ?? true),
   );

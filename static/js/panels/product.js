@@ -33,7 +33,7 @@ export const product = {
     const reset = h("button", { type: "button", class: "quiet", onclick: () => setEpsilon(null) }, t("Default ε"));
     const control = h("div", { class: "morph" }, h("span", {}, "ε"), slider, reset);
 
-    let dragging = false;
+    let [dragging, used] = [false, false];
     const drag = (/** @type {PointerEvent} */ event) => {
       if (dragging) setEpsilon(Math.max(errors.window[0], Math.min(errors.locate(event)[0], errors.window[1])));
     };
@@ -59,16 +59,15 @@ export const product = {
       const cursor = { xy: [power, errors.window[2], power, errors.window[3]], colour, width: 1.2, dash: [3, 3] };
       errors.draw({ figures: [cursor, ...figuresOf(view?.errors.shapes ?? [], colour)] });
       errors.element.classList.toggle("draggable", Boolean(view?.used));
-      errors.element.hidden = !view && state.detail !== null;
-      slider.disabled = reset.disabled = !view?.used;
+      // An ε can send the run to where there is no product, and must then be able to come back.
+      used = view?.used ?? used;
+      errors.element.hidden = !view && state.detail !== null && !dragging;
+      slider.disabled = reset.disabled = !used;
       if (!view) return setText(caption, "");
       if (!slider.matches(":active"))
         Object.assign(slider, { min: errors.window[0], max: errors.window[1], value: power });
       const numbers = { epsilon: show(view.epsilon, 3), error: show(view.error, 2) };
-      const advice = view.used
-        ? t("Rounding spoils a smaller ε, curvature a larger.")
-        : t("This step takes no such product; Hessian-free would.");
-      setText(caption, `${t("At ε = {epsilon} the error is {error}.", numbers)} ${advice}`);
+      setText(caption, `${t("At ε = {epsilon} the error is {error}.", numbers)} ${view.advice}`);
     }
 
     return {

@@ -101,6 +101,7 @@ export const stretched = {
   tab: () => t("Stretched"),
   title: () => t("Stretched until the rings are circles"),
   applies: () => state.setup.dimension > 1,
+  needsPlane: true,
   create(signal) {
     const plot = new Plot(t("The map in coordinates that make the model's contours circles"), signal);
     const caption = h("p", { class: "remark" });

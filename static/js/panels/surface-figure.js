@@ -4,11 +4,9 @@ import { palette } from "../draw/palette.js";
 import { plain } from "../draw/plotly.js";
 import { state } from "../state/store.js";
 import { mapWindow } from "./map.js";
+import { plotlyCamera } from "./surface-camera.js";
 
 /** @import { Surface } from "../protocol" */
-
-// From well above and from the map's own side, so that the valley floor is in view and left is still left.
-const CAMERA = { eye: { x: 0.5, y: -1.4, z: 1.3 }, center: { x: 0, y: 0, z: -0.12 } };
 
 /** @param {Surface} surface @param {number} width @param {number} height */
 export function surfaceFigure({ window: [left, right, bottom, top], heights, floor, ceiling, levels }, width, height) {
@@ -63,7 +61,7 @@ export function surfaceFigure({ window: [left, right, bottom, top], heights, flo
     zaxis: axis("f", [floor - 0.04 * (ceiling - floor), ceiling]),
     aspectmode: "manual",
     aspectratio: { x: size * shape, y: size / shape, z: 0.65 * size },
-    camera: CAMERA,
+    camera: plotlyCamera(),
     dragmode: "turntable",
     hovermode: false,
   };
@@ -77,7 +75,6 @@ export function surfaceFigure({ window: [left, right, bottom, top], heights, flo
       scene,
       margin: { l: 0, r: 0, t: 0, b: 0 },
       paper_bgcolor: colours.paper,
-      uirevision: "kept",
     },
   };
 }

@@ -14,6 +14,7 @@ import { emit, state } from "../state/store.js";
 import { t } from "../text.js";
 import { mapWindow } from "./map.js";
 import { currentDetail } from "./panel.js";
+import { plotlyCamera, turnable } from "./surface-camera.js";
 import { surfaceFigure } from "./surface-figure.js";
 
 /** @import { Surface } from "../protocol" */
@@ -60,6 +61,7 @@ export const surface = {
   tab: () => t("Surface"),
   title: () => t("The surface and the model's bowl"),
   applies: () => state.setup.dimension > 1,
+  needsPlane: true,
   create(signal) {
     const graph = /** @type {Graph} */ (h("div", { class: "graph" }));
     const sheet = new Sheet();
@@ -67,7 +69,7 @@ export const surface = {
     const description = t("The function as a surface, with the paths on it. The arrow keys turn it.");
     const element = h(
       "div",
-      { class: "plot", tabindex: 0, role: "img", "aria-label": description, onkeydown: turn },
+      { class: "plot", tabindex: 0, role: "img", "aria-label": description },
       graph,
       sheet.element,
       message,
@@ -82,7 +84,7 @@ export const surface = {
     const observer = new ResizeObserver(([{ contentRect }]) =>
       take({ width: contentRect.width, height: contentRect.height }),
     );
-    const changed = changeDetector();
+    const [changed, turned] = [changeDetector(), changeDetector()];
     observer.observe(element);
     plotlyReady.then((plotly) => take({ plotly }));
     signal.addEventListener("abort", () => {
@@ -94,21 +96,6 @@ export const surface = {
     function take(news) {
       Object.assign(now, news);
       emit("picture");
-    }
-
-    /** @param {KeyboardEvent} event */
-    function turn(event) {
-      const [around, up] =
-        { ArrowLeft: [-0.2, 0], ArrowRight: [0.2, 0], ArrowUp: [0, 0.2], ArrowDown: [0, -0.2] }[event.key] ?? [];
-      if (around === undefined || !graph.layout) return;
-      event.preventDefault();
-      const { x, y, z } = graph.layout.scene.camera.eye;
-      const eye = {
-        x: x * Math.cos(around) - y * Math.sin(around),
-        y: x * Math.sin(around) + y * Math.cos(around),
-        z: z + (up ?? 0),
-      };
-      now.plotly.relayout(graph, { "scene.camera.eye": eye });
     }
 
     function ask() {
@@ -154,13 +141,11 @@ export const surface = {
       graph.hidden = single;
       setText(message, t("A function of one variable has no surface."));
       if (single) return void sheet.blank(width, height);
-      if (plotly && heights && width > 50 && height > 50 && changed(heights, width, height, palette())) {
-        const first = !graph.on;
-        const config = { ...CONFIG, scrollZoom: !state.scene.view.embed };
-        plotly
-          .react(graph, { ...surfaceFigure(heights, width, height), config })
-          .then(() => !signal.aborted && requestAnimationFrame(overlay));
-        if (first) for (const type of ["plotly_relayouting", "plotly_relayout"]) graph.on(type, follow);
+      if (plotly && heights && width > 50 && height > 50) {
+        const moved = turned(state.scene.view.camera);
+        if (changed(heights, width, height, palette()))
+          plotly.react(graph, { ...surfaceFigure(heights, width, height), config: CONFIG }).then(follow);
+        else if (moved) plotly.relayout(graph, { "scene.camera": plotlyCamera() }).then(follow);
       }
       overlay();
     }
@@ -178,6 +163,6 @@ export const surface = {
       if (idle) requestAnimationFrame(tick);
     }
 
-    return { body: [element], ask, draw };
+    return { body: [element], tools: [turnable(element)], ask, draw };
   },
 };

@@ -11,7 +11,7 @@ const NOTICE_MS = 3000;
 /** The parts of the view that a recording can follow. @type {(keyof View)[]} */
 // prettier-ignore
 const FREE = [
-  "panels", "run", "step", "inner", "window", "layers", "morph", "measure", "against",
+  "panels", "run", "step", "inner", "window", "layers", "morph", "camera", "measure", "against",
   "theme", "embed", "controls", "autoplay", "language", "beat",
 ];
 
@@ -21,7 +21,7 @@ const layers = new Set([...scene.view.layers, "marks", "model"]);
 const SETTINGS = [
   "#side :is(input, select, textarea, button:not(.name))",
   ".start",
-  ".panel:not(.map, .stretched, .convergence) :is(input, select, textarea, button:not(.legend *))",
+  ".panel:not(.map, .stretched, .convergence, .surface) :is(input, select, textarea, button:not(.legend *))",
   `.map .menu input:not(${[...layers].map((layer) => `[value="${layer}"]`).join()})`,
 ].join();
 

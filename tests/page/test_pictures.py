@@ -1,0 +1,141 @@
+"""What is drawn stays true under fingers and keys, in links and replays, and on every screen."""
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from browsing import Tab
+from thalweg.exports import landscapes, panels
+from thalweg.exports.replay import replay_html
+from thalweg.scene.link import read_link
+
+PATIENCE = {"timeout": 30_000}
+PHONE = {"size": (390, 844), "has_touch": True, "is_mobile": True}
+# Where the surface's own camera puts the start, and whether the paths' canvas has ink there.
+START_ON_SURFACE = """(() => {
+    const graph = document.querySelector(".surface .graph"), sheet = document.querySelector(".surface .sheet");
+    const [x, y] = thalwegModules["js/draw/plotly.js"].cameraOf(graph)?.(3, 1, 19) ?? [];
+    if (!x) return {};
+    const ratio = sheet.width / sheet.clientWidth;
+    return { x, y, inked: sheet.getContext("2d").getImageData(x * ratio, y * ratio, 1, 1).data[3] > 0 };
+})()"""
+
+
+def swipe(page, locator, dx, dy):
+    locator.scroll_into_view_if_needed()
+    box, touch = locator.bounding_box(), page.page.context.new_cdp_session(page.page)
+    for kind, share in [("touchStart", 0), ("touchMove", 0.3), ("touchMove", 0.6), ("touchMove", 1)]:
+        finger = {"x": box["x"] + box["width"] / 2 + share * dx, "y": box["y"] + box["height"] / 2 + share * dy}
+        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [finger]})
+    touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+
+
+@pytest.fixture
+def replayed(browser, tmp_path, monkeypatch):
+    """Opens the replay of a link."""
+    monkeypatch.setattr(landscapes, "GRID", 20)
+    opened = Tab(browser.new_context(viewport={"width": 700, "height": 620}, offline=True))
+
+    def replay(link):
+        (path := tmp_path / "replay.html").write_text(replay_html(read_link(link)), encoding="utf-8")
+        return opened.visit(path.as_uri())
+
+    yield replay
+    opened.page.context.close()
+    assert opened.errors == []
+
+
+def until_start_at(page, condition):
+    page.until(f"(({{ x, y, inked }}) => inked && {condition})({START_ON_SURFACE})", seconds=90)
+
+
+def test_a_finger_turns_the_surface_with_its_paths_and_the_angle_is_kept(tab, replayed):
+    page = tab("formula=x^2+10y^2&start=3,1&m=cg&panels=surface&window=-4,4,-2,2", **PHONE)
+    until_start_at(page, "true")
+    usual = page.read(START_ON_SURFACE)["x"]
+    swipe(page, page["surface"].locator(".plot"), 150, 0)
+    page.until("state.scene.view.camera?.join() === '-40,44' && location.hash.includes('camera=-40,44')")
+    page["surface"].locator(".plot").press("ArrowUp")
+    page.until("location.hash.includes('camera=-40,50')")
+    link = page.read("location.hash")
+    until_start_at(page, f"Math.abs(x - {usual}) > 20")
+
+    eye = "Object.values(document.querySelector('.surface .graph')._fullLayout.scene._scene.getCamera().eye)"
+    turned = f"Math.abs(Math.atan2({eye}[0], -{eye}[1]) * 180 / Math.PI + 40) < 0.1"
+    page.page.emulate_media(color_scheme="dark")
+    page.until("document.querySelector('.surface .graph').layout.paper_bgcolor !== 'rgb(255, 255, 255)'")
+    until_start_at(page, turned)
+    page.page.get_by_role("button", name="Reset the angle").tap()
+    until_start_at(page, f"Math.abs(x - {usual}) < 1")
+    assert page.read("state.scene.view.camera") is None
+
+    page = replayed(link)
+    until_start_at(page, turned)
+    page.drag(page["surface"].locator(".plot"), -50, 0, steps=2)
+    page.until("state.scene.view.camera.join() === '-20,50'")
+
+
+def test_a_replays_legend_counts_only_the_starts_in_view(replayed, monkeypatch):
+    monkeypatch.setattr(panels, "BASIN_CELLS", {"across": 8, "up": 5, "halvings": 2})
+    page = replayed("formula=(x^2-1)^2+y^2&start=1,1&window=-0.5,3,-2,2&m=trust_region&panels=basins&embed=true")
+    entries = page["basins"].locator(".legend button")
+    expect(entries.first).to_contain_text("A ", **PATIENCE)
+    page.page.wait_for_selector(".basins .xtick", state="attached")
+    left, right = page.read("document.querySelector('.basins .graph').layout.xaxis.range")
+    share = int(entries.first.inner_text().split()[1].rstrip("%")) / 100
+    assert share == pytest.approx(-left / (right - left), abs=0.03)
+
+
+def test_typing_moves_the_map_to_the_paths_and_back_but_a_drag_does_not(tab):
+    page = tab("kind=quadratic&A=3,2;2,6&b=2,-8&start=-2,-2&m=cg&window=-4,6,-6,4")
+    on_map = """state.runs[0].points.every(([x, y]) =>
+        (([left, right, bottom, top]) => left < x && x < right && bottom < y && y < top)(state.mapView.window))"""
+    for label, far, near in [("b, row 1", "300", "2"), ("Start, y", "-90", "-2")]:
+        box = page.page.get_by_label(label, exact=True)
+        for text in (far, near):
+            box.press("Control+a")
+            box.press_sequentially(text)
+            page.until(f"(state.scene.view.window.join() === '-4,6,-6,4') === {str(text == near).lower()} && {on_map}")
+    page.drag(page["start"], -2000, 0, steps=2)
+    page.settle()
+    assert page.read("state.scene.view.window") == [-4, 6, -6, 4]
+
+
+def test_epsilon_can_be_dragged_after_the_last_row(tab):
+    page = tab("formula=x^2+10y^2&start=3,1&m=hessian_free:epsilon=0.001&panels=map,product&step=500")
+    expect(page["product"]).to_contain_text("At ε = 0.001", **PATIENCE)
+    expect(page["product"]).to_contain_text("last step")
+    page.drag(page["product"].locator(".plot").last, -40, 0)
+    page.until(
+        "state.scene.methods[0].epsilon < 1e-6 && state.detail.product.epsilon === state.scene.methods[0].epsilon"
+    )
+    expect(page["product"].get_by_role("slider")).to_be_enabled()
+
+
+def test_one_variable_puts_the_stretched_panel_aside_and_the_sweep_marks_its_edge(tab):
+    page = tab("formula=x^2+y^2&start=3,1&m=gd:rate=0.3&panels=sweep,stretched")
+    page["formula"].press("Control+a")
+    page["formula"].press_sequentially("x^2")
+    expect(page["stretched"]).to_have_count(0, **PATIENCE)
+    expect(page["sweep"]).to_contain_text("largest rate that converges: 0.999", **PATIENCE)
+    page["formula"].press_sequentially("+3y^2")
+    expect(page["stretched"]).to_be_visible(**PATIENCE)
+
+
+def test_no_label_lies_under_the_maps_note(tab):
+    fit = "kind=fit&model=y=a*x+b&data=x,y%0A0,1%0A1000,3%0A2000,4&window=0,0.002,-4,1.6&start=0.0019,1.4"
+    page = tab(f"{fit}&m=newton&m=gd&m=cg", **PHONE)
+    note = page["map"].locator(".plot-note")
+    expect(note).to_have_text("Axes not to scale")
+    page.settle()
+    labels = page.read("""new Promise((resolve) => {
+        const pen = [...document.querySelectorAll(".map .sheet")].at(-1).getContext("2d"), places = [];
+        pen.fillText = (text, x, y) => places.push([x, y, pen.measureText(text).width / 2]);
+        thalwegModules["js/state/store.js"].emit("resize");
+        resolve(places);
+    })""")
+    left, top, width, height = note.evaluate(
+        "(note) => [note.offsetLeft, note.offsetTop, note.offsetWidth, note.offsetHeight]"
+    )
+    x, y, half = np.transpose(labels)
+    assert len(x) >= 3 and not ((x + half > left) & (x - half < left + width) & (y - 5 < top + height)).any()
