@@ -7,12 +7,14 @@ import pytest
 from thalweg.core.errors import InputError
 from thalweg.course.audit import audit
 from thalweg.course.challenge import ChallengeRequest
+from thalweg.course.dials import dial_settings
 from thalweg.course.files import BUILT_IN, FOLDER_VARIABLE, LessonFile, files_in, use_lessons
 from thalweg.course.links import scene_of
 from thalweg.course.prose import REFERENCE
 from thalweg.course.syllabus import LessonRequest, SyllabusRequest
 from thalweg.editing.setup import OpenRequest
 from thalweg.protocol.request import replies
+from thalweg.runs.driver import drive
 from thalweg.scene.link import read_link, write_link
 
 every_lesson = pytest.mark.parametrize("file", files_in(BUILT_IN), ids=lambda file: file.name)
@@ -111,6 +113,30 @@ def test_facts_are_filled_into_text_and_maths_and_a_missing_language_falls_back(
 )
 def test_the_audit_finds_false_facts_and_numbers_without_a_source(written, old, new, fault):
     assert [fault in message for message in audit(written(old, new))] == ([True] if fault else [])
+
+
+@pytest.mark.parametrize(
+    ("dial", "claim", "fault"),
+    [
+        ('"rate", range = [0.1, 0.9]', 'ask = "verdict", across = ["rate"], equals = "minimum"', None),
+        ('"rate", range = [0.1, 1.2]', 'ask = "verdict", across = ["rate"], equals = "minimum"', "With rate = 1.2: "),
+        ('"rate", range = [0.1, 0.9]', 'ask = "steps", across = ["rate"], equals = "rate"', "With rate = 0.1: "),
+        ('"rate"', 'ask = "steps", across = ["raet"], under = 9', "no dial “raet”"),
+    ],
+)
+def test_the_audit_follows_a_fact_across_a_dial(written, dial, claim, fault):
+    file = written("facts.first", f"dials = [{{ name = {dial} }}]\nfacts.holds = {{ {claim} }}\nfacts.first")
+    assert [fault in message for message in audit(file)] == ([True] if fault else [])
+
+
+@every_lesson
+def test_every_setting_of_every_dial_runs(file):
+    lesson = file.lesson()
+    for beat in lesson.beats:
+        for dial in beat.dials:
+            for values, link in dial_settings(scene_of(lesson.scene, beat.scene), [dial]):
+                run = drive(read_link(link), dial.run).finish()
+                assert len(run.values) > 1 and run.verdict.kind not in ("stalled", "undefined"), values
 
 
 @pytest.mark.parametrize(

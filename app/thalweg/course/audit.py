@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Iterator
+from decimal import Decimal
 
 from thalweg.core.errors import InputError
 from thalweg.core.text import Text, number
+from thalweg.course.dials import dial_settings
 from thalweg.course.facts import Fact
 from thalweg.course.files import LessonFile
 from thalweg.course.lesson import Beat
-from thalweg.course.links import merged
+from thalweg.course.links import merged, scene_of
 from thalweg.course.prose import FORMULA, REFERENCE
 from thalweg.scene.view import View
 
@@ -36,8 +38,23 @@ def _false_facts(link: str, beat: Beat) -> Iterator[Text]:
     if beat.question and not beat.facts:
         yield Text("No fact backs the answer to the question.")
     for name, fact in beat.facts.items():
-        if fault := _fault_of(name, fact, link, beat.scene):
+        if fault := _fault_across(name, fact, link, beat) if fact.across else _fault_of(name, fact, link, beat.scene):
             yield fault
+
+
+def _fault_across(name: str, fact: Fact, link: str, beat: Beat) -> Text | None:
+    dials = [dial for dial in beat.dials if dial.name in fact.across]
+    try:
+        if missing := set(fact.across) - {dial.name for dial in dials}:
+            raise InputError(Text("The beat has no dial “{name}”.", name=min(missing)))
+        for values, whole in dial_settings(scene_of(link, beat.scene, fact.scene), dials):
+            claim = {"equals": Decimal(values[str(fact.equals)])} if fact.equals in values else {}
+            if fault := _fault_of(name, fact.model_copy(update={"scene": "", **claim}), whole):
+                setting = ", ".join(f"{dial} = {value}" for dial, value in values.items())
+                return Text("With {setting}: {fault}", setting=setting, fault=fault)
+    except (LookupError, ValueError) as error:
+        return Text("The fact “{name}” cannot be measured: {reason}", name=name, reason=error)
+    return None
 
 
 def _fault_of(name: str, fact: Fact, *links: str) -> Text | None:

@@ -20,7 +20,10 @@ WHOLE_WITHIN = 1e-6
 
 
 class Fact(Model):
-    """`equals` holds to the digits that are written, which is why numbers are kept as decimals."""
+    """`equals` holds to the digits that are written, which is why numbers are kept as decimals.
+
+    With `across` it holds wherever those dials stand, and `equals` may name one of them for its value.
+    """
 
     ask: Measure
     scene: str = ""
@@ -28,6 +31,7 @@ class Fact(Model):
     row: int = Field(-1, ge=-1)
     inner: int = Field(0, ge=0)
     name: str = ""
+    across: tuple[str, ...] = ()
     equals: Decimal | tuple[Decimal, ...] | str | None = Field(None, union_mode="left_to_right")
     about: Decimal | None = None
     under: Decimal | None = None

@@ -55,12 +55,12 @@ def _pages(link: str, beat: Beat) -> Iterator[LessonPage]:
         scene,
         typeset(beat.text, beat.facts),
         task=typeset(beat.task, beat.facts) if beat.task else None,
-        dials=[_dial(dial, scene) for dial in beat.dials],
+        dials=[page_dial(dial, scene) for dial in beat.dials],
         right=question.right if question else None,
     )
 
 
-def _dial(dial: Dial, scene: Scene) -> PageDial:
+def page_dial(dial: Dial, scene: Scene) -> PageDial:
     if dial.name in scene.problem.parameter_values() and scene.problem.kind == "formula":
         return PageDial("parameter", dial.name, dial.run, dial.range)
     if dial.name in type(scene.problem).model_fields.keys() - {"kind"} and scene.problem.kind == "family":
