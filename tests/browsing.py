@@ -74,6 +74,18 @@ class Tab:
         sheet = f"[...document.querySelectorAll('[data-testid={panel}] canvas.sheet')].at(-1)"
         self.until(f"({INKED})({sheet}) > {pixels}")
 
+    def touch(self, *fingers, steps=6):
+        """Real touches, each finger from one place in the viewport to another."""
+        session = self.page.context.new_cdp_session(self.page)
+        for step in range(steps + 1):
+            points = [
+                {"id": i, "x": x + (to_x - x) * step / steps, "y": y + (to_y - y) * step / steps}
+                for i, ((x, y), (to_x, to_y)) in enumerate(fingers)
+            ]
+            kind = "touchMove" if step else "touchStart"
+            session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+        session.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+
     def drag(self, locator, dx, dy, steps=8):
         box = locator.bounding_box()
         x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2

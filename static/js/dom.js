@@ -48,6 +48,8 @@ const ICONS = {
   pause: "M8 5v14M16 5v14",
   back: "M15 6l-6 6 6 6",
   forward: "M9 6l6 6-6 6",
+  up: "M6 15l6-6 6 6",
+  down: "M6 9l6 6 6-6",
   first: "M6 6v12M18 6l-6 6 6 6",
   plus: "M12 5v14M5 12h14",
   minus: "M5 12h14",

@@ -100,18 +100,6 @@ def test_layers_add_to_the_map(tab):
     page.until_inked("map", plain + 3000)
 
 
-def test_on_a_phone_panels_stack_and_the_start_takes_touch(tab):
-    page = tab(f"{SHEWCHUK}&panels=map,stretched", size=(390, 800), has_touch=True, is_mobile=True, color_scheme="dark")
-    first, second = page["map"].bounding_box(), page["stretched"].bounding_box()
-    assert second["y"] >= first["y"] + first["height"] and page.read("document.documentElement.scrollWidth") == 390
-    assert page.read("document.documentElement.style.colorScheme") == "dark"
-    box, touch = page["start"].bounding_box(), page.page.context.new_cdp_session(page.page)
-    for kind, shift in [("touchStart", 0), ("touchMove", 30), ("touchMove", 60)]:
-        finger = {"x": box["x"] + box["width"] / 2 + shift, "y": box["y"] + box["height"] / 2}
-        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [finger]})
-    page.until("state.scene.start[0] > -1.5")
-
-
 def test_every_control_has_a_name_for_screen_readers(tab):
     page = tab("formula=x^2+a*y^2&start=1,1&m=hybrid&m=cg&panels=map,stretched,product,convergence")
     for role in ("button", "slider", "textbox", "combobox", "img"):

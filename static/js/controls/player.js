@@ -46,6 +46,7 @@ function caption() {
     const detail = currentDetail();
     // Read out when the user steps, and not sixty times a second.
     summary.setAttribute("aria-live", state.playing ? "off" : "polite");
+    summary.style.setProperty("--run", runColour(focus()));
     setText(summary, detail?.summary ?? "");
     if (!changed(JSON.stringify(detail?.readings))) return;
     fill(
@@ -71,9 +72,9 @@ function transport() {
   const inner = h(
     "div",
     { class: "inner", role: "group", "aria-label": t("Inside this step") },
-    iconButton("back", t("Back inside this step (↑)"), () => stepInside(-1)),
+    iconButton("up", t("Back inside this step (↑)"), () => stepInside(-1)),
     innerCounter,
-    iconButton("forward", t("Forward inside this step (↓)"), () => stepInside(1)),
+    iconButton("down", t("Forward inside this step (↓)"), () => stepInside(1)),
   );
   const element = h(
     "div",

@@ -1,7 +1,7 @@
 // The open lesson, in the place of the settings.
 
 import { group } from "../controls/control.js";
-import { fill, h, icon, iconButton } from "../dom.js";
+import { byId, fill, h, icon, iconButton } from "../dom.js";
 import { changeDetector } from "../memo.js";
 import { state } from "../state/store.js";
 import { t } from "../text.js";
@@ -83,6 +83,8 @@ export function reader() {
       fill(element, heading(here.lesson), body.element, footer(here.lesson, here.index));
       // The button that was pressed is gone. From the new text, Tab leads on to its choices and controls.
       if (focused) body.element.focus({ preventScroll: true });
+      // On a phone the button that turned the page lay at the foot of the last one.
+      scrollTo({ top: Math.min(scrollY, byId("top").offsetHeight) });
     }
     body?.refresh();
   }

@@ -10,6 +10,7 @@ import { paintLandscape } from "./landscape.js";
 import { paint } from "./painter.js";
 import { palette } from "./palette.js";
 import { Sheet } from "./sheet.js";
+import { followFingers } from "./touch.js";
 
 /** @import { Landscape } from "../protocol" */
 /** @import { AxesStyle } from "./axes.js" */
@@ -70,6 +71,7 @@ export class Plot {
       h("div", { role: "img", "aria-label": description }, ...layers),
       this.#message,
     );
+    followFingers(this, onMove && ((window) => moved(window, true)));
     const observer = new ResizeObserver(([{ contentRect }]) => {
       this.width = Math.floor(contentRect.width);
       this.height = Math.floor(contentRect.height);

@@ -1,6 +1,7 @@
 // The map's buttons: zoom, fit, and which layers it draws.
 
 import { h, icon, iconButton } from "../dom.js";
+import { isDrawable } from "../draw/geometry.js";
 import { onPlane } from "../draw/paths.js";
 import { currentRow } from "../state/playback.js";
 import { orNaN } from "../state/runs.js";
@@ -21,9 +22,8 @@ export function tidy(window) {
 /** @param {Window} window @param {number} factor @param {number[]} [centre] */
 function zoom([left, right, bottom, top], factor, [x, y] = [(left + right) / 2, (bottom + top) / 2]) {
   const [across, up] = [(factor * (right - left)) / 2, (factor * (top - bottom)) / 2];
-  // Beyond these, neighbouring pixels are the same number or no number at all.
-  const usable = across > 1e-12 * Math.abs(x) && up > 1e-12 * Math.abs(y) && across > 1e-100 && across < 1e100;
-  if (usable) look({ window: tidy([x - across, x + across, y - up, y + up]) });
+  const window = [x - across, x + across, y - up, y + up];
+  if (isDrawable(window)) look({ window: tidy(window) });
 }
 
 /** @param {Window} window @param {number[][]} places @param {number} room the window's size over theirs */

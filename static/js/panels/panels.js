@@ -63,6 +63,17 @@ function toggle(name, add) {
   if (panels.includes(name)) look({ panels: panels.length > 1 ? panels.filter((each) => each !== name) : ["map"] });
   else if (name === "map") look({ panels: [name, ...panels] });
   else look({ panels: [...(add || panels.length < 2 ? panels : panels.slice(0, -1)), name] });
+  // On a phone it may have opened out of sight. A frame must not scroll its host.
+  const shown = opened.get(name) ?? opened.get(state.scene.view.panels.at(-1) ?? name);
+  if (window.parent === window) shown?.element.scrollIntoView({ block: "nearest" });
+}
+
+/** A narrow strip scrolls, and shows the tab of the last panel. */
+function centreTab() {
+  const strip = byId("tabs");
+  const tab = strip.querySelector(`[data-panel=${state.scene.view.panels.at(-1)}]`)?.getBoundingClientRect();
+  const { x, width } = strip.getBoundingClientRect();
+  if (tab) strip.scrollLeft += tab.x + tab.width / 2 - (x + width / 2);
 }
 
 function arrange() {
@@ -96,6 +107,7 @@ function arrange() {
     );
   });
   fill(byId("tabs"), ...tabs);
+  requestAnimationFrame(centreTab);
   tabs.find((tab) => tab.dataset.panel === focused)?.focus();
 }
 
