@@ -1,4 +1,4 @@
-"""Asks the views for what the page would."""
+"""Asks the panels for what the page would."""
 
 from thalweg.panels.detail import DetailRequest
 from thalweg.protocol.request import replies

@@ -6,9 +6,9 @@ from thalweg.api.result import Result
 from thalweg.api.run import run
 from thalweg.api.serve import serve
 from thalweg.core.errors import InputError, Stuck
+from thalweg.core.form_hints import slider
 from thalweg.core.marks import Arrow, Ball, Dot, Polygon, Probe, Product, Quadratic, Readout, Trail
 from thalweg.core.objective import Objective
-from thalweg.core.options import slider
 from thalweg.core.step import Explanation, Step
 from thalweg.core.term import Equation, Term
 from thalweg.core.text import Text

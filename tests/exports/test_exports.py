@@ -153,11 +153,11 @@ def png(pixels):
 
 
 def test_the_pieces_of_a_gif_join_into_the_frames():
-    ground = np.full((40, 300, 4), 255, np.uint8)
-    ground[..., 0], ground[..., 1] = np.linspace(200, 255, 300), np.linspace(215, 255, 40)[:, None]
-    change = np.zeros_like(ground)
+    background = np.full((40, 300, 4), 255, np.uint8)
+    background[..., 0], background[..., 1] = np.linspace(200, 255, 300), np.linspace(215, 255, 40)[:, None]
+    change = np.zeros_like(background)
     change[10, 20] = change[30, 200] = 210, 80, 10, 255
-    frames = [ground, change, np.zeros_like(ground)]
+    frames = [background, change, np.zeros_like(background)]
     requests = [
         GifRequest(png=png(each), milliseconds=100 * (i + 1), first=i == 0, last=i == 2)
         for i, each in enumerate(frames)
@@ -165,7 +165,7 @@ def test_the_pieces_of_a_gif_join_into_the_frames():
     film = Image.open(io.BytesIO(b"".join(b64decode(replies(each)[0].data) for each in requests)))
     assert (film.n_frames, film.info["loop"]) == (3, 0)
     film.seek(2)
-    expected = np.where(change[..., 3:] > 0, change, ground)
+    expected = np.where(change[..., 3:] > 0, change, background)
     assert np.abs(np.asarray(film.convert("RGBA")).astype(int) - expected).max() <= 6
     assert film.info["duration"] == 300
 

@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 import thalweg
 from methods.support import HIMMELBLAU, ROSENBROCK, VALLEY, Counting, method, problem, run, steps, worked
 
-RATED = ["gd", "momentum", "nesterov", "adagrad", "rmsprop", "adam"]
+FIXED_RATE = ["gd", "momentum", "nesterov", "adagrad", "rmsprop", "adam"]
 CURVES_MORE_AHEAD = "sqrt(0.01+x^2)+sqrt(1+y^2)", (4, 3)
 CASES = [
     VALLEY,
@@ -49,7 +49,7 @@ def test_a_schedule_lets_rmsprop_settle():
     assert run(VALLEY, "rmsprop", max_steps=500, rate=0.17, schedule="cosine").verdict.kind == "minimum"
 
 
-@pytest.mark.parametrize("name", RATED)
+@pytest.mark.parametrize("name", FIXED_RATE)
 @pytest.mark.parametrize("case", CASES, ids=str)
 def test_a_chosen_rate_descends_and_can_be_typed_again(name, case):
     result = run(case, name, max_steps=300)
@@ -73,7 +73,7 @@ def test_a_chosen_rate_follows_the_scale_of_f(name, power, scale):
     assert scaled.rate * scale**power == pytest.approx(plain.rate)
 
 
-@pytest.mark.parametrize("name", RATED)
+@pytest.mark.parametrize("name", FIXED_RATE)
 def test_choosing_a_rate_costs_no_more_than_the_run(name):
     f, start = problem(*ROSENBROCK)
     counting = Counting(f)
@@ -92,7 +92,7 @@ def test_steps_choose_a_rate_by_themselves():
     assert_allclose(step.point, start - f.gradient(start) / 20)
 
 
-@pytest.mark.parametrize("name", RATED)
+@pytest.mark.parametrize("name", FIXED_RATE)
 def test_a_chosen_rate_bears_the_curvature_of_single_rows(name):
     rows = "\n".join(f"{x},{2 * x + 1 + (-1) ** index}" for index, x in enumerate([0, 0.1, -0.2, 0.3, 0.1, -0.1, 9]))
     fit = {"kind": "fit", "model": "y = a*x+b", "data": f"x,y\n{rows}"}
@@ -102,7 +102,7 @@ def test_a_chosen_rate_bears_the_curvature_of_single_rows(name):
     assert result.values.max() < 2 * result.values[0]
 
 
-@pytest.mark.parametrize("name", RATED)
+@pytest.mark.parametrize("name", FIXED_RATE)
 def test_a_chosen_rate_suits_a_bowl_far_from_the_origin(name):
     result = run(("(x-100)^2+(y-50)^2", (0, 0)), name, max_steps=500)
     assert_allclose(result.final, [100, 50], atol=1e-5)

@@ -33,20 +33,24 @@ FIT = "v=1&kind=fit&model=y=a*x&data=x,y%0A1,2%0A2,4"
 
 # A link leaves out whatever is at its default, so a changed default would change old links.
 NEWTON_CG = {"safeguard": "line_search", "inner_steps": None}
-RATED = dict.fromkeys(["rate", "batch_size", "schedule", "period", "drop", "warmup"])
+FIXED_RATE = dict.fromkeys(["rate", "batch_size", "schedule", "period", "drop", "warmup"])
 METHODS = {
-    "gd": RATED,
+    "gd": FIXED_RATE,
     "steepest": {"line_search": "exact"},
     "cg": {"beta": "polak_ribiere", "line_search": "exact"},
     "newton": {"safeguard": "none"},
     "newton_cg": NEWTON_CG,
     "hessian_free": NEWTON_CG | {"product": "forward", "epsilon": None},
-    "hybrid": {"first": {"method": "hessian_free", **NEWTON_CG}, "then": {"method": "gd", **RATED}, "switch_after": 3},
-    "momentum": RATED | {"momentum": 0.9},
-    "nesterov": RATED | {"momentum": 0.9},
-    "adagrad": RATED,
-    "rmsprop": RATED | {"decay": 0.99},
-    "adam": RATED | {"beta1": 0.9, "beta2": 0.999, "weight_decay": 0},
+    "hybrid": {
+        "first": {"method": "hessian_free", **NEWTON_CG},
+        "then": {"method": "gd", **FIXED_RATE},
+        "switch_after": 3,
+    },
+    "momentum": FIXED_RATE | {"momentum": 0.9},
+    "nesterov": FIXED_RATE | {"momentum": 0.9},
+    "adagrad": FIXED_RATE,
+    "rmsprop": FIXED_RATE | {"decay": 0.99},
+    "adam": FIXED_RATE | {"beta1": 0.9, "beta2": 0.999, "weight_decay": 0},
     "bfgs": {"line_search": "wolfe"},
     "lbfgs": {"line_search": "wolfe", "memory": 10},
     "trust_region": {"solver": "exact", "radius": 1},

@@ -9,8 +9,8 @@ from pydantic import Field
 
 from thalweg.core import limits
 from thalweg.core.errors import InputError
-from thalweg.core.model import Model, validate
 from thalweg.core.text import Text
+from thalweg.core.validation import Model, validate
 from thalweg.methods.base.method import Method
 from thalweg.problems.python import register
 from thalweg.problems.python_function import Function, PythonFunction

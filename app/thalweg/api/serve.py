@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from thalweg.api.arguments import MethodLike, MethodsLike, Options, ProblemLike, is_method, method_list, scene_of
-from thalweg.core.model import validate
+from thalweg.core.validation import validate
 from thalweg.scene.link import read_link, write_link
 from thalweg.scene.scene import Scene
 from thalweg.user_code.faults import is_built_in

@@ -7,8 +7,8 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from thalweg.core.errors import InputError
-from thalweg.core.model import Model
 from thalweg.core.text import Text
+from thalweg.core.validation import Model
 from thalweg.core.vector import Vector
 from thalweg.course.measures import MEASURES, RunPosition
 

@@ -9,8 +9,8 @@ from functools import lru_cache
 from pathlib import Path
 
 from thalweg.core.errors import InputError
-from thalweg.core.model import validate
 from thalweg.core.text import Text
+from thalweg.core.validation import validate
 from thalweg.course.lesson import Lesson
 from thalweg.course.pages import LessonPage, pages_of
 

@@ -6,8 +6,8 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from thalweg.core.errors import InputError
-from thalweg.core.model import Model
 from thalweg.core.text import Text
+from thalweg.core.validation import Model
 from thalweg.course.facts import Fact
 
 

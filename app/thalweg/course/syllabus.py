@@ -7,8 +7,8 @@ from urllib.parse import unquote
 from pydantic import Field
 
 from thalweg.core.errors import InputError
-from thalweg.core.model import validate
 from thalweg.core.text import Text
+from thalweg.core.validation import validate
 from thalweg.course.files import BUILT_IN, LessonFile, lesson_files
 from thalweg.course.links import merged, scene_of
 from thalweg.course.pages import LessonPage

@@ -1,8 +1,8 @@
 """Every request that a client can make. The page's types are generated from these and their replies."""
 
 from thalweg.core.errors import InputError
-from thalweg.core.model import choose, validate
 from thalweg.core.text import Text
+from thalweg.core.validation import choose, validate
 from thalweg.course.challenge import ChallengeRequest
 from thalweg.course.syllabus import LessonRequest, SyllabusRequest
 from thalweg.editing.adapt import AdaptRequest

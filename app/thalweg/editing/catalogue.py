@@ -6,8 +6,8 @@ from inspect import cleandoc
 from typing import Any, Literal
 
 from thalweg.core import limits
-from thalweg.core.model import Model
 from thalweg.core.text import Text
+from thalweg.core.validation import Model
 from thalweg.editing.presets import Preset, presets
 from thalweg.geometry.equal_axes import widened
 from thalweg.methods.base.method import known_methods

@@ -2,7 +2,7 @@
 
 from time import perf_counter
 
-from thalweg.core.model import Model
+from thalweg.core.validation import Model
 from thalweg.panels.landscape import GridSize, LandscapeRequest
 from thalweg.panels.paths import RunRequest
 from thalweg.protocol.request import Job

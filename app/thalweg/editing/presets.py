@@ -4,7 +4,7 @@ import tomllib
 from functools import cache
 from importlib.resources import files
 
-from thalweg.core.model import Model
+from thalweg.core.validation import Model
 from thalweg.scene.scene import Scene
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from thalweg.core.model import validate
+from thalweg.core.validation import validate
 from thalweg.methods.base.method import Method
 from thalweg.scene.method_text import set_option
 

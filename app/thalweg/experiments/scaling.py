@@ -9,8 +9,8 @@ from typing import Literal
 from pydantic import Field
 
 from thalweg.core.errors import InputError
-from thalweg.core.model import validate
 from thalweg.core.text import Text, number
+from thalweg.core.validation import validate
 from thalweg.experiments.experiment import ExperimentRequest, Study
 from thalweg.experiments.trials import Ending, Outcome, TrialLog, to_arrival
 from thalweg.methods.base.method import Method

@@ -4,7 +4,7 @@ from time import perf_counter
 from typing import TypeAlias
 
 from thalweg.core.errors import InputError
-from thalweg.core.model import validate
+from thalweg.core.validation import validate
 from thalweg.experiments.basins import BasinsRequest
 from thalweg.experiments.scaling import ScalingRequest
 from thalweg.experiments.sweep import SweepRequest

@@ -6,8 +6,8 @@ from itertools import combinations
 import numpy as np
 
 from thalweg.core.errors import InputError, nearest
-from thalweg.core.model import Model
 from thalweg.core.text import Text, number
+from thalweg.core.validation import Model
 from thalweg.core.vector import Matrix, Vector
 from thalweg.scene.plane import Plane
 from thalweg.scene.scene import Scene

@@ -5,9 +5,9 @@ from typing import Literal, Self
 import numpy as np
 from pydantic import Field
 
+from thalweg.core.form_hints import slider
 from thalweg.core.marks import Arrow
 from thalweg.core.objective import Objective
-from thalweg.core.options import slider
 from thalweg.core.step import Explanation, Step
 from thalweg.core.term import ONE, Equation, Term
 from thalweg.core.text import Text

@@ -5,9 +5,9 @@ from typing import Any, Literal
 
 from pydantic import Field
 
+from thalweg.core.form_hints import titles
 from thalweg.core.marks import Arrow, Mark, Readout
 from thalweg.core.objective import Objective
-from thalweg.core.options import titles
 from thalweg.core.step import Explanation, Step
 from thalweg.core.term import Equation, Operand, Term, positive_part
 from thalweg.core.text import Text

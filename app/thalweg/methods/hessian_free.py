@@ -4,9 +4,9 @@ from typing import Literal
 
 from pydantic import Field
 
+from thalweg.core.form_hints import slider, titles
 from thalweg.core.marks import Mark, Product, Scheme
 from thalweg.core.objective import Objective
-from thalweg.core.options import slider, titles
 from thalweg.core.step import Step
 from thalweg.core.term import TWO, Equation
 from thalweg.core.vector import Vector, norm

@@ -8,15 +8,15 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from thalweg.core import limits
-from thalweg.core.effort import trial_run_evaluations
 from thalweg.core.errors import Stuck, TooLargeError
+from thalweg.core.form_hints import slider
 from thalweg.core.marks import Dot
 from thalweg.core.meter import Meter
 from thalweg.core.objective import Objective
-from thalweg.core.options import slider
 from thalweg.core.step import Explanation, Step
 from thalweg.core.text import Text
 from thalweg.core.vector import Vector
+from thalweg.core.work_budget import trial_run_evaluations
 from thalweg.methods.base.method import AnyMethod, Method, explanation_of
 from thalweg.methods.gd import GradientDescent
 from thalweg.methods.hessian_free import HessianFree

@@ -5,8 +5,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 from pydantic import Field
 
+from thalweg.core.form_hints import slider
 from thalweg.core.objective import Objective
-from thalweg.core.options import slider
 from thalweg.core.step import Step
 from thalweg.core.term import Equation, Term
 from thalweg.core.vector import Vector, dot

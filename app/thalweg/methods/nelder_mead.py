@@ -10,9 +10,9 @@ import numpy as np
 from pydantic import Field
 
 from thalweg.core.errors import Stuck
+from thalweg.core.form_hints import slider
 from thalweg.core.marks import Arrow, Dot, Mark, Polygon
 from thalweg.core.objective import Objective
-from thalweg.core.options import slider
 from thalweg.core.step import Explanation, Step
 from thalweg.core.term import Equation, Term
 from thalweg.core.text import Text

@@ -6,8 +6,8 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
+from thalweg.core.form_hints import slider
 from thalweg.core.objective import Objective
-from thalweg.core.options import slider
 from thalweg.core.step import Explanation, Step
 from thalweg.core.term import ONE, Equation, Term
 from thalweg.core.text import Text

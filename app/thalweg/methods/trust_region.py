@@ -5,9 +5,9 @@ from typing import Literal
 from pydantic import Field
 
 from thalweg.core.errors import Stuck
+from thalweg.core.form_hints import slider, titles
 from thalweg.core.marks import Arrow, Ball, Dot, Mark, Readout
 from thalweg.core.objective import Objective
-from thalweg.core.options import slider, titles
 from thalweg.core.step import Explanation, Step
 from thalweg.core.term import Equation, Term
 from thalweg.core.text import Text
@@ -15,9 +15,9 @@ from thalweg.core.vector import Vector, norm, same
 from thalweg.methods.base.cg_model import CGModel, Truncation
 from thalweg.methods.base.method import Method
 from thalweg.methods.base.quadratic_model import Solution, hessian_at
-from thalweg.methods.base.trust_models import by_dogleg, exactly
+from thalweg.methods.base.trust_solvers import by_dogleg, exactly
 from thalweg.methods.newton_cg import inner_cg
-from thalweg.numerics.agreement import actual_fall, agreement, worked_agreement
+from thalweg.numerics.gain_ratio import actual_fall, agreement, worked_agreement
 
 # Nocedal and Wright allow any η in [0, ¼). This is SciPy's.
 LEAST_AGREEMENT = 0.15

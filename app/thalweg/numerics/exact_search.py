@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from thalweg.core.effort import step_evaluations
 from thalweg.core.vector import norm, peak, tolerance
+from thalweg.core.work_budget import step_evaluations
 from thalweg.numerics.line import Line, Trial, rounding
 
 # A steep exponential takes about one trial for each factor of e that it falls by.

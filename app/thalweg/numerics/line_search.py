@@ -4,8 +4,8 @@ import math
 from typing import Literal
 
 from thalweg.core.errors import Stuck
+from thalweg.core.form_hints import titles
 from thalweg.core.objective import Objective
-from thalweg.core.options import titles
 from thalweg.core.term import Equation, Term
 from thalweg.core.text import Text
 from thalweg.core.vector import Vector, lost_in_rounding, norm, same

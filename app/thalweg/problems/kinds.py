@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import BeforeValidator
 
-from thalweg.core.model import choose
+from thalweg.core.validation import choose
 from thalweg.problems.families import FamilyProblem
 from thalweg.problems.fit import FitProblem
 from thalweg.problems.formula import FormulaProblem

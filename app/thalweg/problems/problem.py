@@ -3,9 +3,9 @@
 from abc import abstractmethod
 from typing import Self
 
-from thalweg.core.model import Model
 from thalweg.core.objective import Objective
 from thalweg.core.text import Text
+from thalweg.core.validation import Model
 from thalweg.core.vector import Vector
 
 

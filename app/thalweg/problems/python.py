@@ -6,8 +6,8 @@ from typing import Literal, Self
 from pydantic import Field, PrivateAttr, model_validator
 
 from thalweg.core.errors import InputError
-from thalweg.core.model import shortened
 from thalweg.core.text import Text
+from thalweg.core.validation import shortened
 from thalweg.core.vector import Vector
 from thalweg.problems.problem import Problem
 from thalweg.problems.python_function import PythonFunction

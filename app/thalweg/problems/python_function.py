@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from thalweg.core.effort import OVERHEAD
 from thalweg.core.errors import InputError
 from thalweg.core.objective import Objective, Work
 from thalweg.core.text import Text
 from thalweg.core.vector import Array, Matrix, Vector
+from thalweg.core.work_budget import OVERHEAD
 from thalweg.numerics.differences import first_guess
 from thalweg.problems.python_derivatives import FromGradients, FromValues
 from thalweg.user_code.faults import Escape, as_array, fault_of, is_domain_error

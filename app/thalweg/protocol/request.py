@@ -7,7 +7,7 @@ from typing import Annotated, ClassVar, TypeAlias
 import numpy as np
 from pydantic import AfterValidator
 
-from thalweg.core.model import Model
+from thalweg.core.validation import Model
 from thalweg.protocol.slices import Sliced
 from thalweg.scene.scene import Scene, read_scene
 

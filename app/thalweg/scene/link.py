@@ -15,8 +15,8 @@ from pydantic import BaseModel
 
 from thalweg.core import limits
 from thalweg.core.errors import InputError, TooLargeError, nearest
-from thalweg.core.model import choose, shortened
 from thalweg.core.text import Text
+from thalweg.core.validation import choose, shortened
 from thalweg.methods.base.method import Method
 from thalweg.problems.kinds import KINDS
 from thalweg.scene.method_text import read_method

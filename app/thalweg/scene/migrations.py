@@ -5,8 +5,8 @@ from contextlib import suppress
 from typing import Any, TypeAlias
 
 from thalweg.core.errors import InputError
-from thalweg.core.model import validate
 from thalweg.core.text import Text
+from thalweg.core.validation import validate
 from thalweg.problems.fit import FitProblem
 
 NEWEST = 2

@@ -9,9 +9,9 @@ from pydantic import Field, model_validator
 
 from thalweg.core import limits
 from thalweg.core.errors import InputError
-from thalweg.core.model import Model, validate
 from thalweg.core.objective import Objective
 from thalweg.core.text import Text
+from thalweg.core.validation import Model, validate
 from thalweg.core.vector import Vector
 from thalweg.methods.base.method import AnyMethod
 from thalweg.problems.kinds import AnyProblem

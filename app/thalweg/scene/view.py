@@ -5,8 +5,8 @@ from typing import Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from thalweg.core.errors import InputError
-from thalweg.core.model import Model
 from thalweg.core.text import Text
+from thalweg.core.validation import Model
 
 Panel = Literal[
     "map",

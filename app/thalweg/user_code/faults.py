@@ -11,8 +11,8 @@ from typing import TypeVar
 import numpy as np
 
 from thalweg.core.errors import InputError, Stuck
-from thalweg.core.model import shortened
 from thalweg.core.text import Text
+from thalweg.core.validation import shortened
 from thalweg.core.vector import Array
 
 T = TypeVar("T")

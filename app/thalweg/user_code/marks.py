@@ -1,4 +1,4 @@
-"""Puts the explanation of a user's own step into the form that the views expect."""
+"""Puts the explanation of a user's own step into the form that the panels expect."""
 
 from collections.abc import Iterable
 from dataclasses import fields, replace
@@ -6,11 +6,11 @@ from functools import partial
 from typing import Any, get_args
 
 from thalweg.core.marks import Mark, Readout, Role
-from thalweg.core.model import shortened
 from thalweg.core.objective import Batch
 from thalweg.core.step import Explanation
 from thalweg.core.term import Equation, Term
 from thalweg.core.text import Text
+from thalweg.core.validation import shortened
 from thalweg.user_code.faults import Misuse, as_array, reason_for
 
 VECTORS = {"start", "end", "point", "centre", "origin", "direction", "gradient"}

@@ -7,9 +7,9 @@ from functools import cached_property, reduce
 
 import numpy as np
 
-from thalweg.core.effort import step_evaluations
 from thalweg.core.objective import Objective
 from thalweg.core.vector import Matrix, Vector, dot, finite, norm, peak
+from thalweg.core.work_budget import step_evaluations
 from thalweg.methods.newton_cg import inner_cg
 from thalweg.numerics.directions import generic_direction
 from thalweg.numerics.lanczos import ritz_values

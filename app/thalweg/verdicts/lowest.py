@@ -8,8 +8,8 @@ import math
 
 import numpy as np
 
-from thalweg.core.effort import step_evaluations
 from thalweg.core.vector import Vector, dot, finite, norm
+from thalweg.core.work_budget import step_evaluations
 from thalweg.numerics.directions import generic_direction
 from thalweg.verdicts.finding import Finding
 from thalweg.verdicts.surroundings import PROBED_DIMENSIONS, Surroundings

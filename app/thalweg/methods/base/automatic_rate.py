@@ -4,10 +4,10 @@ import math
 from collections.abc import Callable, Iterable, Iterator
 from itertools import repeat
 
-from thalweg.core.effort import trial_run_evaluations
 from thalweg.core.objective import Objective
 from thalweg.core.step import Step
 from thalweg.core.vector import Vector, norm, tolerance
+from thalweg.core.work_budget import trial_run_evaluations
 from thalweg.core.wrapper import Wrapper
 
 Descend = Callable[[Vector, Iterator[tuple[float, Objective]]], Iterator[Step]]

@@ -7,12 +7,12 @@ import numpy as np
 from pydantic import Field
 
 from thalweg.core import limits
-from thalweg.core.effort import step_evaluations
 from thalweg.core.errors import NoDerivative, Stuck
+from thalweg.core.form_hints import slider
 from thalweg.core.objective import Objective
-from thalweg.core.options import slider
 from thalweg.core.text import Text
 from thalweg.core.vector import Multiply, Vector, dot, norm, tolerance
+from thalweg.core.work_budget import step_evaluations
 from thalweg.methods.base.cg_explanation import DRAWN_LEGS, ExplainDifference, InnerPath
 from thalweg.methods.base.method import Method
 from thalweg.methods.base.quadratic_model import HessianModel, Solution, predicted_fall, shifted

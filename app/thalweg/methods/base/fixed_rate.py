@@ -12,9 +12,9 @@ from pydantic import Field
 
 from thalweg.core import limits
 from thalweg.core.errors import InputError
+from thalweg.core.form_hints import ADVANCED, FITS_ONLY, slider, titles, when
 from thalweg.core.marks import Readout
 from thalweg.core.objective import Batch, Objective
-from thalweg.core.options import ADVANCED, FITS_ONLY, slider, titles, when
 from thalweg.core.step import Explanation, Step
 from thalweg.core.text import Text, rounded
 from thalweg.core.vector import Vector, dot, norm

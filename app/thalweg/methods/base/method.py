@@ -12,10 +12,10 @@ from pydantic.fields import FieldInfo
 
 from thalweg.core import limits
 from thalweg.core.errors import InputError, TooLargeError
-from thalweg.core.model import Model, choose
 from thalweg.core.objective import Objective
 from thalweg.core.step import Explanation, Step
 from thalweg.core.text import Text
+from thalweg.core.validation import Model, choose
 from thalweg.core.vector import Vector
 from thalweg.user_code.faults import is_built_in
 from thalweg.user_code.methods import guard

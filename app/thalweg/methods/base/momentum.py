@@ -2,8 +2,8 @@
 
 from pydantic import Field
 
+from thalweg.core.form_hints import slider
 from thalweg.core.objective import Objective
-from thalweg.core.options import slider
 from thalweg.core.term import Equation, Term
 from thalweg.core.vector import Vector
 from thalweg.methods.base.fixed_rate import FixedRateFamily

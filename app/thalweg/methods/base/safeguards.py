@@ -7,15 +7,15 @@ from functools import partial
 from typing import Generic, Literal, TypeVar
 
 from thalweg.core.errors import Stuck
+from thalweg.core.form_hints import titles
 from thalweg.core.marks import Arrow, Dot, Mark, Readout
 from thalweg.core.objective import Objective
-from thalweg.core.options import titles
 from thalweg.core.step import Explanation, Step
 from thalweg.core.term import Equation, Term
 from thalweg.core.text import Text, number
 from thalweg.core.vector import Vector, dot, lost_in_rounding, same, tolerance
 from thalweg.methods.base.quadratic_model import HessianModel, QuadraticModel, Solution
-from thalweg.numerics.agreement import actual_fall, agreement, worked_agreement
+from thalweg.numerics.gain_ratio import actual_fall, agreement, worked_agreement
 from thalweg.numerics.line import Line, Trial, rounding
 from thalweg.numerics.line_search import search, worked_move
 

@@ -7,9 +7,9 @@ from pydantic import Field, field_validator, model_validator
 
 from thalweg.core import limits
 from thalweg.core.errors import InputError, TooLargeError
-from thalweg.core.model import choose
-from thalweg.core.options import slider, titles, when
+from thalweg.core.form_hints import slider, titles, when
 from thalweg.core.text import Text
+from thalweg.core.validation import choose
 from thalweg.core.vector import Vector
 from thalweg.problems.families.family import Family
 from thalweg.problems.families.logistic import LogisticRegression

@@ -1,7 +1,7 @@
 """A model, a table and a loss, as a function of the model's parameters."""
 
-from thalweg.problems.fit.cost import FitCost
 from thalweg.problems.fit.gallery import FitExample, fit_examples
+from thalweg.problems.fit.objective import FitCost
 from thalweg.problems.fit.problem import FitProblem
 from thalweg.problems.fit.summary import FitSummary
 

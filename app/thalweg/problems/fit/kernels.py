@@ -6,10 +6,10 @@ from functools import cached_property, lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from thalweg.problems.autodiff.compiler import Kernel
+from thalweg.problems.autodiff.derivatives import Differentiator
+from thalweg.problems.autodiff.graph import Graph
 from thalweg.problems.fit.losses import Loss
-from thalweg.problems.formula.compiler import Kernel
-from thalweg.problems.formula.derivatives import Differentiator
-from thalweg.problems.formula.graph import Graph
 from thalweg.problems.formula.program import Program
 from thalweg.problems.formula.reading import read
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from thalweg.core.objective import Work
 from thalweg.core.vector import Array, Matrix, Vector, dot
-from thalweg.problems.fit.cost import FitCost
 from thalweg.problems.fit.model import FitModel
+from thalweg.problems.fit.objective import FitCost
 
 
 def reduce_rows(cost: FitCost) -> Matrix | None:

@@ -6,10 +6,10 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from thalweg.core.vector import Array, Matrix, Vector
+from thalweg.problems.autodiff.compiler import Kernel, stacked
 from thalweg.problems.fit.kernels import ModelKernels, loss_kernels
 from thalweg.problems.fit.losses import Logistic, Loss, Squared
-from thalweg.problems.fit.trees import is_linear, log_odds, substituted
-from thalweg.problems.formula.compiler import Kernel, stacked
+from thalweg.problems.fit.model_structure import is_linear, log_odds, substituted
 from thalweg.problems.formula.objective import FormulaKernels
 from thalweg.problems.formula.program import Program
 from thalweg.problems.formula.reading import Reading, read

@@ -12,11 +12,11 @@ from thalweg.core.errors import InputError, TooLargeError
 from thalweg.core.term import latex_value
 from thalweg.core.text import Text
 from thalweg.core.vector import Matrix, Vector
-from thalweg.problems.fit.cost import FitCost
 from thalweg.problems.fit.linear import LinearCost, reduce_rows
 from thalweg.problems.fit.losses import Logistic, Loss
 from thalweg.problems.fit.matching import known_names, title
 from thalweg.problems.fit.model import fit_model, read_model
+from thalweg.problems.fit.objective import FitCost
 from thalweg.problems.fit.orientation import check_orientation
 from thalweg.problems.fit.role_chooser import RoleChooser
 from thalweg.problems.fit.search.start import chosen_start

@@ -7,12 +7,12 @@ from typing import Any, Literal, Self
 from pydantic import Field
 
 from thalweg.core import limits
-from thalweg.core.options import titles
+from thalweg.core.form_hints import titles
 from thalweg.core.text import Text
 from thalweg.core.vector import Vector
-from thalweg.problems.fit.cost import FitCost
 from thalweg.problems.fit.losses import LossName, loss_named
 from thalweg.problems.fit.misspellings import misspelling_notes
+from thalweg.problems.fit.objective import FitCost
 from thalweg.problems.fit.orientation import faults_of_turned_table, in_columns
 from thalweg.problems.fit.prepared import PreparedFit, prepared_fit
 from thalweg.problems.fit.summary import FitSummary, reading_note, summarise

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial, reduce
 
-from thalweg.problems.formula.expressions import (
+from thalweg.problems.autodiff.expressions import (
     ONE,
     Expression,
     apply,

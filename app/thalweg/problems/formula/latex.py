@@ -5,8 +5,9 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from thalweg.core.text import numeral
+from thalweg.problems.autodiff.walk import walk
 from thalweg.problems.formula.names import GREEK, stem_and_index
-from thalweg.problems.formula.tree import Node, fold, walk
+from thalweg.problems.formula.tree import Node, fold
 
 
 class Binding(IntEnum):

@@ -8,9 +8,9 @@ import numpy as np
 
 from thalweg.core.objective import Objective, Work
 from thalweg.core.vector import Array, Matrix, Vector
-from thalweg.problems.formula.compiler import Kernel
-from thalweg.problems.formula.derivatives import Differentiator, settled
-from thalweg.problems.formula.graph import Graph
+from thalweg.problems.autodiff.compiler import Kernel
+from thalweg.problems.autodiff.derivatives import Differentiator, settled
+from thalweg.problems.autodiff.graph import Graph
 from thalweg.problems.formula.program import Program
 
 

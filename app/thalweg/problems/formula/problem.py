@@ -6,15 +6,15 @@ from typing import Literal
 from pydantic import Field
 
 from thalweg.core.errors import InputError, nearest
-from thalweg.core.model import shortened
 from thalweg.core.objective import Objective
 from thalweg.core.text import Text, number
+from thalweg.core.validation import shortened
 from thalweg.problems.formula.coordinates import coordinates
 from thalweg.problems.formula.latex import latex, name_latex
 from thalweg.problems.formula.names import stem_and_index
 from thalweg.problems.formula.objective import FormulaKernels, FormulaObjective
+from thalweg.problems.formula.parsing.words import DEGREES
 from thalweg.problems.formula.reading import errors_in, read
-from thalweg.problems.formula.words import DEGREES
 from thalweg.problems.problem import Problem
 
 

@@ -9,11 +9,12 @@ import numpy as np
 from thalweg.core.errors import InputError
 from thalweg.core.text import Text
 from thalweg.core.vector import Array
-from thalweg.problems.formula.compiler import Kernel
-from thalweg.problems.formula.expressions import ZERO, Expression, exp, expression, rational_power
+from thalweg.problems.autodiff.compiler import Kernel
+from thalweg.problems.autodiff.expressions import ZERO, Expression, exp, expression, rational_power
+from thalweg.problems.autodiff.graph import Graph
+from thalweg.problems.autodiff.walk import walk
 from thalweg.problems.formula.functions import CONSTANTS, FUNCTIONS, OPERATORS
-from thalweg.problems.formula.graph import Graph
-from thalweg.problems.formula.tree import Node, beneath, fold, walk
+from thalweg.problems.formula.tree import Node, beneath, fold
 
 
 class Program:

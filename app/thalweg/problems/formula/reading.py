@@ -10,16 +10,17 @@ from itertools import groupby
 from thalweg.core import limits
 from thalweg.core.errors import InputError, TooLargeError
 from thalweg.core.text import Text
-from thalweg.problems.formula.grammar import parse
-from thalweg.problems.formula.letter_e import settle_e
+from thalweg.problems.autodiff.walk import walk
 from thalweg.problems.formula.names import natural_order, stem_and_index
+from thalweg.problems.formula.parsing.grammar import parse
+from thalweg.problems.formula.parsing.letter_e import settle_e
+from thalweg.problems.formula.parsing.source import Source
+from thalweg.problems.formula.parsing.spelling import respell
+from thalweg.problems.formula.parsing.statements import Statement, statements
+from thalweg.problems.formula.parsing.unsupported import check_supported
+from thalweg.problems.formula.parsing.words import Vocabulary
 from thalweg.problems.formula.program import Program
-from thalweg.problems.formula.source import Source
-from thalweg.problems.formula.spelling import respell
-from thalweg.problems.formula.statements import Statement, statements
-from thalweg.problems.formula.tree import Node, beneath, node_of, walk
-from thalweg.problems.formula.unsupported import check_supported
-from thalweg.problems.formula.words import Vocabulary
+from thalweg.problems.formula.tree import Node, beneath, node_of
 
 CONDITIONS = {"<", "<=", ">", ">=", "==", "!=", "and", "or"}
 

@@ -1,8 +1,12 @@
-"""A formula as it was written, and walks that need no recursion: a long sum is a very deep tree."""
+"""A formula as it was written."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Protocol, Self, TypeVar
+from typing import TypeVar
+
+from thalweg.problems.autodiff.walk import walk
+
+T = TypeVar("T")
 
 
 @dataclass(eq=False, repr=False, slots=True)
@@ -18,37 +22,6 @@ class Node:
 
 def node_of(op: str, *args: Node) -> Node:
     return Node(op, args, min(arg.position for arg in args))
-
-
-class Branching(Protocol):
-    @property
-    def args(self) -> Sequence[Self]: ...
-
-
-N = TypeVar("N", bound=Branching)
-T = TypeVar("T")
-
-
-def walk(*roots: N) -> list[N]:
-    """Every node once, after its arguments, from left to right."""
-    order: list[N] = []
-    seen: set[N] = set()
-    opened: list[N] = []
-    # None marks the end of the arguments of the node that was opened last.
-    stack: list[N | None] = [*reversed(roots)]
-    while stack:
-        node = stack.pop()
-        if node is None:
-            order.append(opened.pop())
-        elif node not in seen:
-            seen.add(node)
-            if args := node.args:
-                opened.append(node)
-                stack.append(None)
-                stack += args[::-1]
-            else:
-                order.append(node)
-    return order
 
 
 def fold(root: Node, combine: Callable[[Node, list[T]], T]) -> T:

@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from thalweg.core.vector import Array, Matrix, Vector
+from thalweg.problems.autodiff.walk import walk
 from thalweg.problems.fit.losses import Logistic
 from thalweg.problems.fit.model import FitModel
 from thalweg.problems.formula.program import Program
-from thalweg.problems.formula.tree import Node, walk
+from thalweg.problems.formula.tree import Node
 
 # The log-odds that stand for the classes 0 and 1 before anything is fitted.
 CLASS_ODDS = 2.0

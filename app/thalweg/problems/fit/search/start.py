@@ -3,9 +3,9 @@
 import numpy as np
 
 from thalweg.core.vector import Matrix, Vector
-from thalweg.problems.fit.cost import FitCost
 from thalweg.problems.fit.losses import Logistic
 from thalweg.problems.fit.model import FitModel
+from thalweg.problems.fit.objective import FitCost
 from thalweg.problems.fit.search.best_fit import DAMPINGS, MORE_ROWS, Search, damped_steps
 from thalweg.problems.fit.search.sample import CLASS_ODDS, Sample
 

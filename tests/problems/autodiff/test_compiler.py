@@ -3,9 +3,9 @@ import tracemalloc
 import numpy as np
 import pytest
 
+from thalweg.problems.autodiff.compiler import Kernel
+from thalweg.problems.autodiff.graph import Graph
 from thalweg.problems.formula import FormulaProblem
-from thalweg.problems.formula.compiler import Kernel
-from thalweg.problems.formula.graph import Graph
 
 
 def test_no_name_or_number_of_the_users_reaches_the_compiler():

@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike
 
 from thalweg.core.objective import Batch, Objective, Work
 from thalweg.core.vector import Array, Matrix, Vector
+from thalweg.problems.autodiff.compiler import Kernel, stacked
+from thalweg.problems.autodiff.derivatives import settled
 from thalweg.problems.fit.model import FitModel
-from thalweg.problems.formula.compiler import Kernel, stacked
-from thalweg.problems.formula.derivatives import settled
 
 SKETCHED_ROWS = 1000
 # Rows in one pass, which bounds the working memory of a long formula.

@@ -7,7 +7,7 @@ from thalweg.core.errors import InputError
 from thalweg.core.text import Text
 from thalweg.problems.formula.functions import SPELLINGS
 from thalweg.problems.formula.names import NAME, stem_and_index
-from thalweg.problems.formula.source import Source
+from thalweg.problems.formula.parsing.source import Source
 
 ASSIGNMENT = rf"\s*(?:(?:const|let|var)\s+)?({NAME})\s*=(?![=>])"
 # R's arrow, which is not the comparison in x<-1 ? a : b.

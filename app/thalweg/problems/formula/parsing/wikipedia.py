@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from thalweg.problems.formula.source import Source
+from thalweg.problems.formula.parsing.source import Source
 
 
 def without_wikipedia_copy(source: Source) -> Source:

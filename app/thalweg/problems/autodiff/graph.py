@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from thalweg.problems.formula.expressions import Expression
-from thalweg.problems.formula.primitives import CONDITIONS, calculate
-from thalweg.problems.formula.tree import walk
+from thalweg.problems.autodiff.expressions import Expression
+from thalweg.problems.autodiff.primitives import CONDITIONS, calculate
+from thalweg.problems.autodiff.walk import walk
 
 Argument: TypeAlias = "Operation | float"
 

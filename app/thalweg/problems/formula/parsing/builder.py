@@ -9,11 +9,12 @@ from lark import Token
 
 from thalweg.core.errors import InputError
 from thalweg.core.text import Text
+from thalweg.problems.autodiff.walk import walk
 from thalweg.problems.formula.functions import FUNCTIONS, SPELLINGS
 from thalweg.problems.formula.names import stem_and_index
-from thalweg.problems.formula.shorthands import SHORTHANDS
-from thalweg.problems.formula.tree import Node, beneath, node_of, walk
-from thalweg.problems.formula.words import CONSTANT_SPELLINGS, Vocabulary, unknown_function
+from thalweg.problems.formula.parsing.shorthands import SHORTHANDS
+from thalweg.problems.formula.parsing.words import CONSTANT_SPELLINGS, Vocabulary, unknown_function
+from thalweg.problems.formula.tree import Node, beneath, node_of
 
 # Before a bracket with one name in it, these letters are more likely functions than factors.
 FUNCTION_LETTERS = set("fghFGHJσφΦψΨδζ")

@@ -11,9 +11,9 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from thalweg.core.vector import Array
-from thalweg.problems.formula.graph import Operation
-from thalweg.problems.formula.primitives import ON_ARRAYS, ON_FLOATS
-from thalweg.problems.formula.tree import walk
+from thalweg.problems.autodiff.graph import Operation
+from thalweg.problems.autodiff.primitives import ON_ARRAYS, ON_FLOATS
+from thalweg.problems.autodiff.walk import walk
 
 Compiled: TypeAlias = Callable[..., tuple[Any, ...]]
 

@@ -9,13 +9,13 @@ from lark import Lark, Token, Tree, UnexpectedToken
 from thalweg.core import limits
 from thalweg.core.errors import InputError
 from thalweg.core.text import Text
-from thalweg.problems.formula.builder import Builder
 from thalweg.problems.formula.functions import FUNCTIONS
-from thalweg.problems.formula.parse_table import parser_for
-from thalweg.problems.formula.source import Source
-from thalweg.problems.formula.tokens import tokens, too_deep
+from thalweg.problems.formula.parsing.builder import Builder
+from thalweg.problems.formula.parsing.parse_table import parser_for
+from thalweg.problems.formula.parsing.source import Source
+from thalweg.problems.formula.parsing.tokens import tokens, too_deep
+from thalweg.problems.formula.parsing.words import Vocabulary, Word
 from thalweg.problems.formula.tree import Node, beneath, fold
-from thalweg.problems.formula.words import Vocabulary, Word
 
 GRAMMAR = """
 ?start: items

@@ -2,7 +2,7 @@
 
 import re
 
-from thalweg.problems.formula.source import Rule, Source
+from thalweg.problems.formula.parsing.source import Rule, Source
 
 MODULES = "np|numpy|jnp|jax|math|Math|torch|tf|sp|sympy|scipy|special|nn|functional|F|mp|mpmath"
 CONVERSIONS = r"(?:as(?:any|f)?array|array|atleast_1d|(?:as_)?tensor|ravel|squeeze|float(?:64)?|double|as\.numeric)"

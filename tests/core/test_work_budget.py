@@ -3,7 +3,7 @@
 import numpy as np
 
 from methods.support import ROSENBROCK, Counting, method, problem
-from thalweg.core.effort import step_evaluations, trial_run_evaluations
+from thalweg.core.work_budget import step_evaluations, trial_run_evaluations
 from thalweg.problems.families import FamilyProblem
 from thalweg.problems.fit import FitProblem
 

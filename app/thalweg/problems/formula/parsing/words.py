@@ -8,7 +8,7 @@ from thalweg.core.errors import InputError, nearest
 from thalweg.core.text import Text
 from thalweg.problems.formula.functions import SPELLINGS
 from thalweg.problems.formula.names import GREEK, LETTER, stem_and_index
-from thalweg.problems.formula.shorthands import SHORTHANDS
+from thalweg.problems.formula.parsing.shorthands import SHORTHANDS
 
 # Short names that would otherwise pass for products.
 SHORT_NAMES = {"lr", "wd", "eps", "lam"}

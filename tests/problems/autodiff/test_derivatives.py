@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
+from thalweg.problems.autodiff.compiler import Kernel
+from thalweg.problems.autodiff.derivatives import PARTIALS, Differentiator
+from thalweg.problems.autodiff.graph import Graph
+from thalweg.problems.autodiff.primitives import CONDITIONS, ON_ARRAYS
 from thalweg.problems.formula import FormulaProblem
-from thalweg.problems.formula.compiler import Kernel
-from thalweg.problems.formula.derivatives import PARTIALS, Differentiator
-from thalweg.problems.formula.graph import Graph
-from thalweg.problems.formula.primitives import CONDITIONS, ON_ARRAYS
 from thalweg.problems.formula.reading import read
 
 NAN = math.nan

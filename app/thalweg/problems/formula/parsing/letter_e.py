@@ -4,7 +4,8 @@ import unicodedata
 
 from thalweg.core.errors import InputError
 from thalweg.core.text import Text
-from thalweg.problems.formula.tree import Node, beneath, walk
+from thalweg.problems.autodiff.walk import walk
+from thalweg.problems.formula.tree import Node, beneath
 
 
 def settle_e(tree: Node, typed: str, is_model: bool) -> None:

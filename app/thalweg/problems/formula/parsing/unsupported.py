@@ -4,7 +4,7 @@ import re
 
 from thalweg.core.errors import InputError
 from thalweg.core.text import Text
-from thalweg.problems.formula.source import Source
+from thalweg.problems.formula.parsing.source import Source
 
 UNSUPPORTED = {
     r"(?i)\b(?:s\.\s?t\b|(?:subject(?:ed)?\s+to|such\s+that)\b)|约束条件|使得": Text(

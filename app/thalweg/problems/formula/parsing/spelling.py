@@ -4,10 +4,10 @@ import re
 import unicodedata
 
 from thalweg.problems.formula.functions import SPELLINGS
-from thalweg.problems.formula.languages import without_code
 from thalweg.problems.formula.names import GREEK, LETTER
-from thalweg.problems.formula.source import Rule, Source
-from thalweg.problems.formula.wikipedia import without_wikipedia_copy
+from thalweg.problems.formula.parsing.languages import without_code
+from thalweg.problems.formula.parsing.source import Rule, Source
+from thalweg.problems.formula.parsing.wikipedia import without_wikipedia_copy
 
 
 def _each(groups: dict[str, str]) -> dict[str, str]:

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from thalweg.core.vector import Array
-from thalweg.problems.formula.graph import Argument, Graph, Operation
-from thalweg.problems.formula.tree import walk
+from thalweg.problems.autodiff.graph import Argument, Graph, Operation
+from thalweg.problems.autodiff.walk import walk
 
 # Below this value an infinite derivative is a pole, as that of sqrt at 0, rather than an overflow.
 MODERATE = 1e100

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from thalweg.core import limits
 from thalweg.core.errors import InputError, TooLargeError
 from thalweg.core.text import Text
-from thalweg.problems.formula.source import Source
-from thalweg.problems.formula.words import Vocabulary, Word
+from thalweg.problems.formula.parsing.source import Source
+from thalweg.problems.formula.parsing.words import Vocabulary, Word
 
 PATTERNS = {
     "NUMBER": r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?",

@@ -8,7 +8,7 @@ form m·eˢ, which logarithms and quotients use: that one rule covers softplus, 
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from thalweg.problems.formula.primitives import calculate
+from thalweg.problems.autodiff.primitives import calculate
 
 Operand: TypeAlias = "Expression | float"
 

@@ -2,7 +2,7 @@ import sys
 
 import pytest
 
-from thalweg.problems.formula import parse_table
+from thalweg.problems.formula.parsing import parse_table
 
 
 @pytest.fixture

@@ -1,0 +1,1 @@
+"""Automatic differentiation: a graph of primitive operations, its derivatives, and a compiler for it."""
