@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from typing import Literal
 
-import segno
-
 from thalweg.protocol.request import Job, Request
 
 # What 117 squares a side can hold. The format goes further, but a phone reads no more than this off a screen.
@@ -27,6 +25,8 @@ class QrRequest(Request):
     address: str
 
     def answer(self) -> Job:
+        import segno  # Slow to import, and a page that computes by itself waits for that.
+
         content = self.address.encode(errors="replace")
         dense = len(content) > EASY_BYTES
         if len(content) > MOST_BYTES:

@@ -16,13 +16,14 @@ let typedAddress = "";
 
 const ADDRESS = /^(https?:\/\/)?([\p{L}\d._-]+|\[[\da-f:]+\])(:\d+)?((?:\/[\p{L}\d._~%-]*)*)(?:#.*)?$/iu;
 
-/** The page's address as others reach it. A bare name or number keeps this page's port. @returns {URL | null} */
+/** The page's address as others reach it. A bare name or number keeps this page's port and path. @returns {URL | null} */
 function roomAddress() {
   const [, scheme, host, port, path] = typedAddress.match(ADDRESS) ?? [];
   if (!host) return null;
   try {
     const address = new URL(`${scheme ?? "http://"}${host}${port ?? (scheme ? "" : `:${location.port}`)}${path}`);
-    if (!/(\/|\.html)$/.test(path)) address.pathname = `${path}/`;
+    if (!scheme && !path) address.pathname = location.pathname;
+    else if (!/(\/|\.html)$/.test(path)) address.pathname = `${path}/`;
     // Browsers make some address of any numbers: 192.168.1 becomes 192.168.0.1, and 010 becomes 8.
     const guessed = /^[\d.]+$/.test(address.hostname) && address.hostname !== host;
     return guessed || isLocal(address) ? null : address;

@@ -55,7 +55,7 @@ export function workerMain() {
       indexURL: "engine:/",
       createPyodideModule,
       env: {
-        PYTHONPATH: LIBRARY,
+        PYTHONPATH: `${LIBRARY}:/app`,
         // The libraries were compiled without their docstrings, and some need to know.
         PYTHONOPTIMIZE: "2",
         PYDANTIC_DISABLE_PLUGINS: "1",
@@ -68,7 +68,8 @@ export function workerMain() {
     });
     install(await packages);
     install(await thalweg);
-    pyodide.runPython("import gc; gc.disable()");
+    // Python has listed its folders already. Collecting garbage among the imports would only slow them.
+    pyodide.runPython("import gc, sys; sys.path_importer_cache.clear(); gc.disable()");
     let current = 0;
     session = pyodide.pyimport("thalweg.dispatch.in_browser").BrowserSession(
       (/** @type {string} */ reply) => post({ reply }),

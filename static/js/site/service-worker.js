@@ -2,8 +2,8 @@
 
 (() => {
   const scope = /** @type {any} */ (self);
-  /** exports/site/files.py writes it above this script. @type {{build: string, files: string[]}} */
-  const { build, files } = scope.SITE;
+  /** exports/site/files.py writes it above this script. @type {{build: string, sizes: Record<string, number>}} */
+  const { build, sizes } = scope.SITE;
   // A network that neither answers nor fails is common in a lecture hall.
   const PATIENCE_MS = 2500;
   const home = scope.registration.scope;
@@ -18,10 +18,12 @@
     const cache = await caches.open(prefix + build);
     const keepFile = async (/** @type {string} */ path) => {
       const response = (await caches.match(path)) ?? (await fetch(path, { cache: "force-cache" }));
-      if (!response.ok) throw new Error(`${path}: ${response.status}`);
+      // An upload may be under way.
+      if (!response.ok || (await response.clone().blob()).size !== sizes[path])
+        throw new Error(`${path} is not whole.`);
       await cache.put(path, response);
     };
-    await Promise.all(files.map(keepFile));
+    await Promise.all(Object.keys(sizes).map(keepFile));
     await cache.put(home, new Response(text, { headers: { "Content-Type": "text/html; charset=utf-8" } }));
     await scope.skipWaiting();
   }
@@ -39,8 +41,7 @@
     try {
       const response = await fetch(request, { cache: "no-cache", signal });
       // Read whole, since the time limit holds for the body too.
-      if (response.ok)
-        return new Response(await response.blob(), { headers: { "Content-Type": "text/html; charset=utf-8" } });
+      if (response.ok) return new Response(await response.blob(), response);
       return response.status >= 500 ? (kept ?? response) : response;
     } catch {
       return kept ?? Response.error();

@@ -1,4 +1,4 @@
-"""Runs in Pyodide, since only that version of Python can write its bytecode. It reads /input and writes /output."""
+"""Runs in Pyodide, since only that version of Python can write its bytecode. It reads /input and writes /app."""
 
 import marshal
 import shutil
@@ -9,7 +9,8 @@ from modulefinder import ModuleFinder
 from pathlib import Path
 from types import CodeType
 
-INPUT, OUTPUT = Path("/input"), Path("/output")
+# As in the page's worker: Lark takes its table for stale under any other path.
+INPUT, OUTPUT = Path("/input"), Path("/app")
 # Imported by name or from compiled code, where no scan can see it.
 HIDDEN = """
     _pyodide.* pyodide.* pyodide.ffi.* encodings.* site _strptime
@@ -53,7 +54,7 @@ def libraries(*imported: str) -> None:
 
 
 def thalweg() -> None:
-    """Compiles the sources in /output, whose docstrings the page shows, and adds the parser's table."""
+    """Compiles the sources in /app, whose docstrings the page shows, and adds the parser's table."""
     for source in list(OUTPUT.rglob("*.py")):
         name = source.relative_to(OUTPUT)
         _write(compile(source.read_bytes(), name, "exec", optimize=0), name)

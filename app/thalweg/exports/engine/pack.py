@@ -26,7 +26,6 @@ def packed_engine(lessons: Iterable[Path] = ()) -> dict[str, bytes]:
         raise InputError(Text("Cannot write {file}: {reason}.", file=error.filename, reason=error.strerror)) from None
     # The engine writes replays, which hold the page. plotly.js joins its package only when one is asked for.
     own |= {f"thalweg/static/{name}": data for name, data in files_under(STATIC).items() if not name.endswith(".ts")}
-    own["plotly/__init__.py"] = b""
-    files = {f"{LIBRARY}/{name}": data for name, data in own.items()}
+    files = {f"app/{name}": data for name, data in own.items()} | {f"{LIBRARY}/plotly/__init__.py": b""}
     files |= {f"lessons/{path.name}": path.read_bytes() for path in lessons}
     return archives | {"thalweg": archive(files), "plotly": compressed(plotly_js().read_bytes())}

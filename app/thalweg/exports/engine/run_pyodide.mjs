@@ -9,6 +9,6 @@ const { loadPyodide } = await import(pathToFileURL(join(downloads, "pyodide", "p
 // Docstrings, and the columns that a traceback underlines, would be a third of the download.
 const pyodide = await loadPyodide({ env: { PYTHONOPTIMIZE: "2", PYTHONNODEBUGRANGES: "1" } });
 pyodide.mountNodeFS("/input", input);
-pyodide.mountNodeFS("/output", output);
+pyodide.mountNodeFS("/app", output);
 pyodide.runPython(readFileSync(new URL("bytecode.py", import.meta.url), "utf8"));
 pyodide.globals.get(name)(...given);

@@ -1,6 +1,7 @@
 """What a site consists of. Only the page and its service worker have fixed names, so no cache can mix two builds."""
 
 import json
+from base64 import b64encode
 from collections.abc import Sequence
 from hashlib import sha256
 from pathlib import Path
@@ -20,6 +21,11 @@ from thalweg.protocol.translation import multilingual_json
 
 PAGE, SERVICE_WORKER, PARTS = "index.html", "thalweg-offline.js", "thalweg-files"
 MARK = '<meta name="generator" content="thalweg site">'
+# Nothing loads from another host, and no script but the page's own runs inline. Pyodide needs the rest.
+POLICY = (
+    "default-src 'self' data: blob:; script-src 'self' 'sha256-{digest}' 'unsafe-eval' data: blob:; "
+    "style-src 'self' 'unsafe-inline'; base-uri 'none'"
+)
 REPLACED_MODULES = {
     "js/state/connection.js": "js/site/connection.js",
     "js/exports/replay/recording.js": "js/site/recording.js",
@@ -50,10 +56,14 @@ def site_files(links: Sequence[str] = (), lessons: Sequence[Path] = ()) -> dict[
     contents = multilingual_json({"engine": engine, "scenes": scenes, "catalogue": catalogue()}).decode()
     # So that nothing in a link can end the script.
     contents = contents.replace("<", r"\u003c")
-    page = index_html(f"window.thalwegSite = {contents};\n(() => {{{script}}})();", static)
+    script = f"window.thalwegSite = {contents};\n(() => {{{script}}})();"
+    page = index_html(script, static)
+    policy = POLICY.format(digest=b64encode(sha256(script.encode()).digest()).decode())
     build = _digest(page.encode())
-    page = page.replace("<title>", f'{MARK}<meta name="build" content="{build}"><title>', 1)
-    worker = f"self.SITE = {json.dumps({'build': build, 'files': list(files)})};\n"
+    head = f'{MARK}<meta name="build" content="{build}"><meta http-equiv="Content-Security-Policy" content="{policy}">'
+    page = page.replace("<title>", f"{head}<title>", 1)
+    sizes = {path: len(data) for path, data in files.items()}
+    worker = f"self.SITE = {json.dumps({'build': build, 'sizes': sizes})};\n"
     worker += (STATIC / "js/site/service-worker.js").read_text(encoding="utf-8")
     return files | {SERVICE_WORKER: worker.encode(), PAGE: page.encode()}
 
