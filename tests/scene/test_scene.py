@@ -33,9 +33,9 @@ FIT = "v=1&kind=fit&model=y=a*x&data=x,y%0A1,2%0A2,4"
 
 # A link leaves out whatever is at its default, so a changed default would change old links.
 NEWTON_CG = {"safeguard": "line_search", "inner_steps": None}
-FIXED_RATE = dict.fromkeys(["rate", "batch_size", "schedule", "period", "drop", "warmup"])
+RATE = dict.fromkeys(["rate", "batch_size", "schedule", "period", "drop", "warmup"])
 METHODS = {
-    "gd": FIXED_RATE,
+    "gd": RATE,
     "steepest": {"line_search": "exact"},
     "cg": {"beta": "polak_ribiere", "line_search": "exact"},
     "newton": {"safeguard": "none"},
@@ -43,14 +43,14 @@ METHODS = {
     "hessian_free": NEWTON_CG | {"product": "forward", "epsilon": None},
     "hybrid": {
         "first": {"method": "hessian_free", **NEWTON_CG},
-        "then": {"method": "gd", **FIXED_RATE},
+        "then": {"method": "gd", **RATE},
         "switch_after": 3,
     },
-    "momentum": FIXED_RATE | {"momentum": 0.9},
-    "nesterov": FIXED_RATE | {"momentum": 0.9},
-    "adagrad": FIXED_RATE,
-    "rmsprop": FIXED_RATE | {"decay": 0.99},
-    "adam": FIXED_RATE | {"beta1": 0.9, "beta2": 0.999, "weight_decay": 0},
+    "momentum": RATE | {"momentum": 0.9},
+    "nesterov": RATE | {"momentum": 0.9},
+    "adagrad": RATE,
+    "rmsprop": RATE | {"decay": 0.99},
+    "adam": RATE | {"beta1": 0.9, "beta2": 0.999, "weight_decay": 0},
     "bfgs": {"line_search": "wolfe"},
     "lbfgs": {"line_search": "wolfe", "memory": 10},
     "trust_region": {"solver": "exact", "radius": 1},
