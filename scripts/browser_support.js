@@ -13,8 +13,8 @@ const OPTIONAL = new Set([
   ...["cursor", "resize", "font-family", "scrollbar-width", "overflow-anchor", "field-sizing", "text-wrap"],
   ...["justify-content: safe", "DecompressionStream", "HTMLSelectElement/showPicker"],
 ]);
-// Types that several interfaces share name only one of them, and not the one that the page uses.
-const MISNAMED = /^(DedicatedWorkerGlobalScope\/\w+AnimationFrame|Request\/body)$/;
+// Two shared types name an interface other than the one that the page uses, and a desktop needs no touch events.
+const EXEMPT = /^(DedicatedWorkerGlobalScope\/\w+AnimationFrame$|Request\/body$|Touch)/;
 // The type checker holds the language's library to ES2023, but not the syntax of regular expressions or classes.
 const SYNTAX = /\(\?<[=!]|\bstatic \{/g;
 
@@ -64,11 +64,9 @@ function scriptFaults() {
   const folder = "node_modules/.cache/browsers";
   const [types] = globSync("node_modules/@typescript/*/lib/lib.dom.d.ts");
   const gone = (path) =>
-    !OPTIONAL.has(path) &&
-    !MISNAMED.test(path) &&
-    lacking(path.split("/").reduce((tree, key) => tree?.[key], data.api));
+    !OPTIONAL.has(path) && !EXEMPT.test(path) && lacking(path.split("/").reduce((tree, key) => tree?.[key], data.api));
   const older = readFileSync(types, "utf8")
-    .replace(/docs\/Web\/API\/(\w+\/\w+)\)\s*\*\/\r?\n.*;(\r?\n +\w+[(<].*;)*/g, (whole, path) =>
+    .replace(/docs\/Web\/API\/(\w+\/\w+)\)\s*\*\/\r?\n +(\w*).*;(\r?\n +\2[(<].*;)*/g, (whole, path) =>
       gone(path) ? "*/" : whole,
     )
     .replace(/^declare var (\w+)/gm, (whole, name) => (gone(name) ? `${whole}IsLacking` : whole));

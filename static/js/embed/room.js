@@ -65,7 +65,8 @@ export function servingHelp(onChange, signal) {
   /** Again after each reconnection, since the advice is to restart the server. */
   async function askServer() {
     const page = isOffline() ? null : await fetch(location.pathname, { cache: "no-cache", signal }).catch(() => null);
-    listens = page?.headers.get("Thalweg-Listens") ?? null;
+    // The command stays in view while the server is stopped to be started with it.
+    if (page || listens !== "loopback") listens = page?.headers.get("Thalweg-Listens") ?? null;
     show();
   }
 
