@@ -22,6 +22,11 @@ WebSocket.prototype.send = function (text) {
   inputs[parse(text).id % 100] = seen.input;
   send.call(this, text);
 };
+const { postMessage } = Worker.prototype;
+Worker.prototype.postMessage = function (message, ...rest) {
+  if (message.request) inputs[parse(message.request).id % 100] = seen.input;
+  postMessage.call(this, message, ...rest);
+};
 JSON.parse = (...given) => {
   const reply = parse(...given);
   if (reply?.type === "steps") seen.cause = inputs[reply.id % 100];

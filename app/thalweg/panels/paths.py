@@ -1,5 +1,6 @@
 """The rows of a scene's runs, handed out as they are computed."""
 
+import sys
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass
 from time import perf_counter
@@ -15,7 +16,8 @@ from thalweg.scene.scene import Scene
 from thalweg.verdicts.verdict import Verdict
 
 # A drag may leave time for nothing but the first slice, so that one is as long as a frame allows.
-FIRST_SLICE_SECONDS = 0.009
+# In a browser the runs are slower, and whole paths in every other frame are better than short ones in each.
+FIRST_SLICE_SECONDS = 0.026 if sys.platform == "emscripten" else 0.009
 # The longer a run has gone on, the less often its rows are sent, down to this.
 LONGEST_SILENCE = 0.05
 

@@ -54,12 +54,14 @@ def libraries(*imported: str) -> None:
 
 
 def thalweg() -> None:
-    """Compiles the sources in /app, whose docstrings the page shows, and adds the parser's table."""
+    """Compiles the sources in /app, whose docstrings the page shows, and adds what every start would work out."""
     for source in list(OUTPUT.rglob("*.py")):
         name = source.relative_to(OUTPUT)
         _write(compile(source.read_bytes(), name, "exec", optimize=0), name)
         source.unlink()
     sys.path += [str(OUTPUT), str(INPUT)]
-    (OUTPUT / "thalweg/problems/formula/__pycache__").mkdir()
+    (next(OUTPUT.rglob("parse_table.pyc")).parent / "__pycache__").mkdir()
     sys.dont_write_bytecode = False
     import_module("thalweg.problems.formula").FormulaProblem(formula="x").latex()
+    import_module("thalweg.dispatch.in_browser")
+    import_module("thalweg").save_dataclasses()

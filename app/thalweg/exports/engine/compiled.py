@@ -35,8 +35,7 @@ def compiled() -> tuple[dict[str, bytes], dict[str, bytes]]:
     """The archives of everybody else's code by name, and Thalweg's own files by their paths."""
     sources = {name: data for name, data in files_under(PACKAGE).items() if not name.startswith(LEFT_OUT)}
     sources = {f"thalweg/{name}": data for name, data in sources.items() if "__pycache__" not in name}
-    # It gathers the names for a user's own code, and would import the server's side.
-    sources["thalweg/__init__.py"] = b""
+    sources["thalweg/__init__.py"] = (HERE / "package_init.py").read_bytes()
     downloads = _cached("downloads", [PYODIDE, WHEELS.read_bytes()], download)
     imported = sorted(set(_imports(sources, downloads / "python")))
 
