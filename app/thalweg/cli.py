@@ -63,6 +63,7 @@ def _parser() -> Parser:
 
     export = commands.add_parser("export", parents=[scene], help="write one HTML file that replays a scene")
     export.add_argument("-o", "--output", type=str.strip, required=True, metavar="FILE.html")
+    export.add_argument("--live", action="store_true", help="put the engine in the file, so that it computes")
     export.add_argument("--lessons", metavar="FOLDER", help="where the scene's lesson is, if it is your own")
     export.set_defaults(act=_export)
 
@@ -170,7 +171,9 @@ def _link(options: argparse.Namespace) -> None:
 
 def _export(options: argparse.Namespace) -> None:
     from thalweg.course.files import lesson_files, use_lessons
-    from thalweg.exports.replay import replay_html  # Only this command pays for loading the drawing libraries.
+    from thalweg.exports.live import live_in_slices  # Only this command pays for loading the drawing libraries.
+    from thalweg.exports.replay import replay_in_slices
+    from thalweg.protocol.slices import finished
 
     if options.lessons is not None:
         use_lessons(options.lessons)
@@ -181,7 +184,7 @@ def _export(options: argparse.Namespace) -> None:
     try:
         if os.path.isfile(options.source) and file.exists() and file.samefile(options.source):  # noqa: PTH113
             raise InputError(Text("{file} is the scene itself. Give the replay another name.", file=file))
-        file.write_text(replay_html(scene), encoding="utf-8")
+        file.write_text(finished((live_in_slices if options.live else replay_in_slices)(scene)), encoding="utf-8")
     except OSError as error:
         raise InputError(Text("Cannot write {file}: {reason}.", file=file, reason=error.strerror or error)) from None
 

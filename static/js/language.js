@@ -11,7 +11,7 @@ const TAGS = { en: "en", zh: "zh-Hans" };
 
 const CARRIED = "thalweg-reloading:";
 
-/** What a replay file holds, or nothing on a live page. @type {{setup: {scene: Scene}, translations?: Record<string, Record<string, string>>} | undefined} */
+/** What a replay or a live file holds. @type {{setup: {scene: Scene}, translations?: Record<string, Record<string, string>>} | undefined} */
 const recording = /** @type {any} */ (window).thalwegRecording;
 
 /** @type {Language} */
@@ -66,7 +66,8 @@ export function takeCarriedScene() {
   const { name, scene, suggested } = JSON.parse(window.name.slice(CARRIED.length));
   window.name = name;
   // A replay would take a copy of its own settings for an edit, and fills in those that are left out.
-  for (const [key, value] of Object.entries(recording?.setup.scene.view ?? {}))
+  const replayed = document.documentElement.matches(".replay") ? recording?.setup.scene.view : {};
+  for (const [key, value] of Object.entries(replayed ?? {}))
     if (JSON.stringify(value) === JSON.stringify(scene.view[key])) delete scene.view[key];
   history.replaceState({ scene, suggested }, "");
 }

@@ -104,6 +104,8 @@ async function reveal() {
   showLocks();
   await Promise.race([came, delay(10 * PLOTLY_DELAY_MS)]);
   await delay(PLOTLY_DELAY_MS);
+  // A deck's hidden frames have no size, and share a thread with the one on stage.
+  while (innerWidth === 0) await new Promise((resolve) => addEventListener("resize", resolve, { once: true }));
   loadPlotly();
 }
 

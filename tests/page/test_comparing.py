@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from playwright.sync_api import expect
 
 HIMMELBLAU = "formula=(x^2+y-11)^2+(x+y^2-7)^2&start=1,3&window=-5,5,-5,5"
@@ -23,6 +24,7 @@ def click_at(plot, across, down):
     plot.click(position={"x": across * box["width"], "y": down * box["height"]})
 
 
+@pytest.mark.both_transports
 def test_basins_fill_in_pause_and_take_a_click(tab):
     page = tab(f"{HIMMELBLAU}&m=newton&panels=map,basins", size=SLIDE)
     panel = page["basins"]
@@ -65,6 +67,7 @@ def test_panels_say_why_they_have_nothing_to_show(tab):
     expect(page.page.get_by_role("button", name="Cancel")).to_have_count(0)
 
 
+@pytest.mark.both_transports
 def test_the_sweep_sets_its_option_by_pointer_and_by_key(tab):
     page = tab("formula=x^2+10y^2&start=3,1&m=hybrid:first=gd,first.rate=0.01&panels=sweep&sweep=then.rate", size=SLIDE)
     panel = page["sweep"]

@@ -1,5 +1,6 @@
 import os
 
+import pytest
 from playwright.sync_api import expect
 
 from serving import Server
@@ -15,6 +16,7 @@ def page_link(name, index):
     return write_link(lesson_files()[name].pages()[index].scene)
 
 
+@pytest.mark.both_transports
 def test_a_student_predicts_sees_and_tries_and_the_address_keeps_the_place(tab):
     student = tab(size=SLIDE)
     page, lesson = student.page, student["lesson"]
@@ -90,6 +92,7 @@ def test_a_lecturers_text_stays_text_and_a_broken_file_is_named(tab, tmp_path):
         student.page.goto("about:blank")
 
 
+@pytest.mark.both_transports
 def test_a_challenge_says_when_it_is_met_also_in_a_slide(tab):
     student = tab(f"{VALLEY}&budget=40&locked=problem,start,methods&embed=true&controls=settings", size=SLIDE)
     expect(student["challenge"]).to_contain_text("within 40 gradients")

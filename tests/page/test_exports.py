@@ -118,6 +118,7 @@ def test_an_exported_replay_of_a_fit_runs_in_a_sandboxed_frame(tab, offline, tmp
     expect(inside.locator(".data")).to_contain_text("a = 2.2, b = 0.7")
 
 
+@pytest.mark.both_transports
 def test_pictures_hold_what_is_on_screen(tab, tmp_path):
     opened = exporting(tab, FIT)
     opened.page.locator("dialog.export select").select_option("panels")
@@ -171,6 +172,7 @@ def test_a_replay_of_a_lesson_keeps_the_text_of_every_page_even_in_a_frame(offli
     expect(lesson).not_to_contain_text("Only the scene", **PATIENCE)
 
 
+@pytest.mark.both_transports
 def test_a_saved_scene_opens_again_and_a_damaged_one_loses_nothing(tab, tmp_path):
     opened = exporting(tab, BOWL)
     assert saved(opened, "csv", tmp_path).read_text().startswith("run,method,step,x,y,")

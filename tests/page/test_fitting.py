@@ -30,6 +30,7 @@ def until_fitted(page, a, b):
     )
 
 
+@pytest.mark.both_transports
 def test_a_line_fit_can_be_taught(tab):
     page = tab(size=(960, 540))
     page.page.get_by_role("group", name="Kind of function").get_by_text("Data").click()
@@ -82,6 +83,7 @@ def test_a_finger_drags_a_point_and_the_batch_is_lit(tab):
     assert rows(page)[3][1] < 4
 
 
+@pytest.mark.both_transports
 def test_a_messy_table_is_mended_and_its_columns_are_chosen(tab):
     page = tab(f"{LINE}&m=newton")
     dialog, messy = page.page.get_by_role("dialog"), "Lab 3\nname;Time (s);Height (m)\nA;0;1,5\nB;1;lost\nC;2;5,5"
@@ -157,6 +159,7 @@ def test_a_long_table_travels_once_and_again_when_the_server_lacks_it(tab):
         assert (carriers, page.read("state.fault")) == (expected, None)
 
 
+@pytest.mark.both_transports
 def test_a_dropped_table_is_fitted_from_a_start_that_follows_the_table_but_not_a_drag(tab):
     page = tab()
     page.page.get_by_role("group", name="Kind of function").get_by_text("Data").click()

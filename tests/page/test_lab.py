@@ -1,11 +1,13 @@
 """The family editor, the spectrum and the scaling experiments, in the browser."""
 
+import pytest
 from playwright.sync_api import expect
 
 SLIDE = (960, 540)
 METHODS = "state.scene.methods.map((each) => each.method)"
 
 
+@pytest.mark.both_transports
 def test_the_tab_opens_on_convergence_beside_the_spectrum_and_gives_the_map_back(tab):
     page = tab("formula=x^2+10y^2&start=3,1&m=cg", size=SLIDE)
     page.page.get_by_role("button", name="Large n").click()

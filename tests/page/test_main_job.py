@@ -35,6 +35,7 @@ def test_it_opens_on_a_zigzag_beside_two_steps_and_loads_nothing_from_elsewhere(
     )
 
 
+@pytest.mark.both_transports
 def test_type_drag_and_step_through_hessian_frees_inner_cg(tab):
     page = tab()
     page["formula"].fill(ROSENBROCK)
@@ -70,6 +71,7 @@ def test_the_handle_stands_where_plotlys_equal_axes_put_the_start(tab):
     assert_allclose(page.read("state.scene.start"), [3 - 8 / scale, 1], atol=1 / scale)
 
 
+@pytest.mark.both_transports
 def test_zoom_and_pan_recompute_the_landscape(tab):
     page = with_plotly(tab(VALLEY))
     before = page.read("state.mapView")
@@ -87,6 +89,7 @@ def test_zoom_and_pan_recompute_the_landscape(tab):
     )
 
 
+@pytest.mark.both_transports
 def test_sliders_redraw_and_a_rates_slider_is_logarithmic(tab):
     page = tab(VALLEY)
     page.page.get_by_role("slider", name="b", exact=True).fill("100")
@@ -122,6 +125,7 @@ def test_a_hybrids_inner_method_has_its_own_form(tab):
     page.until("state.runs[0].method.first.momentum === 0.5")
 
 
+@pytest.mark.both_transports
 def test_a_wrong_formula_is_marked_and_costs_nothing(tab):
     page = tab(VALLEY)
     page.settle()
@@ -137,6 +141,7 @@ def test_a_wrong_formula_is_marked_and_costs_nothing(tab):
     expect(page["formula"]).to_have_value("x^2 + 2b*y^2")
 
 
+@pytest.mark.both_transports
 def test_reload_back_and_a_pasted_link_restore_the_scene(tab):
     page = tab(VALLEY)
     page.until("location.hash.startsWith('#v=2')")
@@ -153,6 +158,7 @@ def test_reload_back_and_a_pasted_link_restore_the_scene(tab):
     expect(page["formula"]).to_have_value("x^2+y^4+x")
 
 
+@pytest.mark.both_transports
 def test_a_damaged_link_gets_a_message_and_a_page(tab):
     page = tab("formula=x^2+y^2&start=1,1&m=newtn")
     expect(page.page.locator(".notice")).to_contain_text("Did you mean “newton”")
@@ -172,6 +178,7 @@ def test_the_player_takes_keys_and_plays_to_the_end(tab):
     expect(page.page.get_by_label("Play (Space)")).to_be_visible()
 
 
+@pytest.mark.both_transports
 def test_the_presets_and_the_gallery_open_their_scenes(tab):
     page = tab(size=(960, 540))
     for title, method in [("Gradient descent", "gd"), ("Conjugate gradients", "cg"), ("Hessian-free", "hessian_free")]:
@@ -183,6 +190,7 @@ def test_the_presets_and_the_gallery_open_their_scenes(tab):
     page.until("state.scene.start[0] === -0.8 && state.runs[1].method.rate === 0.01")
 
 
+@pytest.mark.both_transports
 def test_a_quadratic_is_entered_by_its_shape_or_as_a_and_b(tab):
     page = tab("formula=x^2+y^2&start=1,1&m=newton")
     page.page.get_by_role("button", name="Quadratic", exact=True).click()

@@ -43,6 +43,7 @@ def test_a_saddle_cannot_be_stretched_and_the_panel_says_why(tab):
     expect(page["stretched"]).to_contain_text("λ₁ = −1.25")
 
 
+@pytest.mark.both_transports
 def test_a_row_of_the_table_leads_to_its_worked_step(tab):
     page = tab("formula=x^2+10y^2&start=3,1&m=gd:rate=0.001&max_steps=5000&panels=map,inspector")
     page.page.locator("tr[data-row='2']").click()
@@ -89,6 +90,7 @@ def test_one_variable_is_a_curve_whose_start_slides_along_it(tab):
     expect(page.page.locator("[data-panel=surface]")).to_have_count(0)
 
 
+@pytest.mark.both_transports
 def test_layers_add_to_the_map(tab):
     page = tab(SHEWCHUK)
     page.settle()

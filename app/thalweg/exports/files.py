@@ -4,12 +4,14 @@ from dataclasses import dataclass
 from math import inf
 from typing import ClassVar, Literal
 
+from thalweg.exports.live import live_in_slices
 from thalweg.exports.replay import replay_in_slices
 from thalweg.exports.result_text import csv_parts
 from thalweg.panels.paths import advanced
 from thalweg.protocol.request import Job, Request, RunnableScene
 from thalweg.protocol.slices import Sliced
 from thalweg.runs.driver import result_of
+from thalweg.scene.scene import Scene
 
 PART_CHARACTERS = 250_000
 # Without it Excel reads a Greek or Chinese name in some local encoding.
@@ -32,20 +34,22 @@ class ExportRequest(Request):
 
     type: Literal["export"] = "export"
     scene: RunnableScene
-    format: Literal["html", "csv"]
+    format: Literal["html", "live", "csv"]
 
     def answer(self) -> Job:
-        text = yield from (replay_in_slices(self.scene) if self.format == "html" else self._iterates())
+        make = {"html": replay_in_slices, "live": live_in_slices, "csv": _iterates}[self.format]
+        text = yield from make(self.scene)
         for start in range(0, len(text), PART_CHARACTERS):
             yield [ExportPart(start // PART_CHARACTERS, text[start : start + PART_CHARACTERS])]
 
-    def _iterates(self) -> Sliced[str]:
-        runs = []
-        for index in range(len(self.scene.methods)):
-            runs.append((yield from advanced(self.scene, index, inf)).finish())
-        parts = []
-        for part in csv_parts(result_of(self.scene, runs)):
-            parts.append(part)
-            yield ()
-        text = "".join(parts)
-        return text if text.isascii() else BYTE_ORDER_MARK + text
+
+def _iterates(scene: Scene) -> Sliced[str]:
+    runs = []
+    for index in range(len(scene.methods)):
+        runs.append((yield from advanced(scene, index, inf)).finish())
+    parts = []
+    for part in csv_parts(result_of(scene, runs)):
+        parts.append(part)
+        yield ()
+    text = "".join(parts)
+    return text if text.isascii() else BYTE_ORDER_MARK + text

@@ -40,8 +40,7 @@ def record(scene: Scene, *, brief: bool = False) -> Generator[Sequence[ExportPro
     scene = scene.model_copy(update={"problem": scene.problem.for_sharing()})
     name = scene.view.lesson if scene.view.lesson in lesson_files() else None
     lesson = (yield from gathered(LessonRequest(name=name)))[-1] if name else None
-    # A challenge asks the reader to change the scene.
-    setup = yield from set_up(viewed(scene, lesson=name, budget=None))
+    setup = yield from set_up(viewed(scene, lesson=name))
     assert setup.scene is not None and setup.scene.view.window is not None
     scene, cut, window = setup.scene, setup.cut, setup.scene.view.window
     replies = yield from gathered(RunRequest(scene=scene, compare=True))

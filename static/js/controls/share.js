@@ -23,7 +23,12 @@ async function copyLink() {
 
 /** @param {SVGElement} picture @param {string} label @param {() => void} act */
 function button(picture, label, act) {
-  return h("button", { type: "button", class: "quiet", title: label, onclick: act }, picture, h("span", {}, label));
+  return h(
+    "button",
+    { type: "button", class: "quiet sharing", title: label, onclick: act },
+    picture,
+    h("span", {}, label),
+  );
 }
 
 export function shareButtons() {

@@ -12,6 +12,7 @@ import { workerMain } from "./worker.js";
 const STEP_SECONDS = 30;
 // How long a step may hold up the request that replaces its own. It doubles each time, in case the device is slow.
 const OVERTAKEN_SECONDS = 4;
+const ARCHIVES = ["runtime", "packages", "thalweg"];
 
 /** @param {Blob} blob */
 export const decompressed = (blob) => new Response(blob.stream().pipeThrough(new DecompressionStream("gzip")));
@@ -47,6 +48,11 @@ export class Engine {
     return this.#worker !== null;
   }
 
+  /** Whether it has answered all that it was sent. */
+  get idle() {
+    return this.ready && this.#open.size === 0;
+  }
+
   start() {
     if (this.#worker) return;
     const address = `data:text/javascript,${encodeURIComponent(`(${workerMain})()`)}`;
@@ -54,7 +60,7 @@ export class Engine {
     const fail = (/** @type {unknown} */ reason) => worker === this.#worker && this.#fail(String(reason));
     worker.onmessage = ({ data }) => worker === this.#worker && this.#hear(data);
     worker.onerror = (event) => fail(event.message ?? "Worker");
-    for (const archive of ["runtime", "packages", "thalweg"])
+    for (const archive of ARCHIVES)
       this.#bytes(archive).then((bytes) => worker.postMessage({ archive, bytes }, [bytes]), fail);
   }
 
@@ -75,12 +81,23 @@ export class Engine {
     const refusal = tooLarge(message.id, request);
     if (refusal) return queueMicrotask(() => this.listeners.onReply(refusal));
     this.#open.set(message.id, message.type);
-    if (message.type === "export" && message.format !== "csv") {
-      const plotly = await this.#bytes("plotly").catch((error) => this.#refuse(message.id, String(error)));
-      if (!plotly) return;
-      worker.postMessage({ plotly }, [plotly]);
+    try {
+      if (message.type === "export")
+        for (const [path, bytes] of await this.#copied(message.format)) worker.postMessage({ path, bytes }, [bytes]);
+    } catch (error) {
+      return this.#refuse(message.id, String(error));
     }
     worker.postMessage({ request });
+  }
+
+  /** The files that an export copies into itself, by the paths where it looks for them. @param {string} [format] */
+  async #copied(format) {
+    /** @type {Map<string, ArrayBuffer>} */
+    const files = new Map();
+    if (format === "html") files.set("lib/python3.14/plotly/package_data/plotly.min.js", await this.#bytes("plotly"));
+    for (const name of format === "live" ? [...ARCHIVES, "plotly"] : [])
+      files.set(`engine/${name}`, await (await this.source(name)).arrayBuffer());
+    return files;
   }
 
   /** @param {string} name */

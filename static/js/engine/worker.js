@@ -1,7 +1,7 @@
 // The worker that runs the engine.
 
 /**
- * @typedef {{archive: string, bytes: ArrayBuffer} | {plotly: ArrayBuffer} | {request: string} | {ping: true}} ToWorker
+ * @typedef {{archive: string, bytes: ArrayBuffer} | {path: string, bytes: ArrayBuffer} | {request: string} | {ping: true}} ToWorker
  * @typedef {{reply?: string, working?: number, ready?: true, failure?: string}} FromWorker
  */
 
@@ -83,8 +83,7 @@ export function workerMain() {
     try {
       if ("archive" in data) arrive[data.archive](data.bytes);
       else if ("request" in data) session.receive(data.request);
-      else if ("plotly" in data)
-        install([[`${LIBRARY}/plotly/package_data/plotly.min.js`, new Uint8Array(data.plotly)]]);
+      else if ("path" in data) install([[data.path, new Uint8Array(data.bytes)]]);
       else if (session.alive()) post({});
       else fail("The session has ended");
     } catch (error) {

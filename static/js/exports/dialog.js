@@ -1,6 +1,7 @@
 // The Export dialog.
 
 import { byId, dialog, h, setText } from "../dom.js";
+import { engineInPage } from "../state/connection.js";
 import { t } from "../text.js";
 import { gifFile, videoFile, videoFormat } from "./animation.js";
 import { Refused } from "./asking.js";
@@ -88,7 +89,12 @@ export function openExportDialog() {
         return t("Saved {name} ({size}).", { name, size: sizeOf(blob.size) });
       });
     }
-    const attributes = { type: "button", class: "primary", "data-testid": `export-${format}`, onclick };
+    const attributes = {
+      type: "button",
+      class: "primary",
+      "data-testid": `export-${stem === "live" ? stem : format}`,
+      onclick,
+    };
     return h("button", attributes, format.toUpperCase());
   }
 
@@ -110,12 +116,17 @@ export function openExportDialog() {
       saver("html", (signal, progress) => serverFile("html", signal, progress), "replay"),
     ]),
     row(
+      t("Live file"),
+      t("One file of 17 MB that also computes: drag, type and slide with no server and no network."),
+      [saver("html", (signal, progress) => serverFile("live", signal, progress), "live")],
+    ),
+    row(
       t("Picture"),
       t("SVG for a paper, PNG for anywhere, and the playback as a film for PowerPoint or Keynote."),
       [
         saver("svg", () => svgFile(chosen().element)),
         saver("png", () => pngFile(chosen().element)),
-        saver("gif", (signal, progress) => gifFile(chosen().element, signal, progress)),
+        ...(engineInPage ? [] : [saver("gif", (signal, progress) => gifFile(chosen().element, signal, progress))]),
         saver(videoFormat(), (signal, progress) => videoFile(chosen().element, signal, progress)),
       ],
       elements,

@@ -14,7 +14,7 @@ const PNG_PIXELS = 3000;
 const MOST_PNG_SCALE = 6;
 const KEEP_ADDRESS_MS = 60_000;
 
-/** @param {"html" | "csv"} format @param {AbortSignal} signal @param {(share: number) => void} progress */
+/** @param {"html" | "live" | "csv"} format @param {AbortSignal} signal @param {(share: number) => void} progress */
 export async function serverFile(format, signal, progress) {
   refuseOffline();
   /** @type {string[]} */
@@ -22,7 +22,7 @@ export async function serverFile(format, signal, progress) {
   for (const reply of await ask("export", { scene: state.scene, format }, signal, progress)) {
     if (reply.type === "export_part") parts.splice(reply.place, Infinity, reply.text);
   }
-  return new Blob(parts, { type: `text/${format}` });
+  return new Blob(parts, { type: format === "csv" ? "text/csv" : "text/html" });
 }
 
 /** @param {Element} subject */

@@ -6,6 +6,7 @@ import { on, state } from "../state/store.js";
 import { forgetNames } from "../state/tables.js";
 import { keepUnsaved } from "../state/unsaved.js";
 import { engineFile, keepOffline, outdated, plotlyScript, site } from "./files.js";
+import { OnDemand } from "./on-demand.js";
 import { hideProgress, showFailure, showProgress } from "./progress.js";
 import { recordedAnswer } from "./recorded.js";
 import { loadRecording } from "./recording.js";
@@ -18,9 +19,11 @@ const LAST_RETRY_MS = 30_000;
 // The page makes these by itself, so nobody is waiting for them.
 const UNNOTICED = ["describe", "syllabus"];
 // Asked again, these would undo what the user has done since.
-const FINAL = ["catalogue", "open", "keep"];
+const FINAL = ["catalogue", "open", "keep", "lesson"];
 
 takePlotlyFrom(plotlyScript);
+
+export const engineInPage = true;
 
 export class Connection {
   /** Until the engine is ready, what the recording cannot answer is dropped, and is then asked again. */
@@ -41,12 +44,14 @@ export class Connection {
       },
       onFailure: (reason) => this.#recover(reason),
     });
+    this.demand = new OnDemand(this.engine);
     // A recorded scene goes onto the screen first, as the two would compete for the network and the processor.
-    this.#recorded.then((found) => found || this.engine.start());
+    this.#recorded.then((found) => found || this.demand.start());
     const once = new AbortController();
-    on(["paths"], () => (once.abort(), requestAnimationFrame(() => this.engine.start())), once.signal);
-    // No link can be written yet, so a reload would lose the edits.
-    on(["rest"], () => this.engine.ready || this.#keepEdits());
+    on(["paths"], () => (once.abort(), requestAnimationFrame(() => this.demand.start())), once.signal);
+    // No link can be written yet, so a reload would lose the edits. An unedited scene would hide a newer file's.
+    const edited = () => state.adapting || JSON.stringify(state.scene) !== JSON.stringify(state.setup.scene);
+    on(["rest"], () => !this.engine.ready && edited() && this.#keepEdits());
   }
 
   /** @param {Outgoing} message */
@@ -59,7 +64,7 @@ export class Connection {
     // The next step may be recorded, and must not have to wait behind this one.
     if (message.type === "detail") this.#reply(message, []);
     showProgress();
-    if (this.#retry === FIRST_RETRY_MS) this.engine.start();
+    if (this.#retry === FIRST_RETRY_MS) this.demand.start({ lacking: true });
   }
 
   /** @param {Outgoing} message @param {Reply[]} replies */
@@ -77,7 +82,7 @@ export class Connection {
   /** @param {string} reason */
   async #recover(reason) {
     showFailure(reason);
-    setTimeout(() => this.engine.start(), this.#retry);
+    setTimeout(() => this.demand.start(), this.#retry);
     this.#retry = Math.min(2 * this.#retry, LAST_RETRY_MS);
     if (!(await outdated())) return;
     this.#keepEdits();

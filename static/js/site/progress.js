@@ -38,7 +38,7 @@ export function hideProgress() {
 /** It stands until the engine is ready. @param {string} reason */
 export function showFailure(reason) {
   failure =
-    window.origin === "null" || location.protocol === "file:"
+    "thalwegSite" in window && (window.origin === "null" || location.protocol === "file:")
       ? t(
           "This site cannot load its engine here. Serve its folder over HTTP, and give a sandboxed frame allow-same-origin.",
         )

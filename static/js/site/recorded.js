@@ -14,13 +14,14 @@ const inputs = (scene) => [...runInputs(scene), scene.view?.plane, scene.view?.s
 
 /**
  * The recording's replies, or null if they would not be true of the scene as it now stands.
- * @param {Outgoing & {link?: string, scene?: Scene}} message @returns {Reply[] | null}
+ * @param {Outgoing & {link?: string, name?: string, scene?: Scene}} message @returns {Reply[] | null}
  */
 export function recordedAnswer(message) {
-  const { type, link, scene } = message;
+  const { type, link, scene, name } = message;
   const { setup, panels } = recording;
   if (type === "open")
     return (scene ? JSON.stringify(scene) === JSON.stringify(setup.scene) : link === firstLink) ? [setup] : null;
+  if (type === "lesson") return recording.lesson && recording.lesson.listing.name === name ? [recording.lesson] : null;
   // Requests then hold their tables, until there is an engine to keep them.
   if (type === "keep") return [{ type: "kept", name: "" }];
   const [now, then] = [inputs(state.scene), inputs(setup.scene)];

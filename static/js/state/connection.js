@@ -13,6 +13,9 @@ const HANDSHAKE_MS = 2000;
 // A secret by which the server knows this page on any route, and gives its kept tables to nobody else.
 const OWNER = crypto.getRandomValues(new Uint32Array(4)).join("-");
 
+/** A module that replaces this one may say otherwise. That engine has no Pillow, and so writes no GIF. */
+export const engineInPage = false;
+
 async function healthy() {
   const response = await fetch("health", { cache: "no-store" }).catch(() => null);
   return Boolean(response?.ok);

@@ -1,9 +1,11 @@
-// The one script that a replay file runs: it unpacks the page's modules and starts them.
+// The one script that a replay or a live file runs: it unpacks the page's modules and starts them.
 
 (async () => {
   /** @param {string} name */
   function unpacked(name) {
     const text = atob(document.getElementById(`packed-${name}`)?.textContent ?? "");
+    // A live file has plotly.js among its engine's files.
+    if (!text) return "";
     const bytes = new Uint8Array(text.length);
     for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
     return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).text();
