@@ -33,3 +33,21 @@ def test_after_the_mouse_has_used_a_list_or_a_menu_the_keys_are_the_players(tab)
     page.page.get_by_text("Downhill field").click()
     keys.press("Space")
     page.until("state.playing && state.scene.view.layers.includes('field')")
+
+
+def test_the_focus_goes_where_the_next_key_is_wanted(tab):
+    page = tab("formula=x^2+10y^2&start=3,1&m=gd")
+    keys = page.page.keyboard
+    page.page.get_by_title("Layers").press("Enter")
+    for _ in range(6):
+        keys.press("Tab")
+    expect(page.page.get_by_text("Downhill field")).to_be_hidden()
+    page.page.get_by_role("button", name="Gallery").press("Enter")
+    page.page.get_by_role("button", name="Round bowl").press("Enter")
+    page.until("state.scene.problem.formula !== 'x^2+10y^2'")
+    page.settle()
+    keys.press("Space")
+    page.until("state.playing && !document.querySelector('dialog[open]')")
+    page.page.get_by_role("button", name="Lessons").press("Enter")
+    page.page.get_by_role("button", name="How large a step?").press("Enter")
+    expect(page["lesson"].locator(".page")).to_be_focused()

@@ -30,8 +30,9 @@ def test_a_list_acts_only_on_a_choice_and_the_methods_stop_at_their_limit(tab):
     adder, keys = page.page.get_by_label("Add a method"), page.page.keyboard
     page.settle()
     adder.focus()
-    for key in ("ArrowRight", "End", "PageDown", "ArrowLeft", "n", "Escape", "ArrowDown", "Escape"):
+    for key in ("ArrowRight", "End", "PageDown", "ArrowLeft", "n", "Escape", "ArrowDown", "ArrowDown", "Escape"):
         keys.press(key)
+    expect(adder).to_have_value("")
     assert page.read("[state.scene.methods.length, state.scene.view.step]") == [10, 1]
     for key in ("ArrowDown", "ArrowDown", "ArrowDown", "Enter"):
         keys.press(key)

@@ -44,6 +44,8 @@ export function openGallery() {
     const onclick = () => {
       choose(item.entry);
       element.close();
+      // Space should now play the new scene, and not open this again.
+      if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
     };
     const words = [h("b", {}, t(name)), h("span", {}, t(note))];
     shelf.append(h("button", { type: "button", title: formula, onclick }, thumbnail(item), ...words));

@@ -2,6 +2,7 @@
 
 import { currentRow, goTo, stepInside, togglePlay } from "../state/playback.js";
 import { lastRow } from "../state/runs.js";
+import { guardLists } from "./lists.js";
 
 /** @type {Record<string, () => void>} */
 const KEYS = {
@@ -37,27 +38,11 @@ function spokenFor({ target, key }) {
 /** What is meant to be pressed again and again. */
 const REPEATABLE = ".transport .tool:not(.play), .panel :is(.plot, header .tool:not(summary)), input, textarea";
 
-/** A closed list would take its next choice at each of these keys, and act on it. @param {KeyboardEvent} event @param {HTMLSelectElement} list */
-function browse(event, list) {
-  const { key } = event;
-  const vertical = key === "ArrowUp" || key === "ArrowDown";
-  const opens = vertical || /^\S$/.test(key);
-  // Safari has no `showPicker`, and opens the list on these two by itself.
-  if (vertical && !list.showPicker) return;
-  if (opens || /^(Arrow|Page|Home|End)/.test(key)) event.preventDefault();
-  try {
-    if (opens) list.showPicker();
-  } catch {
-    // A frame on another site may not open it. Space still does.
-  }
-}
-
 /** @param {KeyboardEvent} event */
 function onKey(event) {
   const { key, target, repeat } = event;
   if (key === "Escape") closeMenus(null);
   if (event.defaultPrevented || event.altKey || event.ctrlKey || event.metaKey) return;
-  if (target instanceof HTMLSelectElement) browse(event, target);
   // A key that is held would go on to press whatever takes the button's place.
   if (repeat && key === "Enter" && target instanceof Element && !target.closest(REPEATABLE)) event.preventDefault();
   if (spokenFor(event) || !isPlayerKey(key)) return;
@@ -82,8 +67,10 @@ export function listenToKeys() {
   }
   addEventListener("keydown", () => (pointed = false), first);
   addEventListener("keydown", onKey);
+  guardLists();
   addEventListener("pointerdown", () => (pointed = true), first);
-  addEventListener("pointerdown", (event) => closeMenus(/** @type {Node} */ (event.target)), first);
+  for (const type of ["pointerdown", "focusin"])
+    addEventListener(type, (event) => closeMenus(/** @type {Node} */ (event.target)), first);
   addEventListener("click", dropSecondClick, first);
   addEventListener("click", () => document.activeElement?.matches("button, summary") && release(), first);
   addEventListener("change", () => document.activeElement?.matches("select, [type=checkbox]") && release(), first);

@@ -78,7 +78,7 @@ export function reader() {
     document.body.classList.toggle("in-lesson", Boolean(state.scene.view.lesson));
     if (!here) return;
     if (changed(here.page, positionOf(here.lesson))) {
-      const focused = element.contains(document.activeElement);
+      const focused = document.activeElement?.closest("#lesson, .course-button");
       body = group(h("div", { class: "page", tabindex: -1 }), pageControls(here.lesson.pages, here.index));
       fill(element, heading(here.lesson), body.element, footer(here.lesson, here.index));
       // The button that was pressed is gone. From the new text, Tab leads on to its choices and controls.
