@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from thalweg.core.vector import Array, Matrix, Vector
-from thalweg.problems.autodiff.compiler import Kernel, stacked
+from thalweg.problems.autodiff.compiler import Kernel
 from thalweg.problems.fit.kernels import ModelKernels, loss_kernels
 from thalweg.problems.fit.losses import Logistic, Loss, Squared
 from thalweg.problems.fit.model_structure import is_linear, log_odds, substituted
@@ -40,18 +40,6 @@ class FitModel:
         """One row's cost and gradient. It takes the parameters and then the row."""
         cost = substituted(read(self.loss.formula).tree, {"m": self.tree, "y": Node("name", (), 0, OBSERVED)})
         return FormulaKernels(Program(cost), self.parameters, [*self.inputs, OBSERVED]).gradient
-
-    def output_and_jacobian(self, parameters: Sequence[Array] | Array, inputs: Matrix) -> tuple[Array, Array]:
-        """m, which is NaN outside the domain, and its derivatives, indexed first by parameter.
-
-        Each parameter is a NumPy scalar, or an array that broadcasts with a line of `inputs`.
-        """
-        with np.errstate(all="ignore"):
-            outside, *results = self.kernels.jacobian.on_arrays(*parameters, *inputs)
-        lines = stacked(results, (*parameters[0].shape[:-1], inputs.shape[1]))
-        if np.count_nonzero(outside):
-            np.copyto(lines[0], np.nan, where=np.asarray(outside, bool))
-        return lines[0], lines[1:]
 
     def predict(self, p: Vector, inputs: Sequence[Array]) -> Array:
         given = dict(zip([*self.parameters, *self.inputs], [*p, *inputs], strict=True))

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping
-from functools import cached_property, partial, reduce
+from functools import cache, cached_property, partial
 from itertools import repeat
 
 import numpy as np
@@ -19,6 +19,9 @@ SKETCHED_ROWS = 1000
 BLOCK = 5000
 # Up to here a loop over the rows is faster than NumPy's calls.
 LOOPED_ROWS = 12
+NO_DERIVATIVE = np.empty(0)
+
+_lower_triangle = cache(partial(np.tri, dtype=bool))
 
 
 class FitCost(Objective):
@@ -28,6 +31,7 @@ class FitCost(Objective):
         self.variables = model.parameters
         self._model, self._rows, self._seed = model, rows, seed
         self.row_count: int = rows.shape[1]
+        self._divisor = np.array(float(self.row_count))
 
     @property
     def entries(self) -> int:
@@ -77,7 +81,7 @@ class FitCost(Objective):
                 return np.asarray(H)
 
             H = self._mean(kernel, 2, p, total)[1]
-        return np.where(np.tri(n, dtype=bool), H, H.T)
+        return np.where(_lower_triangle(n), H, H.T)
 
     def product(self, p: Vector, d: Vector) -> Vector:
         def total(lines: Matrix, slopes: Vector, curvatures: Vector) -> Vector:
@@ -89,15 +93,20 @@ class FitCost(Objective):
     def values(self, points: Matrix) -> Array:
         return self._model.mean_costs(np.asarray(points, dtype=float), self._rows)
 
+    @np.errstate(all="ignore")
     def residuals(self, p: Vector) -> tuple[Vector, Matrix]:
-        m, J = np.empty(self.row_count), np.empty((len(p), self.row_count))
-        for first in range(0, self.row_count, BLOCK):
-            block = slice(first, first + BLOCK)
-            m[block], J[:, block] = self._model.output_and_jacobian(p, self._rows[:-1, block])
-        with np.errstate(all="ignore"):
-            slopes, weights = self._model.loss.slope_and_weight(m, self.observed)
-            roots = np.sqrt(weights / self.row_count)
-            return slopes / self.row_count / roots, np.multiply(J, np.where(np.isnan(m), np.nan, roots), out=J).T
+        lines = np.empty((1 + len(p), self.row_count))
+        for number, (inputs, _, _) in enumerate(self._blocks):
+            block = lines[:, number * BLOCK : (number + 1) * BLOCK]
+            outside, *results = self._model.kernels.jacobian.on_arrays(*map(np.array, p.tolist()), *inputs)
+            for index, result in enumerate(results):
+                block[index] = result
+            if np.count_nonzero(undefined := np.logical_or(outside, np.isnan(block[0]))):
+                block[:, undefined] = np.nan
+        m, J = lines[0], lines[1:]
+        slopes, weights = self._model.loss.slope_and_weight(m, self.observed)
+        roots = np.sqrt(weights / self._divisor)
+        return slopes / self._divisor / roots, np.multiply(J, roots, out=J).T
 
     def batches(self, size: int) -> Iterator[Batch]:
         """An epoch's last batch holds what is left, as in PyTorch."""
@@ -126,12 +135,12 @@ class FitCost(Objective):
         parameters = p.tolist()
         kernel = partial(self._model.row_kernel.on_floats, *parameters)
         try:
-            sums = [*map(sum, zip(*map(kernel, *self._rows.tolist()), strict=True))]
+            outside, value, *gradient = map(sum, zip(*map(kernel, *self._lists), strict=False))
         except (ArithmeticError, ValueError):
             return None
-        if sums[0] or not math.isfinite(sum(sums, sum(parameters))):
+        if outside or not math.isfinite(sum(gradient + parameters, value)):
             return None
-        return sums[1] / self.row_count, np.array([total / self.row_count for total in sums[2:]])
+        return value / self.row_count, np.array([total / self.row_count for total in gradient])
 
     @np.errstate(all="ignore")
     def _mean(
@@ -142,21 +151,27 @@ class FitCost(Objective):
         `total` sums that over a block of rows, from the model's derivatives and the loss's up to `order`.
         """
         loss, numbers = self._model.loss_kernels[order].on_arrays, p.tolist()
-        # NumPy combines a column with an array of no dimensions faster than with a number.
-        parameters = [*map(np.array, numbers)]
-        outside, value, parts = any(map(math.isnan, numbers)), 0.0, []
+        outside, value, derivative = False, 0.0, NO_DERIVATIVE
         for inputs, observed, ones in self._blocks:
-            undefined, m, *lines = kernel.on_arrays(*parameters, *inputs, *direction)
-            costs, *factors = loss(m, observed)
-            outside = outside or (undefined.any() if undefined.ndim else bool(undefined))
-            value += float(costs.dot(ones))
+            # NumPy combines a column with an array of no dimensions faster than with a number.
+            outputs = kernel.on_arrays(*map(np.array, numbers), *inputs, *direction)
+            costs = loss(outputs[1], observed)
+            outside = outside or (outputs[0].any() if outputs[0].ndim else bool(outputs[0]))
+            value += float(costs[0].dot(ones))
             if total:
-                parts.append(total(stacked(lines, ones.shape), *factors))
+                part = total(stacked(outputs[2:], ones.shape), *costs[1:])
+                derivative = part if derivative is NO_DERIVATIVE else derivative + part
         value /= self.row_count
-        derivative = reduce(np.add, parts) / float(self.row_count) if parts else p[:0]
-        if outside or not math.isfinite(sum(derivative.ravel().tolist(), value)):
-            return settled(outside, value, derivative)
+        if total:
+            derivative = derivative / self._divisor
+            numbers += derivative.ravel().tolist()
+        if outside or not math.isfinite(sum(numbers, value)):
+            return settled(outside or np.isnan(p).any(), value, derivative)
         return value, derivative
+
+    @cached_property
+    def _lists(self) -> list[list[float]]:
+        return list(self._rows.tolist())
 
     @cached_property
     def _blocks(self) -> list[tuple[list[Vector], Vector, Vector]]:
