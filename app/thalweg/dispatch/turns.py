@@ -51,9 +51,12 @@ class Turns:
                 self._waiting[kind_of(message)] = message
             except InputError as error:
                 replies.append(refusal(message, error))
-        deadline = perf_counter() + CALL_SECONDS
+        deadline, asked = perf_counter() + CALL_SECONDS, bool(self._waiting)
         while self.unfinished and perf_counter() < deadline:
             replies += self._advance()
+            # In a drag, the next request would make the rest of these answers useless.
+            if asked and not self._waiting and all(each.grace <= 0 for each in self._begun.values()):
+                break
         return replies
 
     def _advance(self) -> list[bytes]:

@@ -10,7 +10,13 @@ export default {
     function connect({ data, ports: [port] }) {
       if (!port || data?.frame !== model.get("frame")) return;
       ports.set(data.client, port);
-      port.onmessage = (event) => model.send({ ...event.data, client: data.client });
+      port.onmessage = (event) => {
+        try {
+          model.send({ ...event.data, client: data.client });
+        } catch {
+          close(); // The kernel was shut down.
+        }
+      };
       port.postMessage("connected");
     }
     const pass = (/** @type {{client: string}} */ reply) => ports.get(reply.client)?.postMessage(reply);
