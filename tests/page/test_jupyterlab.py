@@ -30,6 +30,7 @@ thalweg.run(lambda x, y: x**2 + 2 * y**2, (3, 1), Share, max_steps=1)""",
         yield -p
 other = thalweg.run(lambda x, y: x * y, (3, 1), Share, max_steps=1)""",
 ]
+BUSY = "import os, time\nwhile not os.path.exists('enough'): time.sleep(0.05)"
 OPTIONS = [
     "--no-browser",
     "--allow-root",
@@ -67,11 +68,10 @@ class Output(Tab):
     """The page in the frame of one result."""
 
     def __init__(self, page, index):
-        self.frame = page.locator(".jp-OutputArea iframe").nth(index).element_handle().content_frame()
-        self.page = self.frame
+        self.page = page.locator(".jp-OutputArea iframe").nth(index).element_handle().content_frame()
 
     def says(self, words):
-        self.frame.get_by_text(words).first.wait_for()
+        self.page.get_by_text(words).first.wait_for()
         return self
 
 
@@ -81,7 +81,7 @@ def unpacked(notebook):
 
 
 def test_own_code_is_dragged_through_the_kernel_and_the_saved_notebook_keeps_its_picture(address, browser, tmp_path):
-    with browser.new_context(viewport={"width": 1440, "height": 1700}) as context:
+    with browser.new_context(viewport={"width": 1280, "height": 1500}) as context:
         context.set_default_timeout(90_000)
         lab = Tab(context)
         page = lab.page
@@ -113,12 +113,12 @@ def test_own_code_is_dragged_through_the_kernel_and_the_saved_notebook_keeps_its
         drag(-40)
         follows()
 
-        kernel("requestExecute({ code: 'import time; time.sleep(600)' })")
+        kernel(f"requestExecute({{ code: {BUSY!r} }})")
         drag(20)
         own.says("The kernel is busy")
-        kernel("interrupt()")
+        (tmp_path / "enough").touch()
         follows()
-        assert own.frame.get_by_text("The kernel is busy").count() == 0
+        own.says("Live: the kernel")
 
         command("docmanager:save")
         saved = nbformat.read(tmp_path / "own.ipynb", as_version=4)

@@ -1,10 +1,11 @@
 // Replaces state/connection.js in a notebook. The recording answers until main.js has opened the scene in the kernel.
 
 import { Connection as Recorded } from "../exports/replay/connection.js";
-import { replaying } from "../exports/replay/recording.js";
+import { recording, replaying } from "../exports/replay/recording.js";
 import { tooLarge } from "../state/too-large.js";
 import { kernel } from "./kernel.js";
 
+/** @import { Scene } from "../protocol" */
 /** @import { Numbered, Outgoing } from "../state/connection.js" */
 
 export class Connection {
@@ -17,9 +18,12 @@ export class Connection {
     this.recorded = new Recorded(onReply);
   }
 
-  /** @param {Outgoing} message */
+  /** @param {Outgoing & {scene?: Scene}} message */
   send(message) {
     const live = replaying.signal.aborted || (kernel.hasAnswered && ["open", "keep"].includes(message.type));
+    // A change of language reloads the frame. Until the kernel has the edited scene again, only its view is shown.
+    if (!live && message.type === "open" && message.scene)
+      message = { ...message, scene: { ...recording.setup.scene, view: message.scene.view } };
     if (!live) return this.recorded.send(message);
     const text = JSON.stringify(message);
     const refusal = tooLarge(message.id, text);

@@ -27,7 +27,7 @@ function tell(status) {
 
 /** @param {Scene["problem"]} problem */
 function goLive(problem) {
-  // A change of language reloads the frame, and leaves the scene that it had in the history.
+  // The history has the scene from before a change of language.
   const scene = history.state?.scene ?? { ...state.scene, problem };
   open({ scene }, (fault) => {
     if (fault) return notify(t("This stays a recording. {reason}", { reason: fault.message }), { stays: true });
