@@ -140,7 +140,7 @@ def _text(sides):
 def test_in_one_variable_the_inspector_has_numbers_and_no_matrices(method):
     worked = detail_of("x^4+x", [2], method, panels=["inspector"], step=1).worked
     assert "mtable" not in str(worked)
-    assert [_text(line)[1].replace("″", "′′") for line in worked.known[2:]] == ["f′(p)", "f′′(p)"]
+    assert [_text(line)[1] for line in worked.known[2:]] == ["f′(p)", "f″(p)"]
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from thalweg.core.errors import InputError
 from thalweg.core.text import Text, number
 from thalweg.core.validation import validate
 from thalweg.experiments.experiment import ExperimentRequest, Study
-from thalweg.experiments.trials import Ending, Outcome, TrialLog, to_arrival
+from thalweg.experiments.trials import TRIAL_WORK, Ending, Outcome, TrialLog, to_arrival
 from thalweg.methods.base.method import Method
 from thalweg.methods.cg import ConjugateGradient
 from thalweg.methods.gd import GradientDescent
@@ -158,7 +158,10 @@ class GradientCount(ScalingStudy):
         best, descent = min(arrivals, key=lambda each: each[0].steps, default=tries[-1])
         outcomes = [best]
         for other in compared_methods(descent, problem.dimension).values():
-            outcomes.append((yield from trials.run(partial(arrive, problem, self._seed, other))))
+            # Newton's solve takes n³/3 operations a step, which no count of evaluations sees.
+            steps = int(3 * TRIAL_WORK / problem.dimension**3) if isinstance(other, Newton) else MOST_STEPS
+            run = partial(arrive, problem, self._seed, other, min(steps, MOST_STEPS))
+            outcomes.append((yield from trials.run(run)))
         return [(outcome.gradients, outcome.ending) for outcome in outcomes]
 
 

@@ -108,10 +108,11 @@ class DetailRequest(Request):
         ended = current.following is None and current.row > 0
         step = (yield from self._current_step(run, current.row - 1)) if ended else current
         product = yield from product_view(step, self.scene.methods[run])
-        if product and ended:
-            advice = Text("The run has ended, so this is its last step. {advice}", advice=product.advice)
-            return replace(product, advice=advice)
-        return product
+        return (
+            replace(product, advice=Text("This is the run's last step."))
+            if product and product.used and ended
+            else product
+        )
 
     def _corners(self, run: int, current: CurrentStep) -> Generator[tuple[()], None, list[tuple[int, list[Vector]]]]:
         """This run's turn, and those that other runs make at the same point after the same first step."""

@@ -18,7 +18,7 @@ class Worked:
 
 
 def worked_step(current: CurrentStep) -> Worked:
-    first, second = ("f'(p)", "f''(p)") if len(current.p) == 1 else (None, None)
+    first, second = ("f′(p)", "f″(p)") if len(current.p) == 1 else (None, None)
     known = [Equation.given("p", current.p), Equation.given("f", current.value), Equation.given("g", current.g, first)]
     if len(current.p) <= SHOWN_ENTRIES:
         H = current.f.hessian(current.p)

@@ -48,6 +48,8 @@ export function iterateTable() {
     const first = Math.max(0, Math.min(Math.floor(top / ROW_HEIGHT) - 2, count - ROWS_DRAWN));
     const digits = element.clientWidth < NARROW_PIXELS ? 5 : 7;
     if (!changed(run, first, current, digits)) return;
+    // A short table leaves its room to the worked example.
+    element.style.maxHeight = `${(Math.max(count, 3) + 1.5) * ROW_HEIGHT}px`;
     const rows = Array.from({ length: Math.min(ROWS_DRAWN, count - first) }, (_, offset) => {
       const row = first + offset;
       const numbers = [...variables.map((_, i) => run.points[row][i]), run.values[row]].map((value) =>
