@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from thalweg.core import limits
-from thalweg.methods.base.fixed_rate import FixedRateFamily
+from thalweg.methods.base.fixed_rate import FixedRateMethod
 from thalweg.methods.base.method import Method, known_methods
 from thalweg.methods.gd import GradientDescent
 
@@ -73,11 +73,11 @@ def options(kind: type[Method], inherited: Container[str]) -> list[str]:
 
 def section(name: str, kind: type[Method]) -> list[str]:
     parts = [f"## {kind.title}: `{name}`", inspect.getdoc(kind) or ""]
-    if issubclass(kind, FixedRateFamily):
+    if issubclass(kind, FixedRateMethod):
         return [
             *parts,
             "It takes a [rate and a schedule](#rates-and-schedules).",
-            *options(kind, FixedRateFamily.model_fields),
+            *options(kind, FixedRateMethod.model_fields),
         ]
     return [*parts, *options(kind, Method.model_fields)]
 

@@ -14,7 +14,7 @@ from thalweg.core.errors import Stuck
 from thalweg.core.marks import Arrow, Mark, Probe, Quadratic, Readout
 from thalweg.core.text import Text
 from thalweg.core.vector import norm
-from thalweg.methods.base.fixed_rate import FixedRateFamily
+from thalweg.methods.base.fixed_rate import FixedRateMethod
 from thalweg.methods.base.method import known_methods
 from thalweg.runs.driver import driver_for
 
@@ -158,7 +158,7 @@ def test_a_point_that_was_handed_on_is_never_changed(solver):
     assert all(np.array_equal(point, copy) for point, copy in seen)
 
 
-GUARDED = [m for m in VARIANTS if not isinstance(m, FixedRateFamily) and getattr(m, "safeguard", None) != "none"]
+GUARDED = [m for m in VARIANTS if not isinstance(m, FixedRateMethod) and getattr(m, "safeguard", None) != "none"]
 
 
 @each(GUARDED)

@@ -1,13 +1,13 @@
 """The vocabulary in which a step explains itself. Positions are points of the problem, in n dimensions."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from thalweg.core.objective import Batch
 from thalweg.core.term import Term
 from thalweg.core.text import Text
-from thalweg.core.vector import Vector
+from thalweg.core.vector import Multiply, Vector
 
 # The move itself; what the gradient asks for; what is carried over from earlier; anything else.
 Role: TypeAlias = Literal["step", "gradient", "memory", "aside"]
@@ -60,7 +60,7 @@ class Quadratic:
 
     point: Vector
     gradient: Vector
-    curvature: Callable[[Vector], Vector]
+    curvature: Multiply
     label: str = ""
 
 

@@ -1,4 +1,4 @@
-"""Counts what a method asks for, and shares the answers with the driver."""
+"""Counts the evaluations that a method asks for, and shares their results with the driver."""
 
 from collections.abc import Iterator
 

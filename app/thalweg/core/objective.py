@@ -1,14 +1,14 @@
 """The function that is minimised."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from thalweg.core.vector import Array, Matrix, Vector
+from thalweg.core.vector import EPSILON, Array, Matrix, Multiply, Vector
 
 
 class Work(NamedTuple):
@@ -37,7 +37,7 @@ class Objective(ABC):
     # Whether f is a mean over rows of data, and so has `residuals` and `batches`.
     fits_data: bool = False
     # The relative rounding error of f's arithmetic, from which difference steps and tolerances follow.
-    epsilon: float = 2.0**-52
+    epsilon: float = EPSILON
 
     @property
     def entries(self) -> int:
@@ -61,7 +61,7 @@ class Objective(ABC):
         """Hd. An objective with many dimensions overrides this so that H is never formed."""
         return self.hessian(p) @ d
 
-    def multiplier(self, p: Vector) -> Callable[[Vector], Vector]:
+    def multiplier(self, p: Vector) -> Multiply:
         """d ↦ Hd, for many products at one point. An objective overrides this where they can share work."""
         return partial(self.product, p)
 
@@ -73,7 +73,7 @@ class Objective(ABC):
         return np.array([self.value(p) for p in points])
 
     def sketch(self) -> "Objective":
-        """A cheap likeness of f for a first picture, where f itself is dear."""
+        """A cheap approximation of f for a first picture, where f itself is slow."""
         return self
 
     def residuals(self, p: Vector) -> tuple[Vector, Matrix]:

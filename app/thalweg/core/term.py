@@ -1,4 +1,4 @@
-"""Arithmetic that writes itself down, for worked examples.
+"""Arithmetic that also gives its LaTeX, for the worked examples of the inspector.
 
 A rule is built from named values with ordinary operators. The result holds the rule in symbols, the same
 rule in numbers, and its value, so the three cannot disagree:

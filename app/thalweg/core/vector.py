@@ -41,6 +41,11 @@ def extreme(length: float) -> bool:
     return 1e-300 < length < 1e-60 or 1e60 < length < math.inf
 
 
+def sigmoid(u: Array) -> Array:
+    """1 / (1 + e⁻ᵘ), without overflow."""
+    return np.asarray(np.exp(-np.logaddexp(0, -u)))
+
+
 def peak(A: Array) -> float:
     """The largest entry, or NaN if there is one. On short arrays this takes a third of the time of `A.max()`."""
     return float(A.item(A.argmax()))

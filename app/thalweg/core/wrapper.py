@@ -1,4 +1,4 @@
-"""An objective that stands in front of another."""
+"""An objective that forwards to another."""
 
 from abc import update_abstractmethods
 from operator import methodcaller

@@ -14,7 +14,7 @@ from thalweg.core.text import Text, rounded
 from thalweg.editing.first_picture import Grid, first_picture, parts_of
 from thalweg.editing.setup import set_up
 from thalweg.editing.window import natural_window, shows, telling_start
-from thalweg.methods.base.fixed_rate import FixedRateFamily
+from thalweg.methods.base.fixed_rate import FixedRateMethod
 from thalweg.methods.base.method import Method
 from thalweg.methods.gauss_newton import GaussNewton
 from thalweg.problems.fit import FitProblem, fit_examples
@@ -95,7 +95,7 @@ class AdaptRequest(Request):
         """A method's options on the new problem. Rates that are there to be compared keep their ratio."""
         method, f = self.scene.methods[index], new.objective
         options = _options(method, self._retunes(index), f.fits_data)
-        if not isinstance(method, FixedRateFamily) or options["rate"] is not None:
+        if not isinstance(method, FixedRateMethod) or options["rate"] is not None:
             return options
         twins = {i: each.rate for i, each in enumerate(self.scene.methods) if type(each) is type(method) and each.rate}
         rate = self.rate if method.method == "gd" else None
@@ -150,7 +150,7 @@ def _options(method: Method, retune: bool, fits_data: bool) -> dict[str, Any]:
     options = {
         name: _options(value, retune, fits_data) if isinstance(value, Method) else value for name, value in method
     }
-    if retune and isinstance(method, FixedRateFamily):
+    if retune and isinstance(method, FixedRateMethod):
         options["rate"] = None
     return {name: value for name, value in options.items() if method.applies(name, fits_data)}
 

@@ -8,10 +8,10 @@ from thalweg.core.step import Explanation, Step
 from thalweg.core.term import Equation, Term
 from thalweg.core.text import Text
 from thalweg.core.vector import Vector
-from thalweg.methods.base.fixed_rate import FixedRateFamily
+from thalweg.methods.base.fixed_rate import FixedRateMethod
 
 
-class GradientDescent(FixedRateFamily):
+class GradientDescent(FixedRateMethod):
     """Step against the gradient, by a fixed multiple of it.
 
         p ← p − αg

@@ -10,7 +10,7 @@ from thalweg.core.objective import Objective
 from thalweg.core.step import Step
 from thalweg.core.term import TWO, Equation
 from thalweg.core.vector import Vector, norm
-from thalweg.methods.base.cg_model import CGModel, InnerCGFamily, Truncation
+from thalweg.methods.base.cg_model import CGModel, InnerCGMethod, Truncation
 from thalweg.methods.base.safeguards import SAFEGUARDS
 from thalweg.methods.newton_cg import inner_cg
 
@@ -32,7 +32,7 @@ def default_epsilon(f: Objective, scheme: Scheme, p: Vector, d: Vector) -> float
     return float(f.epsilon**power) * (1 + norm(p)) / (norm(d) or 1.0)
 
 
-class HessianFree(InnerCGFamily):
+class HessianFree(InnerCGMethod):
     """Newton-CG that never forms H: inner CG needs only products Hd, and two gradients give one.
 
         Hd ≈ (∇f(p + εd) − g) / ε

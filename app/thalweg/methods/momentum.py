@@ -10,10 +10,10 @@ from thalweg.core.step import Explanation, Step
 from thalweg.core.term import Equation, Term
 from thalweg.core.text import Text
 from thalweg.core.vector import Vector
-from thalweg.methods.base.momentum import MomentumFamily
+from thalweg.methods.base.momentum import MomentumMethod
 
 
-class Momentum(MomentumFamily):
+class Momentum(MomentumMethod):
     """Heavy ball: keep part of the last step, so that zigzags cancel.
 
         v ← μv + g

@@ -24,6 +24,20 @@ Move = Literal["reflect", "expand", "contract outside", "contract inside", "shri
 # Each trial lies on the line from the worst corner through the centre c of the others: c + k(c − worst).
 REACH: dict[Move, float] = {"reflect": 1, "expand": 2, "contract outside": 1 / 2, "contract inside": -1 / 2}
 SHRINKAGE = 1 / 2
+# Each move's name, and why it was made.
+WORDS: dict[Move, tuple[Text, Text]] = {
+    "reflect": (Text("reflect"), Text("Reflect: flip the worst corner through the centre of the others.")),
+    "expand": (Text("expand"), Text("Expand: the reflection beat every corner, so go twice as far.")),
+    "contract outside": (
+        Text("contract outside"),
+        Text("Contract outside: the reflection beat only the worst corner, so go half as far."),
+    ),
+    "contract inside": (
+        Text("contract inside"),
+        Text("Contract inside: the reflection beat no corner, so pull the worst one half way in."),
+    ),
+    "shrink": (Text("shrink"), Text("Shrink: no trial helped, so pull every corner half way to the best.")),
+}
 
 
 @dataclass(slots=True)
@@ -127,25 +141,8 @@ def _shrunk(f: Objective, simplex: Simplex) -> Simplex:
     return sorted((best, *(_corner(f, best.point + SHRINKAGE * edge) for edge in edges)), key=_by_value)
 
 
-def _words(move: Move) -> tuple[Text, Text]:
-    """The move's name, and why it was made."""
-    return {
-        "reflect": (Text("reflect"), Text("Reflect: flip the worst corner through the centre of the others.")),
-        "expand": (Text("expand"), Text("Expand: the reflection beat every corner, so go twice as far.")),
-        "contract outside": (
-            Text("contract outside"),
-            Text("Contract outside: the reflection beat only the worst corner, so go half as far."),
-        ),
-        "contract inside": (
-            Text("contract inside"),
-            Text("Contract inside: the reflection beat no corner, so pull the worst one half way in."),
-        ),
-        "shrink": (Text("shrink"), Text("Shrink: no trial helped, so pull every corner half way to the best.")),
-    }[move]
-
-
 def _explain(simplex: Simplex, move: Move, trials: Trials, moved: Simplex) -> Explanation:
-    name, summary = _words(move)
+    name, summary = WORDS[move]
     worst = Term.of(r"x_{\text{worst}}", simplex[-1].point)
     centre = Equation.given("c", _centre(simplex), r"\text{centre of the others}")
     rule = [centre, Equation.given(r"f(x_{\text{best}})", simplex[0].value)]

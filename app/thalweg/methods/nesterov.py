@@ -10,10 +10,10 @@ from thalweg.core.step import Explanation, Step
 from thalweg.core.term import Equation, Term
 from thalweg.core.text import Text
 from thalweg.core.vector import Vector
-from thalweg.methods.base.momentum import MomentumFamily
+from thalweg.methods.base.momentum import MomentumMethod
 
 
-class Nesterov(MomentumFamily):
+class Nesterov(MomentumMethod):
     """Momentum that looks ahead: take the gradient where the momentum leads, so that it can brake in time.
 
         v ← μv + g

@@ -6,7 +6,7 @@ import numpy as np
 from thalweg.core.objective import Objective
 from thalweg.core.step import Step
 from thalweg.core.vector import Multiply, Vector
-from thalweg.methods.base.cg_model import CGModel, InnerCGFamily, Truncation
+from thalweg.methods.base.cg_model import CGModel, InnerCGMethod, Truncation
 from thalweg.methods.base.quadratic_model import hessian_at
 from thalweg.methods.base.safeguards import SAFEGUARDS
 from thalweg.methods.cg import daniel
@@ -26,7 +26,7 @@ def inner_cg(multiply: Multiply, g: Vector) -> Iterator[Leg]:
         s, r, d = new_s, new_r, daniel(r, new_r, d, Hd) * d - new_r
 
 
-class NewtonCG(InnerCGFamily):
+class NewtonCG(InnerCGMethod):
     """Newton's method, with conjugate gradients on the model in place of the solve.
 
         s ≈ −H⁻¹g by inner CG, with H frozen

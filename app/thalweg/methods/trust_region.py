@@ -1,4 +1,5 @@
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Literal
 
@@ -6,7 +7,7 @@ from pydantic import Field
 
 from thalweg.core.errors import Stuck
 from thalweg.core.form_hints import slider, titles
-from thalweg.core.marks import Arrow, Ball, Dot, Mark, Readout
+from thalweg.core.marks import Ball
 from thalweg.core.objective import Objective
 from thalweg.core.step import Explanation, Step
 from thalweg.core.term import Equation, Term
@@ -15,12 +16,13 @@ from thalweg.core.vector import Vector, norm, same
 from thalweg.methods.base.cg_model import CGModel, Truncation
 from thalweg.methods.base.method import Method
 from thalweg.methods.base.quadratic_model import Solution, hessian_at
+from thalweg.methods.base.safeguards import explain_trial
 from thalweg.methods.base.trust_solvers import by_dogleg, exactly
 from thalweg.methods.newton_cg import inner_cg
-from thalweg.numerics.gain_ratio import actual_fall, agreement, worked_agreement
+from thalweg.numerics.gain_ratio import actual_fall, gain_ratio
 
 # Nocedal and Wright allow any η in [0, ¼). This is SciPy's.
-LEAST_AGREEMENT = 0.15
+LEAST_GAIN_RATIO = 0.15
 # Beside the origin ever shorter steps still move the point, so give up once one this share of the longest has failed.
 SHORTEST_TRIAL = 1e-30
 
@@ -61,8 +63,8 @@ class TrustRegion(Method):
                 solution = lowest_within(radius)
                 trial = guard.trial(p, solution.s)
                 fall = actual_fall(f, value, g, solution.s, trial)
-                rho = agreement(fall, solution.predicted)
-                rejected = rho <= LEAST_AGREEMENT
+                rho = gain_ratio(fall, solution.predicted)
+                rejected = rho <= LEAST_GAIN_RATIO
                 growth = 1 / 4 if rho < 1 / 4 else 2 if rho > 3 / 4 and solution.at_boundary else 1
                 explain = partial(_explain, p, solution, radius, fall, growth, rejected)
                 yield Step(p if rejected else trial, explain, rejected, solution.inner_steps)
@@ -93,15 +95,9 @@ class _ShrinkingGuard:
 
 
 def _explain(p: Vector, solution: Solution, radius: float, fall: float, growth: float, rejected: bool) -> Explanation:
-    solve, trial, here = solution.explain(), p + solution.s, Term.of("p", p)
-    size, rho = Equation.given(r"\Delta", radius), worked_agreement(fall, solution.predicted)
-    marks: list[Mark] = [Ball(p, radius, Text("trust region")), *solve.marks, Readout(size.result), Readout(rho.result)]
-    if rejected:
-        summary = Text("f does not fall as the model promised, so stay here and shrink the region.")
-        marks += [Arrow(p, trial, "s", "aside"), Dot(trial, Text("rejected"))]
-    else:
-        summary = solve.summary
-        marks.append(Arrow(p, trial, "s"))
+    size = Equation.given(r"\Delta", radius)
     resize = Equation(r"\Delta_+", size.result if growth == 1 else Term.constant(growth) * size.result)
-    move = Equation("p_+", here if rejected else here + solve.rule[-1].result)
-    return Explanation(summary, marks, [size, *solve.rule, rho, resize, move], solve.inner)
+    summary = Text("f does not fall as the model promised, so stay here and shrink the region.") if rejected else None
+    tried = explain_trial(p, solution, size, fall, rejected, summary)
+    marks = [Ball(p, radius, Text("trust region")), *tried.marks]
+    return replace(tried, marks=marks, rule=[*tried.rule[:-1], resize, tried.rule[-1]])

@@ -15,7 +15,7 @@ from thalweg.core.vector import Array, Vector
 # It gives a float or an array, and NaN where it has no value.
 Sampled = Callable[[Vector], Any]
 # The same, at so many steps of some length from the point: (length, how many) ↦ value.
-Line = Callable[[float, float], Any]
+AlongLine = Callable[[float, float], Any]
 
 # In multiples of the rounding error: what a step may lose to truncation, and the least that can be told from rounding.
 TOLERATED, VISIBLE = 300, 40
@@ -89,7 +89,7 @@ class Stencil(NamedTuple):
     noise: float
 
     @classmethod
-    def of(cls, along: Line, centre: Any, step: float, noise: float, epsilon: float) -> "Stencil":
+    def of(cls, along: AlongLine, centre: Any, step: float, noise: float, epsilon: float) -> "Stencil":
         far_back, back, ahead, far_ahead = (along(step, k) - centre for k in (-FAR, -1, 1, FAR))
         odd, even = (ahead - back) / 2, ahead + back
         third, fourth = (far_ahead - far_back) / 2 - FAR * odd, far_ahead + far_back - FAR**2 * even
@@ -141,7 +141,7 @@ class StepSearch(NamedTuple):
         spare = size(stencil.second) / noise * self.epsilon**0.5 / SPARE if self.order == 2 else 0
         return max(stencil.error / tolerated, spare * spare)
 
-    def stencil(self, along: Line, step: float, wanted: float, x: float = 0.0) -> Stencil:
+    def stencil(self, along: AlongLine, step: float, wanted: float, x: float = 0.0) -> Stencil:
         """One whose step is not too long and, where that allows it, is `ample` to the degree that is `wanted`.
 
         Its points can be added to x without rounding.

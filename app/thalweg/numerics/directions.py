@@ -1,4 +1,4 @@
-"""A direction in which nothing special happens."""
+"""A fixed direction in general position, for probing f."""
 
 from functools import lru_cache
 from random import Random

@@ -88,9 +88,9 @@ def _unexplained(a: Trial, b: Trial) -> float:
     """The change in f that two nearly equal slopes cannot account for. It is rounding, or else a jump."""
     if not abs(a.slope - b.slope) <= -0.1 * a.slope:
         return 0.0
-    foretold = (b.t - a.t) * (a.slope + b.slope) / 2
-    miss = abs(b.value - a.value - foretold)
-    return miss if miss > -0.05 * foretold else 0.0
+    predicted = (b.t - a.t) * (a.slope + b.slope) / 2
+    miss = abs(b.value - a.value - predicted)
+    return miss if miss > -0.05 * predicted else 0.0
 
 
 def _most_noise(line: Line, reach: float) -> float:
@@ -100,6 +100,6 @@ def _most_noise(line: Line, reach: float) -> float:
 
 
 def _like_a_parabola(a: Trial, b: Trial, noise: float, within: float) -> bool:
-    """Whether the slopes at two trials foretell the fall between them, to `within` this share of it."""
+    """Whether the slopes at two trials predict the fall between them, to `within` this share of it."""
     rise = b.value - a.value
     return abs(rise - (b.t - a.t) * (a.slope + b.slope) / 2) <= within * abs(rise) + noise

@@ -1,4 +1,4 @@
-"""How well a model foretold a step."""
+"""The gain ratio ρ: how well a model predicted the fall of f."""
 
 import math
 
@@ -19,11 +19,11 @@ def actual_fall(f: Objective, value: float, g: Vector, s: Vector, trial: Vector,
     return -math.inf if math.isnan(fall) else fall
 
 
-def agreement(fall: float, predicted: float) -> float:
-    """ρ, the actual fall over the predicted one. A model that promises no fall has earned no trust."""
+def gain_ratio(fall: float, predicted: float) -> float:
+    """ρ, the actual fall over the predicted one. It is −∞ where the model predicts no fall."""
     rho = fall / predicted if predicted > 0 else math.nan
     return -math.inf if math.isnan(rho) else rho
 
 
-def worked_agreement(fall: float, predicted: float) -> Equation:
+def worked_gain_ratio(fall: float, predicted: float) -> Equation:
     return Equation(r"\rho", Term.of("f(p) - f(p + s)", fall) / Term.of("q(0) - q(s)", predicted))

@@ -4,11 +4,10 @@ from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from typing import Annotated, ClassVar, TypeAlias
 
-import numpy as np
 from pydantic import AfterValidator
 
 from thalweg.core.validation import Model
-from thalweg.protocol.slices import Sliced
+from thalweg.protocol.slices import Sliced, finished
 from thalweg.scene.scene import Scene, read_scene
 
 # Each item is the replies, perhaps none, that one slice of work gave.
@@ -26,8 +25,7 @@ class Request(Model):
 
 def replies(request: Request) -> list[object]:
     """The whole answer at once."""
-    with np.errstate(all="ignore"):
-        return [reply for batch in request.answer() for reply in batch]
+    return finished(gathered(request))
 
 
 def gathered(request: Request) -> Sliced[list[object]]:

@@ -66,7 +66,7 @@ def guard(kind: Any) -> None:
     """Wrap the class's generators, so that the guard also holds inside a hybrid or a trial run."""
     for name, wrap in (("steps", _guarded_steps), ("descend", _guarded_descend)):
         generator = getattr(kind, name, None)
-        # A method of another family may happen to have a helper called `descend`.
+        # A method with no rate may happen to have a helper called `descend`.
         inherited = any(name in vars(base) for base in kind.__mro__[1:] if is_built_in(base.__module__))
         if inherited and generator is not None and not hasattr(generator, "guarded"):
             guarded: Any = wraps(generator)(wrap(generator))

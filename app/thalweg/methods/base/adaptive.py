@@ -9,13 +9,13 @@ from thalweg.core.objective import Objective
 from thalweg.core.term import Equation, Term
 from thalweg.core.text import Text
 from thalweg.core.vector import Vector, dot, norm
-from thalweg.methods.base.fixed_rate import FixedRateFamily, bowl_holds
+from thalweg.methods.base.fixed_rate import FixedRateMethod, bowl_holds
 
 # Beyond this, arrows along single axes would be a thicket.
 MOST_DRAWN_AXES = 3
 
 
-class Adaptive(FixedRateFamily):
+class Adaptive(FixedRateMethod):
     """These divide g by its own size, so α is a length and f's scale does not matter."""
 
     # No later step is much longer than the first few, so a short trial run shows the worst.

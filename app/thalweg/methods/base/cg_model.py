@@ -28,7 +28,7 @@ SLOW_GROWTH = 0.05
 STRETCHED_STEP = 0.1
 
 
-class InnerCGFamily(Method):
+class InnerCGMethod(Method):
     safeguard: SafeguardName = Field("line_search", description=SAFEGUARD, json_schema_extra=SAFEGUARD_TITLES)
     inner_steps: int | None = Field(
         None,

@@ -27,7 +27,7 @@ MOST_HALVINGS = 40
 SAMPLED_BATCHES = 8
 
 
-class FixedRateFamily(Method):
+class FixedRateMethod(Method):
     # Whether a good rate makes f fall at every step. Otherwise it only keeps f below its start.
     monotone: ClassVar[bool] = False
     trial_run_steps: ClassVar[int] = 2000

@@ -6,10 +6,10 @@ from thalweg.core.form_hints import slider
 from thalweg.core.objective import Objective
 from thalweg.core.term import Equation, Term
 from thalweg.core.vector import Vector
-from thalweg.methods.base.fixed_rate import FixedRateFamily
+from thalweg.methods.base.fixed_rate import FixedRateMethod
 
 
-class MomentumFamily(FixedRateFamily):
+class MomentumMethod(FixedRateMethod):
     momentum: float = Field(
         0.9, ge=0, lt=1, description="Share μ of the last step that is kept.", json_schema_extra=slider(0, 0.99)
     )

@@ -15,7 +15,7 @@ from thalweg.core.term import Equation, Term
 from thalweg.core.text import Text, number
 from thalweg.core.vector import Vector, dot, lost_in_rounding, same, tolerance
 from thalweg.methods.base.quadratic_model import HessianModel, QuadraticModel, Solution
-from thalweg.numerics.gain_ratio import actual_fall, agreement, worked_agreement
+from thalweg.numerics.gain_ratio import actual_fall, gain_ratio, worked_gain_ratio
 from thalweg.numerics.line import Line, Trial, rounding
 from thalweg.numerics.line_search import search, worked_move
 
@@ -90,7 +90,7 @@ class Damping(Safeguard[M]):
             rejected = fall < 0
             explain = partial(_explain_damped, self.summary, p, solution, fall)
             yield Step(p if rejected else trial, explain, rejected, solution.inner_steps)
-            self.adjust(agreement(fall, solution.predicted))
+            self.adjust(gain_ratio(fall, solution.predicted))
             if not rejected:
                 return trial
             solution = self.solve(model)
@@ -173,15 +173,19 @@ def _explain_searched(solution: Solution, line: Line, found: Trial) -> Explanati
 
 
 def _explain_damped(damped: Text, p: Vector, solution: Solution, fall: float) -> Explanation:
-    solve, here, trial = solution.explain(), Term.of("p", p), p + solution.s
-    shift = Equation.given(r"\lambda", solution.damping)
-    rho = worked_agreement(fall, solution.predicted)
-    marks: list[Mark] = [*solve.marks, Readout(shift.result), Readout(rho.result)]
+    summary = damped if solution.damping else None
     if fall < 0:
         summary = Text("The damped step does not lower f, so stay here and raise λ.")
-        marks += [Arrow(p, trial, "s", "aside"), Dot(trial, Text("rejected"))]
-    else:
-        summary = damped if solution.damping else solve.summary
-        marks += [Arrow(p, trial, "s")]
-    move = Equation("p_+", here if fall < 0 else here + solve.rule[-1].result)
-    return Explanation(summary, marks, [shift, *solve.rule, rho, move], solve.inner)
+    return explain_trial(p, solution, Equation.given(r"\lambda", solution.damping), fall, fall < 0, summary)
+
+
+def explain_trial(
+    p: Vector, solution: Solution, setting: Equation, fall: float, rejected: bool, summary: Text | None
+) -> Explanation:
+    """A step that was tried with this λ or Δ as its `setting`. With no `summary`, the solver's is used."""
+    solve, here, trial = solution.explain(), Term.of("p", p), p + solution.s
+    rho = worked_gain_ratio(fall, solution.predicted)
+    marks: list[Mark] = [*solve.marks, Readout(setting.result), Readout(rho.result)]
+    marks += [Arrow(p, trial, "s", "aside"), Dot(trial, Text("rejected"))] if rejected else [Arrow(p, trial, "s")]
+    move = Equation("p_+", here if rejected else here + solve.rule[-1].result)
+    return Explanation(summary or solve.summary, marks, [setting, *solve.rule, rho, move], solve.inner)

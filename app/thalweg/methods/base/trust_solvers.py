@@ -15,6 +15,8 @@ from thalweg.methods.base.cg_explanation import TO_THE_EDGE
 from thalweg.methods.base.quadratic_model import Solution, predicted_fall
 from thalweg.numerics.trust_step import Dogleg, Lowest, dogleg, lowest
 
+BOTTOM_IS_INSIDE = Text("The bottom of the model lies inside the region, so jump to it.")
+
 
 def by_dogleg(p: Vector, g: Vector, H: Matrix, radius: float) -> Solution:
     path = dogleg(g, H, radius)
@@ -31,10 +33,6 @@ def _solution(g: Vector, H: Matrix, found: Dogleg | Lowest, explain: Callable[[]
     return Solution(s, explain, predicted=predicted_fall(g, s, dot(s, H.dot(s))), at_boundary=found.at_boundary)
 
 
-def _bottom_is_inside() -> Text:
-    return Text("The bottom of the model lies inside the region, so jump to it.")
-
-
 def _explain_dogleg(p: Vector, g: Vector, H: Matrix, radius: float, path: Dogleg) -> Explanation:
     gradient = Term.of("g", g)
     corners, rule = [p], []
@@ -48,7 +46,7 @@ def _explain_dogleg(p: Vector, g: Vector, H: Matrix, radius: float, path: Dogleg
             marks.append(Dot(p + corner, label))
             rule.append(Equation.given(name, corner, source))
     if not path.at_boundary and path.newton is not None:
-        summary, s = _bottom_is_inside(), rule[-1].result
+        summary, s = BOTTOM_IS_INSIDE, rule[-1].result
     elif not path.at_boundary:
         summary, s = Text("The model is no bowl, so stop at its lowest point straight downhill."), rule[0].result
     elif path.cauchy is None or path.newton is None or norm(path.cauchy) >= radius:
@@ -78,5 +76,5 @@ def _explain_exact(g: Vector, H: Matrix, found: Lowest) -> Explanation:
     elif found.at_boundary:
         summary = Text("Step to the model's lowest point on the edge of the region.")
     else:
-        summary = _bottom_is_inside()
+        summary = BOTTOM_IS_INSIDE
     return Explanation(summary, [Readout(shift.result)], [shift, Equation("s", s)])

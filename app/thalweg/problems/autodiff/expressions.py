@@ -10,7 +10,7 @@ from typing import TypeAlias
 
 from thalweg.problems.autodiff.primitives import calculate
 
-Operand: TypeAlias = "Expression | float"
+ExpressionLike: TypeAlias = "Expression | float"
 
 
 @dataclass(eq=False, repr=False, slots=True)
@@ -34,16 +34,16 @@ class Expression:
         """m and s, where the expression is m·eˢ."""
         return self.scaled or (self, ZERO)
 
-    def __add__(self, other: Operand) -> "Expression":
+    def __add__(self, other: ExpressionLike) -> "Expression":
         return _sum("add", self, expression(other))
 
-    def __sub__(self, other: Operand) -> "Expression":
+    def __sub__(self, other: ExpressionLike) -> "Expression":
         return _sum("subtract", self, expression(other))
 
     def __neg__(self) -> "Expression":
         return self * -1
 
-    def __mul__(self, other: Operand) -> "Expression":
+    def __mul__(self, other: ExpressionLike) -> "Expression":
         other = expression(other)
         product = apply("multiply", self, other)
         if not (self.scaled or other.scaled):
@@ -52,22 +52,22 @@ class Expression:
         parts = apply("multiply", m, n), apply("add", s, t)
         return _rescaled(*parts) if self.scaled and other.scaled else product.scaled_as(*parts)
 
-    def __truediv__(self, other: Operand) -> "Expression":
+    def __truediv__(self, other: ExpressionLike) -> "Expression":
         other = expression(other)
         (m, s), (n, t) = self.parts(), other.parts()
         quotient = apply("divide", m, n).undefined_if(equal(n, 0))
         return _rescaled(quotient, apply("subtract", s, t)) if self.scaled or other.scaled else quotient
 
-    def __lt__(self, other: Operand) -> "Expression":
+    def __lt__(self, other: ExpressionLike) -> "Expression":
         return apply("less", self, other)
 
-    def __le__(self, other: Operand) -> "Expression":
+    def __le__(self, other: ExpressionLike) -> "Expression":
         return apply("less_equal", self, other)
 
-    def __gt__(self, other: Operand) -> "Expression":
+    def __gt__(self, other: ExpressionLike) -> "Expression":
         return apply("less", other, self)
 
-    def __ge__(self, other: Operand) -> "Expression":
+    def __ge__(self, other: ExpressionLike) -> "Expression":
         return apply("less_equal", other, self)
 
     def __and__(self, other: "Expression") -> "Expression":
@@ -77,14 +77,14 @@ class Expression:
         return where(self, 1, where(other, 1, 0))
 
 
-def expression(value: Operand) -> Expression:
+def expression(value: ExpressionLike) -> Expression:
     return value if isinstance(value, Expression) else Expression("number", number=float(value))
 
 
 ZERO, ONE = expression(0), expression(1)
 
 
-def apply(op: str, *operands: Operand) -> Expression:
+def apply(op: str, *operands: ExpressionLike) -> Expression:
     """A primitive. Numbers are worked out at once, since how a power is built depends on them."""
     args = tuple(map(expression, operands))
     outside = None
@@ -96,11 +96,11 @@ def apply(op: str, *operands: Operand) -> Expression:
     return Expression("number", number=calculate(op, *numbers), outside=outside)
 
 
-def equal(a: Operand, b: Operand) -> Expression:
+def equal(a: ExpressionLike, b: ExpressionLike) -> Expression:
     return apply("equal", a, b)
 
 
-def where(condition: Expression, then: Operand, otherwise: Operand) -> Expression:
+def where(condition: Expression, then: ExpressionLike, otherwise: ExpressionLike) -> Expression:
     """One of two expressions. Only the chosen one needs to have a value."""
     a, b = expression(then), expression(otherwise)
     if condition.number is not None:

@@ -1,7 +1,6 @@
 """What the families have in common."""
 
 from abc import abstractmethod
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import ClassVar
@@ -9,7 +8,7 @@ from typing import ClassVar
 import numpy as np
 
 from thalweg.core.objective import Objective
-from thalweg.core.vector import Array, Matrix, Vector
+from thalweg.core.vector import Array, Matrix, Multiply, Vector
 
 # `values` takes so many points at a time that its temporary arrays have about this many entries.
 CHUNK_ENTRIES = 250_000
@@ -41,7 +40,7 @@ class Family(Objective):
         """f at a point, or at each row."""
 
     @abstractmethod
-    def multiplier(self, p: Vector) -> Callable[[Vector], Vector]: ...
+    def multiplier(self, p: Vector) -> Multiply: ...
 
     def product(self, p: Vector, d: Vector) -> Vector:
         return self.multiplier(p)(d)
@@ -67,7 +66,7 @@ class Separable(Family):
     def hessian(self, p: Vector) -> Matrix:
         return np.diag(self.diagonal(p))
 
-    def multiplier(self, p: Vector) -> Callable[[Vector], Vector]:
+    def multiplier(self, p: Vector) -> Multiply:
         return partial(np.multiply, self.diagonal(p))
 
     def spectrum(self) -> Vector:

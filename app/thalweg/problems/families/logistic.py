@@ -1,16 +1,11 @@
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 import numpy as np
 
-from thalweg.core.vector import Array, Matrix, Vector
+from thalweg.core.vector import Array, Matrix, Multiply, Vector, sigmoid
 from thalweg.problems.families.family import Family
-
-
-def _sigmoid(u: Array) -> Array:
-    return np.asarray(np.exp(-np.logaddexp(0, -u)))
 
 
 # Few are kept, since one can take 160 MB.
@@ -20,7 +15,7 @@ def _signed_samples(samples: int, dimension: int, seed: int) -> Matrix:
     random = np.random.default_rng(seed)
     weights = random.normal(0, 2 / math.sqrt(dimension), dimension)
     Z = random.standard_normal((samples, dimension))
-    Z *= np.where(random.random(samples) < _sigmoid(Z @ weights), 1.0, -1.0)[:, None]
+    Z *= np.where(random.random(samples) < sigmoid(Z @ weights), 1.0, -1.0)[:, None]
     return Z
 
 
@@ -49,16 +44,16 @@ class LogisticRegression(Family):
         return np.asarray(losses.mean(axis=-1) + self.ridge / 2 * (p * p).sum(axis=-1))
 
     def gradient(self, p: Vector) -> Vector:
-        return self.ridge * p - _sigmoid(-(self._Z @ p)) @ self._Z / self.samples
+        return self.ridge * p - sigmoid(-(self._Z @ p)) @ self._Z / self.samples
 
     def hessian(self, p: Vector) -> Matrix:
         return (self._Z.T * self._bends(p)) @ self._Z + self.ridge * np.eye(self.dimension)
 
-    def multiplier(self, p: Vector) -> Callable[[Vector], Vector]:
+    def multiplier(self, p: Vector) -> Multiply:
         bends = self._bends(p)
         return lambda d: (bends * (self._Z @ d)) @ self._Z + self.ridge * d
 
     def _bends(self, p: Vector) -> Vector:
         """The cost's second derivative in each sample's margin."""
         margins = self._Z @ p
-        return _sigmoid(margins) * _sigmoid(-margins) / self.samples
+        return sigmoid(margins) * sigmoid(-margins) / self.samples

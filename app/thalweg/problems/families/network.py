@@ -1,4 +1,3 @@
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -6,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from thalweg.core.vector import Array, Matrix, Vector
+from thalweg.core.vector import Array, Matrix, Multiply, Vector
 from thalweg.problems.families.family import Family
 
 
@@ -52,7 +51,7 @@ class Network(Family):
         g = np.concatenate([outputs @ r, v * (slopes @ (x * r)), v * (slopes @ r), powers @ r])
         return float((r * r).mean() / 2), g / self.samples
 
-    def multiplier(self, p: Vector) -> Callable[[Vector], Vector]:
+    def multiplier(self, p: Vector) -> Multiply:
         """The change in each factor of the gradient along d: Pearlmutter's (1994) exact product."""
         outputs, r = self._forward(p)
         x, _, powers = self._data

@@ -1,9 +1,8 @@
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 
-from thalweg.core.vector import Array, Matrix, Vector
+from thalweg.core.vector import Array, Matrix, Multiply, Vector
 from thalweg.problems.families.family import Family
 
 
@@ -31,7 +30,7 @@ class Rosenbrock(Family):
         diagonal, beside = self._bands(p)
         return np.diag(diagonal) + np.diag(beside, 1) + np.diag(beside, -1)
 
-    def multiplier(self, p: Vector) -> Callable[[Vector], Vector]:
+    def multiplier(self, p: Vector) -> Multiply:
         return partial(_banded_product, *self._bands(p))
 
     def _bands(self, p: Vector) -> tuple[Vector, Vector]:

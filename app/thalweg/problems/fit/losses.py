@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from thalweg.core.vector import EPSILON, Vector
+from thalweg.core.vector import EPSILON, Vector, sigmoid
 
 LossName: TypeAlias = Literal["squared", "absolute", "huber", "logistic"]
 
@@ -65,11 +65,11 @@ class Logistic(Loss):
 
     def slope_and_weight(self, m: Vector, y: Vector) -> tuple[Vector, Vector]:
         sign = 1 - 2 * y
-        wrong, right = self.prediction(sign * m), self.prediction(-sign * m)
+        wrong, right = sigmoid(sign * m), sigmoid(-sign * m)
         return sign * wrong, np.maximum(wrong * np.maximum(right, EPSILON), 1e-300)
 
     def prediction(self, m: Vector) -> Vector:
-        return np.exp(-np.logaddexp(0, -m))
+        return sigmoid(m)
 
 
 def loss_named(name: LossName, threshold: float) -> Loss:

@@ -1,13 +1,13 @@
 """A formula with values for its parameters, ready to be minimised."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from math import isfinite, isnan
 
 import numpy as np
 
 from thalweg.core.objective import Objective, Work
-from thalweg.core.vector import Array, Matrix, Vector
+from thalweg.core.vector import Array, Matrix, Multiply, Vector
 from thalweg.problems.autodiff.compiler import Kernel
 from thalweg.problems.autodiff.derivatives import Differentiator, settled
 from thalweg.problems.autodiff.graph import Graph
@@ -60,7 +60,7 @@ class FormulaObjective(Objective):
         with np.errstate(all="ignore"):
             return self.hessian(p) @ d
 
-    def multiplier(self, p: Vector) -> Callable[[Vector], Vector]:
+    def multiplier(self, p: Vector) -> Multiply:
         return self.hessian(p).dot
 
     def values(self, points: Matrix) -> Array:

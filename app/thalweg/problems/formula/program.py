@@ -1,4 +1,4 @@
-"""A formula's tree as primitives, and its values over arrays."""
+"""A formula's tree translated into primitives, and its values over arrays."""
 
 import math
 from collections.abc import Mapping
