@@ -1,6 +1,7 @@
 """`thalweg.serve`. The server is imported only when it is called."""
 
 from contextlib import suppress
+from secrets import token_hex
 from typing import Any, Protocol, Unpack
 
 import numpy as np
@@ -41,17 +42,24 @@ def serve(
     In a script this serves until Ctrl+C. In a notebook, or with `block=False`, it returns at once with an object
     that has `address` and `stop()`, and takes over from an earlier call with the same host and port.
     """
+    from thalweg.editing.setup import HELD_SCENES
     from thalweg.server import launch
 
-    link = write_link(_scene(problem, start, methods, options))
+    scene = _scene(problem, start, methods, options)
+    link, own = write_link(scene), ""
     read_link(link)  # What the page could not open is better refused here.
+    if open_browser and scene.problem.for_sharing() is not scene.problem:
+        # The address is printed, and may be published. Only the tab that opens here gets the whole table.
+        HELD_SCENES[own := f"#{token_hex(16)}"] = scene
     if port != 0 and (earlier := _BY_ADDRESS.pop((host, port), None)):
         earlier.stop()
     if not _loop_is_running() if block is None else block:
         # Other processes would not know the user's code.
-        launch.serve(host, port, open_browser=open_browser, fragment=f"#{link}", workers=0)
+        launch.serve(host, port, open_browser=open_browser, fragment=f"#{link}", own=own, workers=0)
         return None
-    serving = _BY_ADDRESS[host, port] = launch.start(host, port, open_browser=open_browser, fragment=f"#{link}")
+    serving = _BY_ADDRESS[host, port] = launch.start(
+        host, port, open_browser=open_browser, fragment=f"#{link}", own=own
+    )
     return serving
 
 

@@ -18,6 +18,8 @@ from thalweg.scene.plane import WHOLE_DIMENSIONS
 from thalweg.scene.scene import Scene, viewed
 
 LONGEST_LINK = 60_000
+# By a fragment that cannot be guessed: the scenes of `thalweg.serve` that hold more of a table than their links do.
+HELD_SCENES: dict[str, Scene] = {}
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,8 @@ class OpenRequest(Request):
     scene: RunnableScene | None = None
 
     def answer(self) -> Job:
-        scene = self.scene or (linked_scene(self.link) if self.link.strip("#") else presets().opening)
+        scene = self.scene or HELD_SCENES.get(self.link)
+        scene = scene or (linked_scene(self.link) if self.link.strip("#") else presets().opening)
         yield [(yield from set_up(scene))]
 
 

@@ -31,9 +31,11 @@ class Server(uvicorn.Server):
 
 
 class Running:
-    """A server that listens, and answers once `run` is called."""
+    """A server that listens, and answers once `run` is called. `own` replaces `fragment` in the tab that it opens."""
 
-    def __init__(self, host: str, port: int | None, open_browser: bool, fragment: str, workers: int) -> None:
+    def __init__(
+        self, host: str, port: int | None, open_browser: bool, fragment: str, workers: int, own: str = ""
+    ) -> None:
         self._listener = listen(host, port)
         config = uvicorn.Config(
             create_app(workers, loopback=ip_address(self._listener.getsockname()[0]).is_loopback),
@@ -56,7 +58,8 @@ class Running:
         shown = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host, f"[{host}]" if ":" in host else host)
         self.address = f"http://{shown}:{self._listener.getsockname()[1]}/" + (fragment and f"#{fragment.lstrip('#')}")
         if open_browser:
-            threading.Thread(target=webbrowser.open, args=[self.address], daemon=True).start()
+            opened = self.address.partition("#")[0] + own if own else self.address
+            threading.Thread(target=webbrowser.open, args=[opened], daemon=True).start()
 
     def __repr__(self) -> str:
         return f"Thalweg is at {self.address}"
@@ -78,6 +81,7 @@ def serve(
     *,
     open_browser: bool = True,
     fragment: str = "",
+    own: str = "",
     workers: int | None = None,
 ) -> None:
     """Serve the page until interrupted. With no `port` it takes the first free one from 8000 on.
@@ -87,7 +91,7 @@ def serve(
     """
     if workers is None:
         workers = min(max((os.cpu_count() or 1) - 1, 1), USUAL_WORKERS)
-    running = Running(host, port, open_browser, fragment, workers)
+    running = Running(host, port, open_browser, fragment, workers, own)
     # What exists by now stays for good, so the collector need not walk it during a drag.
     gc.freeze()
     allow_open_files()
@@ -100,9 +104,9 @@ def serve(
 
 
 def start(
-    host: str = "127.0.0.1", port: int | None = None, *, open_browser: bool = True, fragment: str = ""
+    host: str = "127.0.0.1", port: int | None = None, *, open_browser: bool = True, fragment: str = "", own: str = ""
 ) -> Running:
     """Serve the page from a thread, with all work in this process."""
-    running = Running(host, port, open_browser, fragment, workers=0)
+    running = Running(host, port, open_browser, fragment, workers=0, own=own)
     threading.Thread(target=running.run, daemon=True).start()
     return running

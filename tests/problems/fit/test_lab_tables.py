@@ -247,3 +247,83 @@ def test_moving_a_point_passes_over_missing_rows_and_removes_the_total():
 def test_a_slip_is_not_passed_over(data, cause):
     with pytest.raises(thalweg.InputError, match=cause):
         FitProblem(model=LINE, data=data).objective()
+
+
+@pytest.mark.parametrize(
+    ("times", "expected", "note"),
+    [
+        ("14:00|14:05|15:10", [0, 5, 70], "counted from 14:00 with 1:00 as 60"),
+        ("0:30|1:00|2:15.5", [30, 60, 135.5], "counted from 0:00"),
+        ("59:50|00:10|00:40", [0, 20, 50], "counted from 59:50"),
+        ("23:59:00|00:00:30|00:02:00", [0, 90, 180], "in seconds from 23:59:00"),
+        ("11:59:00 AM|12:00:00 PM|1:00:00 PM", [0, 60, 3660], "in seconds from 11:59:00 AM"),
+        ("14.3.2024;9:00:00|14.3.2024;9:00:10|14.3.2024;9:01:00", [0, 10, 60], "in seconds from 9:00:00"),
+        ("14.3.2024;12:00|14.3.2024;18:00|16.3.2024;0:00", [0, 0.25, 1.5], "in days from 2024-03-14T12"),
+    ],
+)
+def test_times_of_day_are_an_input(times, expected, note):
+    body = "".join(f"{time};{y}\n" for time, y in zip(times.split("|"), [7, 5, 4], strict=True))
+    fit = FitProblem(model=LINE, data="Log\n" + "day;" * (";" in times) + "time;level\n" + body)
+    assert points(fit) == points(fit.for_sharing()) == [expected, [7, 5, 4]]
+    assert note in fit.notes()[0]
+
+
+def test_a_time_that_is_observed_counts_from_zero():
+    assert points(FitProblem(model=LINE, data="x,y\n20,3:45\n30,4:00\n50,4:40"))[1] == [225, 240, 280]
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        "t,dt,V,dV\n" + rows("{x},0.1,{y},0.5"),
+        "Length,4,,3,7.5\n,,,5,10.9\n,,,6,13.2\n,,,10,18.8",
+        "Time (s): 1,0\n" + rows("{x},0\t-{y}").replace(".", ",").replace("\t-", "\t"),
+        "x,y\n" + rows("{x},{y} ± 0.2"),
+        "x,y\n3,75×10⁻¹\n5,1.09 x 10^1\n6,1.32*10^1\n10,188·10^(-1)",
+    ],
+)
+def test_what_instruments_and_lab_books_add_is_passed_over(data):
+    assert points(FitProblem(model=LINE, data=data)) == POINTS
+
+
+@pytest.mark.parametrize(
+    ("model", "data"),
+    [
+        ("F = k*x", "Force (N),Extension (m)\n" + rows("{y},{x}")),
+        ("y = a*t", "Level,Time\n" + rows("{y},{x}")),
+        ("V = I*R", "Voltage,Current\n" + rows("{y},{x}")),
+        ("T = 2π√(L/g)", "Trial,Length,Period\n" + rows("{n},{x},{y}")),
+        (LINE, "m,Δm,F\n" + rows("{x},0.{x},{y}")),
+        (LINE, "Level,Clock\n" + rows("{y},0:{x:02}")),
+        (LINE, "Time,Level,Other\n" + rows("0:{x:02},{y},{x}")),
+    ],
+)
+def test_headers_that_speak_against_the_order_raise_a_question(model, data):
+    with pytest.raises(AmbiguousError) as asked:
+        FitProblem(model=model, data=data).objective()
+    assert points(FitProblem(model=model, data=data, **asked.value.answers[0].settings)) == POINTS
+
+
+@pytest.mark.parametrize(
+    ("model", "parameters"),
+    [
+        ("y = A*exp(-(x-xc)^2) + bg", "A bg xc"),
+        ("y = Top/(1 + EC50/x)", "EC50 Top"),
+        ("T(t) = Ta + b exp(-kt)", "Ta b k"),
+        ("y = ax^2 + b*sin(wx)", "a b w"),
+        ("y = a*x + b + ab", "a b"),
+    ],
+)
+def test_a_model_s_constants_keep_their_names(model, parameters):
+    assert FitProblem(model=model, data=CSV).summary().parameters == tuple(parameters.split())
+
+
+def test_format_1_keeps_the_factors_of_such_a_name():
+    problem = {"kind": "fit", "model": "y = EC50*x/(KD + x)", "data": CSV}
+    scene = read_scene({"v": 1, "problem": problem, "start": [1, 2, 3, 4], "methods": [{"method": "gd"}]})
+    assert tuple(scene.objective.variables) == ("C50", "D", "E", "K")
+
+
+def test_a_transformed_left_side_is_explained():
+    with pytest.raises(thalweg.InputError, match="left side is one name"):
+        FitProblem(model="ln(y) = a*x + b", data=CSV).objective()

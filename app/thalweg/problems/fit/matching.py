@@ -124,7 +124,7 @@ def _has_two_classes(column: Column) -> bool:
 
 
 def _listed(table: Table) -> str:
-    return ", ".join(column.name or column.label for column in table.columns if column.numeric or column.has_dates)
+    return ", ".join(column.name or column.label for column in table.columns if column.numeric or column.has_times)
 
 
 def _key(name: str, any_case: bool) -> tuple[str, ...]:

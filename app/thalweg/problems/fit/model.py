@@ -5,6 +5,8 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
+from thalweg.core.errors import InputError
+from thalweg.core.text import Text
 from thalweg.core.vector import Array, Matrix, Vector
 from thalweg.problems.autodiff.compiler import Kernel
 from thalweg.problems.fit.kernels import ModelKernels, loss_kernels
@@ -64,8 +66,14 @@ class FitModel:
 
 @lru_cache(maxsize=256)
 def read_model(text: str, known: tuple[str, ...]) -> Reading:
-    # R writes y ~ a*x + b.
-    return read(text if "=" in text else text.replace("~", "=", 1), known, is_model=True)
+    try:
+        # R writes y ~ a*x + b.
+        return read(text if "=" in text else text.replace("~", "=", 1), known, is_model=True)
+    except InputError as error:
+        if error.position != text.find("=") or not error.position or text.count("=") > 1:
+            raise
+        message = Text("A model's left side is one name. Solve for it: write ln(y) = a*x + b as y = exp(a*x + b).")
+        raise InputError(message, position=error.position) from None
 
 
 @lru_cache(maxsize=256)

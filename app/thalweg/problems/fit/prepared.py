@@ -81,7 +81,7 @@ class PreparedFit:
             raise InputError(Text("No row has a value in each of {columns}.", columns=columns), FIELD)
         reader = SeriesReader(self._data, self.used, self.table.lines[self.used], self._hints.dates)
         read_observed = reader.read_classes if isinstance(self.model.loss, Logistic) else reader.read
-        inputs = {name: reader.read(column) for name, column in self.roles.inputs.items()}
+        inputs = {name: reader.read_input(column) for name, column in self.roles.inputs.items()}
         return inputs | {self.roles.subject: read_observed(self.roles.observed)}
 
     @cached_property
@@ -93,7 +93,7 @@ class PreparedFit:
     @property
     def has_free_points(self) -> bool:
         """Whether a point can be moved anywhere. Moving the first date would move all the others."""
-        return [column.numeric for column in self.roles.inputs.values()] == [True] and not self.roles.observed.has_dates
+        return [column.numeric for column in self.roles.inputs.values()] == [True] and not self.roles.observed.has_times
 
     @cached_property
     def used_text(self) -> str:

@@ -1,23 +1,28 @@
 """A model fitted to a table."""
 
+import re
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from typing import Any, Literal, Self
 
 from pydantic import Field
 
 from thalweg.core import limits
+from thalweg.core.errors import InputError
 from thalweg.core.form_hints import titles
 from thalweg.core.text import Text
 from thalweg.core.vector import Vector
 from thalweg.problems.fit.losses import LossName, loss_named
+from thalweg.problems.fit.matching import known_names
 from thalweg.problems.fit.misspellings import misspelling_notes
+from thalweg.problems.fit.model import read_model
 from thalweg.problems.fit.objective import FitCost
 from thalweg.problems.fit.orientation import faults_of_turned_table, in_columns
 from thalweg.problems.fit.prepared import PreparedFit, prepared_fit
 from thalweg.problems.fit.summary import FitSummary, reading_note, summarise
+from thalweg.problems.formula.reading import read
 from thalweg.problems.problem import Problem
-from thalweg.problems.tables import DecimalMark, Hints
+from thalweg.problems.tables import DecimalMark, Hints, read_table
 from thalweg.problems.tables.dates import DateOrder
 from thalweg.problems.tables.questions import AmbiguousError
 
@@ -86,6 +91,8 @@ class FitProblem(Problem):
     def read_literally(self) -> Self:
         """With the fields set that take its lines, points and headers at face value, wherever that is in doubt."""
         try:
+            if factors := self._joined_factors():
+                return self._with({"columns": self.columns | dict.fromkeys(factors)})
             with self.prepared() as fit:
                 if fit.chooser.literal not in (None, fit.roles):
                     return self._with({"columns": fit.chooser.pinned(fit.chooser.literal)})
@@ -93,6 +100,14 @@ class FitProblem(Problem):
         except AmbiguousError as error:
             return self._with(error.literal.settings) if error.literal else self
         return self
+
+    def _joined_factors(self) -> list[str]:
+        """K and D, where a formula would read KD as their product and the model reads one name."""
+        known = known_names(self.model, read_table(self.data_in_columns(), self.hints), self.columns)
+        with suppress(InputError):
+            lost = read(self.model, known).names.keys() - {*read_model(self.model, known).names, *known}
+            return sorted(name[0] for name in lost if re.fullmatch(r"[A-Za-z]\d*", name))
+        return []
 
     def _with(self, settings: dict[str, Any]) -> Self:
         pinned = self.model_copy(update=settings)

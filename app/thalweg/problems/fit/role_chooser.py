@@ -1,7 +1,11 @@
 """Where a table's columns could play a model's names in more than one way: decides by evidence, or asks."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import pairwise
+
+import numpy as np
 
 from thalweg.core.errors import InputError
 from thalweg.core.text import Text
@@ -10,10 +14,14 @@ from thalweg.problems.fit.matching import USUAL_LETTERS, Choices, Roles, assign,
 from thalweg.problems.formula.reading import Reading
 from thalweg.problems.tables import Column, Table
 from thalweg.problems.tables.questions import Answer, ambiguous
-from thalweg.problems.tables.sizes import quoted
+from thalweg.problems.tables.sizes import SHOWN_ITEMS, quoted
 
 # The letters that stand for constants by custom.
 CONSTANTS = set("abcd")
+# Letters that are no word's initial.
+GENERIC = set("xXyYzf")
+TIME = re.compile(r"(?i)time|zeit|temps$|tiempo|时间")
+UNCERTAINTY = r"(?:[dΔδσu]|(?i:err|error|unc|uncertainty|sd|sigma|delta))"
 
 
 class RoleChooser:
@@ -30,8 +38,11 @@ class RoleChooser:
     def roles(self) -> Roles:
         """Raises `AmbiguousError`, or another `InputError` where no reading works."""
         self._free_constants()
+        self._pass_over_asides()
         self._admit_dates()
         self._pass_over_counter()
+        self._heed_initials()
+        self._ask_for_input()
         return self._roles or assign(self._reading, self._table, self._choices, self._spare, self._wants_classes)
 
     def pinned(self, roles: Roles) -> dict[str, int | str | None]:
@@ -86,17 +97,71 @@ class RoleChooser:
             self._settle(other, is_sure, Text("Is {name} a parameter, or the column of that name?", name=names[0]))
             self._choices = choices
 
+    def _pass_over_asides(self) -> None:
+        """Columns of settings or of uncertainties stand between those that are meant."""
+        columns = self._table.columns
+        errors = [column for before, column in pairwise(columns) if _is_uncertainty(column, before)]
+        for asides, is_sure in (([*filter(_is_setting, self._spare)], True), (errors, False)):
+            spare = [column for column in self._spare if column not in asides]
+            other = self._attempt(self._choices, spare) if asides else None
+            if other and self._roles and other.parameters == self._roles.parameters:
+                self._settle(
+                    other, is_sure, Text("Does column {column} hold uncertainties?", column=quoted(asides[0].label))
+                )
+                self._spare = spare
+
+    def _heed_initials(self) -> None:
+        """In F = k*x, the order of the columns must not make F the extension and x the force."""
+        played = self._roles.played if self._roles else {}
+        settled = [column for name, column in played.items() if self._is_named(name, column)]
+        for name, column in played.items():
+            likely = [each for each in self._with_initial(name) if each not in settled]
+            is_open = likely and column not in settled
+            if is_open and (other := self._attempt(self._choices | {name: likely[0].number}, self._spare)):
+                self._settle(other, False, Text("Which column is {name}?", name=name))
+
+    def _is_named(self, name: str, column: Column) -> bool:
+        is_header = name.casefold() in map(str.casefold, column.names)
+        return is_header or name in self._choices or column.has_times or column in self._with_initial(name)
+
+    def _with_initial(self, name: str) -> list[Column]:
+        if name == "t":
+            return [column for column in self._spare if TIME.match(column.name)]
+        found = [column for column in self._spare if column.name[:1].casefold() == name.casefold()]
+        return [column for column in found if name not in GENERIC and not counts_rows(column)]
+
+    def _ask_for_input(self) -> None:
+        """A law such as V = I*R does not say which of its letters was measured."""
+        subject = self._reading.subject or "y"
+        if self._roles or usual_inputs(self._reading) or subject in GENERIC or len(subject) > 1:
+            return
+        spare = self._spare[1:] if len(self._spare) > 2 and counts_rows(self._spare[0]) else self._spare
+        likely = self._with_initial(subject)
+        choices = {subject: likely[0].number, **self._choices} if likely else self._choices
+        others = [column for column in spare if column.number != choices.get(subject)]
+        readings = [
+            self._attempt(choices | {name: column.number}, spare)
+            for name in sorted(self._reading.names, key=lambda name: not self._with_initial(name))[:SHOWN_ITEMS]
+            for column in ([each for each in self._with_initial(name) if each in others] or others)[:1]
+        ]
+        if answers := [self._answer(roles, names_parameters=True) for roles in readings if roles]:
+            raise ambiguous(Text("No column has one of the model's names. Which name was measured?"), answers)
+
     def _admit_dates(self) -> None:
-        first = next((column for column in self._table.columns if column.has_dates), None)
+        times = [column for column in self._table.columns if column.has_times]
+        first = max(times, key=lambda column: len({*column.cells}), default=None)
         if first is None:
             return
         spare = [first, *self._spare]
         if len(self._spare) == columns_needed(self._reading) and counts_rows(self._spare[0]):
             spare.remove(self._spare[0])
         # A date that repeats, or that comes after the numbers, only says when they were taken.
-        is_axis = len(set(first.cells)) == len(first.cells) and all(first.number < each.number for each in spare[1:])
+        leads = all(first.number < each.number for each in spare[1:])
+        is_axis = leads and 2 * len({*first.cells}) > len(first.cells)
+        if first.has_clock and not (leads or self._roles):  # It may be the result, such as a runner's time.
+            self._roles, is_axis = self._attempt(self._choices, [*self._spare, first]), True
         if (is_axis or not self._roles) and (other := self._attempt(self._choices, spare)):
-            question = Text("Is the model's input the date in column {column}?", column=quoted(first.label))
+            question = Text("Is the model's input the time in column {column}?", column=quoted(first.label))
             self._settle(other, len(spare) == len(self._spare), question)
             self._spare = spare
 
@@ -110,3 +175,17 @@ class RoleChooser:
             is_sure = bool(counter.header) and first.number < other.observed.number
             question = Text("Does column {column} only number the rows?", column=quoted(counter.label))
             self._settle(other, is_sure and not explains(counter, first, other.observed), question)
+            self._spare = self._spare[1:] if counter not in other.played.values() else self._spare
+
+
+def _is_setting(column: Column) -> bool:
+    """One value throughout, or a few with no header, as an oscilloscope lists beside its trace."""
+    values = column.values[~np.isnan(column.values)]
+    return (len(values) > 2 and np.ptp(values) == 0) or (
+        not column.header and 2 * column.missing.sum() > len(column.cells)
+    )
+
+
+def _is_uncertainty(column: Column, before: Column) -> bool:
+    name = re.escape(before.name)
+    return bool(name and re.fullmatch(rf"{UNCERTAINTY}_?{name}|{name}_?{UNCERTAINTY}", column.name))

@@ -49,7 +49,7 @@ def column_summaries(table: Table) -> tuple[ColumnSummary, ...]:
             column.header,
             column.name,
             column.numeric,
-            column.numeric or column.has_dates or len(column.classes) == 2,
+            column.numeric or column.has_times or len(column.classes) == 2,
         )
         for column in table.columns
     )
@@ -99,6 +99,12 @@ def _role(name: str, column: Column, series: Series) -> Text:
         return Text(
             "{name} is {column}, in days from {date}", name=name, column=label, date=write_date(series.moments.min())
         )
+    if series.clock:
+        first = int(series.values.argmin())
+        origin = series.clock[first] if series.values[first] == 0 else "0:00"
+        if series.clock[first].count(":") == 2:
+            return Text("{name} is {column}, in seconds from {time}", name=name, column=label, time=origin)
+        return Text("{name} is {column}, counted from {time} with 1:00 as 60", name=name, column=label, time=origin)
     if series.classes and series.classes != ["0", "1"]:
         zero, one = map(quoted, series.classes)
         return Text(

@@ -62,7 +62,7 @@ def read(text: str, known: Collection[str] = (), *, is_model: bool = False) -> R
         raise InputError(Text("The formula is empty. Try x^2 + 10y^2."), position=0)
     declared = [name for statement in found for name in statement.arguments]
     assigned = [s.subject for s in found if s.subject and not s.arguments] if len(found) > 1 else []
-    vocabulary = Vocabulary(source.text, [*filter(None, known), *assigned], declared)
+    vocabulary = Vocabulary(source.text, [*filter(None, known), *assigned], declared, is_model)
     trees = [parse(statement.body, vocabulary) for statement in found]
     subjects = [statement.subject and vocabulary.spelling(statement.subject) for statement in found]
 

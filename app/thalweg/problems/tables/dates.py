@@ -18,7 +18,7 @@ DATE = re.compile(
     r"(?P<day>\d{1,4}(?P<mark>[-/.]) ?\d\d?(?P=mark) ?\d{1,4}|[12]\d{3}[-/]\d\d|\d\d?/[12]\d{3}"
     rf"|\d{{4}}年\d\d?月(?:\d\d?日)?|(?:\d{{1,4}}[-/. ]{{1,2}})?{_MONTH}[-/ ](?:\d\d?,? )?(?:\d\d){{1,2}})"
     r"(?:(?:T|,? +)(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:[.,]\d{1,9})?))?\s?(?P<half>[ap]m)?"
-    r" ?(?:Z|UTC|(?P<sign>[-+])(?P<zone_hour>\d\d):?(?P<zone_minute>\d\d)?)?)?",
+    r" ?(?:Z|UTC|GMT)?(?:(?P<sign>[-+])(?P<zone_hour>\d\d?):?(?P<zone_minute>\d\d)?)?)?",
     re.IGNORECASE,
 )
 PLAIN_FORMATS = ("%Y %m %d", "%Y %m", "%m %Y", "%d %b %Y", "%b %d %Y", "%Y %b %d", "%b %Y", "%d %b %y", "%b %d %y")

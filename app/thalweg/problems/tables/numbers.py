@@ -5,6 +5,7 @@ import re
 import unicodedata
 from typing import Literal, TypeAlias
 
+from thalweg.problems.tables.clock import CLOCK
 from thalweg.problems.tables.dates import is_date
 
 DecimalMark: TypeAlias = Literal[".", ","]
@@ -21,6 +22,9 @@ UNIT_SYMBOL = r"[nµμumcdkMG]?(?:m|g|s|l|L|A|V|W|J|N|K|Pa|Hz|mol|M|Ω|eV|B)|min
 QUANTITY = re.compile(
     rf"(?P<number>.{{0,40}}?\d)(?![ABdh]$)\s?(?P<unit>(?:{UNIT_SYMBOL})[23²³]?(?:/(?:{UNIT_SYMBOL})[23²³]?)?)"
 )
+POWER_OF_TEN = re.compile(r"(?<=\d) ?[×x*·] ?10(?:\^|(?=[⁻⁰¹²³⁴-⁹]))(\S+)$")
+UNCERTAINTY = re.compile(r" ?(?:±|\+/-) ?[\d.,]+$")
+SUPERSCRIPTS = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789", "(){}")
 
 
 def _pattern(decimal: str, thousands: str) -> re.Pattern[str]:
@@ -49,6 +53,7 @@ def read_number(cell: str, mark: DecimalMark) -> float:
 def _formatted(cell: str, mark: DecimalMark) -> float:
     if len(cell) > LONGEST_NUMBER:
         return math.nan
+    cell = POWER_OF_TEN.sub(lambda power: f"e{power[1].translate(SUPERSCRIPTS)}", UNCERTAINTY.sub("", cell))
     if not cell.isascii():
         # NFKC would turn 10² into 102 and ½ into digits.
         if any(unicodedata.category(character) == "No" for character in cell):
@@ -71,7 +76,7 @@ def is_number(cell: str) -> bool:
 
 
 def is_value(cell: str) -> bool:
-    return is_number(cell) or is_date(cell)
+    return is_number(cell) or is_date(cell) or bool(CLOCK.fullmatch(cell))
 
 
 def unit_of(cell: str) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import compress, islice, zip_longest
+from itertools import compress, islice, pairwise, zip_longest
 
 import numpy as np
 
@@ -84,7 +84,18 @@ def read_table(text: str, hints: Hints = NO_HINTS) -> Table:
         Skipped(row.line, _shown(row, lines, separator), row.line in summed) for row in rows if row.line not in used
     ]
     decimal = hints.decimal or ("," if evidence == {","} else ".")
-    return Table(tuple(columns), row_lines[is_data], tuple(skipped), separator, decimal)
+    return Table(_with_times_dated(columns), row_lines[is_data], tuple(skipped), separator, decimal)
+
+
+def _with_times_dated(columns: Sequence[Column]) -> tuple[Column, ...]:
+    """Loggers give the date and the time of day a column each. Over several days the time needs its date."""
+    dated: dict[Column, Column] = {}
+    for pair in pairwise(columns):
+        for days, clock in (pair, pair[::-1]):
+            if clock.has_clock and days.has_dates and len({*days.cells}) > 1 and ":" not in days.cells[0]:
+                both = zip(days.cells, clock.cells, clock.missing, strict=True)
+                dated[clock] = replace(clock, cells=[time if lacks else f"{day} {time}" for day, time, lacks in both])
+    return tuple(dated.get(column, column) for column in columns)
 
 
 def _totals(

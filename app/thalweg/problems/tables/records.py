@@ -12,7 +12,6 @@ from typing import NamedTuple
 from thalweg.core import limits
 from thalweg.core.errors import InputError
 from thalweg.core.text import Text
-from thalweg.problems.tables.dates import is_date
 from thalweg.problems.tables.numbers import is_value, unit_of
 from thalweg.problems.tables.sizes import FIELD, HEAD_ROWS
 
@@ -61,7 +60,7 @@ def _between_spaces(cells: list[str]) -> list[str]:
     """A date and its time of day are one cell."""
     joined: list[str] = []
     for cell in filter(None, cells):
-        if ":" in cell and joined and is_date(f"{joined[-1]} {cell}"):
+        if joined and (":" in cell or cell.lower() in ("am", "pm")) and is_value(f"{joined[-1]} {cell}"):
             joined[-1] += f" {cell}"
         else:
             joined.append(cell)
@@ -83,7 +82,7 @@ def _merit(lines: Sequence[str], separator: str) -> tuple[int, int, int]:
     with suppress(InputError):
         for record in islice(records(lines, separator), SAMPLED_ROWS):
             rows.append(record.cells[: limits.COLUMNS])
-    rows = [row for row in rows if len(row) > 1]
+    rows = [row for row in rows if len(row) > 1 and not (separator == "," and any(map(_is_miscut, row)))]
     numbers = [sum(is_value(cell) or bool(unit_of(cell)) for cell in row) for row in rows]
     by_length: Counter[int] = Counter()
     for row, count in zip(rows, numbers, strict=True):
@@ -92,6 +91,11 @@ def _merit(lines: Sequence[str], separator: str) -> tuple[int, int, int]:
     equally_long = max(Counter(map(len, rows)).values(), default=0)
     others = sum(len(row) - count for row, count in zip(rows, numbers, strict=True) if count)
     return max(by_length.values(), default=0), equally_long, -others
+
+
+def _is_miscut(cell: str) -> bool:
+    """Cutting 1,5;2,5 at its decimal commas leaves 5;2."""
+    return bool(re.fullmatch(r"\d+(?:[eE][-+]?\d+)?(?:[\t; ]+-?\d+)+", cell)) and not is_value(cell)
 
 
 def write_record(cells: Sequence[str], separator: str) -> str:

@@ -1,4 +1,4 @@
-"""A column as a model uses it: numbers, days from the first date, or two classes as 0 and 1."""
+"""A column as a model uses it: numbers, days from the first date, clock times, or two classes as 0 and 1."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from thalweg.core.errors import InputError
 from thalweg.core.text import Text, number
 from thalweg.core.vector import Vector
+from thalweg.problems.tables.clock import clock_readings
 from thalweg.problems.tables.dates import DateOrder, Moments, date_readings, write_date
 from thalweg.problems.tables.numbers import MARKS, is_ambiguous, read_number, write_number
 from thalweg.problems.tables.questions import Answer, ambiguous
@@ -18,14 +19,17 @@ from thalweg.problems.tables.table import Column
 
 
 class Series(NamedTuple):
-    """`classes` holds the cells that stand for 0 and 1, and `moments` the dates, where the column has those."""
+    """`classes` holds the cells that stand for 0 and 1, `moments` the dates and `clock` the times, if it has those."""
 
     values: Vector
     classes: Sequence[str] = ()
     moments: Moments | None = None
+    clock: Sequence[str] = ()
 
     def cells(self) -> list[str]:
         """In a spelling that has only one reading."""
+        if self.clock:
+            return [*self.clock]
         if self.moments is not None:
             return [*map(write_date, self.moments)]
         return [self.classes[int(value)] if self.classes else write_number(value) for value in self.values.tolist()]
@@ -40,6 +44,11 @@ class SeriesReader:
     def read(self, column: Column) -> Series:
         if column.has_dates:
             return self._days(column)
+        if column.has_clock:
+            values = clock_readings(cells := self._cells(column))
+            if (unread := np.flatnonzero(np.isnan(values))).size:
+                raise self._unread(column, unread, Text("a time like the others"))
+            return Series(values, clock=cells)
         if len(column.classes) == 2:
             second = column.classes[1].casefold()
             return Series(np.array([float(cell.casefold() == second) for cell in self._cells(column)]), column.classes)
@@ -49,6 +58,14 @@ class SeriesReader:
                 raise self._which_mark(column, cell, self._lines[unread[0]])
             raise self._unread(column, unread, Text("a number"))
         return Series(values)
+
+    def read_input(self, column: Column) -> Series:
+        """Times of day count from the earliest. Those that start near 0:00 are a stopwatch's, and keep their zero."""
+        series = self.read(column)
+        first = series.values.min()
+        return (
+            series._replace(values=series.values - first) if series.clock and first > np.ptp(series.values) else series
+        )
 
     def read_classes(self, column: Column) -> Series:
         """The higher of two numbers is class 1."""

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from thalweg.core.vector import Vector
+from thalweg.problems.tables.clock import CLOCK
 from thalweg.problems.tables.dates import DateOrder, is_date
 from thalweg.problems.tables.numbers import MISSING, DecimalMark
 from thalweg.problems.tables.sizes import SAMPLED_CELLS
@@ -68,15 +69,26 @@ class Column:
 
     @cached_property
     def has_dates(self) -> bool:
+        return self._is_mostly(is_date)
+
+    @cached_property
+    def has_clock(self) -> bool:
+        return self._is_mostly(lambda cell: bool(CLOCK.fullmatch(cell)))
+
+    @property
+    def has_times(self) -> bool:
+        return self.has_dates or self.has_clock
+
+    def _is_mostly(self, test: Callable[[str], bool]) -> bool:
         if self.numeric:
             return False
         sample = [self.cells[row] for row in np.flatnonzero(~self.missing)[:SAMPLED_CELLS].tolist()]
-        return 2 * sum(map(is_date, sample)) > len(sample)
+        return 2 * sum(map(test, sample)) > len(sample)
 
     @cached_property
     def classes(self) -> list[str]:
         """Its different words, in alphabetical order and whatever their case. None if it has a number or dates."""
-        if self.numeric or self.has_dates or not np.isnan(self.values).all():
+        if self.numeric or self.has_times or not np.isnan(self.values).all():
             return []
         spellings = {cell.casefold(): cell for cell in dict.fromkeys(self.cells) if not MISSING.fullmatch(cell)}
         return [spellings[key] for key in sorted(spellings)]

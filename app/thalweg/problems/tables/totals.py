@@ -34,7 +34,7 @@ def find_totals(columns: Sequence[Column]) -> tuple[list[int], list[int]]:
             marked |= has_label & ~np.isnan(values).all(axis=1)
     named = [count - 1] if count > 1 and any(TOTAL.fullmatch(column.cells[-1]) for column in columns) else []
     marked[named] = True
-    is_labelled = any(has_label.any() for has_label in labels) or any(column.has_dates for column in columns)
+    is_labelled = any(has_label.any() for has_label in labels) or any(column.has_times for column in columns)
     with np.errstate(all="ignore"):
         sure, suspect = _marked_totals(values, marked)
         if sure or suspect:

@@ -4,6 +4,7 @@ import io
 import warnings
 from collections.abc import Iterable, Sequence
 from contextlib import closing
+from datetime import timedelta
 from typing import IO
 from xml.etree.ElementTree import Element, iterparse
 from zipfile import ZipFile
@@ -103,6 +104,8 @@ def _cell(value: object) -> str:
     """A number is spelt so that no guess at the decimal mark can change it."""
     if isinstance(value, float):
         return write_number(value)
+    if isinstance(value, timedelta) and value.days > 0:
+        return f"{value // timedelta(hours=1)}:{str(value).partition(':')[2]}"
     return "" if value is None else str(int(value) if isinstance(value, bool) else value)
 
 

@@ -33,7 +33,7 @@ class Word(NamedTuple):
 class Vocabulary:
     """The names of one formula. Those that are `known` are never split, and hide functions and constants."""
 
-    def __init__(self, text: str, known: Collection[str], declared: Collection[str]) -> None:
+    def __init__(self, text: str, known: Collection[str], declared: Collection[str], is_model: bool = False) -> None:
         self._text = text
         self._known = {*known, *declared}
         self.declared = declared
@@ -50,6 +50,11 @@ class Vocabulary:
         # So does `deg`, if it follows nothing that it could measure.
         if not re.search("(?i)sin|cos|tan", text):
             self._constants -= {*DEGREES} if re.search(r"(^|[-+(=,^])\s*deg\b", text) else {*DEGREES[1:]}
+        # A model's constants have names such as KD, EC50 and xc. They are told from products where it writes * or /
+        # and has its input elsewhere, or where the first letter is its left side, as in T = Ta + ….
+        self._left_side = re.findall(rf"^\s*({LETTER})(?:\(\w+\))?\s*=", text) if is_model else []
+        has_input = self._known - {*self._left_side} or re.search(r"[xXt](?![A-Za-z(])", text)
+        self._has_operators = bool(is_model and has_input and re.search(r"/|(?<!\*)\*(?!\*)", text))
         self.is_excel = text.lstrip().startswith("=")
         self._pieces = {word for word in [*self._known, *GREEK] if word.isalpha()}
         self._longest = max(map(len, [*self._pieces, "logisticsigmoid"]))
@@ -147,6 +152,10 @@ class Vocabulary:
             return len(strange) < 2 and "".join(pieces) not in {"cost", "mode"} and not re.match(r"\s*[(\[]", rest)
         if not strange:
             return True
+        is_plain = all(len(piece) == 1 and piece.isascii() for piece in pieces)
+        ends_in_input = pieces[-1] in {*self._known, *self._coordinates, "t"}
+        if pieces[0] in self._left_side or (self._has_operators and is_plain and not ends_in_input):
+            return False
         if len(strange) == len(pieces):
             # 4ac, but not Km or sq(x).
             return len(pieces) == 2 and not "".join(pieces).istitle() and not re.match(r"\s*[(\[]", rest)
