@@ -9,10 +9,10 @@ TRICKY = """
 .quiet.quiet.quiet { order: 4; } #top, .other { .quiet { order: 5; } }
 """
 STYLES = """(sheets) => sheets.map((sheet) => {
+    const names = [...new Set(sheets[0].match(/[\\w-]+(?=: )/g))];
     document.querySelector("style").textContent = sheet;
     return [...document.querySelectorAll("html, body *")].flatMap((element) => [null, "::before"].map((part) => {
         const style = getComputedStyle(element, part);
-        const names = [...new Set(sheets[0].match(/[\\w-]+(?=: )/g))];
         return names.map((name) => style.getPropertyValue(name)).join();
     }));
 })"""

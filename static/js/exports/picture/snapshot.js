@@ -145,7 +145,12 @@ function extent(element) {
   // On a phone the panels' holder has no box of its own.
   const boxes = [...(element.clientWidth ? [element] : element.children)].map((each) => each.getBoundingClientRect());
   const [left, top] = [Math.min(...boxes.map(({ x }) => x)), Math.min(...boxes.map(({ y }) => y))];
-  const box = new DOMRect(left, top, Math.max(...boxes.map(({ right }) => right)) - left, Math.max(...boxes.map(({ bottom }) => bottom)) - top);
+  const box = new DOMRect(
+    left,
+    top,
+    Math.max(...boxes.map(({ right }) => right)) - left,
+    Math.max(...boxes.map(({ bottom }) => bottom)) - top,
+  );
   const foot = element.lastElementChild;
   if (element.matches(".panel") && foot?.matches(".morph")) box.height -= foot.getBoundingClientRect().height;
   return box;
