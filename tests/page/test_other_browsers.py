@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from PIL import ImageFilter
 
-import engines
+import webdriver
 from hosting import Site
 from thalweg.scene.link import read_link
 
@@ -26,7 +26,7 @@ KEEP_DOWNLOAD = """void (HTMLAnchorElement.prototype.click = () => {}, URL.creat
 def window(request, tmp_path_factory):
     if not all(map(shutil.which, PROGRAMS[request.param])):
         pytest.skip(f"needs {' and '.join(PROGRAMS[request.param])}")
-    with getattr(engines, request.param)(tmp_path_factory.mktemp(request.param)) as opened:
+    with getattr(webdriver, request.param)(tmp_path_factory.mktemp(request.param)) as opened:
         yield opened
 
 
@@ -82,7 +82,7 @@ def test_the_inspector_is_exported_as_it_is_on_screen(window, server):
     boxes.append(window.box(".iterates th:nth-child(2)") | {"left": panel["left"] + 4, "right": panel["right"] - 20})
     window.click("[data-testid=export]")
     window.click("[data-testid=export-png]")
-    saved = engines.picture(window.until("document.body.dataset.saved"))
+    saved = webdriver.picture(window.until("document.body.dataset.saved"))
     exported = screen.copy()
     exported.paste(
         saved.resize([round(panel["width"]), round(panel["height"])]), (round(panel["x"]), round(panel["y"]))
