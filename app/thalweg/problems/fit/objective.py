@@ -19,7 +19,7 @@ SKETCHED_ROWS = 1000
 BLOCK = 5000
 # Up to here a loop over the rows is faster than NumPy's calls.
 LOOPED_ROWS = 12
-NO_DERIVATIVE = np.empty(0)
+NO_DERIVATIVE: Array = np.empty(0)
 
 _lower_triangle = cache(partial(np.tri, dtype=bool))
 
