@@ -127,6 +127,9 @@ def test_own_code_is_dragged_through_the_kernel_and_the_saved_notebook_keeps_its
         # A short word can turn up in base 64 by chance.
         assert private_table.leaks(re.sub(r"[\w+/]{200,}", "", pages) + "".join(unpacked(pages))) == []
 
+        # Each picture takes seconds to load.
+        page.evaluate("jupyterapp.shell.currentWidget.model.cells.get(1).outputs.clear()")
+        command("docmanager:save")
         page.reload()
         own = Output(page, 0).says("Live: the kernel")
         drag(-20)
@@ -134,7 +137,8 @@ def test_own_code_is_dragged_through_the_kernel_and_the_saved_notebook_keeps_its
 
         kernel("restart()")
         own.says("The kernel has gone")
-        page.reload()
+        page.evaluate("jupyterapp.shell.currentWidget.dispose()")
+        page.evaluate("void jupyterapp.commands.execute('docmanager:open', { path: 'own.ipynb' })")
         own = Output(page, 0).says("A recording: play")
         own.until_inked("map")
         assert own.read("state.runs[0].points[1]") == pytest.approx([2.25, 0.5])
