@@ -2,11 +2,13 @@
 
 import json
 from html import unescape
+from queue import Queue
 from urllib.parse import unquote
 
 from PIL import Image
 from playwright.sync_api import expect
 
+import thalweg
 from hosting import Host, Site
 from private_table import SCENE, TABLE, leaks
 from thalweg.exports.qr import QrRequest
@@ -62,3 +64,17 @@ def test_a_host_page_is_told_nothing_of_the_table(browser, server):
         answers = [host.command("scene", scene=SCENE), host.command("step", step=1), host.command("step", step=-1)]
         assert [each["type"] for each in answers] == ["thalweg:done", "thalweg:done", "thalweg:error"]
         assert leaks(json.dumps(host.page.evaluate("heard"))) == []
+
+
+def test_the_tab_that_serve_opens_keeps_what_its_printed_address_leaves_out(tab, monkeypatch):
+    addresses = Queue()
+    monkeypatch.setattr("webbrowser.open", addresses.put)
+    served = thalweg.serve(SCENE, port=0, block=False)
+    try:
+        opened = tab(url=addresses.get(timeout=30))
+        opened.until("location.hash.includes('data=')")
+        assert opened.read("state.scene.problem.data") == TABLE
+        assert leaks(unquote(opened.page.url + served.address)) == []
+        opened.page.close()
+    finally:
+        served.stop()
