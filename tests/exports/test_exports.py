@@ -186,3 +186,26 @@ def test_the_other_requests_load_without_pillow():
 def test_a_bad_frame_is_refused(frame, words):
     with pytest.raises(InputError, match=words):
         replies(GifRequest(png=frame, milliseconds=100))
+
+
+def test_a_live_file_refuses_the_users_own_python_by_name(own_code):
+    class Creep(Method):
+        def steps(self, f, p):
+            yield Step(p)
+
+    def bowl(x, y):
+        return x * x + y * y
+
+    function = register(PythonFunction(bowl, np.ones(2)))
+    for parts, name in [
+        ({"problem": function}, "bowl"),
+        ({"methods": [{"method": "hybrid", "then": Creep()}]}, "Creep"),
+    ]:
+        with pytest.raises(InputError, match=f"“{name}” is your own Python"):
+            replies(ExportRequest(scene=read_scene(BOWL | parts), format="live"))
+
+
+def test_a_live_file_names_the_extra_that_it_needs(monkeypatch):
+    monkeypatch.setattr("thalweg.exports.engine.pack.find_spec", lambda _: None)
+    with pytest.raises(InputError, match=re.escape("thalweg[site]")):
+        replies(ExportRequest(scene=read_scene(BOWL), format="live"))

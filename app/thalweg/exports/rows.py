@@ -11,12 +11,16 @@ from thalweg.runs.result import Cost
 
 # Shared equally among the runs. A row takes about 40 bytes of the file.
 MOST_ROWS = 60_000
+# Half a megabyte, which keeps a live file within 18.
+BRIEF_NUMBERS = 60_000
 
 
-def whole_runs(replies: Sequence[object], run_count: int) -> tuple[list[Steps], bool]:
+def whole_runs(replies: Sequence[object], run_count: int, brief: bool) -> tuple[list[Steps], bool]:
     """One message a run, and whether any was cut short."""
-    most = MOST_ROWS // max(run_count, 1)
     messages = [reply for reply in replies if isinstance(reply, Steps)]
+    # A row has a point, its value and the gradient's norm, and counts that take about as much as one more number.
+    rows = BRIEF_NUMBERS // (messages[0].points.shape[1] + 3) if brief and messages else MOST_ROWS
+    most = rows // max(run_count, 1)
     runs = [_whole([each for each in messages if each.run == run], most) for run in range(run_count)]
     return runs, any(each.first + len(each.values) > most for each in messages)
 
