@@ -1,5 +1,6 @@
 // The engine in a worker of this page: starting it, watching over it, and starting it again.
 
+import { notify } from "../controls/notices.js";
 import { t } from "../text.js";
 import { tooLarge } from "../state/too-large.js";
 import { workerMain } from "./worker.js";
@@ -60,8 +61,16 @@ export class Engine {
     const fail = (/** @type {unknown} */ reason) => worker === this.#worker && this.#fail(String(reason));
     worker.onmessage = ({ data }) => worker === this.#worker && this.#hear(data);
     worker.onerror = (event) => fail(event.message ?? "Worker");
-    for (const archive of ARCHIVES)
-      this.#bytes(archive).then((bytes) => worker.postMessage({ archive, bytes }, [bytes]), fail);
+    this.#feed(worker).catch(fail);
+  }
+
+  /** In turn, so that the interpreter starts while the rest is fetched and decompressed. @param {Worker} worker */
+  async #feed(worker) {
+    for (const archive of ARCHIVES) this.source(archive).catch(() => {});
+    for (const archive of ARCHIVES) {
+      const bytes = await this.#bytes(archive);
+      worker.postMessage({ archive, bytes }, [bytes]);
+    }
   }
 
   /** Gives its memory back. What is unanswered stays so until the next start. */
@@ -144,7 +153,7 @@ export class Engine {
       return this.#restart(
         reason === "MemoryError"
           ? t("This needs more memory than the browser gives. Make the problem smaller.")
-          : t("The engine failed on this, and has been started again."),
+          : t("The engine failed on this."),
       );
     this.stop();
     this.listeners.onFailure(reason);
@@ -154,7 +163,9 @@ export class Engine {
   #restart(message) {
     this.stop();
     this.start();
-    if (message) this.#refuse(this.#working, message);
+    if (!message) return;
+    notify(t("The engine has been started again, and your scene is kept."));
+    this.#refuse(this.#working, message);
   }
 
   /** @param {number} id @param {string} message */
