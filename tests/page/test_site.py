@@ -109,14 +109,13 @@ def test_a_run_that_hangs_or_exhausts_memory_ends_with_a_message_and_the_scene_i
         visitor.read(f"thalwegModules['js/state/store.js'].edit({{ methods: {methods} }})")
 
     set_rate(0.017)
-    visitor.page.get_by_text("started again, and your scene is kept").first.wait_for()
-    visitor.page.get_by_text("needs more memory than the browser gives").wait_for()
+    visitor.page.get_by_text("needs more memory than the browser gives").first.wait_for()
     set_rate(0.2)
     visitor.until("state.runs[0].method.rate === 0.2 && location.hash.includes('rate=0.2')", START_SECONDS)
 
     set_rate(0.013)
     visitor.read("void (window.hurry = setInterval(() => tick(), 100))")
-    visitor.page.get_by_text("One step took over 30 seconds").wait_for()
+    visitor.page.get_by_text("One step took over 30 seconds").first.wait_for()
     visitor.read("clearInterval(hurry)")
     set_rate(0.25)
     visitor.until("state.runs[0].method.rate === 0.25 && !state.fault", START_SECONDS)

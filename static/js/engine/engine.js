@@ -7,6 +7,7 @@ import { workerMain } from "./worker.js";
 
 /** @import { Numbered, Outgoing } from "../state/connection.js" */
 /** @import { FromWorker } from "./worker.js" */
+/** @typedef {Outgoing & {format?: string, scene?: object}} Message */
 /** Gives a file of exports/engine/pack.py, as often as it is asked. @typedef {(name: string) => Promise<Blob>} Source */
 
 // As `STEP_SECONDS` in core/limits.py.
@@ -23,7 +24,7 @@ export class Engine {
   ready = false;
   /** @type {Worker | null} */
   #worker = null;
-  /** The type of each message that has been sent and not answered, oldest first. @type {Map<number, string>} */
+  /** Each message that has been sent and not answered, oldest first. @type {Map<number, Message>} */
   #open = new Map();
   /** The message that was last worked on. */
   #working = 0;
@@ -66,9 +67,11 @@ export class Engine {
 
   /** In turn, so that the interpreter starts while the rest is fetched and decompressed. @param {Worker} worker */
   async #feed(worker) {
-    for (const archive of ARCHIVES) this.source(archive).catch(() => {});
-    for (const archive of ARCHIVES) {
-      const bytes = await this.#bytes(archive);
+    const files = ARCHIVES.map((archive) => this.source(archive));
+    // A failure is met in its turn.
+    Promise.allSettled(files);
+    for (const [index, archive] of ARCHIVES.entries()) {
+      const bytes = await decompressed(await files[index]).arrayBuffer();
       worker.postMessage({ archive, bytes }, [bytes]);
     }
   }
@@ -82,14 +85,14 @@ export class Engine {
     clearInterval(this.#timer);
   }
 
-  /** Dropped unless it is ready. @param {Outgoing & {format?: string}} message */
+  /** Dropped unless it is ready. @param {Message} message */
   async send(message) {
     const worker = this.#worker;
     if (!this.ready || !worker) return;
     const request = JSON.stringify(message);
     const refusal = tooLarge(message.id, request);
     if (refusal) return queueMicrotask(() => this.listeners.onReply(refusal));
-    this.#open.set(message.id, message.type);
+    this.#open.set(message.id, message);
     try {
       if (message.type === "export")
         for (const [path, bytes] of await this.#copied(message.format)) worker.postMessage({ path, bytes }, [bytes]);
@@ -127,17 +130,18 @@ export class Engine {
     if (!reply) return;
     /** @type {Numbered} */
     const parsed = JSON.parse(reply);
-    const type = this.#open.get(parsed.id);
+    const type = this.#open.get(parsed.id)?.type;
     const ended = parsed.type === "done" || parsed.type === "error";
-    for (const [id, each] of this.#open) if (each === type && id < parsed.id + Number(ended)) this.#open.delete(id);
+    for (const [id, each] of this.#open)
+      if (each.type === type && id < parsed.id + Number(ended)) this.#open.delete(id);
     this.listeners.onReply(parsed);
   }
 
   #watch() {
     if (this.#open.size === 0) return;
     this.#worker?.postMessage({ ping: true });
-    const type = this.#open.get(this.#working);
-    const overtaken = [...this.#open].some(([id, each]) => each === type && id > this.#working);
+    const type = this.#open.get(this.#working)?.type;
+    const overtaken = [...this.#open].some(([id, each]) => each.type === type && id > this.#working);
     if (++this.#silentSeconds > STEP_SECONDS)
       this.#restart(t("One step took over {limit} seconds, which is the limit.", { limit: STEP_SECONDS }));
     else if (overtaken && this.#silentSeconds > this.#patience) {
@@ -159,13 +163,22 @@ export class Engine {
     this.listeners.onFailure(reason);
   }
 
-  /** @param {string} [message] refuses the request at fault, which would otherwise be sent again */
+  /** @param {string} [message] refuses the requests at fault, which would otherwise be sent again */
   #restart(message) {
+    const runsOf = (/** @type {Message | undefined} */ each) =>
+      each?.scene && JSON.stringify({ ...each.scene, view: 0 });
+    // Any other request about the same runs would fail in the same way.
+    const failing = runsOf(this.#open.get(this.#working));
+    const refused = [...this.#open.values()].filter(
+      (each) => each.id === this.#working || (failing && runsOf(each) === failing),
+    );
     this.stop();
     this.start();
     if (!message) return;
+    // The page shows why its paths were refused, but is silent about most other requests.
+    if (!refused.some(({ type }) => type === "run")) notify(message, { stays: true });
     notify(t("The engine has been started again, and your scene is kept."));
-    this.#refuse(this.#working, message);
+    for (const { id } of refused) this.#refuse(id, message);
   }
 
   /** @param {number} id @param {string} message */
