@@ -4,7 +4,7 @@ import { takePlotlyFrom } from "../draw/plotly.js";
 import { Engine } from "../engine/engine.js";
 import { on, state } from "../state/store.js";
 import { forgetNames } from "../state/tables.js";
-import { keepUnsaved } from "../state/unsaved.js";
+import { keepEdits } from "../state/unsaved.js";
 import { engineFile, keepOffline, outdated, plotlyScript, site } from "./files.js";
 import { OnDemand } from "./on-demand.js";
 import { hideProgress, showFailure, showProgress } from "./progress.js";
@@ -51,7 +51,7 @@ export class Connection {
     on(["paths"], () => (once.abort(), requestAnimationFrame(() => this.demand.start())), once.signal);
     // No link can be written yet, so a reload would lose the edits. An unedited scene would hide a newer file's.
     const edited = () => state.adapting || JSON.stringify(state.scene) !== JSON.stringify(state.setup.scene);
-    on(["rest"], () => !this.engine.ready && edited() && this.#keepEdits());
+    on(["rest"], () => !this.engine.ready && edited() && keepEdits());
   }
 
   /** @param {Outgoing} message */
@@ -75,17 +75,13 @@ export class Connection {
     for (const reply of [...replies, ...end]) this.onReply({ ...reply, id, provisional });
   }
 
-  #keepEdits() {
-    if (state.scene.view) keepUnsaved({ scene: state.scene, problem: state.adapting?.problem });
-  }
-
   /** @param {string} reason */
   async #recover(reason) {
     showFailure(reason);
     setTimeout(() => this.demand.start(), this.#retry);
     this.#retry = Math.min(2 * this.#retry, LAST_RETRY_MS);
     if (!(await outdated())) return;
-    this.#keepEdits();
+    keepEdits();
     location.reload();
   }
 }

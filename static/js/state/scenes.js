@@ -4,7 +4,7 @@ import { changeDetector } from "../memo.js";
 import { LatestRequest, watchConnection, withUnasked } from "./latest-request.js";
 import { markAdapted, markSuggested, suggestedIn } from "./rates.js";
 import { edit, emit, runInputs, on, state } from "./store.js";
-import { keepUnsaved, unsaved } from "./unsaved.js";
+import { keepEdits, keepUnsaved, unsaved } from "./unsaved.js";
 
 /** @import { AdaptRequest, Fault, Scene, Setup, View } from "../protocol" */
 /** @import { Numbered } from "./connection.js" */
@@ -180,8 +180,7 @@ watchConnection((status) => {
 });
 
 function keepIfOffline() {
-  if (offline && state.scene.view)
-    keepUnsaved({ scene: state.scene, problem: state.adapting?.problem, suggested: suggestedIn(state.scene) });
+  if (offline) keepEdits();
 }
 
 on(["rest"], () => {

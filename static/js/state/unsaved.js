@@ -1,5 +1,8 @@
 // Edits made while the server is away. No link can be written then, and a failed reload clears the history's state.
 
+import { suggestedIn } from "./rates.js";
+import { state } from "./store.js";
+
 /** @import { AdaptRequest, Scene } from "../protocol" */
 /** `problem` was typed, and has not been answered. @typedef {{scene: Scene, problem?: AdaptRequest["problem"], suggested: number[]}} Unsaved */
 
@@ -14,6 +17,11 @@ export function keepUnsaved(edits) {
   } catch {
     // A sandboxed frame has no storage, and a large table may not fit in it.
   }
+}
+
+export function keepEdits() {
+  const { scene, adapting } = state;
+  if (scene.view) keepUnsaved({ scene, problem: adapting?.problem, suggested: suggestedIn(scene) });
 }
 
 /** @returns {Unsaved | null} */

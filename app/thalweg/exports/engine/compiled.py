@@ -47,7 +47,8 @@ def compiled() -> tuple[dict[str, bytes], dict[str, bytes]]:
         run(downloads / "python", folder / "python", "libraries", *imported)
         # The interpreter starts on the standard library while the page still unpacks the wheels.
         wheels = {file.parent.name.partition("-")[0] for file in folder.glob("python/*.dist-info/METADATA")}
-        runtime, packages = {name: (downloads / "pyodide" / name).read_bytes() for name in RUNTIME}, {}
+        runtime = {name: (downloads / "pyodide" / name).read_bytes() for name in RUNTIME}
+        packages: dict[str, bytes] = {}
         for name, data in files_under(folder / "python").items():
             (packages if name.startswith(tuple(wheels)) else runtime)[f"{LIBRARY}/{name}"] = data
         (folder / "runtime").write_bytes(archive(runtime))
