@@ -17,7 +17,7 @@ import { loadRecording } from "./recording.js";
 const FIRST_RETRY_MS = 1000;
 const LAST_RETRY_MS = 30_000;
 // The page makes these by itself, so nobody is waiting for them.
-const UNNOTICED = ["describe", "syllabus"];
+const UNNOTICED = ["describe", "syllabus", "tables", "check"];
 // Asked again, these would undo what the user has done since.
 const FINAL = ["catalogue", "open", "keep", "lesson"];
 
