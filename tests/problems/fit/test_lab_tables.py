@@ -275,6 +275,8 @@ def test_a_time_that_is_observed_counts_from_zero():
 @pytest.mark.parametrize(
     "data",
     [
+        "10:11:12\n" + CSV,
+        "x,y,note\n" + rows("{x},{y},1 2"),
         "t,dt,V,dV\n" + rows("{x},0.1,{y},0.5"),
         "Length,4,,3,7.5\n,,,5,10.9\n,,,6,13.2\n,,,10,18.8",
         "Time (s): 1,0\n" + rows("{x},0\t-{y}").replace(".", ",").replace("\t-", "\t"),
@@ -295,6 +297,8 @@ def test_what_instruments_and_lab_books_add_is_passed_over(data):
         ("T = 2π√(L/g)", "Trial,Length,Period\n" + rows("{n},{x},{y}")),
         (LINE, "m,Δm,F\n" + rows("{x},0.{x},{y}")),
         (LINE, "Level,Clock\n" + rows("{y},0:{x:02}")),
+        (LINE, "m,±,F\n" + rows("{x},0.{x},{y}")),
+        (LINE, "Run,m,F\n1,3,7.5\n1,5,10.9\n2,6,13.2\n2,10,18.8"),
         (LINE, "Time,Level,Other\n" + rows("0:{x:02},{y},{x}")),
     ],
 )
@@ -324,6 +328,9 @@ def test_format_1_keeps_the_factors_of_such_a_name():
     assert tuple(scene.objective.variables) == ("C50", "D", "E", "K")
 
 
-def test_a_transformed_left_side_is_explained():
-    with pytest.raises(thalweg.InputError, match="left side is one name"):
-        FitProblem(model="ln(y) = a*x + b", data=CSV).objective()
+@pytest.mark.parametrize(
+    ("model", "advice"), [("ln(y) = a*x + b", "left side is one name"), ("y = Vmax[x]/(Km+[x])", r"write Vmax\*")]
+)
+def test_a_textbook_s_model_is_refused_with_a_way_to_write_it(model, advice):
+    with pytest.raises(thalweg.InputError, match=advice):
+        FitProblem(model=model, data=CSV).objective()

@@ -10,6 +10,7 @@ from thalweg.problems.tables import Column, Table
 IDENTIFIER = re.compile(r"(?i:(?:\w+[ _])?id|unnamed: 0|row[ ._]?names?)|\w*[a-z]I[Dd]|[序编学]号|[序編學]號")
 # These may have gaps, but can also head a measurement, such as a price index.
 COUNTER = re.compile(r"(?i)#|№|(?:s[./]? ?)?(?:no|nr|num)\.?|s/n|number|index|idx|row|obs|serial|行号")
+GROUP = re.compile(r"(?i)run|trial|group|set|series|sample|rep|replicate|subject|组别?")
 # Time passes in steps of one too, and so may anything that has a unit.
 MEASURED = re.compile(r"(?i).*(?:[(\[（/]|时间).*|t|time|(?:second|minute|hour|day|week|month|year)s?|天数?|年份?")
 
@@ -32,6 +33,11 @@ def counts_rows(column: Column) -> bool:
     if len(values) < 3 or values[0] not in (0, 1) or MEASURED.fullmatch(column.header):
         return False
     return bool((np.diff(values) == 1).all())
+
+
+def numbers_groups(column: Column) -> bool:
+    """Whether it says which run each row is from, as 1, 1, 2, 2 or 1, 2, 1, 2."""
+    return bool(GROUP.fullmatch(column.name)) and len({*column.cells}) < len(column.cells)
 
 
 def explains(counter: Column, second: Column, third: Column) -> bool:

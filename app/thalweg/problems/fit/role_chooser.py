@@ -9,7 +9,7 @@ import numpy as np
 
 from thalweg.core.errors import InputError
 from thalweg.core.text import Text
-from thalweg.problems.fit.counter import counts_rows, explains, labelled_counter
+from thalweg.problems.fit.counter import counts_rows, explains, labelled_counter, numbers_groups
 from thalweg.problems.fit.matching import USUAL_LETTERS, Choices, Roles, assign, columns_needed, usual_inputs
 from thalweg.problems.formula.reading import Reading
 from thalweg.problems.tables import Column, Table
@@ -98,16 +98,16 @@ class RoleChooser:
             self._choices = choices
 
     def _pass_over_asides(self) -> None:
-        """Columns of settings or of uncertainties stand between those that are meant."""
+        """Columns of settings, of uncertainties or of runs' numbers stand between those that are meant."""
         columns = self._table.columns
         errors = [column for before, column in pairwise(columns) if _is_uncertainty(column, before)]
-        for asides, is_sure in (([*filter(_is_setting, self._spare)], True), (errors, False)):
+        settings, groups = [*filter(_is_setting, self._spare)], [*filter(numbers_groups, self._spare[:1])]
+        for asides in (settings, errors, groups):
             spare = [column for column in self._spare if column not in asides]
             other = self._attempt(self._choices, spare) if asides else None
             if other and self._roles and other.parameters == self._roles.parameters:
-                self._settle(
-                    other, is_sure, Text("Does column {column} hold uncertainties?", column=quoted(asides[0].label))
-                )
+                question = Text("Is column {column} to be left out of the fit?", column=quoted(asides[0].label))
+                self._settle(other, asides is settings, question)
                 self._spare = spare
 
     def _heed_initials(self) -> None:
@@ -188,4 +188,5 @@ def _is_setting(column: Column) -> bool:
 
 def _is_uncertainty(column: Column, before: Column) -> bool:
     name = re.escape(before.name)
-    return bool(name and re.fullmatch(rf"{UNCERTAINTY}_?{name}|{name}_?{UNCERTAINTY}", column.name))
+    is_bare = re.match(r"(?i)±|\+/-|(?:err|error|unc|uncertainty|sd)\b", column.header)
+    return bool(is_bare or (name and re.fullmatch(rf"{UNCERTAINTY}_?{name}|{name}_?{UNCERTAINTY}", column.name)))

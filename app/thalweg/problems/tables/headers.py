@@ -6,7 +6,7 @@ from itertools import dropwhile, pairwise, zip_longest
 
 import numpy as np
 
-from thalweg.problems.tables.numbers import UNIT_SYMBOL, is_number, is_word, read_number
+from thalweg.problems.tables.numbers import UNIT_SYMBOL, is_number, is_value, is_word, read_number
 from thalweg.problems.tables.records import Record
 
 BRACKETED = r"[(\[（【].*[)\]）】]"
@@ -18,7 +18,8 @@ YEARS = range(1800, 2101)
 
 
 def is_title(cells: Sequence[str]) -> bool:
-    return is_word(cells[0]) and not any(cells[1:])
+    is_timestamp = len(cells) == 1 and is_value(cells[0]) and not is_number(cells[0])
+    return is_timestamp or (is_word(cells[0]) and not any(cells[1:]))
 
 
 def is_units(row: Record) -> bool:

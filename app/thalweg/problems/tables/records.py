@@ -82,7 +82,7 @@ def _merit(lines: Sequence[str], separator: str) -> tuple[int, int, int]:
     with suppress(InputError):
         for record in islice(records(lines, separator), SAMPLED_ROWS):
             rows.append(record.cells[: limits.COLUMNS])
-    rows = [row for row in rows if len(row) > 1 and not (separator == "," and any(map(_is_miscut, row)))]
+    rows = [row for row in rows if len(row) > 1 and not (separator == "," and any(map(_is_miscut, row[1:-1])))]
     numbers = [sum(is_value(cell) or bool(unit_of(cell)) for cell in row) for row in rows]
     by_length: Counter[int] = Counter()
     for row, count in zip(rows, numbers, strict=True):

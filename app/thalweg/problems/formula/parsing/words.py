@@ -142,6 +142,8 @@ class Vocabulary:
             # xsin(y) is a product, but Vmax has no argument and arcsec is a function that we lack.
             if not re.match(rf"\^|{OPERAND_START}", rest) or "".join(pieces).lower().startswith("ar"):
                 return False
+            if pieces[-1] in ("max", "min") and not re.search("[,;]", rest):
+                return False
         elif pieces[-1] == "e" and re.match(r"\s*\^", rest):
             pieces, is_function = [*pieces[:-1], "exp"], [*is_function[:-1], True]
         strange = [p for p in pieces if len(p) == 1 and p.isascii() and p not in self._familiar]
