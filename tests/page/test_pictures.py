@@ -11,13 +11,14 @@ from thalweg.scene.link import read_link
 
 PATIENCE = {"timeout": 30_000}
 PHONE = {"size": (390, 844), "has_touch": True, "is_mobile": True}
-# Where the surface's own camera puts the start, and whether the paths' canvas has ink there.
-START_ON_SURFACE = """(() => {
+# How far round Plotly's camera is, and whether the paths' canvas has ink where that camera puts the start.
+SURFACE = """(() => {
     const graph = document.querySelector(".surface .graph"), sheet = document.querySelector(".surface .sheet");
     const [x, y] = thalwegModules["js/draw/plotly.js"].cameraOf(graph)?.(3, 1, 19) ?? [];
     if (!x) return {};
-    const ratio = sheet.width / sheet.clientWidth;
-    return { x, y, inked: sheet.getContext("2d").getImageData(x * ratio, y * ratio, 1, 1).data[3] > 0 };
+    const { eye } = graph._fullLayout.scene._scene.getCamera(), ratio = sheet.width / sheet.clientWidth;
+    const inked = sheet.getContext("2d").getImageData(x * ratio, y * ratio, 1, 1).data[3] > 0;
+    return { around: (Math.atan2(eye.x, -eye.y) * 180) / Math.PI, inked };
 })()"""
 
 
@@ -34,43 +35,45 @@ def swipe(page, locator, dx, dy):
 def replayed(browser, tmp_path, monkeypatch):
     """Opens the replay of a link."""
     monkeypatch.setattr(landscapes, "GRID", 20)
+    monkeypatch.setattr(panels, "SECONDS", 600)
     opened = Tab(browser.new_context(viewport={"width": 700, "height": 620}, offline=True))
 
     def replay(link):
         (path := tmp_path / "replay.html").write_text(replay_html(read_link(link)), encoding="utf-8")
-        return opened.visit(path.as_uri())
+        opened.page.goto(path.as_uri())
+        # A replay unpacks its script after the page has loaded.
+        opened.page.wait_for_selector(".panel", timeout=90_000)
+        return opened
 
     yield replay
     opened.page.context.close()
     assert opened.errors == []
 
 
-def until_start_at(page, condition):
-    page.until(f"(({{ x, y, inked }}) => inked && {condition})({START_ON_SURFACE})", seconds=90)
+def until_seen_from(page, degrees):
+    page.until(f"(({{ around, inked }}) => inked && Math.abs(around - {degrees}) < 0.1)({SURFACE})", seconds=90)
 
 
 def test_a_finger_turns_the_surface_with_its_paths_and_the_angle_is_kept(tab, replayed):
     page = tab("formula=x^2+10y^2&start=3,1&m=cg&panels=surface&window=-4,4,-2,2", **PHONE)
-    until_start_at(page, "true")
-    usual = page.read(START_ON_SURFACE)["x"]
+    until_seen_from(page, 20)
     swipe(page, page["surface"].locator(".plot"), 150, 0)
-    page.until("state.scene.view.camera?.join() === '-40,44' && location.hash.includes('camera=-40,44')")
+    page.until("state.scene.view.camera?.join() === '-40,44' && location.hash.includes('camera=-40,44')", seconds=90)
     page["surface"].locator(".plot").press("ArrowUp")
-    page.until("location.hash.includes('camera=-40,50')")
+    page.until("location.hash.includes('camera=-40,50')", seconds=90)
     link = page.read("location.hash")
-    until_start_at(page, f"Math.abs(x - {usual}) > 20")
+    until_seen_from(page, -40)
 
-    eye = "Object.values(document.querySelector('.surface .graph')._fullLayout.scene._scene.getCamera().eye)"
-    turned = f"Math.abs(Math.atan2({eye}[0], -{eye}[1]) * 180 / Math.PI + 40) < 0.1"
     page.page.emulate_media(color_scheme="dark")
     page.until("document.querySelector('.surface .graph').layout.paper_bgcolor !== 'rgb(255, 255, 255)'")
-    until_start_at(page, turned)
-    page.page.get_by_role("button", name="Reset the angle").tap()
-    until_start_at(page, f"Math.abs(x - {usual}) < 1")
+    until_seen_from(page, -40)
+    page.page.get_by_role("button", name="Reset the angle").tap(timeout=90_000)
+    until_seen_from(page, 20)
     assert page.read("state.scene.view.camera") is None
+    page.page.close()
 
     page = replayed(link)
-    until_start_at(page, turned)
+    until_seen_from(page, -40)
     page.drag(page["surface"].locator(".plot"), -50, 0, steps=2)
     page.until("state.scene.view.camera.join() === '-20,50'")
 

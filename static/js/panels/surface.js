@@ -150,17 +150,19 @@ export const surface = {
       overlay();
     }
 
-    // The camera eases towards where it was sent, so the canvas follows it for a while.
-    let followUntil = 0;
+    // The camera eases towards where it was sent, so the canvas follows it for a while, and then for a few frames more,
+    // since on a slow machine Plotly may not have drawn once in that while.
+    let [followUntil, framesLeft] = [0, 0];
     function follow() {
-      const idle = performance.now() > followUntil;
-      followUntil = performance.now() + 500;
-      const tick = () => {
-        overlay();
-        if (performance.now() <= followUntil && !signal.aborted) requestAnimationFrame(tick);
-        else followUntil = 0;
-      };
-      if (idle) requestAnimationFrame(tick);
+      if (framesLeft === 0) requestAnimationFrame(tick);
+      [followUntil, framesLeft] = [performance.now() + 500, 3];
+    }
+
+    function tick() {
+      if (signal.aborted) return;
+      overlay();
+      if (performance.now() > followUntil) framesLeft--;
+      if (framesLeft > 0) requestAnimationFrame(tick);
     }
 
     return { body: [element], tools: [turnable(element)], ask, draw };
