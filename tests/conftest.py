@@ -18,4 +18,4 @@ def server():
 def own_code(monkeypatch):
     """The methods and functions that a test registers are forgotten after it."""
     monkeypatch.setattr("thalweg.methods.base.method._BY_NAME", known_methods())
-    monkeypatch.setattr("thalweg.problems.python._BY_NAME", {})
+    monkeypatch.setattr("thalweg.problems.python.problem._BY_NAME", {})

@@ -20,8 +20,8 @@ from thalweg.exports.gif import GifRequest
 from thalweg.exports.gif_encoding import LONGEST_SIDE
 from thalweg.exports.replay import replay_html
 from thalweg.methods.base.method import Method
-from thalweg.problems.python import register
-from thalweg.problems.python_function import PythonFunction
+from thalweg.problems.python.function import PythonFunction
+from thalweg.problems.python.problem import register
 from thalweg.protocol.request import replies
 from thalweg.runs.driver import run_scene
 from thalweg.scene.scene import read_scene

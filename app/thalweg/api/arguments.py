@@ -12,8 +12,8 @@ from thalweg.core.errors import InputError
 from thalweg.core.text import Text
 from thalweg.core.validation import Model, validate
 from thalweg.methods.base.method import Method
-from thalweg.problems.python import register
-from thalweg.problems.python_function import Function, PythonFunction
+from thalweg.problems.python.function import Function, PythonFunction
+from thalweg.problems.python.problem import register
 from thalweg.scene.plane import WHOLE_DIMENSIONS
 from thalweg.scene.scene import USUAL_METHODS, Scene, amend_scene
 from thalweg.user_code.faults import raising_faults

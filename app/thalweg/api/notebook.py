@@ -19,7 +19,7 @@ from thalweg.dispatch.turns import Turns
 from thalweg.exports.replay import replay_html
 from thalweg.methods.base.method import HELD_METHODS, Method, known_methods
 from thalweg.page import bundle
-from thalweg.problems.python import HELD_FUNCTIONS, PythonProblem, known_functions
+from thalweg.problems.python.problem import HELD_FUNCTIONS, PythonProblem, known_functions
 from thalweg.runs.result import to_json
 from thalweg.scene.scene import Scene
 

@@ -15,8 +15,8 @@ from thalweg.panels.landscape import Curve, Landscape, LandscapeRequest
 from thalweg.problems.formula import FormulaProblem
 from thalweg.problems.gallery import Entry, gallery
 from thalweg.problems.kinds import KINDS
-from thalweg.problems.python import known_functions
-from thalweg.problems.python_function import PythonFunction
+from thalweg.problems.python.function import PythonFunction
+from thalweg.problems.python.problem import known_functions
 from thalweg.protocol.request import Job, Request, replies
 from thalweg.scene.scene import Scene
 

@@ -9,7 +9,7 @@ from thalweg.problems.families import FamilyProblem
 from thalweg.problems.fit import FitProblem
 from thalweg.problems.formula import FormulaProblem
 from thalweg.problems.problem import Problem
-from thalweg.problems.python import PythonProblem
+from thalweg.problems.python.problem import PythonProblem
 from thalweg.problems.quadratic import QuadraticProblem
 
 KINDS: dict[str, type[Problem]] = {

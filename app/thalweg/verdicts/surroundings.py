@@ -56,7 +56,8 @@ class Surroundings:
         """f's change over each move, forwards in one row and backwards in the other."""
         moves = np.outer(np.concatenate([MOVES, -MOVES]), axis)
         values = self.f.values(np.vstack([self.p, self.p + moves]))
-        return np.nan_to_num(values[1:] - values[0], posinf=0.0, neginf=0.0).reshape(2, -1)
+        changes: Array = np.nan_to_num(values[1:] - values[0], posinf=0.0, neginf=0.0)
+        return changes.reshape(2, -1)
 
     def _least_change(self, axis: Vector, changes: Array) -> float:
         """The first change that is about what the slope accounts for. Those before it are rounding."""

@@ -16,7 +16,7 @@ from thalweg.core.text import Text
 from thalweg.core.vector import Array, Matrix, Vector
 from thalweg.core.work_budget import OVERHEAD
 from thalweg.numerics.differences import first_guess
-from thalweg.problems.python_derivatives import FromGradients, FromValues
+from thalweg.problems.python.derivatives import FromGradients, FromValues
 from thalweg.user_code.faults import Escape, as_array, fault_of, is_domain_error
 
 Function = Callable[..., Any]

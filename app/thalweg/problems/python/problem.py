@@ -10,7 +10,7 @@ from thalweg.core.text import Text
 from thalweg.core.validation import shortened
 from thalweg.core.vector import Vector
 from thalweg.problems.problem import Problem
-from thalweg.problems.python_function import PythonFunction
+from thalweg.problems.python.function import PythonFunction
 
 _BY_NAME: dict[str, PythonFunction] = {}
 # Where this is set, these take the place of the newest functions.

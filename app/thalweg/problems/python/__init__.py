@@ -1,0 +1,1 @@
+"""An objective that the user gives as Python functions."""
