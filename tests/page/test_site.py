@@ -62,7 +62,8 @@ def test_a_recorded_scene_plays_at_once_and_goes_live_with_what_was_done_meanwhi
     visitor["engine-progress"].get_by_text("Loading the engine").wait_for()
 
     held[0].continue_()
-    visitor.until("location.hash.includes('3y')", START_SECONDS)
+    # Only the new formula has this value at the start.
+    visitor.until(f"Math.abs(state.runs[0].values[0] - {start[0] ** 2 + 3 * start[1] ** 2}) < 1e-9", START_SECONDS)
     visitor.settle()
     scene = visitor.read("state.scene")
     assert scene["start"] == start != before
