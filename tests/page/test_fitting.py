@@ -90,7 +90,7 @@ def test_a_messy_table_is_mended_and_its_columns_are_chosen(tab):
     page["edit-table"].click()
     page["table"].fill(messy)
     expect(dialog).to_contain_text("Skipped: Lab 3")
-    expect(dialog.get_by_role("alert")).to_contain_text("Line 4")
+    expect(dialog.get_by_role("alert").filter(has_text="Line 4")).to_be_visible()
     page.page.keyboard.press("Escape")
     assert len(rows(page)) == 4
     page["edit-table"].click()
