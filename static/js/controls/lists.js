@@ -2,8 +2,8 @@
 
 import { delay } from "../dom.js";
 
-// How long a choice waits for the key that made it to come up. One made with the mouse has no such key.
-const KEY_MS = 400;
+// A choice is followed at once by a click or by its key coming up, unless the system's own menu swallows both.
+const PATIENCE_MS = 2000;
 
 /** The list that the keyboard is looking through, and what it showed before. @type {{list: HTMLSelectElement, value: string} | null} */
 let browsed = null;
@@ -30,8 +30,10 @@ async function chooseUnlessEscaped(event) {
   if (event.target !== browsed?.list || !event.isTrusted) return;
   event.stopPropagation();
   const [{ list, value }, chosen] = [browsed, browsed.list.value];
-  const released = new Promise((resolve) => addEventListener("keyup", ({ key }) => resolve(key), { once: true }));
-  const escaped = (await Promise.race([released, delay(KEY_MS)])) === "Escape";
+  const endings = ["keyup", "click"].map(
+    (type) => new Promise((resolve) => addEventListener(type, resolve, { once: true })),
+  );
+  const escaped = (await Promise.race([...endings, delay(PATIENCE_MS)]))?.key === "Escape";
   list.value = escaped ? value : chosen;
   if (!escaped) list.dispatchEvent(new Event("change", { bubbles: true }));
 }
