@@ -103,8 +103,9 @@ class AdaptRequest(Request):
             return options | {"rate": None if twins else rate}
         compared = {each for i, each in twins.items() if self._retunes(i)}
         if len(compared) > 1:
+            usual = type(method).model_validate({})
             with np.errstate(all="ignore"):
-                largest = rate or type(method)().settled(f, new.start_point, self.scene.stop.max_steps).rate or 1
+                largest = rate or usual.settled(f, new.start_point, self.scene.stop.max_steps).rate or 1
             rate = rounded(largest * (method.rate / max(compared)), 3)
         return options | {"rate": rate}
 
