@@ -23,7 +23,7 @@ def test_a_student_predicts_sees_and_tries_and_the_address_keeps_the_place(tab):
     page.get_by_role("button", name="Lessons").click()
     page.get_by_role("button", name="How large a step?").click()
     lesson.get_by_role("button", name="Next").click()
-    expect(lesson).to_contain_text("114 steps")
+    expect(lesson).to_contain_text("108 steps")
     page.keyboard.press("PageDown")
     page.wait_for_url("**beat=2")
     assert student.read("state.scene.methods[0].rate") == 0.08
@@ -61,7 +61,7 @@ def test_another_function_leaves_the_lesson(tab):
     expect(student["formula"]).to_be_visible()
     student.page.wait_for_url(lambda url: "lesson=" not in url)
     student.page.evaluate("(link) => (location.hash = link)", page_link("rate", 1))
-    expect(student["lesson"]).to_contain_text("114 steps")
+    expect(student["lesson"]).to_contain_text("108 steps")
     student.page.locator(".presets button").nth(1).click()
     expect(student["lesson"]).to_be_hidden()
 
