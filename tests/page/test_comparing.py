@@ -15,6 +15,8 @@ def listen(tab, kind):
         const send = WebSocket.prototype.send;
         window.sent = [];
         WebSocket.prototype.send = function (text) { sent.push(text); send.call(this, text); };
+        const post = Worker.prototype.postMessage;
+        Worker.prototype.postMessage = function (data) { data.request && sent.push(data.request); post.call(this, data); };
     }""")
     return lambda: [each for each in map(json.loads, tab.page.evaluate("sent")) if each["type"] == kind]
 
