@@ -9,6 +9,7 @@ from PIL import ImageFilter
 
 import webdriver
 from hosting import Site
+from static_site import needs_site_extra
 from thalweg.scene.link import read_link
 
 VALLEY = "formula=x^2+10y^2-3x*y&start=-4,1.5&m=gd:rate=0.01"
@@ -64,6 +65,14 @@ def test_a_sandboxed_embed_draws_and_steps(window, server):
         window.until("[...document.fonts].some((face) => face.status === 'loaded')")
         window.click("[aria-label^='Step forward']")
         window.until("state.scene.view.step === 1")
+
+
+@needs_site_extra
+def test_a_site_computes_by_itself(window, static_site):
+    window.go(f"{static_site.url}#{VALLEY}")
+    # In two waits, as a busy machine is slow to start the engine.
+    window.until("state?.scene.view")
+    assert window.until("state.runs[0]?.points[1]") == pytest.approx([-3.875, 1.08])
 
 
 def ink(picture):

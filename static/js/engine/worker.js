@@ -44,8 +44,9 @@ export function workerMain() {
     const [{ loadPyodide }, { default: createPyodideModule }] = await Promise.all(
       ["pyodide.mjs", "pyodide.asm.mjs"].map((name) => {
         // Or every line of a stack trace would quote the whole script.
-        const script = new Blob([files.get(name) ?? "", `\n//# sourceURL=${name}`], { type: "text/javascript" });
-        return import(new scope.FileReaderSync().readAsDataURL(script));
+        const script = `${new TextDecoder().decode(files.get(name))}\n//# sourceURL=${name}`;
+        // Not through a Blob, which WebKit cannot read in a worker with no origin.
+        return import(`data:text/javascript;charset=utf-8,${encodeURIComponent(script)}`);
       }),
     );
     // Pyodide fetches its interpreter, its list of packages, and a zip of the standard library, which here is unpacked already.
