@@ -164,7 +164,11 @@ def test_a_console_that_knows_only_ascii(line, status, shown):
 
 @pytest.mark.parametrize("source", ["scene.json", "-x^2 --start -1", "#formula=x^2&start=1&m=gd"])
 def test_export_writes_the_replay_of_any_source(thalweg, tmp_path, monkeypatch, source):
-    monkeypatch.setattr("thalweg.exports.replay.replay_html", lambda scene: f"α {scene.stop.max_steps}")
+    def replay(scene):
+        yield ()
+        return f"α {scene.stop.max_steps}"
+
+    monkeypatch.setattr("thalweg.exports.replay.replay_in_slices", replay)
     assert thalweg(f"export {source} --max-steps 2 -o slide.html") == ""
     assert (tmp_path / "slide.html").read_text(encoding="utf-8") == "α 2"
 
