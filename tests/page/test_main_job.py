@@ -224,7 +224,7 @@ def test_a_spell_of_typing_is_one_entry_in_the_history(tab):
     page.until("location.hash.startsWith('#v=2')")
     for text in ("x^4+y", "x^4+y^2"):
         page["formula"].fill(text)
-        page.until(f"location.hash.includes('formula={text}&')")
+        page.until(f"decodeURIComponent(location.hash).includes('formula={text}&')")
     page.page.go_back()
     expect(page["formula"]).to_have_value("x^2+b*y^2")
 
