@@ -1,8 +1,11 @@
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from browsing import Tab, launch
 from static_site import StaticSite, needs_site_extra
+
+# After a reload, a site has to start its engine again.
+expect.set_options(timeout=30_000)
 
 
 def pytest_generate_tests(metafunc):

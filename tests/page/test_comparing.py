@@ -16,7 +16,10 @@ def listen(tab, kind):
         window.sent = [];
         WebSocket.prototype.send = function (text) { sent.push(text); send.call(this, text); };
         const post = Worker.prototype.postMessage;
-        Worker.prototype.postMessage = function (data) { data.request && sent.push(data.request); post.call(this, data); };
+        Worker.prototype.postMessage = function (data) {
+            if (data.request) sent.push(data.request);
+            post.call(this, data);
+        };
     }""")
     return lambda: [each for each in map(json.loads, tab.page.evaluate("sent")) if each["type"] == kind]
 

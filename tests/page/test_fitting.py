@@ -3,9 +3,6 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-# As patient as the other waits, for a busy machine.
-expect.set_options(timeout=30_000)
-
 LINE = "kind=fit&model=y=a*x+b&data=x,y%0A-1,0%0A0,2%0A1,2%0A2,4&start=-1,-1&panels=map,data"
 GD = "&m=gd:rate=0.3"
 LONG = "x,y\n" + "".join(f"{x / 2000},{x / 1000 + 1}\n" for x in range(4000))

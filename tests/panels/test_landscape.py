@@ -84,3 +84,11 @@ def test_the_contours_that_are_kept_are_whole():
 def test_an_egg_box_keeps_every_level():
     picture, _ = finest("20+x^2+y^2-10cos(2pi*x)-10cos(2pi*y)", 4)
     assert (picture.thinned, len(picture.levels)) == (False, 15)
+
+
+def test_a_clock_that_stands_still_gives_the_same_landscape(monkeypatch):
+    scene = {"problem": "x^2 + 3y^2", "start": [1, 1], "methods": []}
+    request = LandscapeRequest(scene=scene, window=(-1, 1, -1, 1), columns=40, rows=40)
+    usual = replies(request)[-1].levels
+    monkeypatch.setattr("thalweg.panels.landscape.perf_counter", lambda: 0.0)
+    assert replies(request)[-1].levels.tolist() == usual.tolist()

@@ -80,7 +80,8 @@ def heights(f: Objective, plane: Plane, places: Array) -> Generator[tuple[()], N
         parts.append(f.values(plane.lift(places[done : done + min(count, most)])))
         done += len(parts[-1])
         seconds = perf_counter() - began
-        count = max(1, int(len(parts[-1]) * min(SLICE_SECONDS / seconds, 64)))
+        # A browser's clock is coarse, and may not have moved.
+        count = max(1, int(len(parts[-1]) * SLICE_SECONDS / max(seconds, SLICE_SECONDS / 64)))
         if seconds > SLICE_SECONDS / 2:
             yield ()
     return np.concatenate(parts)
