@@ -73,4 +73,4 @@ def _engine(scene: Scene) -> Sliced[dict[str, bytes]]:
 def _in_base_85(data: bytes) -> str:
     """Five digits for each little-endian word of four bytes, the highest digit first."""
     words = np.frombuffer(data + bytes(-len(data) % 4), "<u4")
-    return DIGITS[words[:, None] // 85 ** np.arange(4, -1, -1, dtype=np.uint32) % 85].tobytes().decode()
+    return bytes(DIGITS[words[:, None] // 85 ** np.arange(4, -1, -1, dtype=np.uint32) % 85]).decode()
