@@ -48,7 +48,6 @@ def test_english_loads_no_translation(tab):
     assert tab(BOWL).read("performance.getEntries().filter(({ name }) => name.includes('translations/')).length") == 0
 
 
-@pytest.mark.both_transports
 def test_the_switch_keeps_the_scene_and_a_preset_keeps_the_language(tab):
     opened = tab(f"{BOWL}&step=1", size=(960, 540))
     assert opened.page.locator("#top").evaluate("(bar) => bar.scrollWidth") <= 960

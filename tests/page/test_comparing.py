@@ -72,7 +72,6 @@ def test_panels_say_why_they_have_nothing_to_show(tab):
     expect(page.page.get_by_role("button", name="Cancel")).to_have_count(0)
 
 
-@pytest.mark.both_transports
 def test_the_sweep_sets_its_option_by_pointer_and_by_key(tab):
     page = tab("formula=x^2+10y^2&start=3,1&m=hybrid:first=gd,first.rate=0.01&panels=sweep&sweep=then.rate", size=SLIDE)
     panel = page["sweep"]

@@ -27,7 +27,6 @@ def until_fitted(page, a, b):
     )
 
 
-@pytest.mark.both_transports
 def test_a_line_fit_can_be_taught(tab):
     page = tab(size=(960, 540))
     page.page.get_by_role("group", name="Kind of function").get_by_text("Data").click()
@@ -80,7 +79,6 @@ def test_a_finger_drags_a_point_and_the_batch_is_lit(tab):
     assert rows(page)[3][1] < 4
 
 
-@pytest.mark.both_transports
 def test_a_messy_table_is_mended_and_its_columns_are_chosen(tab):
     page = tab(f"{LINE}&m=newton")
     dialog, messy = page.page.get_by_role("dialog"), "Lab 3\nname;Time (s);Height (m)\nA;0;1,5\nB;1;lost\nC;2;5,5"

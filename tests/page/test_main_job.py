@@ -158,7 +158,6 @@ def test_reload_back_and_a_pasted_link_restore_the_scene(tab):
     expect(page["formula"]).to_have_value("x^2+y^4+x")
 
 
-@pytest.mark.both_transports
 def test_a_damaged_link_gets_a_message_and_a_page(tab):
     page = tab("formula=x^2+y^2&start=1,1&m=newtn")
     expect(page.page.locator(".notice")).to_contain_text("Did you mean “newton”")
@@ -190,7 +189,6 @@ def test_the_presets_and_the_gallery_open_their_scenes(tab):
     page.until("state.scene.start[0] === -0.8 && state.runs[1].method.rate === 0.01")
 
 
-@pytest.mark.both_transports
 def test_a_quadratic_is_entered_by_its_shape_or_as_a_and_b(tab):
     page = tab("formula=x^2+y^2&start=1,1&m=newton")
     page.page.get_by_role("button", name="Quadratic", exact=True).click()

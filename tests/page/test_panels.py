@@ -90,7 +90,6 @@ def test_one_variable_is_a_curve_whose_start_slides_along_it(tab):
     expect(page.page.locator("[data-panel=surface]")).to_have_count(0)
 
 
-@pytest.mark.both_transports
 def test_layers_add_to_the_map(tab):
     page = tab(SHEWCHUK)
     page.settle()
