@@ -13,12 +13,19 @@ export const lastRows = [];
 // One recording serves a scene both as a page and as a slide.
 const EMBED = "embed=true";
 
-/** As the address bar would write it. @param {string} link */
-const partsOf = (link) => new URL(`#${link}`, "http://localhost").hash.slice(1).split("&").filter(Boolean);
+/** With the escapes that Thalweg writes, so that a typed `x^2` matches. @param {string} link */
+function partsOf(link) {
+  const ascii = new URL(`#${link}`, "http://localhost").hash.slice(1);
+  const escaped = ascii.replace(/[^\w+\-/=,:;.&%]/g, (mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`);
+  return escaped.split("&").filter(Boolean);
+}
+// Thalweg's own links begin with the newest format, which a link without one has too.
+const [FORMAT] = partsOf(site.scenes[0].links[1]);
+
 /** Only the order of the methods matters. @param {string[]} parts */
 function keyOf(parts) {
   const methods = parts.filter((part) => part.startsWith("m="));
-  return [...parts.filter((part) => part !== EMBED && !methods.includes(part)).sort(), ...methods].join("&");
+  return [...parts.filter((part) => ![EMBED, FORMAT, ...methods].includes(part)).sort(), ...methods].join("&");
 }
 
 /** The address that the page was opened with. */
