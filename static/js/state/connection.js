@@ -38,6 +38,10 @@ export class Connection {
     this.onReply = onReply;
     this.onStatus = onStatus;
     this.#connect();
+    // A socket stays open when the network goes. The server may still answer, if it is on this computer.
+    addEventListener("offline", async () => {
+      if (!(await healthy()) && this.online) this.#lose();
+    });
   }
 
   get online() {
