@@ -4,7 +4,7 @@
 import data from "@mdn/browser-compat-data" with { type: "json" };
 import { parse, walk } from "css-tree";
 import { spawnSync } from "node:child_process";
-import { globSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { text } from "node:stream/consumers";
 
 const OLDEST = { safari: 16, safari_ios: 16, chrome: 111, firefox: 121 };
@@ -29,6 +29,10 @@ function lacking(feature) {
     !(parseFloat(each.version_removed) <= version);
   const support = feature?.__compat?.support;
   return support && Object.entries(OLDEST).some(([name, version]) => ![support[name]].flat().some(has(version)));
+}
+
+function filesUnder(folder, ending) {
+  return readdirSync(folder, { recursive: true }).flatMap((name) => (name.endsWith(ending) ? `${folder}/${name}` : []));
 }
 
 /** Every entry of this name in a tree of the data. */
@@ -62,7 +66,7 @@ function styleFaults(sheet) {
 /** The type checker's complaints once the DOM's types have lost what is lacking. Each names its page at MDN. */
 function scriptFaults() {
   const folder = "node_modules/.cache/browsers";
-  const [types] = globSync("node_modules/@typescript/*/lib/lib.dom.d.ts");
+  const [types] = filesUnder("node_modules/@typescript", "lib.dom.d.ts");
   const gone = (path) =>
     !OPTIONAL.has(path) && !EXEMPT.test(path) && lacking(path.split("/").reduce((tree, key) => tree?.[key], data.api));
   const older = readFileSync(types, "utf8")
@@ -81,7 +85,7 @@ function scriptFaults() {
   return status === 0 ? [] : [stdout + stderr];
 }
 
-const syntaxFaults = globSync("static/js/**/*.js").flatMap((path) =>
+const syntaxFaults = filesUnder("static/js", ".js").flatMap((path) =>
   (readFileSync(path, "utf8").match(SYNTAX) ?? []).map((found) => `${path}: ${found}`),
 );
 const faults = [...styleFaults(await text(process.stdin)), ...scriptFaults(), ...syntaxFaults];
