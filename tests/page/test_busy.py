@@ -65,6 +65,8 @@ def test_an_edit_made_offline_outlives_a_reload(tab):
         page["formula"].fill("x^2+12y^2")
         with pytest.raises(Error, match="ERR_CONNECTION"):
             page.page.reload()
+        # Another reload before the error page has come would be aborted by it.
+        page.page.wait_for_function("location.protocol === 'chrome-error:'")
         server.start()
         page.page.reload()
         page.until("state.runs.length > 0 && state.scene.problem.formula === 'x^2+12y^2'")

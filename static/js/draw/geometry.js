@@ -124,5 +124,7 @@ function beyond({ left, top, right, bottom }, x, y, u, v) {
 /** Beyond these limits, neighbouring pixels are the same number or no number at all. @param {Window} window */
 export function isDrawable([left, right, bottom, top]) {
   const [across, up] = [right - left, top - bottom];
-  return across > 1e-12 * Math.abs(left + right) && up > 1e-12 * Math.abs(bottom + top) && across > 1e-100 && across < 1e100;
+  return (
+    across > 1e-12 * Math.abs(left + right) && up > 1e-12 * Math.abs(bottom + top) && across > 1e-100 && across < 1e100
+  );
 }
