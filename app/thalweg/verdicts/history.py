@@ -56,8 +56,11 @@ class History:
         covered = np.fmax(self._covered, np.abs(self.p - self.start))
         if self.has_fallen:  # A wild leap says nothing of the lengths that matter.
             self._covered = covered
+        if len(covered) <= FORMED_DIMENSIONS:
+            return covered
         # Among so many, some coordinate barely moves, and products alone cannot measure its rounding.
-        return covered if len(covered) <= FORMED_DIMENSIONS else np.maximum(covered, np.median(covered))
+        sample = np.sort(covered[:: len(covered) // FORMED_DIMENSIONS | 1])
+        return np.asarray(np.maximum(covered, sample[len(sample) // 2]))
 
     def surroundings(self) -> Surroundings:
         return Surroundings(self.f, self.p, self.start, self.covered(), abs(self.first_value - self.value))

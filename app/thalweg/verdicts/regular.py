@@ -1,5 +1,7 @@
 """Confirms a stationary point round which f follows its quadratic model."""
 
+from functools import reduce
+
 import numpy as np
 
 from thalweg.core.vector import Vector, dot, norm, peak
@@ -51,9 +53,10 @@ class _Probing:
     def confirms(self, d: Vector, bend: float) -> bool:
         around, length, sizes = self._around, norm(d), np.abs(d)
         least = max(10 * abs(dot(self._g, d) / bend), dot(sizes, self._last_digits) / length / length)
-        if least and self._agrees(d, bend, least):
-            return True
-        if self._agrees(d, bend, 1e3 * self._model.f.epsilon * dot(sizes, around.covered) / length / length):
+        usual = 1e3 * self._model.f.epsilon * dot(sizes, around.covered) / length / length
+        # The least probe only sharpens the digits, which a message gives in few dimensions alone.
+        distances = (least, usual) if isinstance(self._model, FormedModel) else (max(least, usual),)
+        if any(t and self._agrees(d, bend, t) for t in distances):
             return True
         self.in_doubt = True
         most = FARTHEST / peak(sizes / around.lengths)
@@ -67,7 +70,7 @@ class _Probing:
     def error(self) -> Vector:
         """Newton's step from each probe should lead back to the centre. This is by how much it misses."""
         if not isinstance(self._model, FormedModel):
-            return np.asarray(STEADY * np.abs(self._moves).max(axis=0, initial=0.0))
+            return STEADY * reduce(np.maximum, map(np.abs, self._moves[::2]), 0 * self._centre)
         steps = self._model.curvature.newton_step(np.array(self._gradients))
         return np.asarray(np.abs(np.array(self._moves) + steps).max(axis=0))
 
