@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from thalweg.core.constraints import Constraints
 from thalweg.core.vector import EPSILON, Array, Matrix, Multiply, Vector
 
 
@@ -38,6 +39,7 @@ class Objective(ABC):
     fits_data: bool = False
     # The relative rounding error of f's arithmetic, from which difference steps and tolerances follow.
     epsilon: float = EPSILON
+    constraints: Constraints | None = None
 
     @property
     def entries(self) -> int:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from thalweg.core.marks import Mark
@@ -27,6 +27,7 @@ class Step:
 
     An `idle` step stays where it is on purpose, as after a rejected trial, and is not taken for a stall.
     A step is `passing` if the rule that made it is still to change, so that coming back to a point is no cycle.
+    `columns` are the numbers that led to it, by name, such as `alpha`.
     """
 
     point: Vector
@@ -34,3 +35,4 @@ class Step:
     idle: bool = False
     inner_steps: int = 0
     passing: bool = False
+    columns: Mapping[str, float] | None = None

@@ -38,6 +38,8 @@ class Method(Model):
     needs_gradient: ClassVar[bool] = True
     needs_matrix: ClassVar[bool] = False
     fits_only: ClassVar[bool] = False
+    # Whether it reads `f.constraints`. One that does not still runs, and its verdict says so.
+    honours_constraints: ClassVar[bool] = False
 
     method: str
 
