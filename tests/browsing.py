@@ -8,7 +8,13 @@ from pathlib import Path
 
 from playwright.sync_api import Error
 
-QUIET = ["--disable-background-networking", "--disable-component-update", "--enable-unsafe-swiftshader"]
+QUIET = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--enable-unsafe-swiftshader",
+    # An error page would reload by itself, and abort a test's own navigation.
+    "--disable-auto-reload",
+]
 INKED = """(sheet) => new Uint32Array(sheet.getContext("2d").getImageData(0, 0, sheet.width, sheet.height).data.buffer)
     .reduce((count, pixel) => count + (pixel !== 0), 0)"""
 

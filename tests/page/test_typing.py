@@ -44,7 +44,8 @@ def test_short_runs_and_their_landscape_are_not_asked_for_again(tab):
     page["formula"].fill("x^2+12y^2")
     shows(page, 16)
     page.until(f"state.mapView.levels[3] !== {levels[3]}")
-    sent = [json.loads(text) for text in page.read("sent")]
+    # The first scene may still have been asking for its details.
+    sent = [json.loads(text) for text in page.read("sent") if "12y" in text]
     drafts = [each for each in sent if each["type"] == "landscape" and each["columns"] <= 200]
     assert (sent[0]["type"], drafts, [each for each in sent if each["type"] == "run"]) == ("adapt", [], [])
 
