@@ -1,3 +1,6 @@
+import shutil
+from importlib.util import find_spec
+
 import pytest
 from hypothesis import settings
 
@@ -6,6 +9,13 @@ from thalweg.methods.base.method import known_methods
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        for name in (name for mark in item.iter_markers("needs") for name in mark.args):
+            if not (shutil.which(name) or (name.isidentifier() and find_spec(name))):
+                item.add_marker(pytest.mark.skip(reason=f"needs {name}"))
 
 
 @pytest.fixture(scope="session")

@@ -14,8 +14,7 @@ import pytest
 import private_table
 from browsing import Tab
 
-for package in ("anywidget", "jupyterlab"):
-    pytest.importorskip(package)
+pytestmark = pytest.mark.needs("anywidget", "jupyterlab")
 
 # The later cells give the names of the first one's function and method to other code.
 CELLS = [

@@ -1,7 +1,6 @@
 """The page in Firefox and in WebKit, the engine of Safari. Each is skipped where it is not installed."""
 
 import json
-import shutil
 
 import numpy as np
 import pytest
@@ -23,10 +22,8 @@ KEEP_DOWNLOAD = """void (HTMLAnchorElement.prototype.click = () => {}, URL.creat
 })"""
 
 
-@pytest.fixture(scope="module", params=PROGRAMS)
+@pytest.fixture(scope="module", params=[pytest.param(b, marks=pytest.mark.needs(*PROGRAMS[b])) for b in PROGRAMS])
 def window(request, tmp_path_factory):
-    if not all(map(shutil.which, PROGRAMS[request.param])):
-        pytest.skip(f"needs {' and '.join(PROGRAMS[request.param])}")
     with getattr(webdriver, request.param)(tmp_path_factory.mktemp(request.param)) as opened:
         yield opened
 

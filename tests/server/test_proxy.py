@@ -15,8 +15,8 @@ from websockets.exceptions import ConnectionClosed
 
 from thalweg.core import limits
 
-NGINX = shutil.which("nginx") or shutil.which("/usr/sbin/nginx")
-pytestmark = pytest.mark.skipif(not NGINX, reason="needs nginx")
+NGINX = shutil.which("nginx") or "/usr/sbin/nginx"
+pytestmark = pytest.mark.needs(NGINX)
 
 
 def configuration(port, replicas):
