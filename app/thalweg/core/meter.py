@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from thalweg.core.objective import Batch, Objective
-from thalweg.core.vector import Matrix, Vector
+from thalweg.core.vector import Array, Matrix, Multiply, Vector
 from thalweg.core.wrapper import Wrapper
 
 
@@ -20,6 +20,8 @@ class Meter(Wrapper):
     def __init__(self, objective: Objective) -> None:
         super().__init__(objective)
         self.value_count = self.gradient_count = self.hessian_count = self.product_count = 0
+        # The rows that mini-batches have left out of those gradients and products, in all.
+        self.skipped_rows = 0
         self._value_at: Vector | None = None
         self._gradient_at: Vector | None = None
         # The run's current point stays known while the method probes around it.
@@ -80,11 +82,55 @@ class Meter(Wrapper):
         return self.objective.residuals(p)
 
     def batches(self, size: int) -> Iterator[Batch]:
-        """Each batch is counted as one gradient, which is what a step asks of it."""
-        for batch in self.objective.batches(size):
-            self.gradient_count += 1
-            yield batch
+        return (Batch(rows, _BatchMeter(cost, self)) for rows, cost in self.objective.batches(size))
+
+    def multiplier(self, p: Vector) -> Multiply:
+        return self.counted(self.objective.multiplier(p))
+
+    def gauss_newton(self, p: Vector) -> Multiply:
+        return self.counted(self.objective.gauss_newton(p))
+
+    def gauss_newton_diagonal(self, p: Vector) -> Vector:
+        return self.counted(self.objective.gauss_newton_diagonal)(p)
+
+    def counted(self, multiply: Multiply, skipped_rows: int = 0) -> Multiply:
+        """Each call is one product."""
+
+        def counting(d: Vector) -> Vector:
+            self.product_count += 1
+            self.skipped_rows += skipped_rows
+            return multiply(d)
+
+        return counting
 
     def product(self, p: Vector, d: Vector) -> Vector:
         self.product_count += 1
         return self.objective.product(p, d)
+
+
+class _BatchMeter(Wrapper):
+    """A mini-batch's cost, whose gradients and products are counted with the run's."""
+
+    def __init__(self, cost: Objective, meter: Meter) -> None:
+        super().__init__(cost)
+        self._meter, self._skipped = meter, meter.row_count - cost.row_count
+
+    def values(self, points: Matrix) -> Array:
+        return self.objective.values(points)
+
+    def gradient(self, p: Vector) -> Vector:
+        self._meter.gradient_count += 1
+        self._meter.skipped_rows += self._skipped
+        return self.objective.gradient(p)
+
+    def product(self, p: Vector, d: Vector) -> Vector:
+        return self.multiplier(p)(d)
+
+    def multiplier(self, p: Vector) -> Multiply:
+        return self._meter.counted(self.objective.multiplier(p), self._skipped)
+
+    def gauss_newton(self, p: Vector) -> Multiply:
+        return self._meter.counted(self.objective.gauss_newton(p), self._skipped)
+
+    def gauss_newton_diagonal(self, p: Vector) -> Vector:
+        return self._meter.counted(self.objective.gauss_newton_diagonal, self._skipped)(p)

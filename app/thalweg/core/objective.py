@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -35,8 +36,14 @@ class Objective(ABC):
     """
 
     variables: Sequence[str]
-    # Whether f is a mean over rows of data, and so has `residuals` and `batches`.
+    # Above 0, f is a mean over so many rows of data, and has `subset`, `batches` and Gauss-Newton products.
+    row_count: int = 0
+    # Whether f is a fit of a formula to a table, and so has `residuals` too.
     fits_data: bool = False
+    # Whether f is the loss of a neural network, for which Hessian-free has other defaults.
+    is_network: bool = False
+    # The scene's, from which batches and noise are drawn.
+    seed: int = 0
     # The relative rounding error of f's arithmetic, from which difference steps and tolerances follow.
     epsilon: float = EPSILON
     constraints: Constraints | None = None
@@ -82,9 +89,29 @@ class Objective(ABC):
         """r and J, weighted so that the gradient is Jᵀr and JᵀJ is Gauss and Newton's stand-in for H."""
         raise NotImplementedError
 
-    def batches(self, size: int) -> Iterator["Batch"]:
-        """Mini-batches without end, the same ones on every call."""
+    def gauss_newton(self, p: Vector) -> Multiply:
+        """d ↦ Gd. For a loss ℓ of a model's outputs with Jacobian J, G = Jᵀ∇²ℓJ: H less the model's curvature."""
+        J = self.residuals(p)[1]
+        return lambda d: J.dot(d).dot(J)
+
+    def gauss_newton_diagonal(self, p: Vector) -> Vector:
+        """G's diagonal, or an estimate of it that is nowhere negative, for about the work of one product."""
+        return np.asarray(np.square(self.residuals(p)[1]).sum(axis=0))
+
+    def subset(self, rows: NDArray[np.intp]) -> "Objective":
+        """The same mean over these rows alone."""
         raise NotImplementedError
+
+    def batches(self, size: int) -> Iterator["Batch"]:
+        """Mini-batches without end, the same on every call. An epoch's last one holds what is left, as in PyTorch."""
+        if size >= self.row_count:
+            yield from repeat(Batch(np.arange(self.row_count), self))
+        random = np.random.default_rng(self.seed)
+        while True:
+            order = random.permutation(self.row_count)
+            for first in range(0, self.row_count, size):
+                rows = order[first : first + size]
+                yield Batch(rows, self.subset(rows))
 
 
 class Batch(NamedTuple):

@@ -1,14 +1,13 @@
 """The mean loss over a table's rows, as a function of the parameters."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from functools import cache, cached_property, partial
-from itertools import repeat
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from thalweg.core.objective import Batch, Objective, Work
+from thalweg.core.objective import Objective, Work
 from thalweg.core.vector import Array, Matrix, Vector
 from thalweg.problems.autodiff.compiler import Kernel, stacked
 from thalweg.problems.autodiff.derivatives import settled
@@ -29,7 +28,7 @@ class FitCost(Objective):
 
     def __init__(self, model: FitModel, rows: Matrix, seed: int = 0) -> None:
         self.variables = model.parameters
-        self._model, self._rows, self._seed = model, rows, seed
+        self._model, self._rows, self.seed = model, rows, seed
         self.row_count: int = rows.shape[1]
         self._divisor = np.array(float(self.row_count))
 
@@ -108,16 +107,8 @@ class FitCost(Objective):
         roots = np.sqrt(weights / self._divisor)
         return slopes / self._divisor / roots, np.multiply(J, roots, out=J).T
 
-    def batches(self, size: int) -> Iterator[Batch]:
-        """An epoch's last batch holds what is left, as in PyTorch."""
-        if size >= self.row_count:
-            yield from repeat(Batch(np.arange(self.row_count), self))
-        random = np.random.default_rng(self._seed)
-        while True:
-            order = random.permutation(self.row_count)
-            for first in range(0, self.row_count, size):
-                chosen = order[first : first + size]
-                yield Batch(chosen, FitCost(self._model, self._rows.take(chosen, axis=1), self._seed))
+    def subset(self, rows: NDArray[np.intp]) -> "FitCost":
+        return FitCost(self._model, self._rows.take(rows, axis=1), self.seed)
 
     def sketch(self) -> "FitCost":
         """A stand-in whose `values` are quick, for a first picture. It is this cost itself where that is quick."""
@@ -125,8 +116,7 @@ class FitCost(Objective):
             return self
         middles = (np.arange(SKETCHED_ROWS) + 0.5) * self.row_count / SKETCHED_ROWS
         # Sorting spreads the sample over the range of the inputs, whatever order the rows came in.
-        chosen = np.lexsort(self._rows[::-1])[middles.astype(int)]
-        return FitCost(self._model, self._rows.take(chosen, axis=1), self._seed)
+        return self.subset(np.lexsort(self._rows[::-1])[middles.astype(int)])
 
     def _row_by_row(self, p: Vector) -> tuple[float, Vector] | None:
         """The cost and its gradient, or None unless the rows are few and all is finite."""
