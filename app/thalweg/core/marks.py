@@ -86,6 +86,13 @@ class Product:
 
 
 @dataclass(frozen=True)
+class Preconditioner:
+    """The diagonal M by which the gradient was divided. The stretched view then shows the coordinates M^½ p."""
+
+    diagonal: Vector
+
+
+@dataclass(frozen=True)
 class Readout:
     """A number that matters enough to stand beside the picture."""
 
@@ -93,4 +100,4 @@ class Readout:
     note: Text | None = None
 
 
-Mark: TypeAlias = Arrow | Dot | Trail | Polygon | Ball | Quadratic | Probe | Product | Readout | Batch
+Mark: TypeAlias = Arrow | Dot | Trail | Polygon | Ball | Quadratic | Probe | Product | Preconditioner | Readout | Batch

@@ -19,7 +19,8 @@ def whole_runs(replies: Sequence[object], run_count: int, brief: bool) -> tuple[
     """One message a run, and whether any was cut short."""
     messages = [reply for reply in replies if isinstance(reply, Steps)]
     # A row has a point, its value and the gradient's norm, and counts that take about as much as one more number.
-    rows = BRIEF_NUMBERS // (messages[0].points.shape[1] + 3) if brief and messages else MOST_ROWS
+    width = max((each.points.shape[1] + 3 + len(each.columns) for each in messages), default=1)
+    rows = BRIEF_NUMBERS // width if brief else MOST_ROWS
     most = rows // max(run_count, 1)
     runs = [_whole([each for each in messages if each.run == run], most) for run in range(run_count)]
     return runs, any(each.first + len(each.values) > most for each in messages)
@@ -32,4 +33,8 @@ def _whole(parts: Sequence[Steps], most: int) -> Steps:
         if isinstance(value, np.ndarray)
     }
     counts = {name: np.concatenate([getattr(part.cost, name) for part in parts])[:most] for name in vars(parts[0].cost)}
-    return replace(parts[-1], **columns, cost=Cost(**counts), first=0)
+    own = {
+        name: np.concatenate([part.columns.get(name, np.full(len(part.values), np.nan)) for part in parts])[:most]
+        for name in dict.fromkeys(name for part in parts for name in part.columns)
+    }
+    return replace(parts[-1], **columns, cost=Cost(**counts), columns=own, first=0)

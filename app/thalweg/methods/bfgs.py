@@ -31,7 +31,8 @@ def bfgs(f: Objective, p: Vector, estimate: Estimate, line_search: SearchName) -
         s, y = found.point - p, new_g - g
         curvature = dot(s, y)
         learnt = estimate.updated(s, y, curvature) if curves_upwards(curvature) else estimate
-        yield Step(found.point, partial(explain_step, line_search, line, found, new_g, estimate, learnt))
+        explain = partial(explain_step, line_search, line, found, new_g, estimate, learnt)
+        yield Step(found.point, explain, columns={"alpha": found.t})
         p, g, estimate = found.point, new_g, learnt
 
 

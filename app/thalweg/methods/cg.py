@@ -6,7 +6,7 @@ from typing import Any, Literal
 from pydantic import Field
 
 from thalweg.core.form_hints import titles
-from thalweg.core.marks import Arrow, Mark, Readout
+from thalweg.core.marks import Arrow, Mark, Preconditioner, Readout
 from thalweg.core.objective import Objective
 from thalweg.core.step import Explanation, Step
 from thalweg.core.term import Equation, Operand, Term, positive_part
@@ -14,27 +14,35 @@ from thalweg.core.text import Text
 from thalweg.core.vector import Vector, dot, extreme, norm
 from thalweg.methods.base.conjugacy import conjugacy, conjugate
 from thalweg.methods.base.method import Method
+from thalweg.methods.base.preconditioning import (
+    ALONG_Z,
+    PreconditionerName,
+    preconditioner_from,
+    worked_preconditioning,
+)
 from thalweg.numerics.line import Line, Trial
 from thalweg.numerics.line_search import SEARCH_TITLES, guess_from, search, worked_move
+from thalweg.numerics.preconditioner import preconditioned
 
 WOLFE_FLATNESS = 0.1
 
 
-def polak_ribiere(g: Operand, new_g: Operand, d: Operand, Hd: Operand) -> Any:
-    return positive_part(new_g.dot(new_g - g) / g.dot(g))
+# z is M⁻¹g, which with no preconditioner is g.
+def polak_ribiere(g: Operand, z: Operand, new_g: Operand, new_z: Operand, d: Operand, Hd: Operand) -> Any:
+    return positive_part(new_z.dot(new_g - g) / z.dot(g))
 
 
-def fletcher_reeves(g: Operand, new_g: Operand, d: Operand, Hd: Operand) -> Any:
-    return new_g.dot(new_g) / g.dot(g)
+def fletcher_reeves(g: Operand, z: Operand, new_g: Operand, new_z: Operand, d: Operand, Hd: Operand) -> Any:
+    return new_z.dot(new_g) / z.dot(g)
 
 
-def hestenes_stiefel(g: Operand, new_g: Operand, d: Operand, Hd: Operand) -> Any:
+def hestenes_stiefel(g: Operand, z: Operand, new_g: Operand, new_z: Operand, d: Operand, Hd: Operand) -> Any:
     y = new_g - g
-    return new_g.dot(y) / d.dot(y)
+    return new_z.dot(y) / d.dot(y)
 
 
-def daniel(g: Operand, new_g: Operand, d: Operand, Hd: Operand) -> Any:
-    return new_g.dot(Hd) / d.dot(Hd)
+def daniel(g: Operand, z: Operand, new_g: Operand, new_z: Operand, d: Operand, Hd: Operand) -> Any:
+    return new_z.dot(Hd) / d.dot(Hd)
 
 
 BETAS: dict[str, Callable[..., Any]] = {
@@ -57,6 +65,9 @@ class ConjugateGradient(Method):
     Reeves (1964), Hestenes and Stiefel (1952) and Daniel (1967). On a quadratic, with exact searches, all four are
     linear CG and their directions are conjugate. Elsewhere only `daniel` makes each direction conjugate to the last,
     in the H at their corner. It restarts with −g₊ only when d₊ does not descend.
+
+    A preconditioner puts z₊ = M⁻¹g₊ in place of g₊ in d₊, and z in place of each gᵀ in β. M is the diagonal of H,
+    found anew at each point from products Hd, which are counted.
     """
 
     title = "Conjugate gradients"
@@ -76,55 +87,79 @@ class ConjugateGradient(Method):
     line_search: Literal["exact", "wolfe"] = Field(
         "exact", description="How the length of each step is found.", json_schema_extra=SEARCH_TITLES
     )
+    preconditioner: PreconditionerName = "none"
 
     def steps(self, f: Objective, p: Vector) -> Iterator[Step]:
-        d, beta, last = -f.gradient(p), None, None
+        g, M = f.gradient(p), self._scales(f, p)
+        d, beta, last, last_z = -preconditioned(g, M), None, None, g
         while True:
             line = Line(f, p, d)
             found = search(self.line_search, line, guess_from(line, last), WOLFE_FLATNESS)
-            yield Step(found.point, partial(self._explain, last, line, found, beta))
-            p, last = found.point, line
-            g, new_g = line.g, _without_rounding(f.gradient(p), line, found)
-            beta = self._beta(f, p, g, new_g, d)
-            d = beta * d - new_g
-            if not _descends(new_g, d):
-                d, beta = -new_g, None
+            explain = partial(self._explain, last, last_z, line, found, g, M, beta)
+            yield Step(found.point, explain, columns={"alpha": found.t, "beta": (beta or 0.0) if last else math.nan})
+            p, last, last_z = found.point, line, preconditioned(line.g, M)
+            g, M = _without_rounding(f.gradient(p), line, found), self._scales(f, p)
+            z = preconditioned(g, M)
+            beta = self._beta(f, p, last.g, last_z, g, z, d)
+            d = beta * d - z
+            if not _descends(g, d):
+                d, beta = -z, None
 
-    def _beta(self, f: Objective, p: Vector, g: Vector, new_g: Vector, d: Vector) -> float:
-        if extreme(size := norm(g)):
+    def _scales(self, f: Objective, p: Vector) -> Vector | None:
+        return preconditioner_from(self.preconditioner, lambda d: f.product(p, d), len(p))
+
+    def _beta(self, f: Objective, p: Vector, *vectors: Vector) -> float:
+        """From the formula's vectors, g first and d last."""
+        if extreme(size := norm(vectors[0])):
             # β is the same at any scale, but its parts overflow long before f does.
-            g, new_g, d = g / size, new_g / size, d / size
-        return float(BETAS[self.beta](g, new_g, d, f.product(p, d) if self.beta == "daniel" else None))
+            vectors = tuple(vector / size for vector in vectors)
+        return float(BETAS[self.beta](*vectors, f.product(p, vectors[-1]) if self.beta == "daniel" else None))
 
-    def _explain(self, last: Line | None, line: Line, found: Trial, kept: float | None) -> Explanation:
+    def _explain(
+        self,
+        last: Line | None,
+        last_z: Vector,
+        line: Line,
+        found: Trial,
+        gradient: Vector,
+        M: Vector | None,
+        kept: float | None,
+    ) -> Explanation:
         """`kept` is β, or None at the start and at a restart."""
-        f, p, g = line.f, line.p, Term.of("g", line.g)
-        marks: list[Mark] = [line.probe(found.t)]
+        f, p, g = line.f, line.p, Term.of("g", gradient)
+        rule, z = worked_preconditioning(g, M)
+        name = z.symbols.latex
+        marks: list[Mark] = [line.probe(found.t), *([] if M is None else [Preconditioner(M)])]
         if last is None:
             summary = Text("The first direction is straight downhill, as in steepest descent.")
-            rule = worked_move(self.line_search, f, p, Equation("d", -g), found.t)
-            return Explanation(summary, [*marks, Arrow(p, found.point, "d = −g")], rule, line.explain_trials(found.t))
-        multiply, d = f.multiplier(p), Term.of("d", last.d)
-        beta = Equation(r"\beta", BETAS[self.beta](Term.of("g_-", last.g), g, d, Term.of(r"H \, d", multiply(last.d))))
-        if kept is not None and not math.isclose(beta.term.value, kept):
-            beta = Equation.given(r"\beta", kept)  # Its parts overflow, so only β itself can be shown.
-        marks.append(Arrow(last.p, p, "d", "memory"))
-        if kept is None:
-            summary = Text("The bent direction would climb, so start again straight downhill.")
-            direction = Equation("d_+", -g)
-            marks += [Arrow(p, found.point, "d₊ = −g")]
+            direction = Equation("d", -z)
+            marks.append(Arrow(p, found.point, f"d = −{name}"))
         else:
-            if conjugate(multiply, [last.d, line.d], f.epsilon):
-                summary = Text("Add β of the last direction to −g, so that the last step is not undone.")
+            multiply, d = f.multiplier(p), Term.of("d", last.d)
+            before = Term.of("g_-", last.g), Term.of(f"{name}_-", last_z)
+            beta = Equation(r"\beta", BETAS[self.beta](*before, g, z, d, Term.of(r"H \, d", multiply(last.d))))
+            if kept is not None and not math.isclose(beta.term.value, kept):
+                beta = Equation.given(r"\beta", kept)  # Its parts overflow, so only β itself can be shown.
+            rule.append(beta)
+            marks.append(Arrow(last.p, p, "d", "memory"))
+            if kept is None:
+                summary = Text("The bent direction would climb, so start again straight downhill.")
+                direction = Equation("d_+", -z)
+                marks += [Arrow(p, found.point, f"d₊ = −{name}")]
             else:
-                summary = Text("Add β of the last direction to −g.")
-            direction = Equation("d_+", -g + beta.result * d)
-            # All three arrows are scaled by α, so that they meet at the next point.
-            bend = p - found.t * line.g
-            marks += [Arrow(p, bend, "−g", "gradient"), Arrow(bend, found.point, "βd", "memory")]
-            marks += [Arrow(p, found.point, "d₊"), Readout(beta.result)]
-        marks.append(conjugacy(multiply, last.d, line.d, f.epsilon))
-        rule = [beta, *worked_move(self.line_search, f, p, direction, found.t)]
+                if conjugate(multiply, [last.d, line.d], f.epsilon):
+                    summary = Text("Add β of the last direction to −g, so that the last step is not undone.")
+                else:
+                    summary = Text("Add β of the last direction to −g.")
+                direction = Equation("d_+", -z + beta.result * d)
+                # All three arrows are scaled by α, so that they meet at the next point.
+                bend = p - found.t * z.value
+                marks += [Arrow(p, bend, f"−{name}", "gradient"), Arrow(bend, found.point, "βd", "memory")]
+                marks += [Arrow(p, found.point, "d₊"), Readout(beta.result)]
+            marks.append(conjugacy(multiply, last.d, line.d, f.epsilon))
+        if M is not None:
+            summary = ALONG_Z if kept is None else Text("Add β of the last direction to −z, the rescaled gradient.")
+        rule += worked_move(self.line_search, f, p, direction, found.t)
         return Explanation(summary, marks, rule, line.explain_trials(found.t))
 
 

@@ -40,7 +40,8 @@ class CoordinateDescent(Method):
         for axis in cycle(range(len(p))):
             if (result := _search_axis(f, p, axis)) is not None:
                 line, found = result
-                yield Step(found.point, partial(_explain, f.variables[axis], axis, p, line, found))
+                explain = partial(_explain, f.variables[axis], axis, p, line, found)
+                yield Step(found.point, explain, columns={"alpha": abs(found.point[axis] - p[axis])})
                 p, rests = found.point, 0
             elif (rests := rests + 1) < len(p):
                 yield Step(p, partial(_explain_rest, f.variables[axis], p), idle=True)

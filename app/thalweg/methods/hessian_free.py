@@ -11,6 +11,7 @@ from thalweg.core.step import Step
 from thalweg.core.term import TWO, Equation
 from thalweg.core.vector import Vector, norm
 from thalweg.methods.base.cg_model import CGModel, InnerCGMethod, Truncation
+from thalweg.methods.base.preconditioning import preconditioner_from
 from thalweg.methods.base.safeguards import SAFEGUARDS
 from thalweg.methods.newton_cg import inner_cg
 
@@ -39,7 +40,8 @@ class HessianFree(InnerCGMethod):
 
     Martens (2010), "Deep learning via Hessian-free optimization". As g is known, a forward product costs
     one new gradient. The inner directions are conjugate only as far as the products are accurate, so a poor ε
-    spoils them.
+    spoils them. The diagonal for a preconditioner comes from such products too: n of them at each point up to 100
+    dimensions, and above that 12, which give an estimate.
     """
 
     title = "Hessian-free"
@@ -63,7 +65,8 @@ class HessianFree(InnerCGMethod):
         while True:
             g = f.gradient(p)
             multiply = partial(hessian_product, f, p, g, self.product, self.epsilon)
-            model = CGModel(f, p, g, multiply, inner_cg, truncation, partial(self._explain_product, f, p, g))
+            M = preconditioner_from(self.preconditioner, multiply, len(p))
+            model = CGModel(f, p, g, multiply, inner_cg, truncation, partial(self._explain_product, f, p, g), M)
             s = safeguard.solve(model)  # The legs of inner_cg, until the truncation stops them.
             p = yield from safeguard.move(model, s)  # To p + s, if the safeguard allows.
 

@@ -48,7 +48,7 @@ class Hybrid(Method):
     def steps(self, f: Objective, p: Vector) -> Iterator[Step]:
         if self.switch_after:
             for step in islice(self.first.steps(f, p), self.switch_after):
-                yield Step(step.point, step.explain, step.idle, step.inner_steps, passing=True)
+                yield replace(step, passing=True)
                 p = step.point
         later = self.then.steps(f, p)
         for step in islice(later, 1):

@@ -9,21 +9,22 @@ from thalweg.core.vector import Multiply, Vector
 from thalweg.methods.base.cg_model import CGModel, InnerCGMethod, Truncation
 from thalweg.methods.base.quadratic_model import hessian_at
 from thalweg.methods.base.safeguards import SAFEGUARDS
-from thalweg.methods.cg import daniel
+from thalweg.numerics.preconditioner import jacobi, preconditioned
 from thalweg.numerics.truncation import Leg
 
 
-def inner_cg(multiply: Multiply, g: Vector) -> Iterator[Leg]:
-    """CG on the model gᵀs + ½sᵀHs, whose gradient at s is r. It meets H only in products."""
+def inner_cg(multiply: Multiply, g: Vector, M: Vector | None = None) -> Iterator[Leg]:
+    """CG on the model gᵀs + ½sᵀHs, whose gradient at s is r. It meets H only in products. z is M⁻¹r."""
     s: Vector = np.zeros(len(g))
-    r, d = g, -g
+    r, d = g, -preconditioned(g, M)
     while True:
         Hd = multiply(d)
         curvature = d.dot(Hd)
         alpha = -d.dot(r) / curvature
         new_s, new_r = s + alpha * d, r + alpha * Hd
         yield Leg(s, r, d, Hd, float(curvature), new_s, new_r)
-        s, r, d = new_s, new_r, daniel(r, new_r, d, Hd) * d - new_r
+        s, r, z = new_s, new_r, preconditioned(new_r, M)
+        d = z.dot(Hd) / curvature * d - z
 
 
 class NewtonCG(InnerCGMethod):
@@ -47,6 +48,7 @@ class NewtonCG(InnerCGMethod):
         safeguard, truncation = SAFEGUARDS[self.safeguard](f), Truncation(f, self.inner_steps)
         while True:
             g, H = f.gradient(p), hessian_at(f, p)
-            model = CGModel(f, p, g, H.dot, inner_cg, truncation)
+            M = jacobi(H.diagonal()) if self.preconditioner == "diagonal" else None
+            model = CGModel(f, p, g, H.dot, inner_cg, truncation, M=M)
             s = safeguard.solve(model)  # The legs of inner_cg, until the truncation stops them.
             p = yield from safeguard.move(model, s)  # To p + s, if the safeguard allows.

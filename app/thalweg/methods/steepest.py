@@ -38,7 +38,7 @@ class SteepestDescent(Method):
         while True:
             line = Line(f, p, -f.gradient(p))
             found = search(self.line_search, line, guess_from(line, last))
-            yield Step(found.point, partial(self._explain, last, line, found))
+            yield Step(found.point, partial(self._explain, last, line, found), columns={"alpha": found.t})
             p, last = found.point, line
 
     def _explain(self, last: Line | None, line: Line, found: Trial) -> Explanation:

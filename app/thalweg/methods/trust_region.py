@@ -67,7 +67,8 @@ class TrustRegion(Method):
                 rejected = rho <= LEAST_GAIN_RATIO
                 growth = 1 / 4 if rho < 1 / 4 else 2 if rho > 3 / 4 and solution.at_boundary else 1
                 explain = partial(_explain, p, solution, radius, fall, growth, rejected)
-                yield Step(p if rejected else trial, explain, rejected, solution.inner_steps)
+                columns = {"radius": radius, "rho": rho}
+                yield Step(p if rejected else trial, explain, rejected, solution.inner_steps, columns=columns)
                 radius = min(max(growth * radius, 1e-300), 1e300)
             p = trial
 

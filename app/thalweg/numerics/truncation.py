@@ -22,8 +22,8 @@ class Leg(NamedTuple):
     new_r: Vector
 
 
-# From d ↦ Hd and g, legs without end.
-InnerSolver: TypeAlias = Callable[[Multiply, Vector], Iterator[Leg]]
+# From d ↦ Hd, g and the preconditioner M, legs without end.
+InnerSolver: TypeAlias = Callable[[Multiply, Vector, Vector | None], Iterator[Leg]]
 
 
 @dataclass
@@ -49,6 +49,7 @@ def truncated(
     steps: int,
     tolerance: float,
     *,
+    M: Vector | None = None,
     climb: bool = False,
     radius: float | None = None,
     record: list[Leg] | None = None,
@@ -60,8 +61,9 @@ def truncated(
     that ball ends on its boundary. Steihaug (1983).
     """
     size = norm(g)
-    if extreme(size):
+    if M is None and extreme(size):
         # dᵀHd grows as the cube of f's scale, so it overflows long before f does. s is the same at any scale.
+        # A preconditioner takes that scale out of d by itself.
         scaled = truncated(
             solver, lambda d: multiply(d) / size, g / size, steps, tolerance, climb=climb, radius=radius, record=record
         )
@@ -71,7 +73,7 @@ def truncated(
     if not size > tolerance * size:
         return Descent(np.zeros(len(g)), g)
     tried = 0
-    for leg in solver(multiply, g):
+    for leg in solver(multiply, g, M):
         tried += 1  # `enumerate` would hold on to the last leg.
         s, r, d, Hd, curvature, new_s, new_r = leg
         if record is not None:

@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
 from time import perf_counter
 
@@ -52,6 +52,7 @@ class Driver:
         self.last_step = Step(start)
         # Flat, with `NUMBERS` to a row, since NumPy reads that fastest.
         self._numbers: list[float] = []
+        self._columns: list[Mapping[str, float] | None] = []
         self._meter = Meter(f)
         self._judge = judge
         self._steps = chain.from_iterable(_all_steps(self.method, self._meter, self.last_step))
@@ -69,7 +70,7 @@ class Driver:
         began = perf_counter()
         deadline = began + min(seconds, self._seconds_left)
         meter, judge, plane = self._meter, self._judge, self.plane
-        points, recent, numbers = self.points, self.recent, self._numbers
+        points, recent, numbers, columns = self.points, self.recent, self._numbers, self._columns
         last_row, timed = min(to_row, self._max_steps), deadline < math.inf
         with np.errstate(all="ignore"):
             try:
@@ -81,6 +82,7 @@ class Driver:
                     recent.append(p)
                     numbers += value, gradient_norm, step.inner_steps
                     numbers += meter.counts()
+                    columns.append(step.columns)
                     ending = judge.observe(p, value, g, gradient_norm, step)
                     if ending is not None or row >= last_row or (timed and perf_counter() >= deadline):
                         break
@@ -97,11 +99,12 @@ class Driver:
 
     def rows(self, first: int = 0) -> Rows:
         points = np.array(self.points[first:], dtype=float).reshape(-1, len(self.points[0]))
-        columns = np.fromiter(self._numbers[NUMBERS * first :], float).reshape(-1, NUMBERS).T.copy()
-        counts = columns[2:].astype(np.int64)
-        return Rows(
-            self.method, points, columns[0], columns[1], Cost(counts[1], counts[2], counts[3], counts[4]), counts[0]
-        )
+        numbers = np.fromiter(self._numbers[NUMBERS * first :], float).reshape(-1, NUMBERS).T.copy()
+        inner_steps, *counts = numbers[2:].astype(np.int64)
+        given = [each or {} for each in self._columns[first:]]
+        names = dict.fromkeys(chain.from_iterable(given))
+        columns = {name: np.array([each.get(name, math.nan) for each in given], float) for name in names}
+        return Rows(self.method, points, numbers[0], numbers[1], Cost(*counts), inner_steps, columns)
 
     def finish(self) -> Run:
         while self.verdict is None:

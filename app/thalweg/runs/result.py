@@ -37,7 +37,8 @@ class Cost:
 class Rows:
     """Consecutive rows of a run, in columns. Row 0 is the start, and each further row is one outer step.
 
-    Above 10 dimensions `points` has two columns: the projection on the scene's plane.
+    Above 10 dimensions `points` has two columns: the projection on the scene's plane. `columns` holds the
+    method's own numbers by name, such as `alpha`: at each row those of the step that led to it, and else NaN.
     """
 
     method: AnyMethod
@@ -46,6 +47,7 @@ class Rows:
     gradient_norms: Column
     cost: Cost
     inner_steps: Counts
+    columns: dict[str, Column]
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from thalweg.core.text import Text
 from thalweg.core.validation import shortened
 from thalweg.user_code.faults import Misuse, as_array, reason_for
 
-VECTORS = {"start", "end", "point", "centre", "origin", "direction", "gradient"}
+VECTORS = {"start", "end", "point", "centre", "origin", "direction", "gradient", "diagonal"}
 ROWS_OF_VECTORS = {"points", "corners"}
 
 

@@ -3,7 +3,8 @@
 The built-in methods keep that promise, so they never pass through here.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from copy import copy
 from dataclasses import replace
 from functools import partial, wraps
@@ -108,4 +109,15 @@ def _tidy_steps(steps: Iterable[Any], points: Points) -> Iterator[Step]:
         step = given if isinstance(given, Step) else Step(given)
         point = points.row = points.copy_of(step.point, YIELDED)
         explain = None if step.explain is None else partial(tidy_explanation, step.explain, len(point))
-        yield replace(step, point=point, explain=explain)
+        yield replace(step, point=point, explain=explain, columns=_tidy_columns(step.columns))
+
+
+def _tidy_columns(given: object) -> dict[str, float] | None:
+    if given is None:
+        return None
+    if not (isinstance(given, Mapping) and all(isinstance(name, str) for name in given)):
+        raise Misuse(Text("a step's columns should be a dict from names to numbers"))
+    return {
+        name: math.nan if value is None else float(as_array(value, (), Text("the column “{name}”", name=name)))
+        for name, value in given.items()
+    }

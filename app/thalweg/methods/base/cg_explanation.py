@@ -5,14 +5,15 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TypeAlias
 
-from thalweg.core.marks import Arrow, Mark, Quadratic, Readout, Trail
+from thalweg.core.marks import Arrow, Mark, Preconditioner, Quadratic, Readout, Trail
 from thalweg.core.step import Explanation
 from thalweg.core.term import Equation, Term
 from thalweg.core.text import Text
 from thalweg.core.vector import Multiply, Vector, norm
 from thalweg.methods.base.conjugacy import conjugacy, conjugate
+from thalweg.methods.base.preconditioning import worked_preconditioning
 from thalweg.methods.base.quadratic_model import QuadraticModel, shifted
-from thalweg.methods.cg import daniel
+from thalweg.numerics.preconditioner import preconditioned
 from thalweg.numerics.truncation import Descent, Leg
 
 # Only so many legs are drawn, so that memory stays linear in n.
@@ -33,6 +34,7 @@ class InnerPath:
     descent: Descent
     legs: list[Leg]
     damping: float
+    M: Vector | None
 
     def explain(self) -> Explanation:
         p, descent = self.model.p, self.descent
@@ -40,6 +42,8 @@ class InnerPath:
         marks: list[Mark] = [Trail([p + leg.s for leg in taken] + [p + descent.s], Text("inner CG"))]
         if self.damping:
             marks.insert(0, Quadratic(p, self.model.g, shifted(self.multiply, self.damping), Text("damped model")))
+        if self.M is not None:
+            marks.append(Preconditioner(self.M))
         if len(taken) > 1:
             marks.append(self._conjugacy(*taken[:2]))
         if descent.at_boundary:
@@ -84,12 +88,13 @@ class InnerPath:
     def _worked_leg(self, legs: list[Leg]) -> tuple[list[Mark], list[Equation], Term]:
         """The lines up to the last leg's product, which ends them, and its direction."""
         leg, r = legs[-1], Term.of("r", legs[-1].r)
+        rule, z = worked_preconditioning(r, self.M, self.damping > 0)
         if len(legs) == 1:
-            rule = [Equation("r", Term.of("g", leg.r)), Equation("d", -r)]
+            rule = [Equation("r", Term.of("g", leg.r)), *rule, Equation("d", -z)]
         else:
             d, Hd = Term.of("d", legs[-2].d), Term.of(r"\gamma" if self.damping else r"H \, d", legs[-2].Hd)
-            beta = Equation(r"\beta", daniel(Term.of("r_-", legs[-2].r), r, d, Hd))
-            rule = [beta, Equation("d_+", -r + beta.result * d)]
+            beta = Equation(r"\beta", z.dot(Hd) / d.dot(Hd))
+            rule += [beta, Equation("d_+", -z + beta.result * d)]
         symbol = rule[-1].name
         d, marks = Term.of(symbol, leg.d), list[Mark]()
         if self.explain_difference:
@@ -108,7 +113,7 @@ class InnerPath:
         marks.append(Trail([p + each.s for each in legs]))
         if count > 1:
             marks += [Arrow(p + legs[-2].s, here, "d", "memory"), self._conjugacy(*legs[-2:])]
-        name = "d₊" if count > 1 else "d = −g"
+        name = "d₊" if count > 1 else "d = −g" if self.M is None else "d = −z"
         bend = Equation(r"\kappa", d.dot(Hd) / d.dot(d))
         if not bend.term.value > 0:
             marks.append(Readout(bend.term, Text("not positive")))
@@ -126,11 +131,13 @@ class InnerPath:
         move = Equation("s_+", s + alpha.result * d)
         end = p + move.term.value
         if count > 1:
-            tip = here - alpha.term.value * leg.r
-            marks += [Arrow(here, tip, "−r", "gradient"), Arrow(tip, end, "βd", "memory")]
+            tip = here - alpha.term.value * preconditioned(leg.r, self.M)
+            marks += [Arrow(here, tip, "−r" if self.M is None else "−z", "gradient"), Arrow(tip, end, "βd", "memory")]
         marks.append(Arrow(here, end, name))
         if not bend.term.value > 0:
             summary = Text("Inner step {count}: the model curves down here, so this leg climbs.", count=count)
+        elif count == 1 and self.M is not None:
+            summary = Text("Inner step 1: along the rescaled gradient, to the model's lowest point on that line.")
         elif count == 1:
             summary = Text("Inner step 1: straight downhill, to the model's lowest point on that line.")
         elif self._conjugate(legs[-2:]):

@@ -15,6 +15,7 @@ from thalweg.core.vector import Multiply, Vector, dot, norm, tolerance
 from thalweg.core.work_budget import step_evaluations
 from thalweg.methods.base.cg_explanation import DRAWN_LEGS, ExplainDifference, InnerPath
 from thalweg.methods.base.method import Method
+from thalweg.methods.base.preconditioning import PreconditionerName
 from thalweg.methods.base.quadratic_model import HessianModel, Solution, predicted_fall, shifted
 from thalweg.methods.base.safeguards import SAFEGUARD, SAFEGUARD_TITLES, SafeguardName
 from thalweg.numerics.lanczos import largest_curvature
@@ -38,6 +39,7 @@ class InnerCGMethod(Method):
         "A very large problem may get fewer than it asks for.",
         json_schema_extra=slider(1, 10),
     )
+    preconditioner: PreconditionerName = "none"
 
 
 class Truncation:
@@ -60,7 +62,7 @@ class Truncation:
 
 
 class CGModel(HessianModel):
-    """`explain_difference` is given where `multiply` only estimates Hd."""
+    """`explain_difference` is given where `multiply` only estimates Hd. M is the preconditioner."""
 
     def __init__(
         self,
@@ -71,8 +73,10 @@ class CGModel(HessianModel):
         solver: InnerSolver,
         truncation: Truncation,
         explain_difference: ExplainDifference | None = None,
+        M: Vector | None = None,
     ) -> None:
         super().__init__(f, p, g)
+        self._M = M
         self._multiply, self._solver, self._explain_difference = multiply, solver, explain_difference
         self._steps, self._tolerance = truncation.steps, truncation.tolerance(g)
 
@@ -114,7 +118,11 @@ class CGModel(HessianModel):
         )
 
     def _descend(self, steps: int, damping: float = 0.0, **rules: Any) -> Descent:
-        return truncated(self._solver, shifted(self._multiply, damping), self.g, steps, self._tolerance, **rules)
+        multiply, M = shifted(self._multiply, damping), self._scales(damping)
+        return truncated(self._solver, multiply, self.g, steps, self._tolerance, M=M, **rules)
+
+    def _scales(self, damping: float) -> Vector | None:
+        return None if self._M is None else self._M + damping
 
     def _stretch(self, descent: Descent) -> float:
         """The multiple of −g to fall back on. Its length depends on f's scale, and backtracking can only shorten it."""
@@ -129,7 +137,7 @@ class CGModel(HessianModel):
         legs: list[Leg] = []
         with np.errstate(all="ignore"):
             self._descend(min(self._steps, DRAWN_LEGS), damping, record=legs, **rules)
-        return InnerPath(self, self._multiply, self._explain_difference, descent, legs, damping)
+        return InnerPath(self, self._multiply, self._explain_difference, descent, legs, damping, self._scales(damping))
 
 
 def _defined(descent: Descent) -> Descent:

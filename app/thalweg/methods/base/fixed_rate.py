@@ -82,7 +82,7 @@ class FixedRateMethod(Method):
             return self.settled(f, p, self.trial_run_steps).steps(f, p)
         shape = self.schedule or "constant"
         if shape == "constant" and not self.warmup:
-            return self._steps_at(f, p, repeat(self.rate))
+            return map(partial(_with_columns, {"alpha": self.rate}), self._steps_at(f, p, repeat(self.rate)))
         period, drop = self.period or USUAL_PERIOD[shape], self.drop or USUAL_DROP
         schedule = Schedule(self.rate, shape, period, drop, self.warmup or 0)
         return map(partial(_with_schedule, schedule), count(), self._steps_at(f, p, map(schedule.at, count())))
@@ -142,13 +142,18 @@ def bowl_holds(f: Objective, p: Vector, g: Vector, curvature: float) -> bool:
     return 0 < dot(g, step) / 4 <= f.value(p) - f.value(p - step) < math.inf
 
 
+def _with_columns(columns: dict[str, float], step: Step) -> Step:
+    step.columns = {**columns, **step.columns} if step.columns else columns
+    return step
+
+
 def _with_batch(step: Step, batch: Batch) -> Step:
     def explain() -> Explanation:
         explanation = explanation_of(step)
         return replace(explanation, marks=[batch, *explanation.marks])
 
     # A batch that happens to ask for no move is no stall: the next one will.
-    return Step(step.point, explain, idle=True, passing=True)
+    return Step(step.point, explain, idle=True, passing=True, columns=step.columns)
 
 
 def _with_schedule(schedule: Schedule, index: int, step: Step) -> Step:
@@ -158,4 +163,5 @@ def _with_schedule(schedule: Schedule, index: int, step: Step) -> Step:
 
     # A rate that will grow again may be too small to move the point now.
     idle = step.idle or index < schedule.warmup or schedule.shape == "cosine"
-    return Step(step.point, explain, idle, passing=step.passing or schedule.changes_after(index))
+    passing = step.passing or schedule.changes_after(index)
+    return _with_columns({"alpha": schedule.at(index)}, Step(step.point, explain, idle, 0, passing, step.columns))

@@ -67,7 +67,8 @@ class Backtracking(Safeguard[QuadraticModel]):
     def move(self, model: QuadraticModel, solution: Solution) -> Generator[Step, None, Vector]:
         line = Line(self.f, model.p, solution.s)
         found = search("backtracking", line)
-        yield Step(found.point, partial(_explain_searched, solution, line, found), inner_steps=solution.inner_steps)
+        explain = partial(_explain_searched, solution, line, found)
+        yield Step(found.point, explain, inner_steps=solution.inner_steps, columns={"alpha": found.t})
         return found.point
 
 
@@ -87,10 +88,11 @@ class Damping(Safeguard[M]):
         p = model.p
         while not same(trial := p + solution.s, p):
             fall = actual_fall(self.f, self.value, model.g, solution.s, trial, self.noise)
-            rejected = fall < 0
+            rejected, rho = fall < 0, gain_ratio(fall, solution.predicted)
             explain = partial(_explain_damped, self.summary, p, solution, fall)
-            yield Step(p if rejected else trial, explain, rejected, solution.inner_steps)
-            self.adjust(gain_ratio(fall, solution.predicted))
+            columns = {"damping": solution.damping, "rho": rho}
+            yield Step(p if rejected else trial, explain, rejected, solution.inner_steps, columns=columns)
+            self.adjust(rho)
             if not rejected:
                 return trial
             solution = self.solve(model)
