@@ -15,6 +15,7 @@ from pydantic_core import from_json
 from thalweg.core.errors import InputError
 from thalweg.core.text import Text
 from thalweg.exports.result_text import as_text, csv_parts, for_console
+from thalweg.methods.base.run_options import as_numbers
 from thalweg.runs.driver import run_scene
 from thalweg.runs.result import to_json
 from thalweg.scene.link import write_link
@@ -146,7 +147,7 @@ def _scene(options: argparse.Namespace) -> Scene:
     pairs = [pair.partition("=") for text in options.parameter or () for pair in text.split(",")]
     return amend_scene(
         given,
-        start=options.start and re.findall(r"[^\s,;()\[\]]+", options.start.replace("−", "-")),
+        start=options.start and as_numbers(options.start),
         methods=options.method and [read_method(text) for text in options.method],
         parameters={name.strip(): value for name, _, value in pairs},
         max_steps=options.max_steps,

@@ -9,7 +9,7 @@ from thalweg.api.frame import framed
 from thalweg.core.text import Text
 from thalweg.exports.result_text import for_console
 from thalweg.runs.result import SceneResult
-from thalweg.scene.link import write_method
+from thalweg.scene.link import method_text
 from thalweg.scene.scene import Scene
 
 
@@ -29,7 +29,7 @@ class Result(SceneResult):
         return scene
 
     def __repr__(self) -> str:
-        lines = [*self.notes, *(f"{write_method(run.method)}: {run.verdict.message}" for run in self.runs)]
+        lines = [*self.notes, *(f"{method_text(run.method)}: {run.verdict.message}" for run in self.runs)]
         return for_console("\n  ".join(["<thalweg.Result", *lines]) + ">")
 
     def html(self) -> str:

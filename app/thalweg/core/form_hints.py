@@ -6,6 +6,8 @@ from pydantic.config import JsonDict
 ADVANCED: JsonDict = {"advanced": True}
 # For an option that needs a fit to data.
 FITS_ONLY: JsonDict = {"fits_only": True}
+# Marks `label` and `start`. A user's method that has its own option of either name keeps it, without this mark.
+OF_RUN: JsonDict = {"of_run": True}
 
 
 def slider(low: float, high: float, *, log: bool = False) -> JsonDict:

@@ -25,13 +25,14 @@ THUMBNAIL = (77, 49)
 
 @dataclass(frozen=True)
 class MethodEntry:
-    """A method. `options` is the `properties` of its JSON schema."""
+    """A method. `options` is the `properties` of its JSON schema, less the `run_options` that all methods share."""
 
     name: str
     title: str
     idea: str
     fits_only: bool
     options: dict[str, Any]
+    run_options: list[str]
 
 
 @dataclass(frozen=True)
@@ -62,9 +63,10 @@ def _fields(model: type[Model]) -> dict[str, Any]:
 def catalogue() -> Catalogue:
     methods = []
     for name, method in known_methods().items():
-        options = {option: schema for option, schema in _fields(method).items() if option != "method"}
+        shared = method.run_options()
+        options = {option: schema for option, schema in _fields(method).items() if option not in ("method", *shared)}
         idea = cleandoc(method.__doc__ or "").partition("\n\n")[0].replace("\n", " ")
-        methods.append(MethodEntry(name, method.title, idea, method.fits_only, options))
+        methods.append(MethodEntry(name, method.title, idea, method.fits_only, options, shared))
     problems = {kind: _fields(problem) for kind, problem in KINDS.items()}
     functions = [LoadedFunction(name, _derivatives(function)) for name, function in known_functions().items()]
     return Catalogue(methods, problems, presets().examples, functions)

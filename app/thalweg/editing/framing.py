@@ -37,8 +37,9 @@ def framing_points(scene: Scene) -> Generator[tuple[()], None, Matrix]:
     # A likeness of each path is enough for a frame, and the first picture waits for this.
     sketch, steps = f.sketch(), min(scene.stop.max_steps, FRAMING_STEPS)
     for method in scene.methods:
-        method = method.settled(f, scene.start_point, scene.stop.max_steps) if sketch is f else method
-        drivers.append(driver_for(sketch, method, scene.start_point, steps, plane=scene.plane))
+        start = scene.start_of(method)
+        method = method.settled(f, start, scene.stop.max_steps) if sketch is f else method
+        drivers.append(driver_for(sketch, method, start, steps, plane=scene.plane))
         yield from advance_within(drivers[-1], sketch, FRAMING_WORK if sketch is f else SKETCHING_WORK, SLICE_SECONDS)
     first = drivers[0].points[0]
     kinds = [driver.verdict.kind if driver.verdict else "limit" for driver in drivers]

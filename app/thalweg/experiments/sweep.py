@@ -72,7 +72,7 @@ class SweepRequest(ExperimentRequest):
 
 def _settled(scene: Scene, method: Method) -> Method:
     """With the choices that the scene's own run would make."""
-    return method.settled(scene.objective, scene.start_point, scene.stop.max_steps)
+    return method.settled(scene.objective, scene.start_of(method), scene.stop.max_steps)
 
 
 class SweepStudy(Study):
@@ -103,7 +103,7 @@ class SweepStudy(Study):
 
     def _run(self, method: Method) -> Sliced[Outcome]:
         scene, f = self._scene, self._scene.objective
-        return to_arrival(f, driver_for(f, _settled(scene, method), scene.start_point, self._most_steps))
+        return to_arrival(f, driver_for(f, _settled(scene, method), scene.start_of(method), self._most_steps))
 
     def _scaled(self, value: float) -> float:
         return math.log(value) if self._option.log else value

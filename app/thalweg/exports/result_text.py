@@ -10,7 +10,7 @@ import numpy as np
 
 from thalweg.problems.formula.names import GREEK
 from thalweg.runs.result import Run, SceneResult
-from thalweg.scene.link import write_method
+from thalweg.scene.link import method_text
 
 COSTS = ("values", "gradients", "hessians", "products")
 # A long run is shown by its two ends.
@@ -33,7 +33,7 @@ def csv_parts(result: SceneResult) -> Iterator[str]:
     costs = [f"cost_{name}" for name in COSTS]
     yield _csv([["run", "method", "step", *_coordinates(result), "value", "gradient_norm", *costs]])
     for index, run in enumerate(result.runs):
-        method = write_method(run.method)
+        method = method_text(run.method)
         for first in range(0, len(run.values), ROWS_IN_PART):
             rows = _rows(run, slice(first, first + ROWS_IN_PART))
             yield _csv([index, method, *(cell if math.isfinite(cell) else "" for cell in row)] for row in rows)
@@ -64,5 +64,5 @@ def _table(run: Run, result: SceneResult) -> str:
     cells = [header, *([f"{cell:.9g}" for cell in row] or ["..."] + [""] * (len(header) - 1) for row in shown)]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     lines = ["  ".join(map(str.rjust, row, widths)).rstrip() for row in cells]
-    title = f"{run.method.title} ({write_method(run.method)})"
+    title = f"{run.method.shown_name()} ({method_text(run.method)})"
     return "\n".join([title, *lines, f"{run.verdict.kind}: {run.verdict.message}", ""])

@@ -8,7 +8,7 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from thalweg.core import limits
-from thalweg.core.errors import Stuck, TooLargeError
+from thalweg.core.errors import InputError, Stuck, TooLargeError
 from thalweg.core.form_hints import slider
 from thalweg.core.marks import Dot
 from thalweg.core.meter import Meter
@@ -45,6 +45,14 @@ class Hybrid(Method):
             raise TooLargeError(Text("Hybrids nest at most {limit} deep.", limit=limits.METHOD_NESTING))
         return self
 
+    @model_validator(mode="after")
+    def _refuse_inner_starts(self) -> Self:
+        for name, inner in (("first", self.first), ("then", self.then)):
+            if inner.own_start() is not None:
+                message = Text("A method inside a hybrid has no start of its own. Give the start to the hybrid.")
+                raise InputError(message, f"{name}.start")
+        return self
+
     def steps(self, f: Objective, p: Vector) -> Iterator[Step]:
         if self.switch_after:
             for step in islice(self.first.steps(f, p), self.switch_after):
@@ -52,7 +60,7 @@ class Hybrid(Method):
                 p = step.point
         later = self.then.steps(f, p)
         for step in islice(later, 1):
-            yield replace(step, explain=partial(_explain_switch, p, self.then.title, step))
+            yield replace(step, explain=partial(_explain_switch, p, self.then.shown_name(), step))
         yield from later
 
     def check(self, f: Objective) -> None:

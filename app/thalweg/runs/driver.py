@@ -129,7 +129,7 @@ def driver_for(
 def drive(scene: Scene, index: int, seconds: float = math.inf) -> Driver:
     """The driver for one of a scene's methods."""
     method = scene.methods[index]
-    return driver_for(scene.objective, method, scene.start_point, scene.stop.max_steps, seconds, scene.plane)
+    return driver_for(scene.objective, method, scene.start_of(method), scene.stop.max_steps, seconds, scene.plane)
 
 
 def run_scene(scene: Scene) -> SceneResult:

@@ -19,7 +19,7 @@ from thalweg.core.text import Text
 from thalweg.core.validation import choose, shortened
 from thalweg.methods.base.method import Method
 from thalweg.problems.kinds import KINDS
-from thalweg.scene.method_text import read_method
+from thalweg.scene.method_text import quoted, read_method
 from thalweg.scene.migrations import NEWEST, check_version
 from thalweg.scene.scene import Scene, Stop, read_scene
 from thalweg.scene.view import View
@@ -81,13 +81,18 @@ def write_method(method: Method) -> str:
     return f"{method.method}:{options}" if options else method.method
 
 
+def method_text(method: Method) -> str:
+    """The method as `--method` takes it, with a label as it was typed."""
+    return unquote(write_method(method))
+
+
 def _options(method: Method, prefix: str) -> Iterator[tuple[str, str]]:
     for name, value in _changed(method):
         if isinstance(value, Method):
             yield prefix + name, value.method
             yield from _options(value, f"{prefix}{name}.")
         else:
-            yield prefix + name, _write(value)
+            yield prefix + name, _write(quoted(value) if isinstance(value, str) else value)
 
 
 def _changed(model: BaseModel) -> Iterator[tuple[str, object]]:

@@ -1,22 +1,37 @@
 """A method as the command line and links spell it: `gd:rate=0.05`."""
 
+import json
+import re
 from typing import Any
 
 from thalweg.core import limits
 from thalweg.core.errors import InputError
 from thalweg.core.text import Text
 
+QUOTED = r'"(?:[^"\\\x00-\x1f]|\\["\\])*"'
+# A comma ends an option, unless it is inside quotes or a number follows it, as in `start=1,-2`.
+OPTION = re.compile(rf"[^,=]*=\s*{QUOTED}\s*(?=,|$)|[^,]+(?:,(?=\s*[-−+.\d])[^,=]+(?=,|$))*")
+
 
 def read_method(text: str) -> dict[str, Any]:
     name, _, options = text.partition(":")
     method: dict[str, Any] = {"method": name.strip().lower().replace("-", "_")}
-    for option in filter(str.strip, options.split(",")):
+    for option in filter(str.strip, OPTION.findall(options)):
         path, equals, value = option.partition("=")
         if not equals:
             message = Text("In “{text}”, write “{option}” as name=value, such as rate=0.05.", text=text, option=option)
             raise InputError(message, "methods")
-        set_option(method, path.strip(), value.strip())
+        set_option(method, path.strip(), _unquoted(value.strip()))
     return method
+
+
+def quoted(text: str) -> str:
+    """An option's text, in quotes if `read_method` would otherwise take it apart."""
+    return json.dumps(text, ensure_ascii=False) if "," in text or text.startswith('"') else text
+
+
+def _unquoted(text: str) -> object:
+    return json.loads(text) if re.fullmatch(QUOTED, text) else text
 
 
 def set_option(method: dict[str, Any], name: str, value: object) -> None:

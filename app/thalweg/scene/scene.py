@@ -13,7 +13,7 @@ from thalweg.core.objective import Objective
 from thalweg.core.text import Text
 from thalweg.core.validation import Model, validate
 from thalweg.core.vector import Vector
-from thalweg.methods.base.method import AnyMethod
+from thalweg.methods.base.method import AnyMethod, Method
 from thalweg.problems.kinds import AnyProblem
 from thalweg.scene.method_text import read_method
 from thalweg.scene.migrations import migrated
@@ -56,15 +56,25 @@ class Scene(Model):
     def start_point(self) -> Vector:
         if self.start is None and (usual := self.problem.usual_start(self.seed)) is not None:
             return usual
+        if self.start is None and self.methods and all(each.own_start() is not None for each in self.methods):
+            return self._as_point(self.methods[0].own_start(), "methods.0.start")
+        return self._as_point(self.start, "start")
+
+    def start_of(self, method: Method) -> Vector:
+        """Where that method's run begins."""
+        own = method.own_start()
+        return self.start_point if own is None else self._as_point(own, "start")
+
+    def _as_point(self, start: tuple[float, ...] | None, field: str) -> Vector:
         variables = self.objective.variables
-        if self.start is None or len(self.start) != len(variables):
+        if start is None or len(start) != len(variables):
             message = Text(
                 "The start needs one number for each of {variables}, but has {count}.",
                 variables=", ".join(variables) if len(variables) <= 10 else f"{variables[0]} … {variables[-1]}",
-                count=len(self.start or ()),
+                count=len(start or ()),
             )
-            raise InputError(message, "start")
-        return np.array(self.start, dtype=float)
+            raise InputError(message, field)
+        return np.array(start, dtype=float)
 
     @cached_property
     def plane(self) -> Plane | None:
@@ -82,6 +92,7 @@ def read_scene(given: object) -> Scene:
     _ = scene.start_point
     for index, method in enumerate(scene.methods):
         try:
+            scene.start_of(method)
             method.check(scene.objective)
         except InputError as error:
             error.field = f"methods.{index}.{error.field or 'method'}"

@@ -49,7 +49,7 @@ export function lastRow() {
 /** @param {Method} method */
 export function methodEntry(method) {
   const offer = state.catalogue.methods.find((each) => each.name === method.method);
-  return offer ?? { name: method.method, title: method.method, idea: "", fits_only: false, options: {} };
+  return offer ?? { name: method.method, title: method.method, idea: "", fits_only: false, options: {}, run_options: [] };
 }
 
 /** Each method's title, and for one that is there twice the options that tell the two apart. @param {Method[]} methods */

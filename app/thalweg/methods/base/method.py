@@ -7,16 +7,18 @@ from contextvars import ContextVar
 from inspect import isabstract
 from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import BeforeValidator, SerializeAsAny, WithJsonSchema
+from pydantic import BeforeValidator, Field, SerializeAsAny, WithJsonSchema
 from pydantic.fields import FieldInfo
 
 from thalweg.core import limits
 from thalweg.core.errors import InputError, TooLargeError
+from thalweg.core.form_hints import OF_RUN
 from thalweg.core.objective import Objective
 from thalweg.core.step import Explanation, Step
 from thalweg.core.text import Text
 from thalweg.core.validation import Model, choose
 from thalweg.core.vector import Vector
+from thalweg.methods.base.run_options import RUN_OPTIONS, Label, Start
 from thalweg.user_code.faults import is_built_in
 from thalweg.user_code.methods import guard
 
@@ -42,13 +44,29 @@ class Method(Model):
     honours_constraints: ClassVar[bool] = False
 
     method: str
+    label: Label | None = Field(None, description="What the run is called on screen.", json_schema_extra=OF_RUN)
+    start: Start | None = Field(None, description="Its own start, in place of the scene's.", json_schema_extra=OF_RUN)
 
     @classmethod
     def __pydantic_init_subclass__(cls, **kwargs: Any) -> None:
         super().__pydantic_init_subclass__(**kwargs)
+        _keep_own_attributes(cls)
         if not isabstract(cls):
             _name_after_class(cls)
             _register(cls)
+
+    @classmethod
+    def run_options(cls) -> list[str]:
+        """Those of `label` and `start` to which the class gives no meaning of its own."""
+        fields = cls.__pydantic_fields__
+        return [name for name in RUN_OPTIONS if name in fields and fields[name].json_schema_extra == OF_RUN]
+
+    def own_start(self) -> tuple[float, ...] | None:
+        return self.start if "start" in self.run_options() else None
+
+    def shown_name(self) -> str:
+        """The label, or else the title."""
+        return self.label if "label" in self.run_options() and self.label else self.title
 
     @abstractmethod
     def steps(self, f: Objective, p: Vector) -> Iterator[Step]:
@@ -86,6 +104,14 @@ class Method(Model):
     def settled(self, f: Objective, p: Vector, steps: int) -> Self:
         """This method with the options filled in that are chosen from the problem. It costs the run nothing."""
         return self
+
+
+def _keep_own_attributes(kind: type[Method]) -> None:
+    """Pydantic would take a user's helper function or property called `start` for the default of that field."""
+    for name in RUN_OPTIONS:
+        field = kind.__pydantic_fields__.get(name)
+        if field and hasattr(field.default, "__get__"):
+            setattr(kind, name, kind.__pydantic_fields__.pop(name).default)
 
 
 def _name_after_class(kind: type[Method]) -> None:
