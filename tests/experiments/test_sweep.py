@@ -136,14 +136,14 @@ def test_reaching_a_saddle_is_no_success():
 
 def test_only_options_that_have_an_effect_are_offered():
     gd = known_methods()["gd"]
-    assert [option.name for option in numeric_options(gd(), fits_data=False)] == ["rate", "warmup"]
-    names = [option.name for option in numeric_options(gd(schedule="step"), fits_data=True)]
+    assert [option.name for option in numeric_options(gd(), has_data=False)] == ["rate", "warmup"]
+    names = [option.name for option in numeric_options(gd(schedule="step"), has_data=True)]
     assert names == ["rate", "batch_size", "period", "drop", "warmup"]
 
 
 @pytest.mark.parametrize("kind", known_methods().values())
 def test_every_option_takes_both_ends_of_its_range(kind):
-    for option in numeric_options(kind(), fits_data=True):
+    for option in numeric_options(kind(), has_data=True):
         assert with_option(kind(), option.name, option.low) != with_option(kind(), option.name, option.high)
 
 

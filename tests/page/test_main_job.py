@@ -110,7 +110,7 @@ def test_every_method_gets_a_form_and_twins_get_different_names(tab):
         expect(card.locator(".name")).to_have_text(offer["title"])
         expect(card.locator(".verdict")).to_contain_text("step")
         for name, schema in offer["options"].items():
-            if not schema.keys() & {"when", "fits_only"}:
+            if not schema.keys() & {"when", "needs_data"}:
                 expect(card).to_contain_text(name.replace("_", " "))
         if offer["name"] == "gd":
             expect(page.page.locator(".picker option").first).to_have_text("Gradient descent, rate 0.03")

@@ -10,7 +10,7 @@ def test_the_form_shows_the_options_that_apply(tab, schedule):
     form = page.locator(".form", has_text="schedule").first
     method = GradientDescent(schedule=schedule)
     for option in ("period", "drop", "warmup", "batch_size"):
-        assert (option.replace("_", " ") in form.text_content()) == method.applies(option, fits_data=False)
+        assert (option.replace("_", " ") in form.text_content()) == method.applies(option, has_data=False)
 
 
 def test_every_choice_in_a_form_has_a_title():

@@ -4,8 +4,8 @@ from pydantic.config import JsonDict
 
 # The form tucks such an option away until it is asked for.
 ADVANCED: JsonDict = {"advanced": True}
-# For an option that needs a fit to data.
-FITS_ONLY: JsonDict = {"fits_only": True}
+# For an option that needs rows of data.
+NEEDS_DATA: JsonDict = {"needs_data": True}
 # Marks `label` and `start`. A user's method that has its own option of either name keeps it, without this mark.
 OF_RUN: JsonDict = {"of_run": True}
 

@@ -18,6 +18,9 @@ DIMENSIONS = 100_000
 MATRIX_DIMENSIONS = 1_000
 # Samples × dimension, for a family that draws data.
 FAMILY_ENTRIES = 20_000_000
+# Of a classifier: its points × its units, and its classes.
+NETWORK_SIGNALS = 4_000_000
+CLASSES = 50
 MESSAGE_BYTES = 8_000_000
 # The server ends a run after this much computing. Python and the command line have no such limit.
 RUN_SECONDS = 20.0

@@ -17,6 +17,7 @@ from thalweg.editing.window import natural_window, shows, telling_start
 from thalweg.methods.base.fixed_rate import FixedRateMethod
 from thalweg.methods.base.method import Method
 from thalweg.methods.gauss_newton import GaussNewton
+from thalweg.problems.classifier import ClassifierProblem
 from thalweg.problems.fit import FitProblem, fit_examples
 from thalweg.problems.formula import FormulaProblem
 from thalweg.problems.kinds import AnyProblem
@@ -25,6 +26,9 @@ from thalweg.problems.quadratic import QuadraticProblem
 from thalweg.protocol.request import Job, Request, RunnableScene
 from thalweg.scene.scene import Scene, read_scene
 from thalweg.scene.view import View, Window
+
+TRAINING_METHODS: tuple[dict[str, Any], ...] = ({"method": "hessian_free"}, {"method": "adam"}, {"method": "gd"})
+TRAINING_VIEW = {"panels": ("map", "convergence"), "measure": "value", "run": 0, "step": 0, "inner": 0}
 
 
 class AdaptRequest(Request):
@@ -75,6 +79,10 @@ class AdaptRequest(Request):
         view = old.view.model_dump() | {"window": window, "plane": old.view.plane if same_names else ()}
         if f.fits_data != old.objective.fits_data:
             view |= _view_of_data(old) if f.fits_data else _view_without_data(old.view)
+        if isinstance(problem, ClassifierProblem) and not isinstance(old.problem, ClassifierProblem):
+            # Methods that suit a surface mostly fail on a network, or need a matrix that is too large.
+            methods = [*TRAINING_METHODS] if "methods" not in old.view.locked else methods
+            view |= TRAINING_VIEW
         if self.example is None and _is_first_own_fit(problem, old) and _may_add_gauss_newton(old):
             # Real data is mostly so badly scaled that the other methods stop far short of the fit.
             view |= {"run": len(methods), "step": old.stop.max_steps, "inner": 0}
@@ -94,7 +102,7 @@ class AdaptRequest(Request):
     def _carried(self, index: int, new: Scene) -> dict[str, Any]:
         """A method's options on the new problem. Rates that are there to be compared keep their ratio."""
         method, f = self.scene.methods[index], new.objective
-        options = _options(method, self._retunes(index), f.fits_data)
+        options = _options(method, self._retunes(index), f.row_count > 0)
         if not isinstance(method, FixedRateMethod) or options["rate"] is not None:
             return options
         twins = {i: each.rate for i, each in enumerate(self.scene.methods) if type(each) is type(method) and each.rate}
@@ -147,13 +155,13 @@ def _with_parameters(new: Problem, old: Problem) -> Problem:
     return new.model_copy(update={"parameters": kept})
 
 
-def _options(method: Method, retune: bool, fits_data: bool) -> dict[str, Any]:
+def _options(method: Method, retune: bool, has_data: bool) -> dict[str, Any]:
     options = {
-        name: _options(value, retune, fits_data) if isinstance(value, Method) else value for name, value in method
+        name: _options(value, retune, has_data) if isinstance(value, Method) else value for name, value in method
     }
     if retune and isinstance(method, FixedRateMethod):
         options["rate"] = None
-    return {name: value for name, value in options.items() if method.applies(name, fits_data)}
+    return {name: value for name, value in options.items() if method.applies(name, has_data)}
 
 
 def _placed(old: Scene, problem: Problem) -> tuple[tuple[float, ...] | None, Window | None]:

@@ -26,7 +26,8 @@ HELD_SCENES: dict[str, Scene] = {}
 class Setup:
     """`scene` is None where the page already has it, and `link` where the scene is too large for one.
 
-    `start` is the point that the runs leave from, in the same coordinates as their rows.
+    `rows` counts the rows of data, if there are any.
+    `start` is the point that the runs leave from, in the same coordinates as their points.
     `note` is about the map's plane, and `notes` say how the problem was read.
     `follows` names the types of request whose replies come next unasked, under the same `id`.
     """
@@ -35,6 +36,7 @@ class Setup:
     link: str | None
     mathml: str
     dimension: int
+    rows: int
     variables: list[str]
     parameters: dict[str, float]
     start: Finite
@@ -110,6 +112,7 @@ def set_up(scene: Scene) -> Generator[tuple[()], None, Setup]:
         link=_link(scene),
         mathml=mathml(scene.problem.latex()),
         dimension=size,
+        rows=f.row_count,
         variables=list(f.variables) if size <= WHOLE_DIMENSIONS else [],
         parameters=scene.problem.parameter_values(),
         start=start if size <= WHOLE_DIMENSIONS else plane.project(start),

@@ -24,16 +24,16 @@ def _schemas(kind: type[Method]) -> dict[str, Any]:
     return dict(kind.model_json_schema()["properties"])
 
 
-def numeric_options(method: Method, fits_data: bool, prefix: str = "") -> list[NumericOption]:
+def numeric_options(method: Method, has_data: bool, prefix: str = "") -> list[NumericOption]:
     """Those that have an effect: the method's own, then those of methods inside it, and the advanced ones last."""
     own, inner = [], []
     for name, schema in _schemas(type(method)).items():
         value = getattr(method, name)
         if isinstance(value, Method):
-            inner += numeric_options(value, fits_data, f"{prefix}{name}.")
+            inner += numeric_options(value, has_data, f"{prefix}{name}.")
             continue
         types = {each.get("type") for each in schema.get("anyOf", [schema])}
-        if types & {"number", "integer"} and method.applies(name, fits_data):
+        if types & {"number", "integer"} and method.applies(name, has_data):
             whole, advanced = "integer" in types, bool(schema.get("advanced"))
             own.append(NumericOption(prefix + name, **_range(schema, value), whole=whole, advanced=advanced))
     return sorted([*own, *inner], key=lambda option: option.advanced)

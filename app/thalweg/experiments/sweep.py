@@ -61,7 +61,7 @@ class SweepRequest(ExperimentRequest):
         if not scene.methods:
             raise InputError(Text("Add a method to try its options."), "methods")
         method = scene.methods[0]
-        offered = numeric_options(_settled(scene, method), scene.objective.fits_data)
+        offered = numeric_options(_settled(scene, method), scene.objective.row_count > 0)
         if not offered:
             message = Text("{method} has no number to tune. Choose a method that has one.", method=method.title)
             raise InputError(message, "methods")

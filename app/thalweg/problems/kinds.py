@@ -5,6 +5,7 @@ from typing import Annotated
 from pydantic import BeforeValidator
 
 from thalweg.core.validation import choose
+from thalweg.problems.classifier import ClassifierProblem
 from thalweg.problems.families import FamilyProblem
 from thalweg.problems.fit import FitProblem
 from thalweg.problems.formula import FormulaProblem
@@ -17,6 +18,7 @@ KINDS: dict[str, type[Problem]] = {
     "quadratic": QuadraticProblem,
     "family": FamilyProblem,
     "fit": FitProblem,
+    "classifier": ClassifierProblem,
     "python": PythonProblem,
 }
 
@@ -31,5 +33,6 @@ def _as_problem(given: object) -> object:
 
 
 AnyProblem = Annotated[
-    FormulaProblem | QuadraticProblem | FamilyProblem | FitProblem | PythonProblem, BeforeValidator(_as_problem)
+    FormulaProblem | QuadraticProblem | FamilyProblem | FitProblem | ClassifierProblem | PythonProblem,
+    BeforeValidator(_as_problem),
 ]

@@ -6,6 +6,7 @@ from thalweg.core import limits
 from thalweg.core.errors import TooLargeError
 from thalweg.core.text import Text
 from thalweg.methods.lbfgs import MOST_MEMORY
+from thalweg.problems.classifier import ClassifierProblem
 
 ROW_BYTES = 250
 NUMBERS_IN_ROW = ROW_BYTES / 8
@@ -21,8 +22,8 @@ def size_of(message: Any) -> float:
         problems = [{"formula": problem} if isinstance(problem, str) else problem for problem in problems]
         methods = list(scene.get("methods", ()))[: limits.METHODS]
         steps = min(float(scene.get("stop", {}).get("max_steps", 500)), limits.STEPS)
-        dimension = min(max([2.0, *(float(each.get("dimension", 0)) for each in problems)]), limits.DIMENSIONS)
-        samples = max([0.0, *(float(each.get("samples") or 0) for each in problems)])
+        dimension = min(max([2.0, *(_dimension(each) for each in problems)]), limits.DIMENSIONS)
+        samples = max([0.0, *(float(each.get("samples") or each.get("points") or 0) for each in problems)])
         # Besides the rows: the family's data, and each method's matrices or remembered pairs.
         numbers = min(samples * dimension, limits.FAMILY_ENTRIES) + sum(
             _numbers_kept(each, dimension) for each in methods
@@ -42,6 +43,16 @@ def size_of(message: Any) -> float:
     size += numbers / NUMBERS_IN_ROW + COPIES * length / ROW_BYTES
     # A NaN, which validation refuses later, must not get into the server's total.
     return size if size > 0 else 0
+
+
+def _dimension(problem: Any) -> float:
+    if problem.get("kind") != "classifier":
+        return float(problem.get("dimension", 0))
+    # Roughly, since its inputs and classes are known only once a table has been read.
+    width, depth = (
+        float(problem.get(name, ClassifierProblem.model_fields[name].default)) for name in ("width", "depth")
+    )
+    return width * (width * max(depth - 1, 0) + depth + 4)
 
 
 def _numbers_kept(method: Any, dimension: float) -> float:

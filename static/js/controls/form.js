@@ -18,10 +18,11 @@ function unwrap(schema) {
 }
 
 /** Whether an option means anything, given the others. @param {any} schema @param {Values} values @param {Values} options */
-function applies({ when = {}, fits_only: fitsOnly }, values, options) {
+function applies({ when = {}, fits_only: fitsOnly, needs_data: needsData }, values, options) {
   const holds = (/** @type {[string, any]} */ [name, allowed]) =>
     allowed.includes(values[name] ?? options[name].default);
-  return Object.entries(when).every(holds) && (!fitsOnly || state.scene.problem.kind === "fit");
+  const suits = (!fitsOnly || state.scene.problem.kind === "fit") && (!needsData || state.setup.rows > 0);
+  return suits && Object.entries(when).every(holds);
 }
 
 /** @param {any} schema @param {number} value */
@@ -84,7 +85,7 @@ function field(name, options, binding) {
     get,
     set,
     description: schema.description,
-    empty: schema.fits_only ? t("all") : undefined,
+    empty: schema.needs_data ? t("all") : undefined,
     whole: schema.type === "integer",
     optional: schema.optional,
     chosen: () => binding.chosen?.()?.[name] ?? schema.defaults?.[binding.get().name] ?? null,

@@ -5,6 +5,7 @@ import { startPoint } from "../panels/start-handle.js";
 import { adapt, open } from "../state/scenes.js";
 import { edit, state, whenAdapted } from "../state/store.js";
 import { t } from "../text.js";
+import { classifier } from "./classifier.js";
 import { group, rebuilt } from "./control.js";
 import { family } from "./family.js";
 import { fit } from "./fit.js";
@@ -27,7 +28,7 @@ import { quadratic } from "./quadratic.js";
  */
 
 /** @type {Record<Kind, Editor>} */
-const EDITORS = { formula, quadratic, fit, family, python };
+const EDITORS = { formula, quadratic, fit, classifier, family, python };
 
 /** What each tab last held, so that a look at another loses nothing. @type {Map<Kind, Scene>} */
 const remembered = new Map();

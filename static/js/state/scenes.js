@@ -100,7 +100,7 @@ function remember({ link }, scene) {
   const isNew = runInputsChanged(...runInputs()) && !fromAddress && window.parent === window && !stillTyping();
   fromAddress = false;
   // A link holds only the cells that are fitted, and some scenes fit in none. The history's own state survives a reload.
-  const kept = { suggested: suggestedIn(scene), ...((link === null || scene.problem.kind === "fit") && { scene }) };
+  const kept = { suggested: suggestedIn(scene), ...((link === null || "data" in scene.problem) && { scene }) };
   keepUnsaved(null);
   try {
     history[isNew ? "pushState" : "replaceState"](kept, "", `#${link ?? ""}`);

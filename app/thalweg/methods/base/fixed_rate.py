@@ -12,7 +12,7 @@ from pydantic import Field
 
 from thalweg.core import limits
 from thalweg.core.errors import InputError
-from thalweg.core.form_hints import ADVANCED, FITS_ONLY, slider, titles, when
+from thalweg.core.form_hints import ADVANCED, NEEDS_DATA, slider, titles, when
 from thalweg.core.marks import Readout
 from thalweg.core.objective import Batch, Objective
 from thalweg.core.step import Explanation, Step
@@ -42,7 +42,7 @@ class FixedRateMethod(Method):
         None,
         ge=1,
         description="Rows of data that each step looks at. Left empty, it is all of them.",
-        json_schema_extra=slider(1, 64) | FITS_ONLY,
+        json_schema_extra=slider(1, 64) | NEEDS_DATA,
     )
     schedule: ScheduleName | None = Field(
         None,
@@ -95,8 +95,8 @@ class FixedRateMethod(Method):
 
     def check(self, f: Objective) -> None:
         super().check(f)
-        if self.batch_size is not None and not self.applies("batch_size", f.fits_data):
-            raise InputError(Text("A batch size needs a fit to data."), "batch_size")
+        if self.batch_size is not None and not f.row_count:
+            raise InputError(Text("A batch size needs a problem that has rows of data."), "batch_size")
 
     def settled(self, f: Objective, p: Vector, steps: int) -> Self:
         """Try the guesses, then halve the last, until a trial run descends: on all the data and with no schedule."""

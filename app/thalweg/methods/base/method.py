@@ -76,12 +76,12 @@ class Method(Model):
         """`needs_matrix`, for these options."""
         return self.needs_matrix
 
-    def applies(self, option: str, fits_data: bool) -> bool:
+    def applies(self, option: str, has_data: bool) -> bool:
         """Whether the option has an effect, given the others and the kind of problem."""
         hints: Any = type(self).model_fields[option].json_schema_extra
         return not isinstance(hints, dict) or (
             all(getattr(self, other) in allowed for other, allowed in hints.get("when", {}).items())
-            and (fits_data or not hints.get("fits_only"))
+            and (has_data or not hints.get("needs_data"))
         )
 
     def check(self, f: Objective) -> None:

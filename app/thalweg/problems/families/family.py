@@ -15,7 +15,7 @@ CHUNK_ENTRIES = 250_000
 
 
 @lru_cache(maxsize=4)
-def _names(count: int) -> tuple[str, ...]:
+def coordinate_names(count: int) -> tuple[str, ...]:
     """Kept, since a run makes its objective several times."""
     return tuple(f"x{i}" for i in range(count))
 
@@ -30,7 +30,7 @@ class Family(Objective):
     seed: int
 
     def __post_init__(self) -> None:
-        self.variables = _names(self.dimension)
+        self.variables = coordinate_names(self.dimension)
 
     @abstractmethod
     def start(self) -> Vector: ...

@@ -1,8 +1,9 @@
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from thalweg.core.vector import Array, Matrix, Multiply, Vector, sigmoid
 from thalweg.problems.families.family import Family
@@ -28,6 +29,10 @@ class LogisticRegression(Family):
     samples: int = 200
     ridge: float = 0.01
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.row_count = self.samples
+
     @property
     def entries(self) -> int:
         return self.samples * self.dimension
@@ -52,6 +57,16 @@ class LogisticRegression(Family):
     def multiplier(self, p: Vector) -> Multiply:
         bends = self._bends(p)
         return lambda d: (bends * (self._Z @ d)) @ self._Z + self.ridge * d
+
+    gauss_newton = multiplier  # The model is linear, so G is H.
+
+    def gauss_newton_diagonal(self, p: Vector) -> Vector:
+        return np.asarray(np.einsum("j,ji,ji->i", self._bends(p), self._Z, self._Z) + self.ridge)
+
+    def subset(self, rows: NDArray[np.intp]) -> "LogisticRegression":
+        part = replace(self, samples=len(rows))
+        part._Z = self._Z[rows]
+        return part
 
     def _bends(self, p: Vector) -> Vector:
         """The cost's second derivative in each sample's margin."""

@@ -1,4 +1,4 @@
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -18,9 +18,14 @@ class Network(Family):
     """
 
     latex = r"\frac{1}{2 N} \sum_k \left(\sum_j v_j \tanh\left(w_j x_k + c_j\right) - y_k\right)^{2}"
+    is_network = True
 
     samples: int = 100
     noise: float = 0.1
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.row_count = self.samples
 
     @property
     def entries(self) -> int:
@@ -69,9 +74,8 @@ class Network(Family):
 
     def hessian(self, p: Vector) -> Matrix:
         outputs, r = self._forward(p)
-        x, _, powers = self._data
-        v, slopes = self._parts(p)[0][:, None], 1 - outputs * outputs
-        J = np.concatenate([outputs, v * slopes * x, v * slopes, powers])
+        x, v, slopes = self._data[0], self._parts(p)[0][:, None], 1 - outputs * outputs
+        J = self._jacobian(p, outputs)
         H = J @ J.T
         # The model's own curvature joins only the coordinates of one unit.
         vs, ws, cs, _ = self._parts(np.arange(self.dimension))
@@ -81,6 +85,24 @@ class Network(Family):
         H[ws, ws] += bends @ (x * x * r)
         H[cs, cs] += bends @ r
         return np.asarray(H / self.samples)
+
+    def gauss_newton(self, p: Vector) -> Multiply:
+        J = self._jacobian(p, self._forward(p)[0])
+        return lambda d: J @ (d @ J) / self.samples
+
+    def gauss_newton_diagonal(self, p: Vector) -> Vector:
+        return np.asarray(np.square(self._jacobian(p, self._forward(p)[0])).mean(axis=1))
+
+    def subset(self, rows: NDArray[np.intp]) -> "Network":
+        part, (x, y, powers) = replace(self, samples=len(rows)), self._data
+        part._data = x[rows], y[rows], powers[:, rows]
+        return part
+
+    def _jacobian(self, p: Vector, outputs: Matrix) -> Matrix:
+        """With a column for each sample."""
+        x, _, powers = self._data
+        v, slopes = self._parts(p)[0][:, None], 1 - outputs * outputs
+        return np.concatenate([outputs, v * slopes * x, v * slopes, powers])
 
     def _parts(self, p: NDArray[Any]) -> tuple[NDArray[Any], ...]:
         units = self.dimension // 3

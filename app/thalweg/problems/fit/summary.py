@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import reduce
 
 import numpy as np
+from numpy.typing import NDArray
 
 from thalweg.core.text import Text
 from thalweg.problems.fit.matching import title
@@ -76,10 +77,14 @@ def reading_note(fit: PreparedFit, is_turned: bool) -> Text:
     note = Text("{roles}. {rows}", roles=roles, rows=rows)
     if is_turned:
         note = Text("{note} The data was rearranged into columns.", note=note)
-    skipped, first = fit.table.skipped, fit.table.lines[0]
+    return with_lines_left_out(note, fit.table, fit.used)
+
+
+def with_lines_left_out(note: Text, table: Table, used: NDArray[np.intp]) -> Text:
+    skipped, first = table.skipped, table.lines[0]
     reasons = {
         Text("above the data"): [each.line for each in skipped if each.line < first and not each.is_total],
-        Text("a missing value"): np.delete(fit.table.lines, fit.used).tolist(),
+        Text("a missing value"): np.delete(table.lines, used).tolist(),
         Text("a summary of other rows"): [each.line for each in skipped if each.is_total],
         Text("a note, or hidden"): [each.line for each in skipped if each.line > first and not each.is_total],
     }

@@ -1,0 +1,78 @@
+// The editor of a classifier: its data, and the shape of its network.
+
+import { h } from "../dom.js";
+import { changeDetector } from "../memo.js";
+import { state } from "../state/store.js";
+import { spoken, t } from "../text.js";
+import { group } from "./control.js";
+import { form } from "./form.js";
+import { notify } from "./notices.js";
+import { settingsEditor } from "./settings-editor.js";
+import { ENDINGS, textOf } from "./table-file.js";
+
+/** @import { Control } from "./control.js" */
+/** @import { Binding } from "./form.js" */
+/** @import { Editor } from "./problem.js" */
+
+/** The user's table and its columns, kept while a built-in set is on show. @type {Record<string, unknown>} */
+let ownTable = {};
+
+/** @param {Binding} binding @returns {Control} */
+function tableFields({ get, set }) {
+  const change = (/** @type {object} */ parts) => set({ ...get(), ...parts });
+  const plain = { spellcheck: "false", autocapitalize: "off", autocomplete: "off" };
+  const text = h("textarea", { ...plain, rows: 5, wrap: "off", "aria-label": t("The table") });
+  text.placeholder = t("Paste cells or CSV here.");
+  text.addEventListener("input", () => change({ data: text.value }));
+  const picker = h("input", { type: "file", accept: ENDINGS.join(), hidden: true });
+  picker.addEventListener("change", () => {
+    const replace = (/** @type {string} */ data) => change({ data, target: undefined, inputs: [] });
+    if (picker.files?.[0]) textOf(picker.files[0]).then(replace, (error) => notify(error.message));
+    picker.value = "";
+  });
+  const opener = h("button", { type: "button", class: "framed", onclick: () => picker.click() }, t("Open a file…"));
+
+  /** @param {string} name @param {(typed: string) => unknown} read @returns {Control} */
+  function columns(name, read) {
+    const box = h("input", { ...plain, type: "text", placeholder: t("auto") });
+    box.addEventListener("change", () => change({ [name]: read(box.value.trim()) }));
+    const { description } = /** @type {{description: string}} */ (state.catalogue.problems.classifier[name]);
+    const changed = changeDetector();
+    const shown = () => String(get()[name] ?? "");
+    return {
+      element: h("label", { class: "field", title: description }, h("span", {}, spoken(name)), box),
+      refresh: () => changed(shown()) && (box.value = shown()),
+    };
+  }
+
+  const names = group(h("div", { class: "form" }, text, opener, picker), [
+    columns("target", (typed) => typed || undefined),
+    columns("inputs", (typed) => typed.split(/\s*[,，]\s*/).filter(Boolean)),
+  ]);
+  const dataChanged = changeDetector();
+  function refresh() {
+    const { dataset, data = "", target, inputs } = get();
+    names.element.hidden = dataset !== "table";
+    if (dataset === "table") ownTable = { data, target, inputs };
+    if (dataChanged(data) && text.value !== data) text.value = data;
+    names.refresh();
+  }
+  return { element: names.element, refresh };
+}
+
+/** @type {Editor} */
+export const classifier = {
+  tab: () => t("Network"),
+  first: () => ({ problem: { kind: "classifier" } }),
+  create: () =>
+    settingsEditor(
+      (binding) => {
+        const { kind, dataset, data, target, inputs, ...options } = state.catalogue.problems.classifier;
+        const set = (/** @type {Record<string, unknown>} */ { data, target, inputs, ...values }) =>
+          binding.set(values.dataset === "table" ? { ...values, ...ownTable } : values);
+        const settings = form(() => ({ dataset, ...options }), { ...binding, set });
+        return [settings, tableFields(binding)];
+      },
+      () => t("The page still shows the last network that worked."),
+    ),
+};
