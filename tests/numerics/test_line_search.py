@@ -5,7 +5,7 @@ from scipy.optimize import brentq
 
 from methods.support import HIMMELBLAU, ROSENBROCK, problem, random_quadratic
 from thalweg.core.errors import Stuck
-from thalweg.numerics.line import Line
+from thalweg.numerics.line import Constants, Line
 from thalweg.numerics.line_search import guess_from, search
 
 KINDS = ["exact", "wolfe", "backtracking"]
@@ -84,7 +84,7 @@ def test_on_a_quadratic_the_exact_search_matches_the_formula():
 @pytest.mark.parametrize("guess", [1e-6, 1, 1e6])
 def test_the_strong_wolfe_conditions_hold(formula, flatness, guess):
     for line in random_lines(formula, 20):
-        found = search("wolfe", line, guess, flatness)
+        found = search("wolfe", line, guess, Constants(c2=flatness))
         assert line.f.value(found.point) <= line.start.value + 1e-4 * found.t * line.start.slope
         assert abs(line.f.gradient(found.point) @ line.d) <= -flatness * line.start.slope
 
@@ -109,7 +109,7 @@ def test_a_search_backs_off_from_gaps_overflows_and_kinks(kind, case):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_search_still_steers_where_rounding_hides_the_values(kind):
-    assert abs(search(kind, downhill("1e9+x^2", (1e-5,)), flatness=0.1).point[0]) < 1e-6
+    assert abs(search(kind, downhill("1e9+x^2", (1e-5,)), constants=Constants(c2=0.1)).point[0]) < 1e-6
 
 
 @pytest.mark.parametrize("kind", KINDS)

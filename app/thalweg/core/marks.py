@@ -66,13 +66,17 @@ class Quadratic:
 
 @dataclass(frozen=True)
 class Probe:
-    """The trials of a search along `origin` + t·`direction`, as (t, f) in the order that they were made."""
+    """The trials of a search along `origin` + t·`direction`, as (t, f) in the order that they were made.
+
+    `sufficient_decrease` and `flatness` are the c₁ and c₂ of the conditions that it asked for.
+    """
 
     origin: Vector
     direction: Vector
     trials: Sequence[tuple[float, float]]
     chosen: float | None = None
     sufficient_decrease: float | None = None
+    flatness: float | None = None
 
 
 @dataclass(frozen=True)

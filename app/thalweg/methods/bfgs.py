@@ -16,15 +16,15 @@ from thalweg.methods.base.quasi_newton import (
     scale_of,
     search_unless_spoilt,
 )
-from thalweg.numerics.line import Line
+from thalweg.numerics.line import Constants, Line
 from thalweg.numerics.line_search import SearchName
 
 
-def bfgs(f: Objective, p: Vector, estimate: Estimate, line_search: SearchName) -> Iterator[Step]:
+def bfgs(f: Objective, p: Vector, estimate: Estimate, line_search: SearchName, constants: Constants) -> Iterator[Step]:
     g = f.gradient(p)
     while True:
         line = Line(f, p, -estimate.solve(g))
-        if (found := search_unless_spoilt(line_search, line, estimate)) is None:
+        if (found := search_unless_spoilt(line_search, constants, line, estimate)) is None:
             estimate = estimate.restarted()
             continue
         new_g = f.gradient(found.point)
@@ -54,7 +54,7 @@ class BFGS(QuasiNewton):
     method: Literal["bfgs"] = "bfgs"
 
     def steps(self, f: Objective, p: Vector) -> Iterator[Step]:
-        return bfgs(f, p, FullEstimate(np.eye(len(p)), 1.0, fresh=True), self.line_search)
+        return bfgs(f, p, FullEstimate(np.eye(len(p)), 1.0, fresh=True), self.line_search, self.constants)
 
 
 class FullEstimate(Estimate):

@@ -13,18 +13,16 @@ from thalweg.core.term import Equation, Operand, Term, positive_part
 from thalweg.core.text import Text
 from thalweg.core.vector import Vector, dot, extreme, norm
 from thalweg.methods.base.conjugacy import conjugacy, conjugate
-from thalweg.methods.base.method import Method
 from thalweg.methods.base.preconditioning import (
     ALONG_Z,
     PreconditionerName,
     preconditioner_from,
     worked_preconditioning,
 )
+from thalweg.methods.base.search_options import LineSearchMethod, c2_field
 from thalweg.numerics.line import Line, Trial
-from thalweg.numerics.line_search import SEARCH_TITLES, guess_from, search, worked_move
+from thalweg.numerics.line_search import guess_from, search, worked_move
 from thalweg.numerics.preconditioner import preconditioned
-
-WOLFE_FLATNESS = 0.1
 
 
 # z is M⁻¹g, which with no preconditioner is g.
@@ -50,7 +48,7 @@ BETAS: dict[str, Callable[..., Any]] = {
 }
 
 
-class ConjugateGradient(Method):
+class ConjugateGradient(LineSearchMethod):
     """Bend each new direction towards the last, so that on a quadratic it does not undo what the last one gained.
 
         d₊ = −g₊ + βd
@@ -84,17 +82,15 @@ class ConjugateGradient(Method):
             daniel="Daniel",
         ),
     )
-    line_search: Literal["exact", "wolfe"] = Field(
-        "exact", description="How the length of each step is found.", json_schema_extra=SEARCH_TITLES
-    )
+    c2: float = c2_field(0.1)
     preconditioner: PreconditionerName = "none"
 
     def steps(self, f: Objective, p: Vector) -> Iterator[Step]:
-        g, M = f.gradient(p), self._scales(f, p)
+        g, M, constants = f.gradient(p), self._scales(f, p), self.constants
         d, beta, last, last_z = -preconditioned(g, M), None, None, g
         while True:
             line = Line(f, p, d)
-            found = search(self.line_search, line, guess_from(line, last), WOLFE_FLATNESS)
+            found = search(self.line_search, line, guess_from(line, last), constants)
             explain = partial(self._explain, last, last_z, line, found, g, M, beta)
             yield Step(found.point, explain, columns={"alpha": found.t, "beta": (beta or 0.0) if last else math.nan})
             p, last, last_z = found.point, line, preconditioned(line.g, M)

@@ -4,7 +4,6 @@ from functools import partial
 from typing import Literal
 
 import numpy as np
-from pydantic import Field
 
 from thalweg.core.errors import NoDerivative, Stuck
 from thalweg.core.marks import Quadratic
@@ -13,23 +12,16 @@ from thalweg.core.step import Explanation, Step
 from thalweg.core.term import ATOM, PRODUCT, TWO, Equation, Term
 from thalweg.core.text import Text
 from thalweg.core.vector import Matrix, Vector, dot, finite, norm
-from thalweg.methods.base.method import Method
 from thalweg.methods.base.quadratic_model import QuadraticModel, Solution
-from thalweg.methods.base.safeguards import (
-    NO_DAMPING_HELPS,
-    SAFEGUARD,
-    SAFEGUARD_TITLES,
-    UNDAMPED,
-    Damping,
-    SafeguardName,
-)
+from thalweg.methods.base.safeguards import NO_DAMPING_HELPS, UNDAMPED, Damping
+from thalweg.methods.base.search_options import SafeguardedMethod, SafeguardName
 from thalweg.numerics.least_squares import SLACK, best_step, bounded_step, rotated
 
 # Beside a parameter at 0 ever shorter steps still move the point, so give up at a length this share of ‖r‖.
 SHORTEST = 1e-30
 
 
-class GaussNewton(Method):
+class GaussNewton(SafeguardedMethod):
     """Pretend that the residuals r are linear in p, and solve that least-squares problem.
 
         s minimises ‖r + Js‖² + λ‖Ds‖²
@@ -50,10 +42,10 @@ class GaussNewton(Method):
     fits_only = True
 
     method: Literal["gauss_newton"] = "gauss_newton"
-    safeguard: SafeguardName = Field("damping", description=SAFEGUARD, json_schema_extra=SAFEGUARD_TITLES)
+    safeguard: SafeguardName = "damping"
 
     def steps(self, f: Objective, p: Vector) -> Iterator[Step]:
-        safeguard = ScaledDamping(f, p) if self.safeguard == "damping" else UNDAMPED[self.safeguard](f)
+        safeguard = ScaledDamping(f, p) if self.safeguard == "damping" else UNDAMPED[self.safeguard](f, self.constants)
         while True:
             r, J = f.residuals(p)
             model = LeastSquaresModel(f, p, r, J)

@@ -61,7 +61,7 @@ class HessianFree(InnerCGMethod):
     )
 
     def steps(self, f: Objective, p: Vector) -> Iterator[Step]:
-        safeguard, truncation = SAFEGUARDS[self.safeguard](f), Truncation(f, self.inner_steps)
+        safeguard, truncation = SAFEGUARDS[self.safeguard](f, self.constants), Truncation(f, self.inner_steps)
         while True:
             g = f.gradient(p)
             multiply = partial(hessian_product, f, p, g, self.product, self.epsilon)

@@ -35,7 +35,7 @@ class LBFGS(QuasiNewton):
     )
 
     def steps(self, f: Objective, p: Vector) -> Iterator[Step]:
-        return bfgs(f, p, LimitedEstimate((), 1.0, self.memory), self.line_search)
+        return bfgs(f, p, LimitedEstimate((), 1.0, self.memory), self.line_search, self.constants)
 
 
 class Pair(NamedTuple):

@@ -5,7 +5,6 @@ from functools import partial
 from typing import Literal
 
 import numpy as np
-from pydantic import Field
 
 from thalweg.core.errors import Stuck
 from thalweg.core.marks import Mark, Quadratic
@@ -14,13 +13,13 @@ from thalweg.core.step import Explanation, Step
 from thalweg.core.term import Equation, Term
 from thalweg.core.text import Text
 from thalweg.core.vector import Matrix, Vector, dot, tolerance
-from thalweg.methods.base.method import Method
 from thalweg.methods.base.quadratic_model import HessianModel, Solution, hessian_at, predicted_fall
-from thalweg.methods.base.safeguards import SAFEGUARD, SAFEGUARD_TITLES, SAFEGUARDS, SafeguardName
+from thalweg.methods.base.safeguards import SAFEGUARDS
+from thalweg.methods.base.search_options import SafeguardedMethod, SafeguardName
 from thalweg.numerics.trust_step import bottom
 
 
-class Newton(Method):
+class Newton(SafeguardedMethod):
     """Jump to the stationary point of the local quadratic model.
 
         Hs = −g
@@ -35,10 +34,10 @@ class Newton(Method):
     needs_matrix = True
 
     method: Literal["newton"] = "newton"
-    safeguard: SafeguardName = Field("none", description=SAFEGUARD, json_schema_extra=SAFEGUARD_TITLES)
+    safeguard: SafeguardName = "none"
 
     def steps(self, f: Objective, p: Vector) -> Iterator[Step]:
-        safeguard = SAFEGUARDS[self.safeguard](f)
+        safeguard = SAFEGUARDS[self.safeguard](f, self.constants)
         while True:
             g, H = f.gradient(p), hessian_at(f, p)
             model = MatrixModel(f, p, g, H)

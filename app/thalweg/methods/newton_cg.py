@@ -45,7 +45,7 @@ class NewtonCG(InnerCGMethod):
     method: Literal["newton_cg"] = "newton_cg"
 
     def steps(self, f: Objective, p: Vector) -> Iterator[Step]:
-        safeguard, truncation = SAFEGUARDS[self.safeguard](f), Truncation(f, self.inner_steps)
+        safeguard, truncation = SAFEGUARDS[self.safeguard](f, self.constants), Truncation(f, self.inner_steps)
         while True:
             g, H = f.gradient(p), hessian_at(f, p)
             M = jacobi(H.diagonal()) if self.preconditioner == "diagonal" else None

@@ -2,8 +2,6 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Literal
 
-from pydantic import Field
-
 from thalweg.core.marks import Arrow, Mark
 from thalweg.core.objective import Objective
 from thalweg.core.step import Explanation, Step
@@ -11,12 +9,12 @@ from thalweg.core.term import Equation, Term
 from thalweg.core.text import Text
 from thalweg.core.vector import Vector
 from thalweg.methods.base.conjugacy import conjugacy
-from thalweg.methods.base.method import Method
+from thalweg.methods.base.search_options import LineSearchMethod
 from thalweg.numerics.line import Line, Trial
-from thalweg.numerics.line_search import SEARCH_TITLES, guess_from, search, worked_move
+from thalweg.numerics.line_search import guess_from, search, worked_move
 
 
-class SteepestDescent(Method):
+class SteepestDescent(LineSearchMethod):
     """Go against the gradient for as long as that helps, then look again.
 
         d = −g
@@ -29,15 +27,12 @@ class SteepestDescent(Method):
     rank = 20
 
     method: Literal["steepest"] = "steepest"
-    line_search: Literal["exact", "wolfe", "backtracking"] = Field(
-        "exact", description="How the length of each step is found.", json_schema_extra=SEARCH_TITLES
-    )
 
     def steps(self, f: Objective, p: Vector) -> Iterator[Step]:
-        last = None
+        last, constants = None, self.constants
         while True:
             line = Line(f, p, -f.gradient(p))
-            found = search(self.line_search, line, guess_from(line, last))
+            found = search(self.line_search, line, guess_from(line, last), constants)
             yield Step(found.point, partial(self._explain, last, line, found), columns={"alpha": found.t})
             p, last = found.point, line
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from functools import partial
+from typing import Literal, NamedTuple
 
 from thalweg.core.marks import Arrow, Probe
 from thalweg.core.objective import Objective
@@ -11,7 +12,24 @@ from thalweg.core.term import Equation, Term
 from thalweg.core.text import Text
 from thalweg.core.vector import Vector, dot
 
-SUFFICIENT_DECREASE = 1e-4
+Failure = Literal["no_value", "decrease", "curvature"]
+FAILURES: dict[Failure, Text] = {
+    "no_value": Text("f has no value there, so it is too far"),
+    "decrease": Text("f is above the Armijo line, so it fails sufficient decrease"),
+    "curvature": Text("f falls enough but is too steep there, so it fails the curvature condition"),
+}
+
+
+class Constants(NamedTuple):
+    """Of an inexact search. With no `c2` there is no curvature condition, and with no `first_step` it is guessed."""
+
+    c1: float = 1e-4
+    c2: float | None = None
+    shrink: float = 0.5
+    first_step: float | None = None
+
+
+USUAL = Constants()
 
 
 def rounding(value: float, epsilon: float) -> float:
@@ -39,7 +57,9 @@ class Line:
         self.rounding = rounding(value, self.epsilon)
         # Points are not kept: in many dimensions they would fill the memory.
         self.trials: list[tuple[float, float]] = []
-        self.asks_for_decrease = False
+        # The constants of the conditions that a search asks for.
+        self.c1: float | None = None
+        self.c2: float | None = None
         # The t that a search has settled on.
         self.chosen = math.nan
 
@@ -62,17 +82,32 @@ class Line:
 
     def falls_enough(self, trial: Trial) -> bool:
         """Armijo's condition. Where values cannot tell, its equivalent on a parabola is asked of the slope."""
-        self.asks_for_decrease = True
+        c1 = self.c1 or 0.0
         if self._too_close_to_tell(trial.value):
-            return trial.slope <= (2 * SUFFICIENT_DECREASE - 1) * self.start.slope
-        return trial.value <= self.start.value + SUFFICIENT_DECREASE * trial.t * self.start.slope
+            return trial.slope <= (2 * c1 - 1) * self.start.slope
+        return trial.value <= self.start.value + c1 * trial.t * self.start.slope
+
+    def flat_enough(self, trial: Trial) -> bool:
+        """The strong curvature condition."""
+        return self.c2 is None or abs(trial.slope) <= -self.c2 * self.start.slope
+
+    def failure(self, t: float) -> Failure | None:
+        """The first of the search's conditions that a step of t fails. It is not recorded as a trial."""
+        point = self._point(t)
+        value, g = self.f.value_and_gradient(point)
+        trial = Trial(t, point, value, dot(g, self.d))
+        if not math.isfinite(value):
+            return "no_value"
+        # Where the slope overflows or underflows, the search was made on another scale.
+        if self.c1 is None or not 1e-280 < -self.start.slope < 1e280:
+            return None
+        return "decrease" if not self.falls_enough(trial) else None if self.flat_enough(trial) else "curvature"
 
     def _too_close_to_tell(self, value: float) -> bool:
         return abs(value - self.start.value) <= self.rounding
 
     def probe(self, chosen: float | None, count: int | None = None) -> Probe:
-        decrease = SUFFICIENT_DECREASE if self.asks_for_decrease else None
-        return Probe(self.p, self.d, self.trials[:count], chosen, decrease)
+        return Probe(self.p, self.d, self.trials[:count], chosen, self.c1, self.c2)
 
     def explain_trials(self, chosen: float) -> list[Callable[[], Explanation]]:
         return [partial(self._explain_trial, index, chosen) for index in range(len(self.trials))]
@@ -81,14 +116,19 @@ class Line:
         t, value = self.trials[index]
         if t == chosen:
             outcome = Text("this one is kept")
-        elif not math.isfinite(value):
-            outcome = Text("f has no value there, so it is too far")
+        elif failure := self.failure(t):
+            outcome = FAILURES[failure]
         else:
             outcome = Text("too far") if abs(t) > abs(chosen) else Text("not far enough")
         size = Equation.given(r"\alpha", t)
         point = Equation(r"p_{\text{trial}}", Term.of("p", self.p) + size.result * Term.of("d", self.d))
+        rule = [size, point, Equation.given(r"f(p_{\text{trial}})", value)]
+        if self.c1 is not None:
+            slope = Term.of("g", self.g).dot(Term.of("d", self.d))
+            bound = Term.of("f(p)", self.start.value) + Term.of("c_1", self.c1) * size.result * slope
+            rule.append(Equation(r"\ell(\alpha)", bound))
         return Explanation(
             Text("Line search, trial {number}: {outcome}.", number=index + 1, outcome=outcome),
             [self.probe(t if t == chosen else None, index + 1), Arrow(self.p, point.term.value, "αd")],
-            [size, point, Equation.given(r"f(p_{\text{trial}})", value)],
+            rule,
         )

@@ -4,33 +4,36 @@ import math
 from typing import Literal
 
 from thalweg.core.errors import Stuck
-from thalweg.core.form_hints import titles
 from thalweg.core.objective import Objective
 from thalweg.core.term import Equation, Term
 from thalweg.core.text import Text
 from thalweg.core.vector import Vector, lost_in_rounding, norm, same
+from thalweg.core.work_budget import step_evaluations
 from thalweg.numerics.directions import generic_direction
 from thalweg.numerics.exact_search import exact
-from thalweg.numerics.line import Line, Trial, rounding
+from thalweg.numerics.line import USUAL, Constants, Line, Trial, rounding
 
 SearchName = Literal["exact", "wolfe", "backtracking"]
-SEARCH_TITLES = titles(exact="Exact", wolfe="Strong Wolfe", backtracking="Backtracking")
 
 MOST_WOLFE_TRIALS = 100
+# Enough to halve the largest number down to 0.
+MOST_HALVINGS = 2100
 
 
-def search(kind: SearchName, line: Line, guess: float = 1.0, flatness: float = 0.9) -> Trial:
+def search(kind: SearchName, line: Line, guess: float = 1.0, constants: Constants = USUAL) -> Trial:
     """The point that the search settles on, or the best that it saw. Raises `Stuck` if it cannot move."""
+    if kind != "exact":
+        line.c1, line.c2 = constants.c1, (constants.c2 or 0.9) if kind == "wolfe" else None
     if kind != "backtracking" and not 1e-280 < abs(line.start.slope) < 1e280 and _far_from_unit(line.d):
-        found = _search_rescaled(kind, line, flatness)
+        found = _search_rescaled(kind, line, constants)
     elif not line.start.slope < 0:
         found = line.start
     elif kind == "exact":
         found = exact(line, guess)
     elif kind == "wolfe":
-        found = wolfe(line, guess, flatness)
+        found = wolfe(line, constants.first_step or guess)
     else:
-        found = backtrack(line)
+        found = backtrack(line, constants.first_step or 1.0, constants.shrink)
     # In a crease a search could otherwise creep by one last digit for ever.
     fell = found.value < line.start.value - line.rounding
     if not fell and lost_in_rounding(found.point - line.p, line.p, line.epsilon):
@@ -44,13 +47,13 @@ def _far_from_unit(d: Vector) -> bool:
     return 1e-300 < length < 1e-10 or 1e10 < length < math.inf
 
 
-def _search_rescaled(kind: SearchName, line: Line, flatness: float) -> Trial:
+def _search_rescaled(kind: SearchName, line: Line, constants: Constants) -> Trial:
     """Along d = −g the slope is −‖g‖², which overflows or underflows long before f does."""
     length = norm(line.d)
     unit = Line(line.f, line.p, line.d / length)
-    found = search(kind, unit, guess_from(unit, None), flatness)
+    first_step = constants.first_step and constants.first_step * length
+    found = search(kind, unit, guess_from(unit, None), constants._replace(first_step=first_step))
     line.trials = [(t / length, value) for t, value in unit.trials]
-    line.asks_for_decrease = unit.asks_for_decrease
     return Trial(found.t / length, found.point, found.value, found.slope * length)
 
 
@@ -91,23 +94,23 @@ def guess_from(line: Line, last: Line | None) -> float:
     return min(guess, 100 * modest) if guess > 0 else modest
 
 
-def backtrack(line: Line) -> Trial:
-    """Halve t from 1 until f falls enough."""
-    best, t = line.start, 1.0
-    while t > 0:
+def backtrack(line: Line, t: float, shrink: float) -> Trial:
+    """Multiply t by `shrink` until f falls enough. Boyd and Vandenberghe call c₁ α, and `shrink` β."""
+    best = line.start
+    for _ in range(max(MOST_HALVINGS, step_evaluations(line.f))):
         trial = line.value_trial(t)
-        if same(trial.point, line.p):
+        if t == 0 or same(trial.point, line.p):
             break
         if line.falls_enough(trial):
             return trial
         if trial.value < best.value:
             best = trial
-        t /= 2
+        t *= shrink
     return best
 
 
-def wolfe(line: Line, t: float, flatness: float) -> Trial:
-    """A point that meets the strong Wolfe conditions with c₂ = `flatness`.
+def wolfe(line: Line, t: float) -> Trial:
+    """A point that meets the strong Wolfe conditions.
 
     Nocedal and Wright, algorithms 3.5 and 3.6, as one loop: `low` is the best trial so far, and an
     acceptable point lies between it and `high`.
@@ -121,7 +124,7 @@ def wolfe(line: Line, t: float, flatness: float) -> Trial:
         rises = trial.value > low.value + rounding(low.value, line.epsilon)
         if not (trial.defined and line.falls_enough(trial)) or rises:
             high = trial
-        elif abs(trial.slope) <= -flatness * line.start.slope:
+        elif line.flat_enough(trial):
             return trial
         else:
             if trial.slope * (trial.t - low.t) > 0:

@@ -14,10 +14,9 @@ from thalweg.core.text import Text
 from thalweg.core.vector import Multiply, Vector, dot, norm, tolerance
 from thalweg.core.work_budget import step_evaluations
 from thalweg.methods.base.cg_explanation import DRAWN_LEGS, ExplainDifference, InnerPath
-from thalweg.methods.base.method import Method
 from thalweg.methods.base.preconditioning import PreconditionerName
 from thalweg.methods.base.quadratic_model import HessianModel, Solution, predicted_fall, shifted
-from thalweg.methods.base.safeguards import SAFEGUARD, SAFEGUARD_TITLES, SafeguardName
+from thalweg.methods.base.search_options import SafeguardedMethod
 from thalweg.numerics.lanczos import largest_curvature
 from thalweg.numerics.truncation import Descent, InnerSolver, Leg, truncated
 
@@ -29,8 +28,7 @@ SLOW_GROWTH = 0.05
 STRETCHED_STEP = 0.1
 
 
-class InnerCGMethod(Method):
-    safeguard: SafeguardName = Field("line_search", description=SAFEGUARD, json_schema_extra=SAFEGUARD_TITLES)
+class InnerCGMethod(SafeguardedMethod):
     inner_steps: int | None = Field(
         None,
         ge=1,

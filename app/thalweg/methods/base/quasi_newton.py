@@ -5,9 +5,6 @@ from __future__ import annotations
 import math
 from abc import ABC, abstractmethod
 from functools import partial
-from typing import Literal
-
-from pydantic import Field
 
 from thalweg.core.errors import Stuck
 from thalweg.core.marks import Arrow, Mark, Quadratic, Readout
@@ -15,11 +12,9 @@ from thalweg.core.step import Explanation
 from thalweg.core.term import Equation, Term
 from thalweg.core.text import Text
 from thalweg.core.vector import Vector, norm
-from thalweg.methods.base.method import Method
-from thalweg.numerics.line import Line, Trial
-from thalweg.numerics.line_search import SEARCH_TITLES, SearchName, guess_from, search, worked_move
-
-WOLFE_FLATNESS = 0.9
+from thalweg.methods.base.search_options import LineSearchMethod, LineSearchName
+from thalweg.numerics.line import Constants, Line, Trial
+from thalweg.numerics.line_search import SearchName, guess_from, search, worked_move
 
 
 class Estimate(ABC):
@@ -54,16 +49,14 @@ class Estimate(ABC):
         """The last line is what was learnt."""
 
 
-class QuasiNewton(Method):
-    line_search: Literal["exact", "wolfe"] = Field(
-        "wolfe", description="How the length of each step is found.", json_schema_extra=SEARCH_TITLES
-    )
+class QuasiNewton(LineSearchMethod):
+    line_search: LineSearchName = "wolfe"
 
 
-def search_unless_spoilt(kind: SearchName, line: Line, estimate: Estimate) -> Trial | None:
+def search_unless_spoilt(kind: SearchName, constants: Constants, line: Line, estimate: Estimate) -> Trial | None:
     """None where the search fails and the estimate may be to blame, as rounding or a kink can spoil it."""
     try:
-        return search(kind, line, guess_from(line, None) if estimate.fresh else 1.0, WOLFE_FLATNESS)
+        return search(kind, line, guess_from(line, None) if estimate.fresh else 1.0, constants)
     except Stuck:
         if estimate.fresh:
             raise

@@ -4,10 +4,9 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Generator
 from functools import partial
-from typing import Generic, Literal, TypeVar
+from typing import Generic, TypeVar
 
 from thalweg.core.errors import Stuck
-from thalweg.core.form_hints import titles
 from thalweg.core.marks import Arrow, Dot, Mark, Readout
 from thalweg.core.objective import Objective
 from thalweg.core.step import Explanation, Step
@@ -15,14 +14,12 @@ from thalweg.core.term import Equation, Term
 from thalweg.core.text import Text, number
 from thalweg.core.vector import Vector, dot, lost_in_rounding, same, tolerance
 from thalweg.methods.base.quadratic_model import HessianModel, QuadraticModel, Solution
+from thalweg.methods.base.search_options import SafeguardName
 from thalweg.numerics.gain_ratio import actual_fall, gain_ratio, worked_gain_ratio
-from thalweg.numerics.line import Line, Trial, rounding
+from thalweg.numerics.line import USUAL, Constants, Line, Trial, rounding
 from thalweg.numerics.line_search import search, worked_move
 
 M = TypeVar("M", bound=QuadraticModel, contravariant=True)
-SafeguardName = Literal["none", "line_search", "damping"]
-SAFEGUARD = "What guards against a bad model: nothing, a backtracking search, or adding λ to the curvature."
-SAFEGUARD_TITLES = titles(none="None", line_search="Line search", damping="Damping")
 NO_DAMPING_HELPS = Text("no amount of damping gave a lower point")
 
 FIRST_DAMPING = 1e-3
@@ -34,8 +31,8 @@ VISIBLE_FALL = 1e-6
 
 
 class Safeguard(ABC, Generic[M]):
-    def __init__(self, f: Objective) -> None:
-        self.f = f
+    def __init__(self, f: Objective, constants: Constants = USUAL) -> None:
+        self.f, self.constants = f, constants
 
     @abstractmethod
     def solve(self, model: M) -> Solution:
@@ -59,14 +56,14 @@ class Unguarded(Safeguard[QuadraticModel]):
 
 
 class Backtracking(Safeguard[QuadraticModel]):
-    """Make sure that s descends, and halve it until f falls enough."""
+    """Make sure that s descends, and search along it."""
 
     def solve(self, model: QuadraticModel) -> Solution:
         return model.descending()
 
     def move(self, model: QuadraticModel, solution: Solution) -> Generator[Step, None, Vector]:
         line = Line(self.f, model.p, solution.s)
-        found = search("backtracking", line)
+        found = search("wolfe" if self.constants.c2 else "backtracking", line, constants=self.constants)
         explain = partial(_explain_searched, solution, line, found)
         yield Step(found.point, explain, inner_steps=solution.inner_steps, columns={"alpha": found.t})
         return found.point
@@ -167,10 +164,16 @@ def _explain_searched(solution: Solution, line: Line, found: Trial) -> Explanati
     summary = solve.summary
     marks: list[Mark] = [*solve.marks, line.probe(found.t), Arrow(line.p, found.point, "s" if found.t == 1 else "αs")]
     if found.t != 1:
-        share = number(1 / found.t, 6)
-        summary = Text("{solve} That is too far for f, so take 1/{share} of it.", solve=summary, share=share)
+        if found.t < 1 == line.trials[0][0] and line.c2 is None and (1 / found.t).is_integer():
+            share = number(1 / found.t, 6)
+            summary = Text("{solve} That is too far for f, so take 1/{share} of it.", solve=summary, share=share)
+        else:
+            summary = Text("{solve} The search takes {share} times that step.", solve=summary, share=number(found.t, 3))
         marks.append(Readout(Term.of(r"\alpha", found.t)))
-    rule = [*solve.rule[:-1], *worked_move("backtracking", line.f, line.p, solve.rule[-1], found.t)]
+    rule = [
+        *solve.rule[:-1],
+        *worked_move("wolfe" if line.c2 else "backtracking", line.f, line.p, solve.rule[-1], found.t),
+    ]
     return Explanation(summary, marks, rule, [*solve.inner, *line.explain_trials(found.t)])
 
 
