@@ -31,7 +31,7 @@ def test_cg_adds_beta_d_to_the_gradient_tip_to_tail():
     beta, conjugacy = detail.readings
     assert words(beta.mathml) == "β=0.1394"
     assert conjugacy.note == "conjugate"
-    assert detail_of(SHEWCHUK, [-2, -2], "steepest", step=1).readings[-1].note == "not conjugate"
+    assert detail_of(SHEWCHUK, [-2, -2], "steepest", step=1, conjugacy=True).readings[-1].note == "not conjugate"
 
 
 @pytest.mark.parametrize("method", ["newton_cg", "hessian_free"])
@@ -69,7 +69,7 @@ def test_the_inspector_shows_the_rule_and_then_its_numbers():
 
 def test_the_slice_holds_f_the_model_the_bound_and_the_trials_in_order():
     method = {"method": "steepest", "line_search": "backtracking"}
-    shapes = detail_of("x^4+y^2", [1, 1], method, panels=["slice"]).slice.shapes
+    shapes = detail_of("x^4+y^2", [1, 1], method, panels=["slice"], layers=["model"]).slice.shapes
     t, truth = labelled(shapes, "f").T
     assert_allclose(truth, (1 - 4 * t) ** 4 + (1 - 2 * t) ** 2)
     assert_allclose(labelled(shapes, "model")[:, 1], 2 - 20 * t + 100 * t**2)

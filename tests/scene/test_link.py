@@ -138,7 +138,7 @@ def test_no_two_parts_of_a_link_share_a_name(kind):
     [
         "formula=x^2+y^2&start=-1,2&m=hessian_free:inner_steps=2",
         "#m=Hessian-Free: inner_steps = 2,&&start=-1.0, 2,&formula=x^2+y^2&\n",
-        "https://host/a/?b=c#v=1&kind=formula&formula=x%5E2%2By%5E2&start=-1,2e0&m=hessian_free%3Ainner_steps%3D2",
+        "https://host/a/?b=c#v=2&kind=formula&formula=x%5E2%2By%5E2&start=-1,2e0&m=hessian_free%3Ainner_steps%3D2",
     ],
 )
 def test_a_link_may_be_edited_by_hand(link):

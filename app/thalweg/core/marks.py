@@ -104,4 +104,11 @@ class Readout:
     note: Text | None = None
 
 
+@dataclass(frozen=True)
+class Conjugacy(Readout):
+    """dᵀHd₊. It `holds` if that is zero to within rounding, for directions of these lengths."""
+
+    holds: bool = False
+
+
 Mark: TypeAlias = Arrow | Dot | Trail | Polygon | Ball | Quadratic | Probe | Product | Preconditioner | Readout | Batch

@@ -8,6 +8,7 @@ from typing import Any, Literal
 from thalweg.core import limits
 from thalweg.core.text import Text
 from thalweg.core.validation import Model
+from thalweg.editing.colours import colour_of
 from thalweg.editing.presets import Preset, presets
 from thalweg.geometry.equal_axes import widened
 from thalweg.methods.base.method import known_methods
@@ -31,6 +32,7 @@ class MethodEntry:
     title: str
     idea: str
     fits_only: bool
+    colour: int
     options: dict[str, Any]
     run_options: list[str]
 
@@ -66,7 +68,7 @@ def catalogue() -> Catalogue:
         shared = method.run_options()
         options = {option: schema for option, schema in _fields(method).items() if option not in ("method", *shared)}
         idea = cleandoc(method.__doc__ or "").partition("\n\n")[0].replace("\n", " ")
-        methods.append(MethodEntry(name, method.title, idea, method.fits_only, options, shared))
+        methods.append(MethodEntry(name, method.title, idea, method.fits_only, colour_of(name), options, shared))
     problems = {kind: _fields(problem) for kind, problem in KINDS.items()}
     functions = [LoadedFunction(name, _derivatives(function)) for name, function in known_functions().items()]
     return Catalogue(methods, problems, presets().examples, functions)

@@ -151,7 +151,7 @@ def window_around(f: Objective, places: Matrix) -> Window | None:
     spread = high - low
     if not 1e-9 * norm(high) < spread.max() < 1e290:
         return None
-    margin = np.maximum(0.3 * spread.max(), (0.8 * spread.max() - spread) / 2)
+    margin = np.maximum(0.15 * spread.max(), (0.5 * spread.max() - spread) / 2)
     return window_on(f, low - margin, high + margin)
 
 

@@ -70,6 +70,7 @@ class ConjugateGradient(LineSearchMethod):
 
     title = "Conjugate gradients"
     rank = 40
+    aims_at_conjugacy = True
 
     method: Literal["cg"] = "cg"
     beta: Literal["polak_ribiere", "fletcher_reeves", "hestenes_stiefel", "daniel"] = Field(

@@ -46,6 +46,7 @@ class HessianFree(InnerCGMethod):
 
     title = "Hessian-free"
     rank = 60
+    uses_model = aims_at_conjugacy = True
 
     method: Literal["hessian_free"] = "hessian_free"
     product: Scheme = Field(

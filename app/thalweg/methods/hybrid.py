@@ -63,6 +63,9 @@ class Hybrid(Method):
             yield replace(step, explain=partial(_explain_switch, p, self.then.shown_name(), step))
         yield from later
 
+    def acting(self, row: int) -> Method:
+        return self.first.acting(row) if row < self.switch_after else self.then.acting(row - self.switch_after)
+
     def check(self, f: Objective) -> None:
         self.first.check(f)
         self.then.check(f)

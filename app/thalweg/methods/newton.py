@@ -31,6 +31,7 @@ class Newton(SafeguardedMethod):
 
     title = "Newton"
     rank = 30
+    uses_model = True
     needs_matrix = True
 
     method: Literal["newton"] = "newton"

@@ -40,6 +40,7 @@ class NewtonCG(InnerCGMethod):
 
     title = "Newton-CG"
     rank = 50
+    uses_model = aims_at_conjugacy = True
     needs_matrix = True
 
     method: Literal["newton_cg"] = "newton_cg"

@@ -41,6 +41,7 @@ class TrustRegion(Method):
 
     title = "Trust region"
     rank = 150
+    uses_model = True
     needs_matrix = True
 
     method: Literal["trust_region"] = "trust_region"

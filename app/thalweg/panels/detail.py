@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from thalweg.core.marks import Readout
+from thalweg.core.marks import Conjugacy, Readout
 from thalweg.core.term import SHOWN_ENTRIES, Term, latex_value
 from thalweg.core.text import Text, rounded
 from thalweg.core.vector import Vector, norm
@@ -16,7 +16,14 @@ from thalweg.geometry.map_plane import Cut, plane_of
 from thalweg.geometry.shapes import Chart, Shape
 from thalweg.geometry.typeset import mathml
 from thalweg.panels.inspector import Worked, worked_step
-from thalweg.panels.overlay import eigenvector_shapes, mark_shapes, model_shapes
+from thalweg.panels.overlay import (
+    eigenvector_shapes,
+    mark_shapes,
+    marks_in_view,
+    model_is_idle,
+    model_shapes,
+    tangent_shapes,
+)
 from thalweg.panels.paths import advanced
 from thalweg.panels.product import ProductView, product_view
 from thalweg.panels.slice import slice_chart
@@ -71,7 +78,13 @@ class DetailRequest(Request):
             return
         run = min(view.run, len(self.scene.methods) - 1)
         current = yield from self._current_step(run, view.step)
-        readouts = list(current.marks(Readout))
+        method = self.scene.methods[run].acting(current.row)
+        marks, idle = marks_in_view(current, method, view), model_is_idle(current, method, view)
+        readouts = [mark for mark in marks if isinstance(mark, Readout)]
+        if idle:
+            model = tangent_shapes(current) if method.needs_gradient and current.following is not None else []
+        else:
+            model = model_shapes(current, self.levels) if {"auto", "model"} & set(view.layers) else []
         eigenvectors = eigenvector_shapes(current, current.span / 6) if "eigenvectors" in view.layers else []
         if eigenvectors and current.model and current.model.definite:
             low, high = current.model.eigenvalues
@@ -83,14 +96,17 @@ class DetailRequest(Request):
             len(current.whole.inner),
             current.shown.summary,
             [_caption_number(each) for each in readouts],
-            mark_shapes(current),
-            model_shapes(current, self.levels) if "model" in view.layers else [],
+            mark_shapes(current, marks),
+            model,
             eigenvectors,
             worked=worked_step(current) if "inspector" in view.panels else None,
-            bowl=bowl(current) if "surface" in view.panels else None,
+            bowl=bowl(current) if "surface" in view.panels and not idle else None,
         )
         if "slice" in view.panels:
-            detail = replace(detail, slice=(yield from slice_chart(current)))
+            chart = yield from slice_chart(current)
+            if chart and idle:
+                chart = replace(chart, shapes=[each for each in chart.shapes if each.tone != "model"])
+            detail = replace(detail, slice=chart)
         if "product" in view.panels:
             detail = replace(detail, product=(yield from self._product(run, current)))
         if "stretched" in view.panels:
@@ -126,6 +142,9 @@ class DetailRequest(Request):
 
 
 def _caption_number(readout: Readout) -> CaptionNumber:
+    if isinstance(readout, Conjugacy) and readout.holds:
+        # Between long directions, mere rounding can look like a number that matters.
+        return CaptionNumber(mathml(rf"{readout.term.symbols.latex} \approx 0"), readout.note)
     entries = np.ravel(readout.term.value).tolist()
     # Of a number that is mere rounding, only the size matters.
     brief = [latex_value(rounded(x, 4 if abs(x) > 1e-9 else 2)) for x in entries[:SHOWN_ENTRIES]]

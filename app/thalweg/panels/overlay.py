@@ -4,22 +4,42 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from thalweg.core.marks import Arrow, Ball, Dot, Mark, Polygon, Probe, Product, Quadratic, Trail
+from thalweg.core.marks import Arrow, Ball, Conjugacy, Dot, Mark, Polygon, Probe, Product, Quadratic, Trail
 from thalweg.core.objective import Batch
 from thalweg.core.text import Text, number
 from thalweg.core.vector import Array, Vector, dot, norm
 from thalweg.geometry.conics import Conic
 from thalweg.geometry.current_step import CurrentStep
 from thalweg.geometry.shapes import Shape, Tone, shape
+from thalweg.methods.base.method import Method
 from thalweg.panels.landscape import contours_of, corners_of, curve_of, nodes, quantile_levels
 from thalweg.protocol.slices import finished
+from thalweg.scene.view import View
 
 TURN = np.linspace(0, 2 * np.pi, 97)
 CIRCLE = np.column_stack([np.cos(TURN), np.sin(TURN)])
 
 
-def mark_shapes(current: CurrentStep) -> list[Shape]:
-    return [each for mark in current.shown.marks for each in _shapes(current, mark)]
+def marks_in_view(current: CurrentStep, method: Method, view: View) -> Sequence[Mark]:
+    """dᵀHd₊, and the earlier direction that it is about, are left out where the method has no use for them."""
+    marks = current.shown.marks
+    if view.conjugacy or method.aims_at_conjugacy or not any(current.marks(Conjugacy)):
+        return marks
+    return [
+        mark
+        for mark in marks
+        if not (isinstance(mark, Conjugacy) or (isinstance(mark, Arrow) and mark.role == "memory"))
+    ]
+
+
+def model_is_idle(current: CurrentStep, method: Method, view: View) -> bool:
+    """Whether the view leaves f's quadratic model to the method, and this step uses none or one of its own."""
+    used = method.uses_model and current.following is not None and not any(current.marks(Quadratic))
+    return "auto" in view.layers and "model" not in view.layers and not used
+
+
+def mark_shapes(current: CurrentStep, marks: Sequence[Mark]) -> list[Shape]:
+    return [each for mark in marks for each in _shapes(current, mark)]
 
 
 def _shapes(current: CurrentStep, mark: Mark) -> Iterator[Shape]:
@@ -87,12 +107,21 @@ def model_shapes(current: CurrentStep, levels: Sequence[float]) -> list[Shape]:
     if current.model is None:
         return []
     if len(current.p) > 1:
-        return current.model.shapes("model", [level - current.value for level in levels], current.reach, Text("model"))
+        shapes = current.model.shapes("model", [each - current.value for each in levels], current.reach, Text("model"))
+        # A point that the step has named, such as Newton's on a dogleg, needs no second name.
+        named = [current.plane.project(mark.point) for mark in current.marks(Dot) if mark.label]
+        return [
+            each
+            for each in shapes
+            if each.form != "target" or all(norm(each.points[0] - place) > 1e-6 * current.span for place in named)
+        ]
     slope, bend = float(current.g[0]), float(current.model.H[0, 0])
-    return [
-        *_parabola(current, "gradient", slope, 0.0, Text("tangent")),
-        *_parabola(current, "model", slope, bend, Text("Newton's parabola")),
-    ]
+    return [*tangent_shapes(current), *_parabola(current, "model", slope, bend, Text("Newton's parabola"))]
+
+
+def tangent_shapes(current: CurrentStep) -> list[Shape]:
+    """All that a first-order method knows of a curve."""
+    return [*_parabola(current, "gradient", float(current.g[0]), 0.0, Text("tangent"))] if len(current.p) == 1 else []
 
 
 def _parabola(current: CurrentStep, tone: Tone, slope: float, bend: float, label: str) -> Iterator[Shape]:

@@ -24,8 +24,15 @@ def _pin_literal_reading(scene: Fields) -> Fields:
     return scene
 
 
+def _pin_look(scene: Fields) -> Fields:
+    """Format 1 drew the same things for every method, and coloured the runs in order."""
+    view = scene.get("view", {})
+    look = {"layers": ("marks", "model"), "conjugacy": True, "colours": "order"}
+    return scene | {"view": look | view} if isinstance(view, dict) else scene
+
+
 # Each takes a scene in that format to the next.
-STEPS: dict[int, Callable[[Fields], Fields]] = {1: _pin_literal_reading}
+STEPS: dict[int, Callable[[Fields], Fields]] = {1: lambda scene: _pin_look(_pin_literal_reading(scene))}
 
 
 def check_version(version: object) -> None:

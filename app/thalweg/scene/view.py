@@ -22,7 +22,7 @@ Panel = Literal[
     "spectrum",
     "scaling",
 ]
-Layer = Literal["marks", "model", "field", "eigenvectors", "stationary"]
+Layer = Literal["marks", "auto", "model", "field", "eigenvectors", "stationary"]
 Window = tuple[float, float, float, float]
 
 
@@ -35,8 +35,12 @@ class View(Model):
         None, description="Left, right, bottom and top of what the map must show. Left out, it is chosen."
     )
     layers: tuple[Layer, ...] = Field(
-        ("marks", "model"), fail_fast=True, description="What the map draws over the paths."
+        ("marks", "auto"),
+        fail_fast=True,
+        description="What the map draws over the paths. `auto` is the model, where the method in focus uses it.",
     )
+    conjugacy: bool = Field(False, description="Show dᵀHd₊ also for a method that does not aim at conjugacy.")
+    colours: Literal["method", "order"] = Field("method", description="What decides a run's colour.")
     plane: tuple[str, ...] = Field(
         (),
         max_length=2,

@@ -85,7 +85,7 @@ function adder() {
 }
 
 export function methodsSection() {
-  const names = () => state.scene.methods.map((method) => method.method).join();
+  const names = () => state.scene.methods.map(({ method }, index) => method + runColour(index)).join();
   const cards = rebuilt(h("ul", { class: "cards" }), names, () => state.scene.methods.map((_, index) => card(index)));
   const most = state.catalogue.most_steps;
   const steps = numberBox({

@@ -30,7 +30,7 @@ function runPicker() {
   const changed = changeDetector();
   function refresh() {
     runNames().forEach((name, index) => setText(options[index], name));
-    if (!changed(focus())) return;
+    if (!changed(focus(), runColour(focus()))) return;
     select.selectedIndex = focus();
     select.style.color = runColour(focus());
     fill(mark, swatch(focus()));

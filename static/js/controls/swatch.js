@@ -1,11 +1,11 @@
 // A run's colour and shape, for use beside its name.
 
 import { glyph } from "../dom.js";
-import { OUTLINES, RUN_COLOURS, runStyle } from "../draw/palette.js";
+import { OUTLINES, colourNumber, runStyle } from "../draw/palette.js";
 
 /** @param {number} index */
 export function runColour(index) {
-  return `var(--run-${index % RUN_COLOURS})`;
+  return `var(--run-${colourNumber(index)})`;
 }
 
 /** @param {number} index */

@@ -1,50 +1,59 @@
-// Puts each label beside its figure, where it covers the least.
+// Places labels. Each touches its own figure, has a leader to it, or goes into a legend, and none covers a line, a
+// marker or another label. A figure with a `label` is all that it takes to add one, and any bold line is an obstacle.
 
-import { OUTLINES, palette } from "./palette.js";
+import { grown } from "./geometry.js";
+import { Ink } from "./ink.js";
+import { legendsFor, paintLegend } from "./legend.js";
+import { palette } from "./palette.js";
 
 /** @import { Box } from "./geometry.js" */
 /** @import { Marker } from "./palette.js" */
 /** A place on a figure, with the direction in which its label should lie. @typedef {[number, number, number, number]} Anchor */
-/** @typedef {{text: string, colour: string, anchors: Anchor[], bold?: boolean, large?: boolean, marker?: Marker, gap: number}} Label */
+/**
+ * @typedef {object} Label
+ * @property {string} text
+ * @property {string} colour
+ * @property {Anchor[]} anchors the best first
+ * @property {number} gap between an anchor and the text
+ * @property {boolean} [bold]
+ * @property {boolean} [large]
+ * @property {Marker} [marker] makes it the name of a path, which may go into the legend
+ * @property {number} [rank] its place in the legend
+ * @property {boolean} [minor] small, placed last, and left out unless it can lie on an anchor
+ */
+/** @typedef {{label: Label, area: Box, choice: number, leader: number[] | null}} Placed */
 
-const CELL = 6;
-const LABEL_INK = 12;
+// In lines of text. With 0 the label touches its figure.
+const LEADERS = [0, 1.3, 2.4, 4];
+// More names than this are easier to read in a list.
+const MOST_NAMES = 5;
+// The costs that a place is chosen by, in units of one step down a label's anchors.
+const [LEADER_COST, CROSSING_COST, HABIT] = [14, 8, 10];
 
-/** Which anchor each label had in the last picture, so that it does not hop about during a drag. @type {WeakMap<object, Map<string, number>>} */
+/** Each label's choice in the last picture, so that it does not hop about during a drag. @type {WeakMap<object, Map<string, number>>} */
 const habits = new WeakMap();
+
+/** @param {Pick<Label, "bold" | "large" | "minor">} label */
+function lettering({ bold, large, minor }) {
+  const { font, textSize } = palette();
+  const size = textSize * (large ? 1.35 : minor ? 0.8 : 1);
+  return { size, face: `${bold ? 650 : 500} ${size}px ${font}` };
+}
 
 export class Labeller {
   /** @type {Label[]} */
   #labels = [];
-  /** @type {Box[]} */
-  #covers = [];
+  /** The labels, leaders and legends so far. @type {Box[]} */
+  #taken = [];
+  #face = "";
+  #pen;
+  #before;
 
-  /** @param {Box} box */
-  constructor(box) {
-    this.box = box;
-    this.columns = Math.max(1, Math.ceil(box.right / CELL) + 1);
-    this.ink = new Uint8Array(this.columns * Math.max(1, Math.ceil(box.bottom / CELL) + 1));
-  }
-
-  /** Note a line that labels should keep off. @param {number[]} piece @param {number} weight */
-  avoid(piece, weight) {
-    // A dense scribble is covered well enough by some of its strokes.
-    const stride = 2 * Math.ceil(piece.length / 600);
-    for (let i = 0; i + 3 < piece.length; i += stride) {
-      const [x, y, dx, dy] = [piece[i], piece[i + 1], piece[i + 2] - piece[i], piece[i + 3] - piece[i + 1]];
-      const count = Math.ceil(Math.hypot(dx, dy) / CELL) || 1;
-      for (let k = 0; k <= count; k++) {
-        const cell =
-          Math.floor((y + (dy * k) / count) / CELL) * this.columns + Math.floor((x + (dx * k) / count) / CELL);
-        if (this.ink[cell] < weight) this.ink[cell] = weight;
-      }
-    }
-  }
-
-  /** An `opaque` area lies over the picture's top edge, and labels go below it. @param {Box & {opaque?: boolean}} area */
-  reserve(area) {
-    if (area.opaque) this.#covers.push(area);
-    this.#cells(area, (cell) => (this.ink[cell] = LABEL_INK));
+  /** @param {CanvasRenderingContext2D} pen @param {Box} box */
+  constructor(pen, box) {
+    this.#pen = pen;
+    this.#before = habits.get(pen);
+    this.ink = new Ink(box);
   }
 
   /** @param {Label} label */
@@ -52,65 +61,136 @@ export class Labeller {
     if (label.anchors.length) this.#labels.push(label);
   }
 
-  /** @param {CanvasRenderingContext2D} pen */
-  draw(pen) {
-    const { font, textSize, paper } = palette();
-    const before = habits.get(pen);
-    const now = new Map();
-    habits.set(pen, now);
-    Object.assign(pen, { textAlign: "center", textBaseline: "middle", lineWidth: textSize / 3.5, strokeStyle: paper });
-    pen.setLineDash([]);
-    let lastFace = "";
+  draw() {
+    const pen = this.#pen;
+    const names = this.#labels.filter((label) => label.marker);
+    const others = this.#labels.filter((label) => !label.marker && !label.minor);
     // Those with the least choice go first.
-    for (const label of this.#labels.toSorted((a, b) => a.anchors.length - b.anchors.length)) {
-      const size = label.large ? 1.35 * textSize : textSize;
-      const face = `${label.bold ? 650 : 500} ${size}px ${font}`;
-      // Setting a font makes the browser bring the page's styles up to date.
-      if (face !== lastFace) pen.font = lastFace = face;
-      const indent = label.marker ? 0.75 * size : 0;
-      const [halfWidth, halfHeight] = [pen.measureText(label.text).width / 2 + 1 + indent, size * 0.58];
-      const options = label.anchors.map(([x, y, dx, dy], index) => {
-        const reach = label.gap + Math.abs(dx) * halfWidth + Math.abs(dy) * halfHeight;
-        const [wantX, wantY] = [x + dx * reach, y + dy * reach];
-        const atX = Math.max(this.box.left + halfWidth + 2, Math.min(wantX, this.box.right - halfWidth - 2));
-        const over = this.#covers.filter(({ left, right }) => atX + halfWidth > left && atX - halfWidth < right);
-        const ceiling = Math.max(this.box.top, ...over.map((cover) => cover.bottom));
-        const atY = Math.max(ceiling + halfHeight + 2, Math.min(wantY, this.box.bottom - halfHeight - 2));
-        const area = { left: atX - halfWidth, right: atX + halfWidth, top: atY - halfHeight, bottom: atY + halfHeight };
-        let cost = 0.6 * index + Math.hypot(atX - wantX, atY - wantY) / 6 - (before?.get(label.text) === index ? 4 : 0);
-        this.#cells(area, (cell) => (cost += this.ink[cell]));
-        return { atX, atY, area, cost, index };
-      });
-      const best = options.reduce((a, b) => (b.cost < a.cost ? b : a));
-      now.set(label.text, best.index);
-      this.reserve(best.area);
-      pen.globalAlpha = 0.8;
-      pen.strokeText(label.text, best.atX + indent, best.atY);
-      pen.globalAlpha = 1;
-      pen.fillStyle = label.colour;
-      pen.fillText(label.text, best.atX + indent, best.atY);
-      if (!label.marker) continue;
-      // A path's name carries its marker, so that the two can be matched without colour.
-      pen.beginPath();
-      pen.rect(best.area.left, best.atY - size / 16, 1.3 * size, size / 8);
-      pen.fill();
-      pen.beginPath();
-      for (const [x, y] of OUTLINES[label.marker])
-        pen.lineTo(best.area.left + size * (0.65 + 0.26 * x), best.atY + 0.26 * size * y);
-      pen.fill();
-    }
+    const placed = this.#placeAll(others.sort((a, b) => a.anchors.length - b.anchors.length));
+    const mark = this.#taken.length;
+    let named = names.length > MOST_NAMES ? [] : this.#placeAll(names.toReversed());
+    // A legend that has several of the names has them all.
+    if (names.length - named.length > 1) [named, this.#taken.length] = [[], mark];
+    for (const area of this.#taken) this.ink.cover(area);
+    const listed = names.filter((name) => !named.some(({ label }) => label === name));
+    listed.sort((a, b) => (a.rank ?? 0) - (b.rank ?? 0));
+    const legends = legendsFor(listed, this.ink, (text) => this.#width({ text, bold: true }), this.#before);
+    placed.push(...named, ...this.#placeAll(this.#labels.filter((label) => label.minor)));
+    const choices = [...placed.map(({ label, choice }) => ({ key: label.text, choice })), ...legends];
+    // An inset is labelled on the same pen, and its choices join the map's.
+    const kept = this.#before && this.#before.size < 200 ? this.#before : new Map();
+    for (const { key, choice } of choices) kept.set(key, choice);
+    habits.set(pen, kept);
+    pen.setLineDash([]);
+    Object.assign(pen, { textAlign: "center", textBaseline: "middle" });
+    for (const each of placed) this.#write(each);
+    for (const legend of legends) paintLegend(pen, legend);
   }
 
-  /** @param {Box} area @param {(cell: number) => void} visit */
-  #cells({ left, top, right, bottom }, visit) {
-    for (let row = Math.max(0, Math.floor(top / CELL)); row <= bottom / CELL; row++) {
-      for (let column = Math.max(0, Math.floor(left / CELL)); column <= right / CELL; column++) {
-        const cell = row * this.columns + column;
-        if (cell < this.ink.length) visit(cell);
+  /** @param {Label[]} labels */
+  #placeAll(labels) {
+    return labels.flatMap((label) => {
+      const best = this.#place(label);
+      if (!best) return [];
+      this.#taken.push(grown(best.area, label.minor ? 5 : 2));
+      const [x, y, toX, toY] = best.leader ?? [];
+      for (let share = 0.2; best.leader && share < 1; share += 0.15) {
+        const [left, top] = [x + share * (toX - x), y + share * (toY - y)];
+        this.#taken.push({ left, top, right: left, bottom: top });
+      }
+      return [best];
+    });
+  }
+
+  /** @param {Label} label @returns {Placed | null} */
+  #place(label) {
+    const { ink } = this;
+    const { size } = lettering(label);
+    const [halfWidth, halfHeight] = [this.#width(label) / 2 + 1, 0.52 * size];
+    const habit = this.#before?.get(label.text);
+    /** @type {Placed | null} */
+    let best = null;
+    let least = Infinity;
+    // A name must point at a part of its path that no other path shares.
+    const anchors = label.anchors.filter(
+      ([x, y]) => !label.marker || !ink.foreign(grown({ left: x, right: x, top: y, bottom: y }, 3), label.colour),
+    );
+    for (const [level, length] of (label.minor ? [0] : LEADERS).entries()) {
+      for (const [index, anchor] of anchors.entries()) {
+        const [x, y, dx, dy] = anchor;
+        const choice = 1000 * level + label.anchors.indexOf(anchor);
+        let cost = (level && LEADER_COST * (1 + level / 2)) + index / 2 - (choice === habit ? HABIT : 0);
+        if (cost >= least) continue;
+        const reach = label.gap + length * size;
+        const [nearX, nearY] = [x + dx * reach, y + dy * reach];
+        // The text's corner, or the middle of a side where it lies squarely beyond the anchor, comes nearest.
+        const [atX, atY] = [nearX + halfWidth * side(dx), nearY + halfHeight * side(dy)];
+        const area = { left: atX - halfWidth, right: atX + halfWidth, top: atY - halfHeight, bottom: atY + halfHeight };
+        if (this.#overlaps(area) || (cost += ink.under(area)) >= least) continue;
+        // Beside another figure too, it could be taken for that one's.
+        if (!level && !label.minor && ink.foreign(grown(area, label.gap), label.colour))
+          cost += label.marker ? Infinity : LEADER_COST;
+        const leader = level
+          ? [x + dx * (label.gap - 5), y + dy * (label.gap - 5), nearX - 2 * dx, nearY - 2 * dy]
+          : null;
+        if (leader) cost += this.#crossings(leader);
+        if (cost < least) [least, best] = [cost, { label, area, choice, leader }];
       }
     }
+    return best;
+  }
+
+  /** @param {Box} area */
+  #overlaps({ left, top, right, bottom }) {
+    return this.#taken.some((it) => left < it.right && right > it.left && top < it.bottom && bottom > it.top);
+  }
+
+  /** The cost of what a leader runs over, once clear of its own figure. @param {number[]} leader */
+  #crossings([x, y, toX, toY]) {
+    const length = Math.hypot(toX - x, toY - y);
+    let cost = 0;
+    for (let run = 8; run < length; run += 3) {
+      const [left, top] = [x + ((toX - x) * run) / length, y + ((toY - y) * run) / length];
+      const spot = { left, top, right: left, bottom: top };
+      if (this.#overlaps(spot)) return Infinity;
+      if (this.ink.under(spot) === Infinity) cost += CROSSING_COST;
+    }
+    return cost;
+  }
+
+  /** @param {Pick<Label, "text" | "bold" | "large" | "minor">} label */
+  #width(label) {
+    this.#use(lettering(label).face);
+    return this.#pen.measureText(label.text).width;
+  }
+
+  /** Setting a font makes the browser bring the page's styles up to date. @param {string} face */
+  #use(face) {
+    if (face !== this.#face) this.#pen.font = this.#face = face;
+  }
+
+  /** @param {Placed} placed */
+  #write({ label, area, leader }) {
+    const pen = this.#pen;
+    const { size, face } = lettering(label);
+    const [x, y] = [(area.left + area.right) / 2, (area.top + area.bottom) / 2];
+    if (leader) {
+      Object.assign(pen, { globalAlpha: 0.8, lineWidth: 0.75 * palette().scale, strokeStyle: label.colour });
+      pen.beginPath();
+      pen.moveTo(leader[0], leader[1]);
+      pen.lineTo(leader[2], leader[3]);
+      pen.stroke();
+    }
+    this.#use(face);
+    Object.assign(pen, { globalAlpha: 0.6, lineWidth: size / 4, strokeStyle: palette().paper });
+    pen.strokeText(label.text, x, y);
+    Object.assign(pen, { globalAlpha: 1, fillStyle: label.colour });
+    pen.fillText(label.text, x, y);
   }
 }
+
+/** From −1 to 1: how far a text's middle lies to one side of its nearest point. @param {number} part of a unit vector */
+const side = (part) => Math.max(-1, Math.min(4 * part, 1));
 
 /** All round a point, or roughly in one direction from it. @param {number} x @param {number} y @param {number} [towards] @returns {Anchor[]} */
 export function around(x, y, towards) {

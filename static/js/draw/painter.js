@@ -6,7 +6,7 @@ import { OUTLINES, palette } from "./palette.js";
 import { thin } from "./thinning.js";
 
 /** @import { Affine, Box } from "./geometry.js" */
-/** @import { Anchor } from "./labels.js" */
+/** @import { Anchor, Label } from "./labels.js" */
 /** @import { Marker } from "./palette.js" */
 /**
  * A line through `xy`, or markers on it, or both. Sizes are in pixels at the usual text size.
@@ -25,8 +25,10 @@ import { thin } from "./thinning.js";
  * @property {boolean} [hollow]
  * @property {boolean} [pinned] markers beyond the edge are drawn on it
  * @property {string} [label]
+ * @property {number} [rank] of a path's name in the legend
  * @property {boolean} [bold]
  * @property {boolean} [large]
+ * @property {boolean} [minor] makes the figure a small label alone, on whichever of its points is clear
  * @property {number} [towards] makes the figure a label alone, lying this way from its point (radians on screen)
  * @property {Affine} [map] in place of the plot's own; it leads straight to pixels
  * @property {(index: number) => string} [hover] text for a point
@@ -36,13 +38,14 @@ import { thin } from "./thinning.js";
 const STROKE_POINTS = 48;
 const MARKED_POINTS = 200;
 const SHORTEST_LABELLED = 16;
-const ARROW_SHARES = [0.55, 0.4, 0.7, 0.25, 0.85];
-const LINE_SHARES = [0.3, 0.45, 0.6, 0.18, 0.75, 0.1, 0.88, 0.04];
+const ARROW_SHARES = [0.5, 0.4, 0.62, 0.28, 0.75];
+const LINE_SHARES = [0.3, 0.45, 0.6, 0.18, 0.75, 0.1, 0.88, 0.04, 0.24, 0.37, 0.52, 0.67, 0.81, 0.14, 0.94, 0.99];
 
 /** @param {CanvasRenderingContext2D} pen @param {Figure[]} figures @param {Affine} map @param {Box} box @param {Box[]} [taken] areas that labels avoid */
 export function paint(pen, figures, map, box, taken = []) {
-  const labeller = new Labeller(box);
-  for (const area of taken) labeller.reserve(area);
+  const labeller = new Labeller(pen, box);
+  const { ink } = labeller;
+  for (const area of taken) ink.cover(area);
   pen.save();
   pen.beginPath();
   pen.rect(box.left, box.top, box.right - box.left, box.bottom - box.top);
@@ -55,28 +58,39 @@ export function paint(pen, figures, map, box, taken = []) {
     pen.globalAlpha = figure.alpha ?? 1;
     const lines = figure.width ? drawLine(pen, figure, own, box) : [];
     const spots = figure.marker ? drawMarkers(pen, figure, figure.marker, own, box) : [];
-    if ((figure.width ?? 0) > 1.1)
-      for (const line of lines) labeller.avoid(line, figure.head ? 9 : (figure.width ?? 0) > 1.7 ? 6 : 1);
     const radius = (figure.size ?? 0) * palette().scale;
-    if (radius > 3.5)
-      for (const [x, y] of spots) labeller.reserve(grown({ left: x, right: x, top: y, bottom: y }, radius));
-    if (!figure.label) continue;
-    const long = lines.some(
-      (line) => line.length > 4 || Math.hypot(line[2] - line[0], line[3] - line[1]) > SHORTEST_LABELLED,
-    );
-    const [x, y] = spots[0] ?? apply(own, figure.xy[0], figure.xy[1]);
-    const hasPoint = spots.length > 0 || (figure.towards !== undefined && inside(box, x, y));
-    const anchors = long
-      ? [...along(lines, figure.head ? ARROW_SHARES : LINE_SHARES), ...(figure.head ? pastTip(lines[0]) : [])]
-      : hasPoint
-        ? around(x, y, figure.towards)
-        : [];
-    const { label: text, colour, bold, large } = figure;
-    const marker = long && bold && !figure.hollow ? figure.marker : undefined;
-    labeller.add({ text, colour, bold, large, marker, anchors, gap: long ? 6 : radius + 6 });
+    // Text may cross a hairline, such as a contour, and nothing else.
+    const solid = (figure.width ?? 0) > 1.1 || figure.marker;
+    if (solid || (figure.width ?? 0) > 1) for (const line of lines) ink.trace(line, solid ? figure.colour : undefined);
+    for (const spot of spots) ink.cover(square(spot, radius), figure.colour);
+    if ((figure.head || figure.exit) && lines.length)
+      ink.cover(square(lines[lines.length - 1].slice(-2), 0.4 * (figure.head ?? 10) * palette().scale), figure.colour);
+    if (figure.label) labeller.add(labelOf(figure, lines, spots, own, box));
   }
-  labeller.draw(pen);
+  labeller.draw();
   pen.restore();
+}
+
+/** @param {number[]} middle @param {number} half */
+const square = ([x, y], half) => ({ left: x - half, right: x + half, top: y - half, bottom: y + half });
+
+/** @param {Figure} figure @param {number[][]} lines @param {number[][]} spots @param {Affine} map @param {Box} box @returns {Label} */
+function labelOf(figure, lines, spots, map, box) {
+  const { label: text = "", colour, bold, large, minor, rank, xy, towards } = figure;
+  const { scale } = palette();
+  const isPath = bold && figure.width && !figure.hollow;
+  const label = { text, colour, bold, large, minor, rank, marker: isPath ? figure.marker : undefined };
+  if (minor) {
+    const places = Array.from({ length: xy.length / 2 }, (_, i) => apply(map, xy[2 * i], xy[2 * i + 1]));
+    return { ...label, gap: 0, anchors: places.map(([x, y]) => [x, y, 0, 0]) };
+  }
+  if (lines.some((line) => line.length > 4 || Math.hypot(line[2] - line[0], line[3] - line[1]) > SHORTEST_LABELLED)) {
+    const anchors = figure.head ? [...along(lines, ARROW_SHARES), ...pastTip(lines[0])] : along(lines, LINE_SHARES);
+    return { ...label, gap: 5 + 2 * scale, anchors };
+  }
+  const [x, y] = spots[0] ?? apply(map, xy[0], xy[1]);
+  const hasPoint = spots.length > 0 || (towards !== undefined && inside(box, x, y));
+  return { ...label, gap: 6 + 1.3 * (figure.size ?? 0) * scale, anchors: hasPoint ? around(x, y, towards) : [] };
 }
 
 /** @param {CanvasRenderingContext2D} pen @param {Figure} figure @param {Affine} map */

@@ -1,12 +1,15 @@
 // The colours and sizes of the current theme, read from the style sheet.
 
-import { on } from "../state/store.js";
+import { memo } from "../memo.js";
+import { on, state } from "../state/store.js";
+
+/** @import { Catalogue, Scene } from "../protocol" */
 
 /** Each run has a shape as well as a colour. */
 const MARKERS = /** @type {const} */ (["circle", "square", "triangle", "diamond", "wedge", "cross"]);
 /** @typedef {typeof MARKERS[number] | "target" | "plus"} Marker */
 
-export const RUN_COLOURS = 8;
+const RUN_COLOURS = 12;
 
 function read() {
   const probe = document.body.appendChild(document.createElement("span"));
@@ -45,9 +48,34 @@ export function palette() {
   return (current ??= read());
 }
 
+/** Each method has its own colour. Where two runs have the same, the later method takes the first that is free. */
+const ownColours = memo((/** @type {Scene["methods"]} */ methods, /** @type {Catalogue["methods"]} */ entries) => {
+  /** @type {number[]} */
+  const colours = [];
+  for (const { name, colour } of entries) {
+    const first = methods.findIndex(({ method }) => method === name);
+    if (first >= 0 && !colours.includes(colour)) colours[first] = colour;
+  }
+  for (const index of methods.keys())
+    colours[index] ??= [...Array(RUN_COLOURS).keys()].find((colour) => !colours.includes(colour)) ?? 0;
+  return colours;
+});
+
+/** Which of the colours a run has. @param {number} index */
+export function colourNumber(index) {
+  const { methods, view } = state.scene;
+  const own = view.colours === "method" ? ownColours(methods, state.catalogue.methods)[index] : undefined;
+  return own ?? index % RUN_COLOURS;
+}
+
 /** @param {number} index */
 export function runStyle(index) {
-  return { colour: palette().runs[index % RUN_COLOURS], marker: MARKERS[index % MARKERS.length] };
+  return numberedStyle(colourNumber(index));
+}
+
+/** @param {number} number of a colour */
+export function numberedStyle(number) {
+  return { colour: palette().runs[number], marker: MARKERS[number % MARKERS.length] };
 }
 
 /** The red, green and blue of a colour from the palette. @param {string} colour */

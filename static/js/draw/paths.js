@@ -70,7 +70,7 @@ export function pathFigures(place, { named = () => true, faint = false } = {}) {
     const label = named(index) ? names[index] : "";
     return {
       lines: [
-        { xy, ...style, width, size: 2.7, alpha, exit: true, label, bold: true, hover },
+        { xy, ...style, width, size: 2.7, alpha, exit: true, label, rank: index, bold: true, hover },
         {
           xy: xy.subarray(0, 2 * row + 2),
           ...style,

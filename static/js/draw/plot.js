@@ -34,6 +34,16 @@ function tickLength([, , bottom, top]) {
   return Math.min(1 + digits + (decimals && decimals + 0.5), 9);
 }
 
+/** About where the style sheet puts a map's axis titles. @param {AxesStyle} style @param {Box} box @returns {Box[]} */
+function titleAreas({ x, y }, { left, top, right, bottom }) {
+  const text = palette().textSize;
+  const [across, up] = [x, y].map(({ title = "" }) => text * (0.6 + 0.6 * title.length));
+  return [
+    { left: right - across, right, top: bottom - 1.4 * text, bottom },
+    { left, right: left + up, top, bottom: top + 1.5 * text },
+  ];
+}
+
 export class Plot {
   width = 0;
   height = 0;
@@ -134,8 +144,9 @@ export class Plot {
       this.#landscape.element.style.visibility = picture.landscape ? "" : "hidden";
       if (picture.landscape) paintLandscape(pen, picture.landscape, map, box);
     }
-    paint(this.#figures.blank(width, height), picture.figures, map, box, picture.taken);
     const style = this.#style;
+    const taken = [...(picture.taken ?? []), ...(style && !style.grid ? titleAreas(style, box) : [])];
+    paint(this.#figures.blank(width, height), picture.figures, map, box, taken);
     this.element.style.setProperty("--axis-room", `${box.left}px`);
     this.element.classList.toggle("chart", Boolean(style?.grid));
     setText(this.#titles[0], style?.x.title ?? "");

@@ -10,7 +10,7 @@ import { palette } from "./palette.js";
 const FORMS = {
   arrow: { width: 2.2, head: 12, halo: true, exit: true },
   line: { width: 2 },
-  contour: { width: 1.1, alpha: 0.6 },
+  contour: { width: 1.1, alpha: 0.35 },
   trail: { width: 2.6, dash: [1, 5], marker: "circle", size: 4, hollow: true },
   outline: { width: 2, fill: 0.055 },
   dots: { marker: "circle", size: 4, halo: true },
@@ -34,6 +34,7 @@ export function figuresOf(shapes, colour) {
     if (form === "arrow" && tone === "step") return { ...figure, width: 3.4, head: 15 };
     // It lies under an estimate that may match it to the pixel.
     if (form === "arrow" && tone === "truth") return { ...figure, width: 9, head: 24, alpha: 0.28, halo: false };
+    if (form === "outline" && tone === "model") return { ...figure, width: 1.5, fill: 0.04 };
     if (form === "line" && tone === "gradient") return { ...figure, width: 1.3, dash: [7, 4] };
     if (form === "line" && tone === "aside") return { ...figure, width: 1.5 };
     return figure;

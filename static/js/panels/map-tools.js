@@ -82,7 +82,8 @@ export function mapTools(plot) {
   /** @type {[View["layers"][number], string][]} */
   const layers = [
     ["marks", t("The step's directions")],
-    ["model", t("Quadratic model")],
+    ["auto", t("Quadratic model, if the method uses it")],
+    ["model", t("Quadratic model, always")],
     ["eigenvectors", t("Eigenvectors and condition number")],
     ["field", t("Downhill field")],
     ["stationary", t("Stationary points")],
@@ -91,12 +92,18 @@ export function mapTools(plot) {
     const onchange = () => look({ layers: layers.map(([each]) => each).filter((_, i) => boxes[i].checked) });
     return h("input", { type: "checkbox", value: layer, onchange });
   });
+  const conjugacy = h("input", { type: "checkbox", onchange: () => look({ conjugacy: conjugacy.checked }) });
   const summary = h("summary", { class: "tool", title: t("Layers") }, icon("layers"), h("span", {}, t("Layers")));
   const menu = h(
     "details",
     { class: "menu" },
     summary,
-    h("div", {}, ...layers.map(([, name], i) => h("label", {}, boxes[i], name))),
+    h(
+      "div",
+      {},
+      ...layers.map(([, name], i) => h("label", {}, boxes[i], name)),
+      h("label", {}, conjugacy, t("Conjugacy, always")),
+    ),
   );
   const elements = [
     menu,
@@ -105,6 +112,9 @@ export function mapTools(plot) {
     iconButton("minus", t("Zoom out"), () => zoom(plot.window, 1.6)),
     iconButton("plus", t("Zoom in"), () => zoom(plot.window, 1 / 1.6)),
   ];
-  const refresh = () => layers.forEach(([layer], i) => (boxes[i].checked = state.scene.view.layers.includes(layer)));
+  function refresh() {
+    layers.forEach(([layer], i) => (boxes[i].checked = state.scene.view.layers.includes(layer)));
+    conjugacy.checked = state.scene.view.conjugacy;
+  }
   return { elements, refresh };
 }

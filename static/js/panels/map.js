@@ -113,7 +113,7 @@ export const map = {
     const areaOf = memo((/** @type {string} */ text, /** @type {number} */ _width, /** @type {unknown} */ _palette) => {
       if (!text) return [];
       const { offsetLeft: left, offsetTop: top, offsetWidth, offsetHeight } = note;
-      return [{ left, top, right: left + offsetWidth, bottom: top + offsetHeight, opaque: true }];
+      return [{ left, top, right: left + offsetWidth, bottom: top + offsetHeight }];
     });
     const noteArea = () => areaOf(note.textContent ?? "", plot.width, palette());
 
@@ -122,9 +122,9 @@ export const map = {
       const { layers } = state.scene.view;
       const { cut, dimension } = state.setup;
       const detail = currentDetail();
-      const shown = (/** @type {typeof layers[number]} */ layer) =>
-        detail && layers.includes(layer)
-          ? figuresOf(detail[/** @type {"marks" | "model" | "eigenvectors"} */ (layer)], detailColour())
+      const shown = (/** @type {"marks" | "model" | "eigenvectors"} */ layer) =>
+        detail && (layers.includes(layer) || (layer === "model" && layers.includes("auto")))
+          ? figuresOf(detail[layer], detailColour())
           : [];
       const { lines, heads } = pathFigures(mapLayout(cut, dimension), { faint: Boolean(detail?.inner) });
       /** @type {Figure[]} */

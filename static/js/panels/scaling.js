@@ -1,7 +1,7 @@
 // The scale lab's questions, each answered by many runs in one chart.
 
 import { h, setText } from "../dom.js";
-import { palette, runStyle } from "../draw/palette.js";
+import { numberedStyle, palette } from "../draw/palette.js";
 import { Plot } from "../draw/plot.js";
 import { Experiment } from "../experiments/experiment.js";
 import { ENDINGS } from "../experiments/endings.js";
@@ -11,6 +11,12 @@ import { memo } from "../memo.js";
 import { look, state } from "../state/store.js";
 import { show, t } from "../text.js";
 import { chooser } from "./panel.js";
+
+/** A series that is a method has that method's colour. @param {string} name @param {number} index */
+function styleOf(name, index) {
+  const own = state.scene.view.colours === "method" && state.catalogue.methods.find(({ title }) => title === name);
+  return numberedStyle(own ? own.colour : index);
+}
 
 /** @import { Measurement, Scaling } from "../protocol" */
 /** @import { Figure } from "../draw/painter.js" */
@@ -35,7 +41,7 @@ function chart({ question, span, series }, colours) {
     };
     const xy = measurements.flatMap((each) => (arrived(each) ? place(each) : [NaN, NaN]));
     const failed = measurements.filter((each) => !arrived(each));
-    const style = runStyle(index);
+    const style = styleOf(name, index);
     // Series often coincide, so each is drawn thinner than the one below it.
     const thinning = 1 - index / (2 * series.length);
     return [
@@ -44,7 +50,7 @@ function chart({ question, span, series }, colours) {
       { xy: failed.flatMap(place), ...style, size: 4, hollow: true, hover: hover(failed) },
     ];
   });
-  const entries = series.map(({ name }, index) => ({ text: name, ...runStyle(index), hollow: false }));
+  const entries = series.map(({ name }, index) => ({ text: name, ...styleOf(name, index), hollow: false }));
   if (!all.every(arrived))
     entries.push({ text: t("hollow: did not arrive"), colour: colours.muted, marker: "circle", hollow: true });
   if (question === "steps") {

@@ -61,12 +61,12 @@ const details = new LatestRequest("detail", (reply, { scene }) => {
 /** Ask for whatever the scene as it stands still lacks. */
 export function refresh() {
   const { scene, setup, mapView } = state;
-  const { panels, run, step, inner, layers, morph } = scene.view;
+  const { panels, run, step, inner, layers, conjugacy, morph } = scene.view;
   const window = mapView?.window ?? scene.view.window ?? undefined;
-  const levels = layers.includes("model") ? mapView?.levels : undefined;
+  const levels = layers.includes("model") || layers.includes("auto") ? mapView?.levels : undefined;
   // First, so that they are there when the paths are drawn, but not before a map has said what it shows.
   if (!isPlayingFast() && !(state.busy && !mapView && panels.includes("map"))) {
-    const causes = [...runInputs(), panels, run, step, inner, layers, morph, setup.cut, window, levels];
+    const causes = [...runInputs(), panels, run, step, inner, layers, conjugacy, morph, setup.cut, window, levels];
     details.want(causes, { scene, cut: setup.cut, window, levels });
   }
   const compare = panels.includes("convergence");

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from thalweg.core.marks import Readout
+from thalweg.core.marks import Conjugacy
 from thalweg.core.term import Term
 from thalweg.core.text import Text
 from thalweg.core.vector import Matrix, Multiply, Vector, norm, tolerance
@@ -19,16 +19,17 @@ def conjugate(multiply: Multiply, directions: Sequence[Vector], epsilon: float) 
     return _diagonal(_products(multiply, directions), epsilon)
 
 
-def conjugacy(multiply: Multiply, old: Vector, new: Vector, epsilon: float, damped: bool = False) -> Readout:
+def conjugacy(multiply: Multiply, old: Vector, new: Vector, epsilon: float, damped: bool = False) -> Conjugacy:
     """dᵀHd₊, and whether that is zero to within rounding. If `damped`, `multiply` is by H + λI."""
     products = _products(multiply, [old, new])
     value = float(products[0, 1]) * norm(old) * norm(new)
+    holds = _diagonal(products, epsilon)
     if damped:
-        note = Text("conjugate in H + λI") if _diagonal(products, epsilon) else Text("not conjugate in H + λI")
+        note = Text("conjugate in H + λI") if holds else Text("not conjugate in H + λI")
     else:
-        note = Text("conjugate") if _diagonal(products, epsilon) else Text("not conjugate")
+        note = Text("conjugate") if holds else Text("not conjugate")
     symbol = r"d^{\top} (H + \lambda I) \, d_+" if damped else r"d^{\top} H \, d_+"
-    return Readout(Term.of(symbol, value), None if math.isnan(value) else note)
+    return Conjugacy(Term.of(symbol, value), None if math.isnan(value) else note, holds)
 
 
 def _products(multiply: Multiply, directions: Sequence[Vector]) -> Matrix:

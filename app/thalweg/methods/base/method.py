@@ -40,6 +40,9 @@ class Method(Model):
     needs_gradient: ClassVar[bool] = True
     needs_matrix: ClassVar[bool] = False
     fits_only: ClassVar[bool] = False
+    # These two decide what is drawn unasked: f's quadratic model, and dᵀHd₊.
+    uses_model: ClassVar[bool] = False
+    aims_at_conjugacy: ClassVar[bool] = False
     # Whether it reads `f.constraints`. One that does not still runs, and its verdict says so.
     honours_constraints: ClassVar[bool] = False
 
@@ -71,6 +74,10 @@ class Method(Model):
     @abstractmethod
     def steps(self, f: Objective, p: Vector) -> Iterator[Step]:
         """The steps from p, without end. Raises `Stuck` where there is no next one."""
+
+    def acting(self, row: int) -> "Method":
+        """The method that takes the step from this row."""
+        return self
 
     def forms_matrix(self) -> bool:
         """`needs_matrix`, for these options."""

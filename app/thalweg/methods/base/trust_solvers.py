@@ -58,7 +58,7 @@ def _explain_dogleg(p: Vector, g: Vector, H: Matrix, radius: float, path: Dogleg
         rule.append(Equation.given(r"\tau", norm(path.s - path.cauchy) / norm(turn.value), TO_THE_EDGE))
         s = cauchy + rule[-1].result * turn
     if len(corners) > 1:
-        marks.insert(0, Trail(corners, Text("dogleg")))
+        marks.insert(0, Trail(corners))
     return Explanation(summary, marks, [*rule, Equation("s", s)])
 
 

@@ -12,12 +12,12 @@ const NOTICE_MS = 3000;
 // prettier-ignore
 const FREE = [
   "panels", "run", "step", "inner", "window", "layers", "morph", "camera", "measure", "against",
-  "theme", "embed", "controls", "autoplay", "language", "beat",
+  "theme", "embed", "controls", "autoplay", "language", "beat", "colours",
 ];
 
 const { scene } = recording.setup;
 const panels = new Set([...scene.view.panels, "map", "convergence"]);
-const layers = new Set([...scene.view.layers, "marks", "model"]);
+const layers = new Set([...scene.view.layers, "marks"]);
 const SETTINGS = [
   "#side :is(input, select, textarea, button:not(.name))",
   ".start",
