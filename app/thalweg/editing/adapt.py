@@ -72,8 +72,11 @@ class AdaptRequest(Request):
             start, window = _placed(old, problem)
         bare = read_scene({"problem": problem, "start": start, "methods": (), "seed": old.seed})
         f = bare.objective
+        shown = None if "start" in old.view.locked or window == old.view.window else window
         methods = [
-            self._carried(index, bare) for index, each in enumerate(old.methods) if f.fits_data or not each.fits_only
+            self._carried(index, bare) | ({} if _keeps_start(each, f, shown) else {"start": None})
+            for index, each in enumerate(old.methods)
+            if f.fits_data or not each.fits_only
         ]
         same_names = len(old.view.plane) and list(f.variables) == list(old.objective.variables)
         view = old.view.model_dump() | {"window": window, "plane": old.view.plane if same_names else ()}
@@ -116,6 +119,16 @@ class AdaptRequest(Request):
                 largest = rate or usual.settled(f, new.start_point, self.scene.stop.max_steps).rate or 1
             rate = rounded(largest * (method.rate / max(compared)), 3)
         return options | {"rate": rate}
+
+
+def _keeps_start(method: Method, f: Objective, window: Window | None) -> bool:
+    """A run's own start stays if it is a point of the new problem, and is not lost outside a new window."""
+    if (start := method.own_start()) is None:
+        return True
+    p = np.array(start)
+    if len(p) != len(f.variables) or not np.isfinite(f.value(p)):
+        return False
+    return window is None or len(p) > 2 or shows(window, p)
 
 
 def _view_of_data(old: Scene) -> dict[str, object]:

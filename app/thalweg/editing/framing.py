@@ -30,10 +30,11 @@ FRAMING_WORK, SKETCHING_WORK = 6e8, 1e8
 
 
 def framing_points(scene: Scene) -> Generator[tuple[()], None, Matrix]:
-    """Rows that are worth showing: the start first, and last the lowest place that a run settled on."""
+    """Rows that are worth showing: the starts first, and last the lowest place that a run settled on."""
     f = scene.objective
     finder = GaussNewton() if f.fits_data else HessianFree(product="exact")
-    drivers = [driver_for(f, finder, scene.start_point, FRAMING_STEPS)]
+    start = scene.start_point if scene.uses_start() else scene.start_of(scene.methods[0])
+    drivers = [driver_for(f, finder, start, FRAMING_STEPS, plane=scene.plane)]
     yield from advance_within(drivers[0], f, FRAMING_WORK, SLICE_SECONDS)
     # A likeness of each path is enough for a frame, and the first picture waits for this.
     sketch, steps = f.sketch(), min(scene.stop.max_steps, FRAMING_STEPS)
@@ -43,6 +44,7 @@ def framing_points(scene: Scene) -> Generator[tuple[()], None, Matrix]:
         drivers.append(driver_for(sketch, method, start, steps, plane=scene.plane))
         yield from advance_within(drivers[-1], sketch, FRAMING_WORK if sketch is f else SKETCHING_WORK, SLICE_SECONDS)
     first = drivers[0].points[0]
+    starts = np.array([*{tuple(driver.points[0]): None for driver in drivers}])
     kinds = [driver.verdict.kind if driver.verdict else "limit" for driver in drivers]
     runs, settled = [], []
     for kind, rows in zip(kinds, (driver.rows() for driver in drivers), strict=True):
@@ -54,13 +56,16 @@ def framing_points(scene: Scene) -> Generator[tuple[()], None, Matrix]:
         if kind not in ("diverged", "undefined") and (value <= rows.values[0] or near):
             runs.append((value, path))
     if not runs:
-        return first[None]
+        return starts
     last = settled[0] if settled else min(reversed(runs), key=lambda run: run[0])[1][-1]
-    points = np.vstack([first, *(path for _, path in runs[1:] or runs)])
+    points = np.vstack([starts, *(path for _, path in runs[1:] or runs)])
     # A leap far away, as Newton makes, is left to an arrow at the edge.
     units = _spans(f, np.array([first, last]), np.eye(len(first))) if _has_units(f) else 1
-    reach = max(norm((end - first) / units) for end in settled or [last])
-    return np.vstack([points[np.linalg.norm((points - (first + last) / 2) / units, axis=1) <= 1.1 * reach], last])
+    kept = np.zeros(len(points), bool)
+    for start in starts:
+        reach = max(norm((end - start) / units) for end in settled or [last])
+        kept |= np.linalg.norm((points - (start + last) / 2) / units, axis=1) <= 1.1 * reach
+    return np.vstack([points[kept], last])
 
 
 def _rows_near_features(f: Objective, path: Matrix) -> int:
@@ -129,7 +134,8 @@ class FrameRequest(Request):
     def answer(self) -> Job:
         f, plane = self.scene.objective, plane_of(self.scene, self.cut)
         points = yield from framing_points(self.scene)
-        ends = _on_map(f, points[[0, -1]], plane)
+        count = max(1, len({method.own_start() for method in self.scene.methods}))
+        ends = _on_map(f, np.vstack([points[:count], points[-1]]), plane)
         if len(f.variables) == 1:
             ends = np.column_stack([ends, np.nan_to_num(f.values(ends), nan=np.mean(self.window[2:]))])
         yield [Frame(None if all(shows(self.window, end) for end in ends) else window_for(f, points, plane))]

@@ -93,6 +93,9 @@ def _link(scene: Scene) -> str | None:
 
 def set_up(scene: Scene) -> Generator[tuple[()], None, Setup]:
     f, start = scene.objective, scene.start_point
+    if scene.start is None and not scene.uses_start() and scene.problem.usual_start(scene.seed) is None:
+        # For a method that is added on the page.
+        scene = scene.model_copy(update={"start": tuple(start.tolist())})
     size = len(start)
     needs_cut = 2 < size <= WHOLE_DIMENSIONS
     points = (yield from framing_points(scene)) if needs_cut or scene.view.window is None else start[None]

@@ -56,9 +56,13 @@ class Scene(Model):
     def start_point(self) -> Vector:
         if self.start is None and (usual := self.problem.usual_start(self.seed)) is not None:
             return usual
-        if self.start is None and self.methods and all(each.own_start() is not None for each in self.methods):
+        if self.start is None and not self.uses_start():
             return self._as_point(self.methods[0].own_start(), "methods.0.start")
         return self._as_point(self.start, "start")
+
+    def uses_start(self) -> bool:
+        """False if every run has a start of its own."""
+        return not self.methods or any(method.own_start() is None for method in self.methods)
 
     def start_of(self, method: Method) -> Vector:
         """Where that method's run begins."""

@@ -66,6 +66,7 @@ class View(Model):
     controls: tuple[Literal["player", "caption", "titles", "tabs", "settings"], ...] = Field(
         ("player", "caption", "titles"), fail_fast=True, description="What an embed shows beside its panels."
     )
+    reveal: bool = Field(False, description="Show each run only as far as the current step.")
     autoplay: bool = Field(False, description="Start playing as soon as the scene is on screen.")
     language: Literal["auto", "en", "zh"] = Field("auto", description="`auto` follows the browser.")
     lesson: str | None = Field(None, max_length=100, description="The lesson that is open.")

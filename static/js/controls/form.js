@@ -101,8 +101,8 @@ function field(name, options, binding) {
   }));
 }
 
-/** @param {() => Values} optionsOf the `properties` of the schema @param {Binding} binding @param {() => string} [identity] of the schema */
-export function form(optionsOf, binding, identity = () => "") {
+/** @param {() => Values} optionsOf the `properties` of the schema @param {Binding} binding @param {() => string} [identity] of the schema @param {() => Control[]} [more] goes last in the fold */
+export function form(optionsOf, binding, identity = () => "", more = () => []) {
   const shown = () => Object.keys(optionsOf()).filter((name) => applies(optionsOf()[name], binding.get(), optionsOf()));
   let unfolded = false;
   return rebuilt(
@@ -113,7 +113,7 @@ export function form(optionsOf, binding, identity = () => "") {
         shown()
           .filter((name) => Boolean(optionsOf()[name].advanced) === advanced)
           .map((name) => field(name, optionsOf(), binding));
-      const [usual, rare] = [fields(false), fields(true)];
+      const [usual, rare] = [fields(false), [...fields(true), ...more()]];
       const inUse = shown().some((name) => optionsOf()[name].advanced && binding.get()[name] != null);
       const fold = h(
         "details",
@@ -125,11 +125,12 @@ export function form(optionsOf, binding, identity = () => "") {
   );
 }
 
-/** @param {Binding} binding @returns {Control} */
-export function methodForm(binding) {
+/** @param {Binding} binding @param {() => Control[]} [more] @returns {Control} */
+export function methodForm(binding, more) {
   return form(
     () => methodEntry({ method: binding.get().method }).options,
     binding,
     () => binding.get().method,
+    more,
   );
 }

@@ -2,12 +2,14 @@
 
 import { h, iconButton, setText } from "../dom.js";
 import { markEdited } from "../state/rates.js";
-import { methodEntry } from "../state/runs.js";
+import { endingOf } from "../state/reveal.js";
+import { methodEntry, ownLabel } from "../state/runs.js";
 import { edit, focus, look, state } from "../state/store.js";
 import { t } from "../text.js";
 import { group, rebuilt } from "./control.js";
 import { methodForm, methodOptions } from "./form.js";
 import { numberBox } from "./number.js";
+import { runOptions } from "./run-options.js";
 import { runColour, swatch } from "./swatch.js";
 
 /** @import { Method } from "../state/runs.js" */
@@ -22,7 +24,8 @@ function setMethods(methods, run) {
 function card(index) {
   const offer = methodEntry(state.scene.methods[index]);
   const ran = () => (state.runs[index]?.method.method === offer.name ? state.runs[index] : undefined);
-  const form = methodForm({
+  /** @type {import("./form.js").Binding} */
+  const binding = {
     get: () => state.scene.methods[index],
     set(values) {
       const method = /** @type {Method} */ (values);
@@ -30,13 +33,15 @@ function card(index) {
       setMethods(state.scene.methods.with(index, method), state.scene.view.run);
     },
     chosen: () => ran()?.method,
-  });
+  };
+  const form = methodForm(binding, () => runOptions(index, binding));
+  const title = h("span");
   const explain = () => look({ run: index, inner: 0 });
   const name = h(
     "button",
     { type: "button", class: "name", title: offer.idea, onclick: explain },
     swatch(index),
-    offer.title,
+    title,
   );
   const remove = iconButton("close", t("Remove {name}", { name: offer.title }), () =>
     setMethods(state.scene.methods.toSpliced(index, 1), Math.max(0, focus() - Number(index <= focus()))),
@@ -51,10 +56,11 @@ function card(index) {
   );
 
   function refresh() {
-    const ending = ran()?.verdict;
+    const ending = endingOf(ran());
     // While a run is still coming in, the last verdict would be a claim about another scene.
-    setText(verdict, ending?.message ?? t("Running…"));
-    verdict.dataset.kind = ending?.kind ?? "";
+    setText(verdict, ending.message);
+    verdict.dataset.kind = ending.kind;
+    setText(title, ownLabel(state.scene.methods[index]) ?? offer.title);
     name.setAttribute("aria-pressed", String(index === focus()));
     element.classList.toggle("focused", index === focus());
     form.refresh();

@@ -4,6 +4,7 @@ import { fill, h, icon, iconButton, maths, setText } from "../dom.js";
 import { changeDetector } from "../memo.js";
 import { currentDetail } from "../panels/panel.js";
 import { currentRow, goTo, stepInside, togglePlay } from "../state/playback.js";
+import { isEndHidden } from "../state/reveal.js";
 import { lastRow, runNames } from "../state/runs.js";
 import { focus, look, state } from "../state/store.js";
 import { t } from "../text.js";
@@ -17,6 +18,12 @@ const EVEN_ROWS = 10;
 const placeOf = (/** @type {number} */ row) => (row <= EVEN_ROWS ? row : EVEN_ROWS * (1 + Math.log(row / EVEN_ROWS)));
 const rowAt = (/** @type {number} */ place) =>
   Math.round(place <= EVEN_ROWS ? place : EVEN_ROWS * Math.exp(place / EVEN_ROWS - 1));
+
+/** How many steps there are may be the answer. @param {number} row */
+export function stepCounter(row) {
+  const [last, { reveal }] = [lastRow(), state.scene.view];
+  return reveal && row < last ? t("step {row}", { row }) : t("step {row} of {last}", { row, last });
+}
 
 /** Which run the panels explain. @returns {Control[]} */
 function runPicker() {
@@ -47,7 +54,10 @@ function caption() {
     // Read out when the user steps, and not sixty times a second.
     summary.setAttribute("aria-live", state.playing ? "off" : "polite");
     summary.style.setProperty("--run", runColour(focus()));
-    setText(summary, detail?.summary ?? "");
+    // With `reveal` the details are of the step before, which does not know that it was the last.
+    const run = state.runs[focus()];
+    const ending = state.scene.view.reveal && !isEndHidden(run) && run?.verdict?.message;
+    setText(summary, ending || (detail?.summary ?? ""));
     if (!changed(JSON.stringify(detail?.readings))) return;
     fill(
       readings,
@@ -76,6 +86,10 @@ function transport() {
     innerCounter,
     iconButton("down", t("Forward inside this step (↓)"), () => stepInside(1)),
   );
+  const reveal = iconButton("reveal", t("Hide the steps to come"), () =>
+    look({ reveal: !state.scene.view.reveal, inner: 0 }),
+  );
+  reveal.classList.add("reveal");
   const element = h(
     "div",
     { class: "transport" },
@@ -85,6 +99,7 @@ function transport() {
     iconButton("forward", t("Step forward (→)"), () => goTo(currentRow() + 1)),
     scrubber,
     counter,
+    reveal,
     inner,
   );
   const playingChanged = changeDetector();
@@ -95,7 +110,8 @@ function transport() {
     }
     scrubber.max = String(placeOf(lastRow()));
     scrubber.value = String(placeOf(currentRow()));
-    scrubber.ariaValueText = t("step {row} of {last}", { row: currentRow(), last: lastRow() });
+    scrubber.ariaValueText = stepCounter(currentRow());
+    reveal.ariaPressed = String(state.scene.view.reveal);
     setText(counter, scrubber.ariaValueText);
     const { inner: part = 0, inner_count: count = 0 } = currentDetail() ?? {};
     inner.classList.toggle("absent", count === 0);

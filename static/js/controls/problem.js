@@ -1,9 +1,8 @@
 // What is minimised and from where: an editor for each kind of problem, and the start.
 
 import { h, icon } from "../dom.js";
-import { startPoint } from "../panels/start-handle.js";
 import { adapt, open } from "../state/scenes.js";
-import { edit, state, whenAdapted } from "../state/store.js";
+import { state, whenAdapted } from "../state/store.js";
 import { t } from "../text.js";
 import { classifier } from "./classifier.js";
 import { group, rebuilt } from "./control.js";
@@ -12,9 +11,9 @@ import { fit } from "./fit.js";
 import { formula } from "./formula.js";
 import { openGallery } from "./gallery.js";
 import { notify } from "./notices.js";
-import { numberBox } from "./number.js";
 import { python } from "./python.js";
 import { quadratic } from "./quadratic.js";
+import { startBoxes } from "./run-options.js";
 
 /** @import { AdaptRequest, Fault, Scene } from "../protocol" */
 /** @import { Control } from "./control.js" */
@@ -61,20 +60,8 @@ function tab(kind, editor) {
 }
 
 /** @returns {Control[]} */
-function startBoxes() {
-  const { variables } = state.setup;
-  const boxes = variables.map((name, i) => {
-    const set = (/** @type {number | null} */ value) => edit({ start: startPoint().with(i, value ?? 0) });
-    const box = numberBox({ label: t("Start, {name}", { name }), get: () => startPoint()[i], set });
-    return group(h("label", {}, h("i", {}, name)), [box]);
-  });
-  return boxes.length
-    ? [
-        group(h("div", { class: "field" }, h("span", {}, t("start"))), [
-          group(h("div", { class: "coordinates" }), boxes),
-        ]),
-      ]
-    : [];
+function startField() {
+  return startBoxes().map((boxes) => group(h("div", { class: "field" }, h("span", {}, t("start"))), [boxes]));
 }
 
 export function problemSection() {
@@ -87,6 +74,6 @@ export function problemSection() {
       () => state.scene.problem.kind,
       () => [EDITORS[state.scene.problem.kind].create()],
     ),
-    rebuilt(h("div"), () => state.setup.variables.join(), startBoxes),
+    rebuilt(h("div"), () => state.setup.variables.join(), startField),
   ]);
 }

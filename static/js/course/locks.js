@@ -1,7 +1,7 @@
 // Keeps what a challenge locks as it is, whichever control tries to change it.
 
 import { notify } from "../controls/notices.js";
-import { methodEntry } from "../state/runs.js";
+import { methodEntry, ownStart } from "../state/runs.js";
 import { guardEdits, on, state } from "../state/store.js";
 import { t } from "../text.js";
 
@@ -33,6 +33,13 @@ function keepsOptions(from, to) {
   return after.every((method) => [...before, ...fresh].some((known) => same(known, method)));
 }
 
+/** A method that comes may not bring a start of its own. @param {Scene} from @param {Scene} to */
+function keepsOwnStarts(from, to) {
+  const [before, after] = [from.methods.map(ownStart), to.methods.map(ownStart)];
+  if (before.length === after.length) return same(before, after);
+  return after.every((start) => !start || before.some((known) => same(known, start)));
+}
+
 const FIELDS = ":is(input, select, textarea, button)";
 
 /** For each lock: its name, whether a change respects it, and the controls that it switches off. @type {Record<Lock, {name: () => string, kept: (from: Scene, to: Scene) => boolean, controls: string}>} */
@@ -44,8 +51,8 @@ export const LOCKS = {
   },
   start: {
     name: () => t("the start"),
-    kept: (from, to) => same(from.start ?? null, to.start ?? null),
-    controls: "button.start, #side .coordinates input",
+    kept: (from, to) => same(from.start ?? null, to.start ?? null) && keepsOwnStarts(from, to),
+    controls: "button.start, #side :is(.coordinates, .own-start) input",
   },
   methods: {
     name: () => t("the methods"),

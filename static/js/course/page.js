@@ -3,6 +3,7 @@
 import { group, rebuilt } from "../controls/control.js";
 import { swatch } from "../controls/swatch.js";
 import { h, setText } from "../dom.js";
+import { endingOf } from "../state/reveal.js";
 import { namesOf } from "../state/runs.js";
 import { state } from "../state/store.js";
 import { t } from "../text.js";
@@ -43,8 +44,7 @@ function feedback(asked, right) {
 function ending(index) {
   const sentence = h("span");
   function refresh() {
-    const message = state.runs[index]?.verdict?.message ?? t("Running…");
-    setText(sentence, message);
+    setText(sentence, endingOf(state.runs[index]).message);
     sentence.title = namesOf(state.scene.methods)[index];
   }
   return { element: h("li", {}, swatch(index), sentence), refresh };

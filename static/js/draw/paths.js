@@ -1,6 +1,7 @@
 // The runs as figures, with the part still to come drawn lighter.
 
 import { currentRow } from "../state/playback.js";
+import { revealedPart } from "../state/reveal.js";
 import { runNames } from "../state/runs.js";
 import { focus, state } from "../state/store.js";
 import { show, t } from "../text.js";
@@ -58,7 +59,8 @@ export function pathFigures(place, { named = () => true, faint = false } = {}) {
     const run = state.runs[index];
     const xy = place(run, index);
     const last = xy.length / 2 - 1;
-    const row = Math.min(currentRow(), last);
+    const seen = revealedPart(run, xy);
+    const row = Math.min(currentRow(), seen.length / 2 - 1);
     const between = (/** @type {number} */ i) =>
       xy[i] + (row < last && state.phase ? state.phase * (xy[i + 2] - xy[i]) : 0);
     const head = [between(2 * row), between(2 * row + 1)];
@@ -70,7 +72,7 @@ export function pathFigures(place, { named = () => true, faint = false } = {}) {
     const label = named(index) ? names[index] : "";
     return {
       lines: [
-        { xy, ...style, width, size: 2.7, alpha, exit: true, label, rank: index, bold: true, hover },
+        { xy: seen, ...style, width, size: 2.7, alpha, exit: true, label, rank: index, bold: true, hover },
         {
           xy: xy.subarray(0, 2 * row + 2),
           ...style,

@@ -98,7 +98,7 @@ function homework(view, change) {
 
 /** `slideOnly` is the part that a plain link has no use for. @param {() => View} view @param {(parts: Partial<View>) => void} change */
 export function choices(view, change) {
-  const { panels, controls, theme, language, autoplay } = view();
+  const { panels, controls, theme, language } = view();
   const offered = /** @type {View["panels"][number][]} */ (Object.keys(KINDS)).filter(
     (name) => panels.includes(name) || (KINDS[name].applies?.() ?? true),
   );
@@ -114,11 +114,15 @@ export function choices(view, change) {
     controls,
     (controls) => change({ controls }),
   );
-  const plays = h("input", {
-    type: "checkbox",
-    checked: autoplay,
-    onchange: () => change({ autoplay: plays.checked }),
-  });
+  /** @param {string} label @param {"autoplay" | "reveal"} name */
+  function switchOf(label, name) {
+    const box = h("input", {
+      type: "checkbox",
+      checked: view()[name],
+      onchange: () => change({ [name]: box.checked }),
+    });
+    return row(label, box);
+  }
   const element = h(
     "div",
     { class: "share-choices" },
@@ -159,7 +163,8 @@ export function choices(view, change) {
         (step) => change({ step: step ?? 0, inner: 0 }),
         { least: 0, most: lastRow(), empty: "0" },
       ),
-      row(t("Autoplay"), plays),
+      switchOf(t("Autoplay"), "autoplay"),
+      switchOf(t("Hide the steps to come"), "reveal"),
     ),
     homework(view, change),
   );

@@ -1,9 +1,11 @@
 // The playback as a GIF, which the server encodes, or as a video, which the browser does.
 
+import { stepCounter } from "../controls/player.js";
 import { delay, h } from "../dom.js";
 import { unpack } from "../draw/landscape.js";
 import { palette } from "../draw/palette.js";
 import { pause } from "../state/playback.js";
+import { explainedRow } from "../state/reveal.js";
 import { lastRow, runNames } from "../state/runs.js";
 import { emit, focus, look, state } from "../state/store.js";
 import { t } from "../text.js";
@@ -41,7 +43,8 @@ function schedule(last) {
 async function standOn(row, signal) {
   look({ step: row, inner: 0 });
   const run = state.runs[focus()];
-  const arrived = () => !run || (state.detail?.row === Math.min(row, run.values.length - 1) && !state.detail.inner);
+  const arrived = () =>
+    !run || (state.detail?.row === Math.min(explainedRow(row), run.values.length - 1) && !state.detail.inner);
   do {
     await nextFrame();
     signal.throwIfAborted();
@@ -51,7 +54,7 @@ async function standOn(row, signal) {
 /** The step's number and what it does, as the player would say. @param {number} row */
 function footer(row) {
   const { font, textSize, muted, ink } = palette();
-  const counter = t("step {row} of {last}", { row, last: lastRow() });
+  const counter = stepCounter(row);
   const words = state.detail?.summary;
   const summary = words ? t("{name}: {summary}", { name: runNames()[focus()], summary: words }) : "";
   const pen = Object.assign(scratchPen(), { font: `${textSize}px ${font}` });

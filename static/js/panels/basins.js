@@ -12,7 +12,7 @@ import { Experiment, sceneOf } from "../experiments/experiment.js";
 import { regionKey } from "../experiments/region-key.js";
 import { imageOf, nodeAt, regionsOf, sharesOf } from "../experiments/regions.js";
 import { changeDetector, memo } from "../memo.js";
-import { methodEntry } from "../state/runs.js";
+import { methodEntry, ownLabel } from "../state/runs.js";
 import { focus, look, state, markBusy } from "../state/store.js";
 import { showCount, t } from "../text.js";
 import { tidy } from "./map-tools.js";
@@ -63,7 +63,7 @@ export const basins = {
       paintBasins();
     });
     const experiment = new Experiment("basins", signal);
-    const [sheet, key, handle] = [new Sheet(), regionKey(), startHandle(plot)];
+    const [sheet, key, handle] = [new Sheet(), regionKey(), startHandle(plot, focus)];
     const caption = h("p", { class: "experiment-caption" });
     const [sharesIn, regionsFrom] = [memo(sharesOf), memo(regionsOf)];
     const regionsIn = (/** @type {Basins | null} */ found) =>
@@ -76,15 +76,12 @@ export const basins = {
     let cells = [1, 1];
 
     sheet.element.classList.add("basin-image");
-    // The map's handle is the one that this name stands for.
-    handle.element.removeAttribute("data-testid");
-    handle.element.classList.add("used");
     plot.element.firstElementChild?.prepend(sheet.element);
     plot.element.append(handle.element);
     plot.element.addEventListener("click", (event) => {
       const place = plot.locate(event);
       const onBasins = experiment.findings && inside(plot.box, ...pixelOf(place));
-      if (onBasins && !handle.element.contains(/** @type {Node} */ (event.target))) moveStart(place, plot);
+      if (onBasins && !handle.element.contains(/** @type {Node} */ (event.target))) moveStart(place, plot, focus());
     });
     plot.element.addEventListener("pointermove", (event) => {
       if (!event.buttons) plot.element.title = regionAt(plot.locate(event))?.name ?? "";
@@ -156,7 +153,7 @@ export const basins = {
       handle.element.hidden ||= Boolean(fault);
       plot.draw({ figures, taken }, fault);
       const method = state.scene.methods[focus()];
-      const about = { method: method ? methodEntry(method).title : "", count: showCount(runs) };
+      const about = { method: method ? (ownLabel(method) ?? methodEntry(method).title) : "", count: showCount(runs) };
       const advice = regions.some(({ ending, share }) => ending === "limit" && share > 0.5)
         ? t("Most need more steps than allowed.")
         : invitation(t("Click to start there."));

@@ -31,11 +31,11 @@ const takesBatches = (method) => method && namesFor(method, "batch_size").some((
 
 /** Where each run stands, between rows during playback. Empty where the page has only projections. */
 function iterates() {
-  const start = startPoint();
   if (state.setup.variables.length === 0) return [];
   // The start is known before its runs are, which saves a round trip during a drag.
   const atStart = currentRow() === 0 && !state.phase;
-  if (atStart || state.runs.length === 0) return Array.from({ length: state.scene.methods.length || 1 }, () => start);
+  if (atStart || state.runs.length === 0)
+    return Array.from({ length: state.scene.methods.length || 1 }, (_, run) => startPoint(run));
   return state.runs.map(({ points }) => {
     const row = Math.min(currentRow(), points.length - 1);
     return points[row].map((x, i) => x + (state.phase && state.phase * ((points[row + 1]?.[i] ?? x) - x)));
@@ -85,7 +85,7 @@ function captionLines(cloud, batch) {
   const row = run ? Math.min(currentRow(), run.values.length - 1) : 0;
   const { variables } = state.setup;
   const named = variables.length > MOST_NAMED ? [] : variables;
-  const values = named.map((name, i) => `${name} = ${show((run?.points[row] ?? startPoint())[i])}`);
+  const values = named.map((name, i) => `${name} = ${show((run?.points[row] ?? startPoint(focus()))[i])}`);
   const numbers = [...values, run && t("cost {value}", { value: show(run.values[row]) })].filter(Boolean).join(", ");
   const [rows, shown, size] = [cloud.rows, cloud.shown, batch?.size ?? 0].map(showCount);
   const notes = [

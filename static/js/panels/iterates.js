@@ -3,6 +3,7 @@
 import { fill, h } from "../dom.js";
 import { changeDetector } from "../memo.js";
 import { currentRow, goTo } from "../state/playback.js";
+import { revealedRows } from "../state/reveal.js";
 import { focus, state } from "../state/store.js";
 import { show, t } from "../text.js";
 
@@ -26,7 +27,7 @@ export function iterateTable() {
   function draw() {
     const run = state.runs[focus()];
     const { variables } = state.setup;
-    const count = run?.values.length ?? 0;
+    const count = run ? revealedRows(run) : 0;
     const current = Math.min(currentRow(), count - 1);
     if (columnsChanged(variables.join())) {
       fill(
@@ -47,7 +48,7 @@ export function iterateTable() {
       );
     const first = Math.max(0, Math.min(Math.floor(top / ROW_HEIGHT) - 2, count - ROWS_DRAWN));
     const digits = element.clientWidth < NARROW_PIXELS ? 5 : 7;
-    if (!changed(run, first, current, digits)) return;
+    if (!changed(run, count, first, current, digits)) return;
     // A short table leaves its room to the worked example.
     element.style.maxHeight = `${(Math.max(count, 3) + 1.5) * ROW_HEIGHT}px`;
     const rows = Array.from({ length: Math.min(ROWS_DRAWN, count - first) }, (_, offset) => {

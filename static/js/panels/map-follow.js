@@ -2,6 +2,7 @@
 
 import { changeDetector } from "../memo.js";
 import { LatestRequest } from "../state/latest-request.js";
+import { ownStart } from "../state/runs.js";
 import { look, on, state } from "../state/store.js";
 
 /** @import { Window } from "../draw/geometry.js" */
@@ -10,7 +11,7 @@ import { look, on, state } from "../state/store.js";
 /** @param {Plot} plot @param {AbortSignal} signal */
 export function followTyping(plot, signal) {
   const changed = changeDetector();
-  const moved = () => changed(state.scene.problem, state.scene.start);
+  const moved = () => changed(state.scene.problem, state.scene.start, String(state.scene.methods.map(ownStart)));
   let [typing, due] = [false, false];
   /** The user's own window, to which the map returns once the paths fit it again. @type {{window: Window, seen: Window}} */
   let own;
@@ -22,7 +23,10 @@ export function followTyping(plot, signal) {
     (reply, { scene }) => {
       const now = state.scene;
       const current =
-        scene?.problem === now.problem && scene.start === now.start && scene.view.window === now.view.window;
+        scene?.problem === now.problem &&
+        scene.start === now.start &&
+        scene.methods === now.methods &&
+        scene.view.window === now.view.window;
       if (reply.type === "frame" && current) look({ window: (chosen = reply.window ?? own.window) });
     },
     signal,

@@ -16,7 +16,7 @@ import { landmarks } from "./landmarks.js";
 import { followTyping } from "./map-follow.js";
 import { mapTools, tidy } from "./map-tools.js";
 import { currentDetail, detailColour } from "./panel.js";
-import { startHandle } from "./start-handle.js";
+import { startHandles } from "./start-handle.js";
 
 /** @import { Curve, Cut, Landscape } from "../protocol" */
 /** @import { Figure } from "../draw/painter.js" */
@@ -63,7 +63,7 @@ export const map = {
       signal,
     );
     const extras = landmarks(plot, signal);
-    const handle = startHandle(plot);
+    const handle = startHandles(plot);
     const note = h("p", { class: "plot-note" });
     const tools = mapTools(plot);
     const curveOf = memo((/** @type {Curve} */ curve) => flat(curve.points));

@@ -43,6 +43,7 @@ export function whyEmpty(otherwise) {
   const { detail } = state;
   const run = detail && state.runs[detail.run];
   if (!detail || !run) return "";
+  if (state.scene.view.reveal && state.scene.view.step === 0) return detail.summary;
   return run.verdict && detail.row === run.values.length - 1 ? run.verdict.message : otherwise;
 }
 

@@ -8,6 +8,7 @@ import { rangeOf } from "../experiments/ranges.js";
 import { memo } from "../memo.js";
 import { LatestRequest } from "../state/latest-request.js";
 import { currentRow } from "../state/playback.js";
+import { revealedRows } from "../state/reveal.js";
 import { runNames } from "../state/runs.js";
 import { emit, state } from "../state/store.js";
 import { show, showCount, t } from "../text.js";
@@ -32,12 +33,13 @@ function eigenvalueChart({ ranked, distinct }) {
   };
 }
 
-/** @param {Run[]} runs @param {ReturnType<typeof palette>} _colours */
-function innerChart(runs, _colours) {
+/** @param {Run[]} runs @param {ReturnType<typeof palette>} _colours @param {number[]} rows how many of each run's to show */
+function innerChart(runs, _colours, ...rows) {
   const names = runNames();
   let [right, top] = [2, 2];
   /** @type {Figure[]} */
-  const figures = runs.flatMap(({ innerSteps }, index) => {
+  const figures = runs.flatMap((run, index) => {
+    const innerSteps = run.innerSteps.slice(0, rows[index]);
     // A hybrid's later steps have none, and would squeeze the others into a corner.
     const counts = innerSteps.slice(1, innerSteps.findLastIndex((count) => count > 0) + 1);
     right = Math.max(right, counts.length);
@@ -96,12 +98,15 @@ export const spectrum = {
 
     function draw() {
       setText(caption, drawEigenvalues());
-      const { figures, window } = innerCharted(state.runs, palette());
+      const { figures, window } = innerCharted(state.runs, palette(), ...state.runs.map(revealedRows));
       const [x, y] = [t("outer step"), t("inner steps")].map((title) => ({ title, whole: true }));
       inner.frame(window, { x, y, grid: true }, { follows: true });
       const row = currentRow();
       const cursor = { xy: [row, window[2], row, window[3]], colour: palette().muted, width: 1, dash: [3, 3] };
-      const none = figures.length === 0 && t("No run here takes inner CG steps. Add a method that does.");
+      const none =
+        figures.length === 0 &&
+        !state.scene.view.reveal &&
+        t("No run here takes inner CG steps. Add a method that does.");
       // In a lesson there is no adding a method, so the advice would only take room.
       inner.element.hidden = Boolean(none && state.scene.view.lesson && !values.element.hidden);
       inner.draw({ figures: [cursor, ...figures] }, none || null);

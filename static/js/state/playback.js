@@ -1,5 +1,6 @@
 // Walking along the runs.
 
+import { explainedRow } from "./reveal.js";
 import { lastRow } from "./runs.js";
 import { emit, focus, look, on, state, markBusy } from "./store.js";
 
@@ -32,7 +33,7 @@ export function stepInside(direction) {
 }
 
 function makeMoves() {
-  const rowInFocus = () => Math.min(currentRow(), (state.runs[focus()]?.values.length ?? 0) - 1);
+  const rowInFocus = () => Math.min(explainedRow(state.scene.view.step), (state.runs[focus()]?.values.length ?? 0) - 1);
   while (moves.length > 0 && state.detail?.row === rowInFocus()) {
     const [move, row, count] = [moves[0], currentRow(), state.detail.inner_count];
     const inner = move === "last" ? count : Math.min(state.scene.view.inner, count) + move;

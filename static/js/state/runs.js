@@ -1,6 +1,6 @@
 // The rows of each run, gathered from the messages that stream them.
 
-import { choiceTitle, show, spoken } from "../text.js";
+import { choiceTitle, show, spoken, t } from "../text.js";
 import { state } from "./store.js";
 
 /** @import { Cost, Scene, Steps, Verdict } from "../protocol" */
@@ -46,16 +46,38 @@ export function lastRow() {
   return Math.max(0, ...state.runs.map((run) => run.values.length - 1));
 }
 
-/** @param {Method} method */
+/** @param {Method} method @returns {import("../protocol").MethodEntry} */
 export function methodEntry(method) {
   const offer = state.catalogue.methods.find((each) => each.name === method.method);
-  return offer ?? { name: method.method, title: method.method, idea: "", fits_only: false, options: {}, run_options: [] };
+  return (
+    offer ?? {
+      name: method.method,
+      title: method.method,
+      idea: "",
+      fits_only: false,
+      options: {},
+      run_options: [],
+      colour: 0,
+    }
+  );
 }
 
-/** Each method's title, and for one that is there twice the options that tell the two apart. @param {Method[]} methods */
+/** A user's own method may mean something else by these two names. @param {Method | undefined} method @param {"label" | "start"} name @returns {any} */
+const runOption = (method, name) =>
+  method?.[name] && methodEntry(method).run_options.includes(name) ? method[name] : null;
+
+/** @param {Method | undefined} method @returns {string | null} */
+export const ownLabel = (method) => runOption(method, "label");
+
+/** @param {Method | undefined} method @returns {number[] | null} */
+export const ownStart = (method) => runOption(method, "start");
+
+/** Each method's label, or else its title and, for one that is there twice, what tells the two apart. @param {Method[]} methods */
 export function namesOf(methods) {
   return methods.map((method) => {
-    const twins = methods.filter((other) => other.method === method.method);
+    const label = ownLabel(method);
+    if (label) return label;
+    const twins = methods.filter((other) => other.method === method.method && !ownLabel(other));
     const { title, options } = methodEntry(method);
     const written = (/** @type {Method} */ each, /** @type {string} */ option) => {
       const value = /** @type {any} */ (each[option] ?? /** @type {any} */ (options[option]).default);
@@ -66,8 +88,10 @@ export function namesOf(methods) {
     const differing = Object.keys(options).filter((option) =>
       twins.some((twin) => written(twin, option) !== written(method, option)),
     );
+    const start = twins.length > 1 && differing.length === 0 ? ownStart(method) : null;
+    const point = start && [...start.slice(0, 3).map((x) => show(x, 3)), ...(start.length > 3 ? ["…"] : [])].join(", ");
     return [
-      title,
+      point ? t("{name} from ({point})", { name: title, point }) : title,
       ...differing
         .map((option) => written(method, option))
         .filter(Boolean)

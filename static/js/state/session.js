@@ -1,6 +1,7 @@
 // Keeps the runs and the current step's details in step with the scene.
 
 import { LatestRequest } from "./latest-request.js";
+import { beforeStep, sceneToExplain } from "./reveal.js";
 import { extended, lastRow } from "./runs.js";
 import { emit, runInputs, on, state } from "./store.js";
 
@@ -52,9 +53,9 @@ const paths = new LatestRequest("run", (reply, asked) => {
 
 const details = new LatestRequest("detail", (reply, { scene }) => {
   if (reply.type !== "detail" || !scene) return;
-  early = { detail: reply, scene };
+  early = { detail: scene.view.reveal ? beforeStep(reply) : reply, scene };
   if (paths.pending && !sameRuns(scene, drawnScene)) return;
-  state.detail = reply;
+  state.detail = early.detail;
   emit("picture");
 });
 
@@ -67,7 +68,7 @@ export function refresh() {
   // First, so that they are there when the paths are drawn, but not before a map has said what it shows.
   if (!isPlayingFast() && !(state.busy && !mapView && panels.includes("map"))) {
     const causes = [...runInputs(), panels, run, step, inner, layers, conjugacy, morph, setup.cut, window, levels];
-    details.want(causes, { scene, cut: setup.cut, window, levels });
+    details.want([...causes, scene.view.reveal], { scene: sceneToExplain(scene), cut: setup.cut, window, levels });
   }
   const compare = panels.includes("convergence");
   paths.want([...runInputs(), compare], { scene, compare });
