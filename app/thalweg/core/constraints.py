@@ -12,7 +12,7 @@ from thalweg.core.vector import Matrix, Vector
 class Constraints(ABC):
     """cᵢ(p) ≤ 0, or cᵢ(p) = 0 where `equality` is set. A chained comparison counts as its links.
 
-    Nothing here raises. Outside a constraint's domain its value and derivatives are NaN.
+    No evaluation raises. Outside a constraint's domain its value and derivatives are NaN.
     """
 
     # Each one as a comparison in plain text, for messages and labels.
@@ -37,6 +37,9 @@ class Constraints(ABC):
     def values(self, points: Matrix) -> Matrix:
         """`value` at each row of `points`, for pictures."""
         return np.array([self.value(p) for p in points])
+
+    def check_start(self, p: Vector) -> None:  # noqa: B027
+        """Raises `InputError` if one of them has no value at p."""
 
     def violation(self, c: Vector) -> Vector:
         """v(c): max(0, c) on an inequality, and c on an equality."""

@@ -200,11 +200,11 @@ def _placed(old: Scene, problem: Problem) -> tuple[tuple[float, ...] | None, Win
 
 def _natural_window(problem: Problem, f: Objective) -> Window:
     if isinstance(problem, FormulaProblem):
-        return _formula_window(problem.formula, tuple(problem.parameters.items()))
+        return _formula_window(problem.model_dump_json())
     return natural_window(f)
 
 
 @lru_cache(maxsize=256)
-def _formula_window(formula: str, parameters: tuple[tuple[str, float], ...]) -> Window:
+def _formula_window(problem: str) -> Window:
     """Every keystroke compares its formula's window with that of the formula from before the typing began."""
-    return natural_window(FormulaProblem(formula=formula, parameters=dict(parameters)).objective())
+    return natural_window(FormulaProblem.model_validate_json(problem).objective())

@@ -1,12 +1,21 @@
 """What every kind of problem offers."""
 
 from abc import abstractmethod
-from typing import Self
+from typing import Annotated, Self
 
+from pydantic import BeforeValidator, Field
+
+from thalweg.core import limits
 from thalweg.core.objective import Objective
 from thalweg.core.text import Text
 from thalweg.core.validation import Model
 from thalweg.core.vector import Vector
+
+ConstraintTexts = Annotated[
+    tuple[str, ...],
+    Field(max_length=limits.CONSTRAINTS, description="Comparisons that must hold, such as x^2 + y^2 <= 1."),
+    BeforeValidator(lambda given: [given] if isinstance(given, str) else given),
+]
 
 
 class Problem(Model):

@@ -11,7 +11,8 @@ from thalweg.core.objective import Objective
 from thalweg.core.term import latex_value
 from thalweg.core.text import Text, rounded
 from thalweg.core.vector import Array, Matrix, Vector, dot
-from thalweg.problems.problem import Problem
+from thalweg.problems.formula.constraints.compiled import compiled_for
+from thalweg.problems.problem import ConstraintTexts, Problem
 
 
 class QuadraticObjective(Objective):
@@ -41,6 +42,7 @@ class QuadraticProblem(Problem):
     b: tuple[float, float] = Field((0, 0), description="The vector.")
     condition: float | None = Field(None, ge=1, description="A's larger eigenvalue. The smaller one is 1.")
     angle: float | None = Field(None, description="Degrees from the x axis to the valley floor, anticlockwise.")
+    constraints: ConstraintTexts = ()
 
     @model_validator(mode="after")
     def _check_one_form(self) -> Self:
@@ -49,25 +51,29 @@ class QuadraticProblem(Problem):
         return self
 
     def objective(self, seed: int = 0) -> QuadraticObjective:
+        f = QuadraticObjective(self._matrix(), np.array(self.b, dtype=float))
+        f.constraints = compiled_for(self.constraints, tuple(f.variables)).given({})
+        return f
+
+    def _matrix(self) -> Matrix:
         if self.A is not None:
-            return QuadraticObjective(np.array(self.A, dtype=float), np.array(self.b, dtype=float))
+            return np.array(self.A, dtype=float)
         turn = math.radians(self.angle or 0)
         across = np.array([-math.sin(turn), math.cos(turn)])
-        A = np.eye(2) + ((self.condition or 1) - 1) * np.outer(across, across)
-        return QuadraticObjective(A, np.array(self.b, dtype=float))
+        return np.eye(2) + ((self.condition or 1) - 1) * np.outer(across, across)
 
     def in_other_form(self) -> "QuadraticProblem":
         """The same contours. A shape has 1 as its smaller eigenvalue, so f is divided by that of A."""
-        A = self.objective().A
+        A, kept = self.objective().A, self.model_dump(exclude={"A", "condition", "angle"})
         if self.A is None:
-            return QuadraticProblem.model_validate({"A": [[rounded(x, 12) for x in row] for row in A], "b": self.b})
+            return QuadraticProblem.model_validate(kept | {"A": [[rounded(x, 12) for x in row] for row in A]})
         (low, high), axes = np.linalg.eigh(A)
         if not low > 1e-15 * high:
             raise InputError(Text("Only a positive definite A has a condition number and an angle."), "problem.A")
         angle = (math.degrees(math.atan2(axes[1, 0], axes[0, 0])) + 90) % 180 - 90
         b = [rounded(x / low, 12) for x in self.b]
         return QuadraticProblem.model_validate(
-            {"condition": rounded(high / low, 12), "angle": round(angle, 10), "b": b}
+            kept | {"condition": rounded(high / low, 12), "angle": round(angle, 10), "b": b}
         )
 
     def latex(self) -> str:

@@ -93,7 +93,9 @@ class Scene(Model):
 def read_scene(given: object) -> Scene:
     """A scene that is known to run, from a dict or a model. Raises `InputError`."""
     scene = validate(Scene, given)
-    _ = scene.start_point
+    start = scene.start_point
+    if constraints := scene.objective.constraints:
+        constraints.check_start(start)
     for index, method in enumerate(scene.methods):
         try:
             scene.start_of(method)

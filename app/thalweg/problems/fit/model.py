@@ -11,11 +11,11 @@ from thalweg.core.vector import Array, Matrix, Vector
 from thalweg.problems.autodiff.compiler import Kernel
 from thalweg.problems.fit.kernels import ModelKernels, loss_kernels
 from thalweg.problems.fit.losses import Logistic, Loss, Squared
-from thalweg.problems.fit.model_structure import is_linear, log_odds, substituted
+from thalweg.problems.fit.model_structure import log_odds
 from thalweg.problems.formula.objective import FormulaKernels
 from thalweg.problems.formula.program import Program
 from thalweg.problems.formula.reading import Reading, read
-from thalweg.problems.formula.tree import Node
+from thalweg.problems.formula.tree import Node, is_linear, substituted
 
 # No name that can be typed has a space in it.
 OBSERVED = "observed value"

@@ -1,38 +1,6 @@
-"""What fitting needs to see in a formula's tree, and to do to it."""
-
-from collections.abc import Collection, Mapping
-from dataclasses import replace
+"""What fitting needs to see in a formula's tree."""
 
 from thalweg.problems.formula.tree import Node, beneath, fold
-
-NONLINEAR = 2
-
-
-def substituted(tree: Node, trees: Mapping[str, Node]) -> Node:
-    """A copy with `trees` in place of their names."""
-
-    def copy(node: Node, args: list[Node]) -> Node:
-        return trees[node.text] if node.op == "name" and node.text in trees else replace(node, args=tuple(args))
-
-    return fold(tree, copy)
-
-
-def is_linear(tree: Node, names: Collection[str]) -> bool:
-    """Whether the formula is a constant plus a multiple of each name, going by how it is written."""
-
-    def degree(node: Node, degrees: list[int]) -> int:
-        match node.op:
-            case "name":
-                return int(node.text in names)
-            case "add" | "subtract" | "negate" | "group" | "defined":
-                return max(degrees)
-            case "multiply" | "chain":
-                return min(sum(degrees), NONLINEAR)
-            case "divide" if degrees[1] == 0:
-                return degrees[0]
-        return NONLINEAR if any(degrees) else 0
-
-    return fold(tree, degree) < NONLINEAR
 
 
 def log_odds(tree: Node) -> Node | None:

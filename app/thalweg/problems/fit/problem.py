@@ -20,8 +20,9 @@ from thalweg.problems.fit.objective import FitCost
 from thalweg.problems.fit.orientation import faults_of_turned_table, in_columns
 from thalweg.problems.fit.prepared import PreparedFit, prepared_fit
 from thalweg.problems.fit.summary import FitSummary, reading_note, summarise
+from thalweg.problems.formula.constraints.compiled import compiled_for
 from thalweg.problems.formula.reading import read
-from thalweg.problems.problem import Problem
+from thalweg.problems.problem import ConstraintTexts, Problem
 from thalweg.problems.tables import DecimalMark, Hints, read_table
 from thalweg.problems.tables.dates import DateOrder
 from thalweg.problems.tables.questions import AmbiguousError
@@ -50,10 +51,13 @@ class FitProblem(Problem):
     header: int | None = Field(None, ge=0, description="The header's line, or 0 if a first row of numbers is data.")
     totals: bool | None = Field(None, description="Whether rows that seem to sum up the others are left out.")
     dates: DateOrder | None = Field(None, description="The order of day, month and year in a date such as 01/02/24.")
+    constraints: ConstraintTexts = ()
 
     def objective(self, seed: int = 0) -> FitCost:
         with self.prepared() as fit:
-            return fit.cost(seed)
+            f = fit.cost(seed)
+        f.constraints = compiled_for(self.constraints, tuple(f.variables), fit.reading).given(fit.reading.defaults)
+        return f
 
     def latex(self) -> str:
         with self.prepared() as fit:

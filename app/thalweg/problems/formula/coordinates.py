@@ -1,17 +1,21 @@
 """Chooses which of a formula's names are its coordinates."""
 
+from collections.abc import Iterable
+
 from thalweg.core.errors import InputError
 from thalweg.core.text import Text
-from thalweg.problems.formula.names import stem_and_index
+from thalweg.problems.formula.names import natural_order, stem_and_index
 from thalweg.problems.formula.reading import Reading
 
 # Where several names have indices, as in a1·w1² + a2·w2², the first of these that occurs is the point.
 USUAL_STEMS = "xXwθupqvzβ"
 
 
-def coordinates(reading: Reading) -> tuple[str, ...]:
-    free = [name for name in reading.names if name not in reading.defaults]
-    chosen = _declared(reading, free) or _x_and_y(free) or _indexed(free) or free
+def coordinates(reading: Reading, others: Iterable[str] = ()) -> tuple[str, ...]:
+    """`others` are the names in the constraints."""
+    own = [name for name in reading.names if name not in reading.defaults]
+    free = sorted({*own, *others} - {*reading.defaults}, key=natural_order) if others else own
+    chosen = _declared(reading, free) or _x_and_y(free) or _indexed(free) or (own if len(own) > 1 else free)
     position = reading.tree.position
     if not set(chosen) & set(free):
         raise InputError(Text("The formula has no variable. Use x, or x and y."), position=position)

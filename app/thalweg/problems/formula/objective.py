@@ -46,6 +46,10 @@ class FormulaObjective(Objective):
         # The gradient takes less time than the call itself, and far less than compiling f alone would.
         return float(self._run(self._kernels.gradient, p)[1])
 
+    def first_order(self, p: Vector) -> tuple[float, ...]:
+        """Whether p is outside the domain, f, and then the gradient's entries."""
+        return self._run(self._kernels.gradient, p)
+
     def gradient(self, p: Vector) -> Vector:
         return np.array(self._run(self._kernels.gradient, p)[2:], float)
 

@@ -9,24 +9,29 @@ from thalweg.core.errors import InputError, nearest
 from thalweg.core.objective import Objective
 from thalweg.core.text import Text, number
 from thalweg.core.validation import shortened
+from thalweg.problems.formula.constraints.compiled import CompiledConditions
+from thalweg.problems.formula.constraints.reading import read_constraints
 from thalweg.problems.formula.coordinates import coordinates
 from thalweg.problems.formula.latex import latex, name_latex
-from thalweg.problems.formula.names import stem_and_index
+from thalweg.problems.formula.names import natural_order, stem_and_index
 from thalweg.problems.formula.objective import FormulaKernels, FormulaObjective
 from thalweg.problems.formula.parsing.words import DEGREES
 from thalweg.problems.formula.reading import errors_in, read
-from thalweg.problems.problem import Problem
+from thalweg.problems.problem import ConstraintTexts, Problem
 
 
 class Formula:
     """All that follows from the text alone, and so is shared between scenes."""
 
-    def __init__(self, text: str, known: tuple[str, ...]) -> None:
+    def __init__(self, text: str, known: tuple[str, ...], constraints: tuple[str, ...]) -> None:
         with errors_in("problem.formula"):
-            self.reading = read(text, known)
-            self.variables = coordinates(self.reading)
-        names = [name for name in self.reading.names if name not in self.variables]
-        self.defaults = {name: self.reading.defaults.get(name, 1.0) for name in names}
+            self.reading = reading = read(text, known)
+        self.conditions = read_constraints(constraints, [*reading.names, *reading.defaults], reading)
+        with errors_in("problem.formula"):
+            self.variables = coordinates(reading, self.conditions.names)
+        names = [*reading.names, *sorted(self.conditions.names, key=natural_order)]
+        self.defaults = {name: reading.defaults.get(name, 1.0) for name in names if name not in self.variables}
+        self.constraints = CompiledConditions(self.conditions, self.variables, list(self.defaults))
 
     @cached_property
     def kernels(self) -> FormulaKernels:
@@ -46,10 +51,13 @@ class FormulaProblem(Problem):
     kind: Literal["formula"] = "formula"
     formula: str = Field(description="The function to minimise, such as x^2 + 10y^2.")
     parameters: dict[str, float] = Field({}, description="Values for the other names. One left out is 1.")
+    constraints: ConstraintTexts = ()
 
     def objective(self, seed: int = 0) -> Objective:
         formula, values = self._read(), self.parameter_values()
-        return FormulaObjective(formula.reading.program, formula.kernels, formula.variables, values)
+        f = FormulaObjective(formula.reading.program, formula.kernels, formula.variables, values)
+        f.constraints = formula.constraints.given(values)
+        return f
 
     def latex(self) -> str:
         return self._read().latex
@@ -73,7 +81,7 @@ class FormulaProblem(Problem):
 
     def _read(self) -> Formula:
         """A unit's name that is given a value is a parameter."""
-        return _formula(self.formula, tuple(name for name in DEGREES if name in self.parameters))
+        return _formula(self.formula, tuple(name for name in DEGREES if name in self.parameters), self.constraints)
 
 
 def _unknown_parameter(key: str, suggestion: str | None) -> Text:

@@ -25,7 +25,7 @@ from thalweg.problems.formula.tree import Node, beneath, node_of
 CONDITIONS = {"<", "<=", ">", ">=", "==", "!=", "and", "or"}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Reading:
     """What a text says, before any of its names are chosen as coordinates."""
 
@@ -37,6 +37,8 @@ class Reading:
     subject: str | None
     declared: tuple[str, ...]
     defaults: Mapping[str, float]
+    # The u of `where u = x + y`.
+    definitions: Mapping[str, Node]
 
 
 @contextmanager
@@ -54,7 +56,7 @@ def read(text: str, known: Collection[str] = (), *, is_model: bool = False) -> R
     if len(text) > limits.FORMULA_CHARACTERS:
         message = Text("A formula can have at most {limit} characters.", limit=f"{limits.FORMULA_CHARACTERS:,}")
         raise TooLargeError(message, position=limits.FORMULA_CHARACTERS)
-    source = respell(text)
+    source = respell(Source.typed(text))
     check_supported(source)
     if is_model:
         source = _without_row_index(source, known)
@@ -82,11 +84,12 @@ def read(text: str, known: Collection[str] = (), *, is_model: bool = False) -> R
         message = Text("This is an equation, not a function: {name} is on both sides.", name=subject)
         raise InputError(message, position=names[subject])
     if beneath(tree, "group").op in CONDITIONS:
-        message = Text("This is an equation or an inequality, not a function. Constraints are not supported.")
+        message = Text("This is an equation or an inequality, not a function. A constraint follows “subject to”.")
         raise InputError(message, position=tree.position)
-    _check_lost_powers(names, [*known, *declared, *assigned])
+    check_lost_powers(names, [*known, *declared, *assigned])
     names = {name: names[name] for name in sorted(names, key=natural_order)}
-    return Reading(tree, Program(tree), names, subject, tuple(map(vocabulary.spelling, declared)), defaults)
+    bodies = {name: body for name, body in definitions.items() if name not in defaults}
+    return Reading(tree, Program(tree), names, subject, tuple(map(vocabulary.spelling, declared)), defaults, bodies)
 
 
 def _without_row_index(source: Source, known: Collection[str]) -> Source:
@@ -156,7 +159,7 @@ def _substitute(tree: Node, definitions: Mapping[str, Node]) -> dict[str, float]
     return defaults
 
 
-def _check_lost_powers(names: Mapping[str, int], given: Collection[str]) -> None:
+def check_lost_powers(names: Mapping[str, int], given: Collection[str]) -> None:
     """Copying x² from a PDF gives x2, which is only a name if there is an x0 or an x1 as well."""
     parts = set(map(stem_and_index, names))
     for name, position in reversed(list(names.items())):

@@ -1,12 +1,13 @@
 """A formula as it was written."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from thalweg.problems.autodiff.walk import walk
 
 T = TypeVar("T")
+NONLINEAR = 2
 
 
 @dataclass(eq=False, repr=False, slots=True)
@@ -37,3 +38,30 @@ def beneath(node: Node, *ops: str) -> Node:
     while node.op in ops:
         node = node.args[0]
     return node
+
+
+def substituted(tree: Node, trees: Mapping[str, Node]) -> Node:
+    """A copy with `trees` in place of their names."""
+
+    def copy(node: Node, args: list[Node]) -> Node:
+        return trees[node.text] if node.op == "name" and node.text in trees else replace(node, args=tuple(args))
+
+    return fold(tree, copy)
+
+
+def is_linear(tree: Node, names: Collection[str]) -> bool:
+    """Whether the formula is a constant plus a multiple of each name, going by how it is written."""
+
+    def degree(node: Node, degrees: list[int]) -> int:
+        match node.op:
+            case "name":
+                return int(node.text in names)
+            case "add" | "subtract" | "negate" | "group" | "defined":
+                return max(degrees)
+            case "multiply" | "chain":
+                return min(sum(degrees), NONLINEAR)
+            case "divide" if degrees[1] == 0:
+                return degrees[0]
+        return NONLINEAR if any(degrees) else 0
+
+    return fold(tree, degree) < NONLINEAR

@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 from thalweg.core.vector import Array, Matrix, Vector
 from thalweg.problems.autodiff.walk import walk
 from thalweg.problems.fit.losses import Logistic, Squared
-from thalweg.problems.fit.model_structure import is_linear
 from thalweg.problems.fit.search.draws import PERIODIC, Draws
 from thalweg.problems.fit.search.sample import Sample, evaluate, names_in
 from thalweg.problems.formula.reading import read
+from thalweg.problems.formula.tree import is_linear
 
 # Draws are tried on few rows, and a round's best on more.
 FEW_ROWS, MORE_ROWS = 64, 600

@@ -19,6 +19,19 @@ class Source:
     text: str
     origins: Sequence[int]
 
+    @classmethod
+    def typed(cls, text: str) -> "Source":
+        return cls(text, range(len(text) + 1))
+
+    @property
+    def start(self) -> int:
+        """Where the first character that is no space was typed."""
+        return self.origins[len(self.text) - len(self.text.lstrip())]
+
+    def stripped(self, characters: str | None = None) -> "Source":
+        end = len(self.text.rstrip(characters))
+        return self.cut(min(end, len(self.text) - len(self.text.lstrip(characters))), end)
+
     def cut(self, start: int, end: int | None = None) -> "Source":
         end = len(self.text) if end is None else end
         return Source(self.text[start:end], self.origins[start : end + 1])

@@ -162,8 +162,8 @@ SCRIPTS: list[Rule] = [
 ]
 
 
-def respell(typed: str) -> Source:
-    source = without_wikipedia_copy(Source(typed, range(len(typed) + 1)))
-    source = source.rewritten(MARKUP if typed.isascii() else [*MARKUP, *UNICODE])
+def respell(typed: Source) -> Source:
+    source = without_wikipedia_copy(typed)
+    source = source.rewritten(MARKUP if typed.text.isascii() else [*MARKUP, *UNICODE])
     source = without_code(source).rewritten([(r"[$`~]", " ")])
     return source.rewritten([*LATEX, *SCRIPTS] if "\\" in source.text else SCRIPTS)

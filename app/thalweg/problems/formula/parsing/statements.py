@@ -88,7 +88,7 @@ def _with_result(found: list[Statement], function: Statement) -> list[Statement]
 
 def _one_by_one(piece: Source, several: re.Match[str]) -> list[Source]:
     """`a, b = 1, 2` as `a = 1` and `b = 2`."""
-    names, values = re.findall(NAME, several["targets"]), _split(piece.cut(several.start("values")), ",")
+    names, values = re.findall(NAME, several["targets"]), split(piece.cut(several.start("values")), ",")
     if len(names) != len(values):
         return [piece]
     return [value.cut(0, 0).inserted(f"{name}=") + value for name, value in zip(names, values, strict=True)]
@@ -98,10 +98,10 @@ def _pieces(source: Source) -> list[Source]:
     # Blanking `lambda x, a=1:` and `x, y =` keeps their commas from being taken for separators.
     text = re.sub(r"\blambda\s[\w\s,=.+-]*:", lambda match: ":" * len(match[0]), source.text)
     text = re.sub(rf"(?m)(?:^|(?<=;)){TARGETS}", lambda match: match[0].replace(",", " "), text)
-    return [piece for piece in _split(source, rf"{SEPARATOR}|(?<=:)\s*\n", text) if piece.text.strip()]
+    return [piece for piece in split(source, rf"{SEPARATOR}|(?<=:)\s*\n", text) if piece.text.strip()]
 
 
-def _split(source: Source, separator: str, text: str | None = None) -> list[Source]:
+def split(source: Source, separator: str, text: str | None = None) -> list[Source]:
     """Cuts at each separator outside brackets. They are looked for in `text`, if that is given."""
     depth = start = 0
     cuts = []
@@ -116,7 +116,7 @@ def _split(source: Source, separator: str, text: str | None = None) -> list[Sour
 
 def _statement(source: Source) -> list[Statement]:
     """The statement, followed by one for each default value in its heading."""
-    statement = Statement(source, source.origins[len(source.text) - len(source.text.lstrip())])
+    statement = Statement(source, source.start)
     if re.match(r"(?i)\s*maximi[sz]e\b", source.text):
         message = Text("The methods minimise. To maximise a function, put a minus sign before it.")
         raise InputError(message, position=statement.position)

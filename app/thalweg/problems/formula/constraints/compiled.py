@@ -1,0 +1,89 @@
+"""Typed constraints with values for their parameters, ready to be evaluated."""
+
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from thalweg.core.constraints import Constraints
+from thalweg.core.errors import nearest
+from thalweg.core.text import Text
+from thalweg.core.vector import Matrix, Vector
+from thalweg.problems.autodiff.walk import walk
+from thalweg.problems.formula.constraints.reading import Condition, Conditions, read_constraints
+from thalweg.problems.formula.objective import FormulaKernels, FormulaObjective
+from thalweg.problems.formula.reading import Reading
+from thalweg.problems.formula.tree import is_linear
+
+
+class CompiledConditions:
+    """All that follows from the texts alone, and so is shared between scenes."""
+
+    def __init__(self, conditions: Conditions, variables: Sequence[str], parameters: Sequence[str]) -> None:
+        self.links, self.variables = conditions.links, variables
+        for link in self.links:
+            _check_names(link, variables, parameters)
+        self.kernels = [FormulaKernels(link.program, variables, parameters) for link in self.links]
+        self.linear = np.array([is_linear(link.tree, variables) for link in self.links])
+        for link, kernels, linear in zip(self.links, self.kernels, self.linear, strict=True):
+            if linear and all(slope.number == 0 for slope in kernels.gradient.outputs[2:]):
+                reason = Text("It is constant: it does not depend on {names}.", names=", ".join(variables))
+                raise link.place.error(reason)
+
+    def given(self, parameters: Mapping[str, float]) -> "TypedConstraints | None":
+        return TypedConstraints(self, parameters) if self.links else None
+
+
+def _check_names(link: Condition, variables: Sequence[str], parameters: Sequence[str]) -> None:
+    for node in walk(link.tree):
+        if node.op == "name" and node.text not in (*variables, *parameters):
+            reason = Text(
+                "{name} is none of the variables {names}. Did you mean {nearest}?",
+                name=node.text,
+                names=", ".join(variables),
+                nearest=nearest(node.text, variables),
+            )
+            raise link.place.error(reason, node.position)
+
+
+@lru_cache(maxsize=256)
+def compiled_for(
+    entries: tuple[str, ...], variables: tuple[str, ...], model: Reading | None = None
+) -> CompiledConditions:
+    """For a problem whose variables are settled, and whose only other names are those that its model gives values."""
+    fixed = list(model.defaults) if model else []
+    return CompiledConditions(read_constraints(entries, [*variables, *fixed], model), variables, fixed)
+
+
+class TypedConstraints(Constraints):
+    def __init__(self, compiled: CompiledConditions, parameters: Mapping[str, float]) -> None:
+        self.links, self.linear = compiled.links, compiled.linear.copy()
+        self.names = [link.place.text for link in self.links]
+        self.equality = np.array([link.sign == "=" for link in self.links])
+        self._functions = [
+            FormulaObjective(link.program, kernels, compiled.variables, parameters)
+            for link, kernels in zip(self.links, compiled.kernels, strict=True)
+        ]
+        self._curved = np.flatnonzero(~self.linear).tolist()
+
+    def value(self, p: Vector) -> Vector:
+        return np.array([c.first_order(p)[1] for c in self._functions], float)
+
+    def jacobian(self, p: Vector) -> Matrix:
+        return np.array([c.first_order(p)[2:] for c in self._functions], float)
+
+    @np.errstate(all="ignore")
+    def hessian(self, p: Vector, weights: Vector) -> Matrix:
+        total = np.zeros((len(p), len(p)))
+        for index in self._curved:
+            if weights[index]:
+                total += weights[index] * self._functions[index].hessian(p)
+        return total
+
+    def values(self, points: Matrix) -> Matrix:
+        return np.column_stack([c.values(points) for c in self._functions])
+
+    def check_start(self, p: Vector) -> None:
+        for link, value in zip(self.links, self.value(p), strict=True):
+            if not np.isfinite(value):
+                raise link.place.error(Text("It has no value at the start. Start where it is defined."))

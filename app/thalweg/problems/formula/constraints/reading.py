@@ -1,0 +1,108 @@
+"""From typed constraints to trees, in the words of the formula or model that they belong to."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from thalweg.core import limits
+from thalweg.core.errors import InputError, TooLargeError
+from thalweg.core.text import Text
+from thalweg.core.validation import shortened
+from thalweg.problems.autodiff.walk import walk
+from thalweg.problems.formula.constraints.comparisons import Comparison, comparisons
+from thalweg.problems.formula.latex import latex
+from thalweg.problems.formula.parsing.grammar import parse
+from thalweg.problems.formula.parsing.source import Source
+from thalweg.problems.formula.parsing.words import Vocabulary
+from thalweg.problems.formula.program import Program
+from thalweg.problems.formula.reading import Reading, check_lost_powers
+from thalweg.problems.formula.tree import Node, node_of, substituted
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a constraint was typed."""
+
+    text: str
+    field: str
+    position: int = 0
+
+    def error(self, reason: Text, position: int | None = None) -> InputError:
+        message = Text("In the constraint “{name}”: {reason}", name=shortened(self.text.strip()), reason=reason)
+        return InputError(message, self.field, self.position if position is None else position)
+
+    @contextmanager
+    def named_in_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            raise self.error(error.message, error.position) from None
+
+
+@dataclass(frozen=True)
+class Condition:
+    """One link of a comparison. `tree` is its c, and `entry` its index in `problem.constraints`."""
+
+    place: Place
+    entry: int | None
+    sign: str
+    latex: str
+    tree: Node
+    program: Program
+
+
+@dataclass
+class Conditions:
+    """`texts` has each whole comparison in plain text, and `names` the position where each name is first used."""
+
+    links: list[Condition] = field(default_factory=list)
+    texts: list[str] = field(default_factory=list)
+    names: dict[str, int] = field(default_factory=dict)
+
+
+def read_constraints(
+    entries: Sequence[str], known: Sequence[str], beside: Reading | None = None, pasted: Source | None = None
+) -> Conditions:
+    """The constraints that were `pasted` with the formula, and then the `entries`."""
+    sources: list[tuple[int | None, Source]] = [(None, pasted)] if pasted else []
+    sources += [(index, Source.typed(text)) for index, text in enumerate(entries)]
+    definitions = {
+        name: Node("defined", (body,), 0, name) for name, body in (beside.definitions if beside else {}).items()
+    }
+    known = [*known, *definitions]
+    found = Conditions()
+    for entry, source in sources:
+        whole = Place(source.text, "problem.formula" if entry is None else f"problem.constraints.{entry}", source.start)
+        if len(source.text) > limits.FORMULA_CHARACTERS:
+            message = Text("A constraint can have at most {limit} characters.", limit=f"{limits.FORMULA_CHARACTERS:,}")
+            raise TooLargeError(message, whole.field, limits.FORMULA_CHARACTERS)
+        with whole.named_in_errors():
+            listed = comparisons(source)
+        vocabulary = Vocabulary(" ".join(each.text for each in listed), known, beside.declared if beside else ())
+        for comparison in listed:
+            found.texts.append(comparison.text)
+            if len(found.texts) > limits.CONSTRAINTS or len(found.links) + len(comparison.signs) > limits.LINKS:
+                message = Text(
+                    "A problem can have at most {limit} constraints, with {links} links in all their chains.",
+                    limit=limits.CONSTRAINTS,
+                    links=limits.LINKS,
+                )
+                raise TooLargeError(message, whole.field, comparison.sides[0].start)
+            for link in comparison.links:
+                place = Place(link.text, whole.field, link.sides[0].start)
+                with place.named_in_errors():
+                    found.links.append(condition := _condition(link, place, entry, vocabulary, definitions))
+                    names = {node.text: node.position for node in walk(condition.tree)[::-1] if node.op == "name"}
+                    found.names = names | found.names
+                    check_lost_powers(dict.fromkeys(known, 0) | found.names, known)
+    return found
+
+
+def _condition(
+    link: Comparison, place: Place, entry: int | None, vocabulary: Vocabulary, definitions: dict[str, Node]
+) -> Condition:
+    (sign,) = link.signs
+    left, right = (parse(side, vocabulary) for side in link.sides)
+    shown = latex(node_of({"<": "<=", ">": ">=", "=": "=="}[sign[0]], left, right))
+    tree = substituted(node_of("subtract", *((right, left) if sign[0] == ">" else (left, right))), definitions)
+    return Condition(place, entry, sign, shown, tree, Program(tree))
