@@ -15,7 +15,7 @@ from thalweg.protocol.request import Job, Request, RunnableScene
 from thalweg.runs.result import Points
 from thalweg.scene.view import Window
 
-GRID = 72
+GRID = 81
 RINGS, SPOKES = 6, 32
 
 

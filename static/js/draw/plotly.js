@@ -42,31 +42,6 @@ export function axesOf(graph) {
   };
 }
 
-/**
- * Where a 3D scene now draws a point, in pixels, or null while it has no camera.
- * @param {Graph} graph
- * @returns {((x: number, y: number, z: number) => number[]) | null}
- */
-export function cameraOf(graph) {
-  const scene = graph._fullLayout?.scene?._scene;
-  if (!scene?.glplot?.cameraParams) return null;
-  const { model, view, projection } = scene.glplot.cameraParams;
-  const { w, h, l, t } = graph._fullLayout._size;
-  const m = new DOMMatrix([...projection]).multiply(new DOMMatrix([...view])).multiply(new DOMMatrix([...model]));
-  const [sx, sy, sz] = scene.dataScale;
-  const all = m.scale(sx, sy, sz).toFloat64Array();
-  return (x, y, z) => {
-    const row = (/** @type {number} */ i) => all[i] * x + all[4 + i] * y + all[8 + i] * z + all[12 + i];
-    const depth = row(3);
-    return depth > 0 ? [l + (w * (1 + row(0) / depth)) / 2, t + (h * (1 - row(1) / depth)) / 2] : [NaN, NaN];
-  };
-}
-
-/** A 3D scene's canvas holds its picture only just after it was drawn, so draw it. @param {Graph} graph */
-export function redrawScene(graph) {
-  graph._fullLayout?.scene?._scene?.glplot?.redraw();
-}
-
 /** One of Plotly's SVG layers, without what is there only for the pointer. @param {SVGElement} layer */
 export function inkOf(layer) {
   const copy = /** @type {SVGElement} */ (layer.cloneNode(true));

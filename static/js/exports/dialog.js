@@ -25,12 +25,8 @@ function subjectChooser() {
   const chosen = () => subjects[select.selectedIndex];
   const caveat = h("p", { class: "caveat" });
   function warn() {
-    const { element } = chosen();
-    const caveats = [
-      element.querySelector(".graph canvas") && t("The 3D surface is an image, under paths that are vectors."),
-      element.querySelector("math") && t("Formulas are images, and what is scrolled out of view is left out."),
-    ];
-    setText(caveat, caveats.filter(Boolean).join(" "));
+    const typeset = chosen().element.querySelector("math");
+    setText(caveat, typeset ? t("Formulas are images, and what is scrolled out of view is left out.") : "");
   }
   select.addEventListener("change", warn);
   warn();

@@ -1,12 +1,11 @@
-// The landscape in three dimensions. Plotly draws the surface, which is slow to change; the paths and the
-// model's bowl go on a canvas through the same camera, so they follow the hand and never hide in a valley.
+// The landscape in three dimensions. The surface lies on one canvas, and the paths and the model's bowl on another,
+// so that they follow the hand.
 
 import { h, setText } from "../dom.js";
 import { flat } from "../draw/geometry.js";
 import { paint } from "../draw/painter.js";
 import { palette } from "../draw/palette.js";
 import { layout, onPlane, pathFigures } from "../draw/paths.js";
-import { CONFIG, cameraOf, plotlyReady } from "../draw/plotly.js";
 import { Sheet } from "../draw/sheet.js";
 import { changeDetector, memo } from "../memo.js";
 import { LatestRequest } from "../state/latest-request.js";
@@ -14,155 +13,141 @@ import { emit, state } from "../state/store.js";
 import { t } from "../text.js";
 import { mapWindow } from "./map.js";
 import { currentDetail } from "./panel.js";
-import { plotlyCamera, turnable } from "./surface-camera.js";
-import { surfaceFigure } from "./surface-figure.js";
+import { turnable } from "./surface-camera.js";
+import { paintSurface, split } from "./surface-figure.js";
+import { meshOf, withinCube } from "./surface-mesh.js";
 
-/** @import { Surface } from "../protocol" */
 /** @import { Figure } from "../draw/painter.js" */
-/** @import { Graph } from "../draw/plotly.js" */
+/** @import { Stage } from "./surface-figure.js" */
+/** @import { Mesh } from "./surface-mesh.js" */
 /** @import { PanelKind } from "./panel.js" */
 
-// How far a path is followed past the box, as a share of its size.
-const OVERHANG = 0.15;
+// How far a path is followed above and below the surface's box, as a share of its height.
+const OVERHANG = 0.1;
+// The most pixels that are shaded, while the surface is being turned and at rest.
+const [DRAFT_PIXELS, FINE_PIXELS] = [2e5, 1.5e6];
+const MOST_DOTS = 200;
 
-/**
- * The end of a step, or where it leaves the box, or NaN for one that is wholly outside. Beyond the box,
- * perspective would make a fall look like a climb.
- * @param {number[]} from @param {number[]} to @param {number[][]} bounds
- */
-function withinBox(from, to, bounds) {
-  const roomy = bounds.map(([low, high]) => [low - OVERHANG * (high - low), high + OVERHANG * (high - low)]);
-  const holds = (/** @type {number[]} */ point) => roomy.every(([low, high], i) => point[i] >= low && point[i] <= high);
-  if (holds(to)) return to;
-  const shares = roomy.map(([low, high], i) => (Math.max(low, Math.min(to[i], high)) - from[i]) / (to[i] - from[i]));
-  const share = holds(from) ? Math.min(...shares.filter((each) => !Number.isNaN(each))) : NaN;
-  return from.map((start, i) => start + share * (to[i] - start));
+/** @param {number[][]} lines x, y, x, y, … */
+const joined = (lines) => lines.flatMap((line, i) => (i ? [NaN, NaN, ...line] : line));
+
+/** Where the runs are in the cube: from above, and by height. */
+const layoutsOf = memo((/** @type {Mesh} */ { toCube }, /** @type {unknown} */ _cut) => [
+  layout((run, row) => toCube(onPlane(run.points[row]))),
+  layout((run, row) => [toCube([0, 0, run.values[row]])[2], 0]),
+]);
+
+/** A path, solid where it is seen and dashed behind the surface. @param {Figure} figure @param {number[][]} points @param {Stage} stage @returns {Figure[]} */
+function lineFigures(figure, points, { view, seesPath }) {
+  const { seen, hidden } = split([points], view, seesPath, OVERHANG);
+  const { colour, marker, size = 0, alpha = 1, width = 1 } = figure;
+  const spots = points.slice(0, marker ? MOST_DOTS : 0).map(view.project);
+  const apart = (/** @type {number[]} */ [x, y], /** @type {number[]} */ [u, v] = [Infinity, 0]) =>
+    Math.hypot(x - u, y - v) > 4 * size * palette().scale;
+  const dots = spots.filter((spot, i) => apart(spot, spots[i - 1]) && withinCube(points[i], points[i]) && seesPath(points[i]));
+  const label = { label: figure.label, bold: figure.bold, marker, size: 0 };
+  return [
+    { xy: joined(hidden), colour, width: 0.6 * width, dash: [3, 4], alpha: 0.6 * alpha, ...(seen.length === 0 && label) },
+    { ...figure, xy: joined(seen), size: 0, exit: false },
+    { xy: flat(dots), colour, marker, size, alpha },
+  ];
 }
 
-/** Rings and spokes. @param {number[][][]} rings in pixels @returns {Figure[]} */
-function bowlFigures(rings) {
+/** The runs as the map draws them, lifted onto the surface. @param {Stage} stage @returns {Figure[]} */
+function runFigures(stage) {
+  const [above, heights] = layoutsOf(stage.mesh, state.setup.cut).map((place) => pathFigures(place));
+  const pointsOf = (/** @type {Figure} */ { xy }, /** @type {Figure} */ height) =>
+    Array.from({ length: xy.length / 2 }, (_, i) => [xy[2 * i], xy[2 * i + 1], height.xy[2 * i]]);
+  const lines = above.lines.flatMap((figure, i) => lineFigures(figure, pointsOf(figure, heights.lines[i]), stage));
+  const heads = above.heads.flatMap((figure, i) => {
+    const [point] = pointsOf(figure, heights.heads[i]);
+    if (!point || !withinCube(point, point, OVERHANG)) return [];
+    return [{ ...figure, xy: flat([stage.view.project(point)]), hollow: figure.hollow || !stage.seesPath(point) }];
+  });
+  return [...lines, ...heads];
+}
+
+/** Rings and spokes. @param {Stage} stage @returns {Figure[]} */
+function bowlFigures({ mesh, view }) {
+  const rings = (currentDetail()?.bowl ?? []).map((ring) => ring.map((point) => view.project(mesh.toCube(point))));
   const colour = palette().model;
   const spokes = (rings[0] ?? []).flatMap((_, i) => (i % 2 ? [] : [...rings.map((ring) => ring[i]), [NaN, NaN]]));
   return [
     ...rings.slice(1).map((ring, i) => ({
       xy: flat(ring),
       colour,
-      width: 1,
-      alpha: 0.55,
-      fill: 0.05,
-      ...(i === rings.length - 2 && { width: 2, alpha: 1, label: t("model") }),
+      width: 0.8,
+      alpha: 0.45,
+      fill: 0.04,
+      ...(i === rings.length - 2 && { width: 1.5, alpha: 1, label: t("model") }),
     })),
-    { xy: flat(spokes), colour, width: 0.8, alpha: 0.45 },
+    { xy: flat(spokes), colour, width: 0.6, alpha: 0.35 },
   ];
 }
 
 /** @type {PanelKind} */
 export const surface = {
   tab: () => t("Surface"),
-  title: () => t("The surface and the model's bowl"),
+  title: () => t("Surface and paths"),
   applies: () => state.setup.dimension > 1,
   needsPlane: true,
   create(signal) {
-    const graph = /** @type {Graph} */ (h("div", { class: "graph" }));
-    const sheet = new Sheet();
+    const [below, above] = [new Sheet(), new Sheet()];
     const message = h("p", { class: "plot-message", hidden: true });
     const description = t("The function as a surface, with the paths on it. The arrow keys turn it.");
     const element = h(
       "div",
       { class: "plot", tabindex: 0, role: "img", "aria-label": description },
-      graph,
-      sheet.element,
+      below.element,
+      above.element,
       message,
     );
-    /** @type {{plotly: any, heights: Surface | null, width: number, height: number}} */
-    const now = { plotly: null, heights: null, width: 0, height: 0 };
+    /** @type {Mesh | null} */
+    let mesh = null;
+    let [width, height] = [0, 0];
     const request = new LatestRequest(
       "surface",
-      (reply) => reply.type === "surface" && take({ heights: reply }),
+      (reply) => {
+        if (reply.type !== "surface") return;
+        mesh = meshOf(reply);
+        emit("picture");
+      },
       signal,
     );
-    const observer = new ResizeObserver(([{ contentRect }]) =>
-      take({ width: contentRect.width, height: contentRect.height }),
-    );
-    const [changed, turned] = [changeDetector(), changeDetector()];
-    observer.observe(element);
-    plotlyReady.then((plotly) => take({ plotly }));
-    signal.addEventListener("abort", () => {
-      observer.disconnect();
-      now.plotly?.purge(graph);
+    const observer = new ResizeObserver(([{ contentRect }]) => {
+      [width, height] = [Math.floor(contentRect.width), Math.floor(contentRect.height)];
+      emit("resize");
     });
-
-    /** @param {Partial<typeof now>} news */
-    function take(news) {
-      Object.assign(now, news);
-      emit("picture");
-    }
+    observer.observe(element);
+    signal.addEventListener("abort", () => observer.disconnect());
 
     function ask() {
       const { scene, setup } = state;
       const { window } = mapWindow();
-      if (!state.busy || !now.heights)
+      if (!state.busy || !mesh)
         request.want([scene.problem, scene.seed, setup.cut, window], { scene, cut: setup.cut, window });
     }
 
-    const placed = memo((/** @type {string} */ _camera, /** @type {Surface} */ { window, floor, ceiling }) => {
-      const project = cameraOf(graph) ?? (() => [NaN, NaN]);
-      const bounds = [window.slice(0, 2), window.slice(2), [floor, ceiling]];
-      const place = layout((run, row) => {
-        const [from, to] = [Math.max(0, row - 1), row].map((i) => [...onPlane(run.points[i]), run.values[i]]);
-        const [x, y, z] = withinBox(from, to, bounds);
-        return project(x, y, z);
-      });
-      return { project, place };
-    });
-
-    function overlay() {
-      const { heights, width, height } = now;
-      const pen = sheet.blank(width, height);
-      const camera = cameraOf(graph);
-      if (!heights || !camera) return;
-      const { project, place } = placed(JSON.stringify([camera(0, 0, 0), camera(1, 1, 1)]), heights);
-      const rings = (currentDetail()?.bowl ?? []).map((ring) =>
-        ring.map(([x, y, z]) => project(x ?? NaN, y ?? NaN, z ?? NaN)),
-      );
-      const { lines, heads } = pathFigures(place);
-      paint(pen, [...bowlFigures(rings), ...lines, ...heads], [1, 0, 0, 1, 0, 0], {
-        left: 0,
-        top: 0,
-        right: width,
-        bottom: height,
-      });
-    }
+    const changed = changeDetector();
+    /** @type {Stage} */
+    let stage;
+    let draft = false;
 
     function draw() {
-      const { plotly, heights, width, height } = now;
       const single = state.setup.dimension === 1;
       message.hidden = !single;
-      graph.hidden = single;
+      below.element.hidden = single;
       setText(message, t("A function of one variable has no surface."));
-      if (single) return void sheet.blank(width, height);
-      if (plotly && heights && width > 50 && height > 50) {
-        const moved = turned(state.scene.view.camera);
-        if (changed(heights, width, height, palette()))
-          plotly.react(graph, { ...surfaceFigure(heights, width, height), config: CONFIG }).then(follow);
-        else if (moved) plotly.relayout(graph, { "scene.camera": plotlyCamera() }).then(follow);
+      const pen = above.blank(width, height);
+      if (single || !mesh || width < 70 || height < 50) return;
+      const fresh = changed(mesh, state.scene.view.camera, width, height, palette(), devicePixelRatio);
+      if (fresh || (draft && !state.busy)) {
+        draft = state.busy;
+        const density = Math.min(2, Math.sqrt((draft ? DRAFT_PIXELS : FINE_PIXELS) / (width * height)));
+        stage = paintSurface(below.blank(width, height), mesh, width, height, density);
       }
-      overlay();
-    }
-
-    // The camera eases towards where it was sent, so the canvas follows it for a while, and then for a few frames more,
-    // since on a slow machine Plotly may not have drawn once in that while.
-    let [followUntil, framesLeft] = [0, 0];
-    function follow() {
-      if (framesLeft === 0) requestAnimationFrame(tick);
-      [followUntil, framesLeft] = [performance.now() + 500, 3];
-    }
-
-    function tick() {
-      if (signal.aborted) return;
-      overlay();
-      if (performance.now() > followUntil) framesLeft--;
-      if (framesLeft > 0) requestAnimationFrame(tick);
+      const box = { left: 0, top: 0, right: width, bottom: height };
+      paint(pen, [...bowlFigures(stage), ...runFigures(stage)], [1, 0, 0, 1, 0, 0], box, stage.taken);
     }
 
     return { body: [element], tools: [turnable(element)], ask, draw };

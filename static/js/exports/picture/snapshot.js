@@ -1,7 +1,7 @@
 // A part of the page as SVG, read from the page itself, so that no panel needs to know about exports.
 
 import { palette } from "../../draw/palette.js";
-import { inkOf, redrawScene } from "../../draw/plotly.js";
+import { inkOf } from "../../draw/plotly.js";
 import { tapSheets } from "../../draw/sheet.js";
 import { emit } from "../../state/store.js";
 import { t } from "../../text.js";
@@ -12,14 +12,10 @@ import { defined, image, paintOf, placed, tag } from "./markup.js";
 import { drawing } from "./raster.js";
 import { forgetTrace, traceOf, tracing } from "./tracer.js";
 
-/** @import { Graph } from "../../draw/plotly.js" */
 /** @typedef {string | Promise<string>} Part */
 
 // They are of no use on paper.
 const CONTROLS = "button:not(.legend *), input, select, textarea, progress, details.menu, .morph, .invitation";
-
-/** A 3D scene is slow to draw, and stands still during an export. @type {Map<HTMLCanvasElement, string>} */
-const stills = new Map();
 
 export const nextFrame = () => new Promise(requestAnimationFrame);
 
@@ -38,7 +34,6 @@ export async function whileTracing(work) {
     return await work();
   } finally {
     tapSheets(null);
-    stills.clear();
     document.querySelectorAll("canvas").forEach(forgetTrace);
   }
 }
@@ -47,12 +42,7 @@ export async function whileTracing(work) {
 function canvasPart(canvas, box) {
   const trace = traceOf(canvas);
   if (trace !== null) return trace && tag("g", { transform: `translate(${box.x} ${box.y})` }, trace);
-  const graph = /** @type {Graph | null} */ (canvas.closest(".graph"));
-  if (graph && !stills.has(canvas)) {
-    redrawScene(graph);
-    stills.set(canvas, canvas.toDataURL());
-  }
-  return image(stills.get(canvas) ?? canvas.toDataURL(), placed(box));
+  return image(canvas.toDataURL(), placed(box));
 }
 
 /** @param {SVGSVGElement} svg @param {DOMRect} box */
