@@ -1,37 +1,24 @@
 """A browser tab on the page, with the few things that most tests do to it."""
 
-import os
-import shutil
 import subprocess
 import sys
-from pathlib import Path
 
-from playwright.sync_api import Error
+from thalweg import InputError
+from thalweg.api import browser
 
-QUIET = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--enable-unsafe-swiftshader",
-    # An error page would reload by itself, and abort a test's own navigation.
-    "--disable-auto-reload",
-]
+# An error page would reload by itself, and abort a test's own navigation.
+FLAGS = ["--disable-auto-reload"]
 INKED = """(sheet) => new Uint32Array(sheet.getContext("2d").getImageData(0, 0, sheet.width, sheet.height).data.buffer)
     .reduce((count, pixel) => count + (pixel !== 0), 0)"""
 
 
 def launch(playwright):
-    """The browser that $BROWSER_PATH names, or one that is installed, or else Playwright's own."""
-    names = ("chromium", "chromium-browser", "google-chrome")
-    if path := os.environ.get("BROWSER_PATH") or next(filter(None, map(shutil.which, names)), None):
-        return playwright.chromium.launch(executable_path=path, args=QUIET)
-    for channel in ("chrome", "msedge"):
-        try:
-            return playwright.chromium.launch(channel=channel, args=QUIET)
-        except Error:
-            continue
-    if not Path(playwright.chromium.executable_path).exists():
+    """The browser that draws pictures. Where there is none, Playwright's own is installed."""
+    try:
+        return browser.launch(playwright, FLAGS)
+    except InputError:
         subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"], check=True)
-    return playwright.chromium.launch(args=QUIET)
+        return browser.launch(playwright, FLAGS)
 
 
 class Tab:

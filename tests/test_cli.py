@@ -168,7 +168,7 @@ def test_export_writes_the_replay_of_any_source(thalweg, tmp_path, monkeypatch, 
         yield ()
         return f"α {scene.stop.max_steps}"
 
-    monkeypatch.setattr("thalweg.exports.replay.replay_in_slices", replay)
+    monkeypatch.setattr("thalweg.exports.files.replay_in_slices", replay)
     assert thalweg(f"export {source} --max-steps 2 -o slide.html") == ""
     assert (tmp_path / "slide.html").read_text(encoding="utf-8") == "α 2"
 

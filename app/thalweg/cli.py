@@ -62,8 +62,13 @@ def _parser() -> Parser:
     link.add_argument("--base", default="http://127.0.0.1:8000/", help="where the page is served")
     link.set_defaults(act=_link)
 
-    export = commands.add_parser("export", parents=[scene], help="write one HTML file that replays a scene")
-    export.add_argument("-o", "--output", type=str.strip, required=True, metavar="FILE.html")
+    export = commands.add_parser("export", parents=[scene], help="write a scene as a replay, a picture or a table")
+    about = "its suffix names the form: .html, .svg, .png, .pdf, .gif or .csv"
+    export.add_argument("-o", "--output", type=str.strip, required=True, metavar="FILE", help=about)
+    export.add_argument("--panels", metavar="map,surface", help="the panels to show")
+    export.add_argument("--step", type=str.strip, metavar="N", help="the step to show")
+    export.add_argument("--theme", choices=["light", "dark"])
+    export.add_argument("--size", type=_size, metavar="WxH", help="a picture's size on screen (default: 960x540)")
     export.add_argument("--live", action="store_true", help="put the engine in the file, so that it computes")
     export.add_argument("--lessons", metavar="FOLDER", help="where the scene's lesson is, if it is your own")
     export.set_defaults(act=_export)
@@ -82,6 +87,12 @@ def _count(text: str) -> int:
         message = Text("“{text}” is not a whole number from 0 to {limit}", text=text.strip(), limit=MOST_WORKERS)
         raise argparse.ArgumentTypeError(message)
     return int(text)
+
+
+def _size(text: str) -> tuple[int, int]:
+    if not (found := re.fullmatch(r"(\d{1,9})[xX×,](\d{1,9})", text.strip())):
+        raise argparse.ArgumentTypeError(Text("“{text}” is not a width and a height, such as 960x540", text=text))
+    return int(found[1]), int(found[2])
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -171,23 +182,20 @@ def _link(options: argparse.Namespace) -> None:
 
 
 def _export(options: argparse.Namespace) -> None:
+    from thalweg.api.saving import save  # Only this command pays for loading the drawing libraries.
     from thalweg.course.files import lesson_files, use_lessons
-    from thalweg.exports.live import live_in_slices  # Only this command pays for loading the drawing libraries.
-    from thalweg.exports.replay import replay_in_slices
-    from thalweg.protocol.slices import finished
 
     if options.lessons is not None:
         use_lessons(options.lessons)
     scene, file = _scene(options), Path(options.output)
-    if (name := scene.view.lesson) and name not in lesson_files():
+    if os.path.isfile(options.source) and os.path.isfile(file) and file.samefile(options.source):  # noqa: PTH113
+        raise InputError(Text("{file} is the scene itself. Give the replay another name.", file=file))
+    if (name := scene.view.lesson) and name not in lesson_files() and file.suffix.lower() == ".html":
         note = Text("The file will lack the text of the lesson “{name}”. Give its folder with --lessons.", name=name)
         print(for_console(f"thalweg: {note}"), file=sys.stderr)
-    try:
-        if os.path.isfile(options.source) and file.exists() and file.samefile(options.source):  # noqa: PTH113
-            raise InputError(Text("{file} is the scene itself. Give the replay another name.", file=file))
-        file.write_text(finished((live_in_slices if options.live else replay_in_slices)(scene)), encoding="utf-8")
-    except OSError as error:
-        raise InputError(Text("Cannot write {file}: {reason}.", file=file, reason=error.strerror or error)) from None
+    panels = options.panels and re.findall(r"[^\s,]+", options.panels)
+    view = {"panels": panels, "step": options.step, "theme": options.theme}
+    save(scene, file, {name: value for name, value in view.items() if value is not None}, options.size, options.live)
 
 
 def _site(options: argparse.Namespace) -> None:

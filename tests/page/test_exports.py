@@ -141,7 +141,7 @@ def test_pictures_hold_what_is_on_screen(tab, tmp_path):
 
 
 def test_a_gif_shows_the_playback_and_leaves_the_player_where_it_was(tab, tmp_path):
-    opened = exporting(tab, BOWL | {"methods": ["newton"]})
+    opened = exporting(tab, BOWL | {"methods": ["newton"], "view": {"layers": ["marks"]}})
     film = Image.open(saved(opened, "gif", tmp_path))
     first = np.asarray(film.convert("RGB"))
     film.seek(film.n_frames - 1)

@@ -41,6 +41,15 @@ class Result(SceneResult):
     def save_html(self, path: str | PathLike[str]) -> None:
         Path(path).write_text(self.html(), encoding="utf-8")
 
+    def save(self, path: str | PathLike[str], *, size: tuple[int, int] | None = None, **view: object) -> None:
+        """Write the form that the suffix names: .html, .svg, .png, .pdf, .gif or .csv. Raises `InputError`.
+
+        `size` is a picture's size on screen. Other keywords, such as `panels` and `step`, replace those of the view.
+        """
+        from thalweg.api.saving import save
+
+        save(self.scene, Path(path), view, size)
+
     def _repr_html_(self) -> str:
         hint = Text("To drag the start here: %pip install anywidget, reload the page, and run the cell again.")
         return framed(self.notes, self.html()) + ("" if find_spec("anywidget") else f"<p><small>{hint}</small></p>")

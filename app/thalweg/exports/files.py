@@ -1,10 +1,12 @@
 """The page's requests for a file."""
 
+from collections.abc import Generator, Sequence
 from dataclasses import dataclass
 from math import inf
 from typing import ClassVar, Literal
 
 from thalweg.exports.live import live_in_slices
+from thalweg.exports.progress import ExportProgress
 from thalweg.exports.replay import replay_in_slices
 from thalweg.exports.result_text import csv_parts
 from thalweg.panels.paths import advanced
@@ -37,10 +39,13 @@ class ExportRequest(Request):
     format: Literal["html", "live", "csv"]
 
     def answer(self) -> Job:
-        make = {"html": replay_in_slices, "live": live_in_slices, "csv": _iterates}[self.format]
-        text = yield from make(self.scene)
+        text = yield from text_in_slices(self.scene, self.format)
         for start in range(0, len(text), PART_CHARACTERS):
             yield [ExportPart(start // PART_CHARACTERS, text[start : start + PART_CHARACTERS])]
+
+
+def text_in_slices(scene: Scene, form: str) -> Generator[Sequence[ExportProgress], None, str]:
+    return {"html": replay_in_slices, "live": live_in_slices, "csv": _iterates}[form](scene)
 
 
 def _iterates(scene: Scene) -> Sliced[str]:

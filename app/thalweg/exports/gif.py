@@ -18,12 +18,17 @@ class GifPiece:
 
 
 class GifRequest(Request):
-    """`png` is the frame in base 64, transparent wherever it is the same as the one before."""
+    """`png` is the frame in base 64, transparent wherever it is the same as the one before.
+
+    After the first it may be only a part, whose corner is at `left` and `top`.
+    """
 
     background: ClassVar[bool] = True
 
     type: Literal["gif"] = "gif"
     png: str
+    left: int = Field(0, ge=0, le=10_000)
+    top: int = Field(0, ge=0, le=10_000)
     milliseconds: int = Field(ge=20, le=60_000)
     first: bool = False
     last: bool = False
@@ -31,7 +36,7 @@ class GifRequest(Request):
     def answer(self) -> Job:
         from thalweg.exports.gif_encoding import encode_frame  # No other request needs Pillow.
 
-        piece = yield from encode_frame(self.png, self.milliseconds, self.first, self.last)
+        piece = yield from encode_frame(self.png, (self.left, self.top), self.milliseconds, self.first, self.last)
         yield [GifPiece(b64encode(piece).decode())]
 
 

@@ -21,17 +21,15 @@ LEAVE_IN_PLACE = 1
 TRAILER = b";"
 
 
-def encode_frame(png: str, milliseconds: int, first: bool, last: bool) -> Sliced[bytes]:
+def encode_frame(png: str, corner: tuple[int, int], milliseconds: int, first: bool, last: bool) -> Sliced[bytes]:
     """`Image.save` would need all frames at once, so this uses Pillow's functions for writing them one by one."""
     frame = _read(png)
     yield ()
-    # A frame with nothing new still has to take its time.
-    box = frame.getchannel("A").getbbox() or (0, 0, 1, 1)
-    indexed = yield from _indexed(np.asarray(frame.crop(box)))
+    indexed = yield from _indexed(np.asarray(frame))
     yield ()
     header = getheader(Image.new("P", frame.size), info={"loop": 0})[0] if first else []
     timing = {"duration": milliseconds, "disposal": LEAVE_IN_PLACE}
-    pixels = getdata(indexed, box[:2], transparency=CLEAR, include_color_table=True, **timing)
+    pixels = getdata(indexed, corner, transparency=CLEAR, include_color_table=True, **timing)
     return b"".join([*header, *pixels, TRAILER * last])
 
 

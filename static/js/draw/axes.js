@@ -13,7 +13,7 @@ import { CONFIG, axesOf, plain, plotlyReady } from "./plotly.js";
 
 const MOST_HOVER_POINTS = 2000;
 // Plotly takes several frames to set a graph up, so a new plot's picture goes first.
-const FIRST_PICTURE_MS = 120;
+export const FIRST_PICTURE_MS = 120;
 
 export class Axes {
   graph = /** @type {Graph} */ (h("div", { class: "graph" }));

@@ -26,7 +26,7 @@ import { palette } from "./palette.js";
 // In lines of text. With 0 the label touches its figure.
 const LEADERS = [0, 1.3, 2.4, 4];
 // More names than this are easier to read in a list.
-const MOST_NAMES = 5;
+export const MOST_NAMES = 4;
 // The costs that a place is chosen by, in units of one step down a label's anchors.
 const [LEADER_COST, CROSSING_COST, HABIT] = [14, 8, 10];
 

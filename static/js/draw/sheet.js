@@ -12,19 +12,28 @@ export function tapSheets(wanted) {
   tap = wanted;
 }
 
+/** @type {number | null} */
+let density = null;
+
+/** Give every sheet this many pixels to one of the page's, in place of the screen's own. @param {number | null} wanted */
+export function setSheetDensity(wanted) {
+  density = wanted;
+}
+
 export class Sheet {
   element = h("canvas", { class: "sheet", "aria-hidden": "true" });
   #pen = /** @type {CanvasRenderingContext2D} */ (this.element.getContext("2d"));
 
   /** The pen for an empty sheet of this size in CSS pixels. @param {number} width @param {number} height */
   blank(width, height) {
-    const [across, down] = [width, height].map((length) => Math.round(length * devicePixelRatio));
+    const ratio = density ?? devicePixelRatio;
+    const [across, down] = [width, height].map((length) => Math.round(length * ratio));
     if (this.element.width !== across || this.element.height !== down) {
       Object.assign(this.element, { width: across, height: down });
       // Stretched by even a fraction of a pixel, it would be blurred, and resampled on every frame.
       Object.assign(this.element.style, { width: `${width}px`, height: `${height}px` });
     }
-    this.#pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+    this.#pen.setTransform(ratio, 0, 0, ratio, 0, 0);
     this.#pen.clearRect(0, 0, width, height);
     return tap ? tap(this.#pen) : this.#pen;
   }

@@ -4,15 +4,17 @@ import { stepCounter } from "../controls/player.js";
 import { delay, h } from "../dom.js";
 import { unpack } from "../draw/landscape.js";
 import { palette } from "../draw/palette.js";
+import { setSheetDensity } from "../draw/sheet.js";
+import { allAnswered } from "../state/latest-request.js";
 import { pause } from "../state/playback.js";
 import { explainedRow } from "../state/reveal.js";
 import { lastRow, runNames } from "../state/runs.js";
 import { emit, focus, look, state } from "../state/store.js";
 import { t } from "../text.js";
 import { ask, refuseOffline } from "./asking.js";
-import { escaped, paintOf, scratchPen, tag } from "./picture/markup.js";
-import { pngOf, rasterised } from "./picture/raster.js";
-import { nextFrame, snapshot, whileTracing } from "./picture/snapshot.js";
+import { Film } from "./picture/film.js";
+import { pngOf } from "./picture/raster.js";
+import { extent, nextFrame } from "./picture/snapshot.js";
 
 // Within exports/gif_encoding.py's limit, and enough for a slide.
 const [WIDEST, TALLEST] = [1280, 900];
@@ -20,6 +22,8 @@ const GLIDED_ROWS = 6;
 const GLIDE_FRAMES = 5;
 const MOST_LATER_FRAMES = 44;
 const [GLIDE_MS, STAND_MS, LATER_MS, END_MS] = [60, 700, 140, 2500];
+// In lines of text.
+const FOOTER_HEIGHT = 2.4;
 const REDRAW_MS = 30;
 const VIDEO_TYPES = { mp4: "video/mp4;codecs=avc1", webm: "video/webm" };
 // The usual rate blurs thin lines.
@@ -45,61 +49,73 @@ async function standOn(row, signal) {
   const run = state.runs[focus()];
   const arrived = () =>
     !run || (state.detail?.row === Math.min(explainedRow(row), run.values.length - 1) && !state.detail.inner);
-  do {
+  await caughtUp(signal);
+  while (!arrived()) {
     await nextFrame();
     signal.throwIfAborted();
-  } while (!arrived());
+  }
 }
 
-/** The step's number and what it does, as the player would say. @param {number} row */
-function footer(row) {
+/** The server takes this request only after all others. @param {AbortSignal} signal */
+const caughtUp = (signal) => ask("caught_up", {}, signal);
+
+/** The step's number and what it does, as the player would say. @param {Film} film @param {number} row */
+function writeFooter({ pen, box: { width, height } }, row) {
   const { font, textSize, muted, ink } = palette();
-  const counter = stepCounter(row);
   const words = state.detail?.summary;
   const summary = words ? t("{name}: {summary}", { name: runNames()[focus()], summary: words }) : "";
-  const pen = Object.assign(scratchPen(), { font: `${textSize}px ${font}` });
-  const room = pen.measureText(t("step {row} of {last}", { row: lastRow(), last: lastRow() })).width + 3.5 * textSize;
-  const needed = pen.measureText(summary).width;
-  /** @param {DOMRect} box */
-  function draw({ left, right, top, width }) {
-    const line = { y: top + 1.5 * textSize, "font-family": font, "font-size": textSize };
-    const size = textSize * Math.min(1, (width - room) / needed);
-    return (
-      tag("text", { ...line, x: left + textSize, "font-size": size, ...paintOf("fill", ink) }, escaped(summary)) +
-      tag("text", { ...line, x: right - textSize, "text-anchor": "end", ...paintOf("fill", muted) }, escaped(counter))
-    );
+  const y = height - 0.9 * textSize;
+  Object.assign(pen, { font: `${textSize}px ${font}`, textAlign: "right", fillStyle: muted });
+  pen.fillText(stepCounter(row), width - textSize, y);
+  const room = width - pen.measureText(stepCounter(lastRow())).width - 3.5 * textSize;
+  const size = textSize * Math.min(1, room / pen.measureText(summary).width);
+  Object.assign(pen, { font: `${size}px ${font}`, textAlign: "left", fillStyle: ink });
+  pen.fillText(summary, textSize, y);
+}
+
+/**
+ * The least part of a frame that holds all that is new, transparent where it matches the frame before.
+ * @param {ImageData} frame @param {ImageData | null} before
+ */
+function changesOf({ data, width, height }, before) {
+  const [now, then] = [new Uint32Array(data.buffer), before && new Uint32Array(before.data.buffer)];
+  const changes = new ImageData(width, height);
+  const words = new Uint32Array(changes.data.buffer);
+  let [left, top, right, bottom] = [width - 1, height - 1, 0, 0];
+  for (let y = 0, i = 0; y < height; y++) {
+    for (let x = 0; x < width; x++, i++) {
+      if (then && now[i] === then[i]) continue;
+      words[i] = now[i];
+      if (x < left) left = x;
+      if (x > right) right = x;
+      if (y < top) top = y;
+      bottom = y;
+    }
   }
-  return { height: 2.4 * textSize, draw };
+  const canvas = h("canvas", { width: Math.max(1, right - left + 1), height: Math.max(1, bottom - top + 1) });
+  canvas.getContext("2d", { willReadFrequently: true })?.putImageData(changes, -left, -top);
+  return { png: canvas.toDataURL().split(",")[1], left, top };
 }
 
-/** Clear the pixels that match the frame before. Returns the whole frame, for the next call. @param {HTMLCanvasElement} canvas @param {Uint32Array | null} before */
-function keepChanges(canvas, before) {
-  const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
-  const pixels = pen.getImageData(0, 0, canvas.width, canvas.height);
-  const words = new Uint32Array(pixels.data.buffer);
-  const whole = words.slice();
-  for (let i = 0; before && i < words.length; i++) if (words[i] === before[i]) words[i] = 0;
-  pen.putImageData(pixels, 0, 0);
-  return whole;
-}
-
-/** @param {Element} subject @param {number} row @param {number} phase @param {AbortSignal} signal */
-async function frameAt(subject, row, phase, signal) {
+/** @param {Film} film @param {number} row @param {number} phase @param {AbortSignal} signal */
+async function exposeAt(film, row, phase, signal) {
   if (!phase) await standOn(row, signal);
   // So that what lies ahead is faint as it is during playback.
   Object.assign(state, { playing: row < lastRow(), phase, busy: false });
   emit("frame");
-  // A panel may ask for more as it draws. The server takes this one only after all others.
-  await ask("caught_up", {}, signal);
-  emit("frame");
-  const taken = snapshot(subject, footer(row));
+  // A panel may ask for more as it draws.
+  if (!allAnswered()) {
+    await caughtUp(signal);
+    emit("frame");
+  }
+  await film.expose();
+  writeFooter(film, row);
   state.playing = false;
-  return taken;
 }
 
-/** @param {HTMLCanvasElement} canvas @param {Timing} timing @param {AbortSignal} signal */
-async function encoded(canvas, timing, signal) {
-  const replies = await ask("gif", { png: canvas.toDataURL().split(",")[1], ...timing }, signal);
+/** @param {ReturnType<typeof changesOf>} changes @param {Timing} timing @param {AbortSignal} signal */
+async function encoded(changes, timing, signal) {
+  const replies = await ask("gif", { ...changes, ...timing }, signal);
   return unpack(replies.findLast((reply) => reply.type === "gif_piece")?.data ?? "");
 }
 
@@ -108,27 +124,29 @@ async function encoded(canvas, timing, signal) {
 /**
  * Draws the frames in order, and hands each on.
  * @param {Element} subject @param {AbortSignal} signal @param {(share: number) => void} progress
- * @param {(canvas: HTMLCanvasElement, timing: Timing) => Promise<void>} take
+ * @param {(film: Film, timing: Timing) => Promise<void>} take
  */
 async function drawFrames(subject, signal, progress, take) {
   refuseOffline();
   pause();
   const { step, inner } = state.scene.view;
   const frames = schedule(lastRow());
-  /** @type {{width: number, height: number} | null} */
-  let size = null;
+  await document.fonts.ready;
+  const { x, y, width, height } = extent(subject);
+  const box = new DOMRect(...[x, y, width, height + FOOTER_HEIGHT * palette().textSize].map(Math.round));
+  const film = new Film(subject, box, Math.min(2, WIDEST / box.width, TALLEST / box.height));
+  setSheetDensity(film.scale);
+  emit("theme");
   try {
-    await whileTracing(async () => {
-      for (const [index, { row, phase, milliseconds }] of frames.entries()) {
-        const drawn = await frameAt(subject, row, phase, signal);
-        // A window that is resized on the way must not change the size of the film.
-        const { width, height } = (size ??= drawn);
-        const canvas = await rasterised({ ...drawn, width, height }, Math.min(2, WIDEST / width, TALLEST / height));
-        await take(canvas, { milliseconds, first: index === 0, last: index === frames.length - 1 });
-        progress((index + 1) / frames.length);
-      }
-    });
+    for (const [index, { row, phase, milliseconds }] of frames.entries()) {
+      signal.throwIfAborted();
+      await exposeAt(film, row, phase, signal);
+      await take(film, { milliseconds, first: index === 0, last: index === frames.length - 1 });
+      progress((index + 1) / frames.length);
+    }
   } finally {
+    setSheetDensity(null);
+    emit("theme");
     Object.assign(state, { playing: false, phase: 0 });
     look({ step, inner });
   }
@@ -138,13 +156,15 @@ async function drawFrames(subject, signal, progress, take) {
 export async function gifFile(subject, signal, progress) {
   /** @type {Promise<BlobPart>[]} */
   const pieces = [];
-  /** @type {Uint32Array | null} */
+  /** @type {ImageData | null} */
   let before = null;
-  await drawFrames(subject, signal, progress, async (canvas, timing) => {
-    before = keepChanges(canvas, before);
+  await drawFrames(subject, signal, progress, async ({ pen, canvas }, timing) => {
+    const frame = pen.getImageData(0, 0, canvas.width, canvas.height);
+    const changes = changesOf(frame, before);
+    before = frame;
     // The server encodes a frame while the next is drawn. A second request would cancel the first.
     await pieces.at(-1);
-    pieces.push(encoded(canvas, timing, signal));
+    pieces.push(encoded(changes, timing, signal));
     // Its failure is met one frame later.
     pieces.at(-1)?.catch(() => {});
   });
@@ -161,7 +181,7 @@ export async function videoFile(subject, signal, progress) {
   const frames = [];
   const screen = h("canvas");
   const firstHalf = (/** @type {number} */ share) => progress(share / 2);
-  await drawFrames(subject, signal, firstHalf, async (canvas, { milliseconds }) => {
+  await drawFrames(subject, signal, firstHalf, async ({ canvas }, { milliseconds }) => {
     // H.264 takes only even sides.
     Object.assign(screen, { width: canvas.width & ~1, height: canvas.height & ~1 });
     frames.push({ png: await pngOf(canvas), milliseconds });

@@ -3,6 +3,7 @@
 import { glyph, h } from "../dom.js";
 import { t } from "../text.js";
 import { openExportDialog } from "./dialog.js";
+import "./scripted.js";
 
 const DOWNLOAD = "M12 4v11M7.5 10.5L12 15l4.5-4.5M5 19h14";
 

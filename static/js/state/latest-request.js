@@ -45,6 +45,8 @@ export function watchConnection(watcher, signal) {
 
 export const isOffline = () => !connection.online;
 
+export const allAnswered = () => ![...listening].some((each) => each.pending);
+
 /** Replies that are coming unasked, while they are on offer. @type {{id: number, types: Set<string>} | null} */
 let unasked = null;
 

@@ -17,7 +17,7 @@ const FONT_PATIENCE_MS = 4000;
 const FALLBACK_FONTS = "Inter, Helvetica, Arial, sans-serif";
 
 /** @param {Blob} blob @returns {Promise<string>} */
-function dataAddress(blob) {
+export function dataAddress(blob) {
   return new Promise((resolve, reject) => {
     const reader = Object.assign(new FileReader(), { onload: () => resolve(String(reader.result)), onerror: reject });
     reader.readAsDataURL(blob);
@@ -42,6 +42,18 @@ async function embeddedFonts() {
   ));
 }
 
+/** The same picture gets the same text, whatever ids the page and Plotly have handed out. @param {string} markup */
+export function renumbered(markup) {
+  /** @type {Map<string, number>} */
+  const numbers = new Map();
+  return markup.replace(/<[^>]*(?: id="|url\(#)[^>]*>/g, (element) =>
+    element.replace(/( id="|url\(#)([^")]+)/g, (_, before, id) => {
+      if (!numbers.has(id)) numbers.set(id, numbers.size);
+      return `${before}part-${numbers.get(id)}`;
+    }),
+  );
+}
+
 /** @param {string} inside markup @param {DOMRect} box the part of the page's plane that it shows @returns {Promise<Drawing>} */
 export async function drawing(inside, box) {
   const [x, y, width, height] = [box.x, box.y, box.width, box.height].map(Math.round);
@@ -51,7 +63,7 @@ export async function drawing(inside, box) {
   const moved = tag(
     "g",
     { transform: `translate(${-x} ${-y})` },
-    inside.replaceAll("system-ui, sans-serif", FALLBACK_FONTS),
+    renumbered(inside).replaceAll("system-ui, sans-serif", FALLBACK_FONTS),
   );
   const svg = tag("svg", { ...spaces, width, height, viewBox: `0 0 ${width} ${height}` }, style + moved);
   const probes = used.map(({ family }, row) =>

@@ -12,7 +12,8 @@ import { defined, image, paintOf, placed, tag } from "./markup.js";
 import { drawing } from "./raster.js";
 import { forgetTrace, traceOf, tracing } from "./tracer.js";
 
-/** @typedef {string | Promise<string>} Part */
+/** @typedef {{canvas: HTMLCanvasElement, box: DOMRect}} Pixels */
+/** @typedef {string | Promise<string> | Pixels} Part */
 
 // They are of no use on paper.
 const CONTROLS = "button:not(.legend *), input, select, textarea, progress, details.menu, .morph, .invitation";
@@ -38,8 +39,8 @@ export async function whileTracing(work) {
   }
 }
 
-/** @param {HTMLCanvasElement} canvas @param {DOMRect} box */
-function canvasPart(canvas, box) {
+/** @param {Pixels} pixels */
+function canvasPart({ canvas, box }) {
   const trace = traceOf(canvas);
   if (trace !== null) return trace && tag("g", { transform: `translate(${box.x} ${box.y})` }, trace);
   return image(canvas.toDataURL(), placed(box));
@@ -99,7 +100,7 @@ function boxPart(box, style, framed) {
 const overlap = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
 
 /** @param {Element} element @param {DOMRect} view what is not scrolled away @returns {Part[]} */
-function partsOf(element, view) {
+export function partsOf(element, view) {
   const [style, box] = [getComputedStyle(element), element.getBoundingClientRect()];
   const seen = box.width > 0 && box.height > 0;
   if (style.display === "none" || style.visibility === "hidden" || style.opacity === "0") return [];
@@ -109,7 +110,7 @@ function partsOf(element, view) {
   if (element.matches(".stale")) throw new Refused(t("That panel is still being worked out. Try again in a moment."));
   if (element.matches(".start")) return [startPart(element, box)];
   if (element.matches(CONTROLS)) return [];
-  if (element instanceof HTMLCanvasElement) return seen ? [canvasPart(element, box)] : [];
+  if (element instanceof HTMLCanvasElement) return seen ? [{ canvas: element, box }] : [];
   if (element instanceof SVGSVGElement) return [svgPart(element, box)];
   if (element.localName === "math") return [formulaImage(/** @type {MathMLElement} */ (element))];
   const clips = style.overflow !== "visible";
@@ -122,7 +123,7 @@ function partsOf(element, view) {
   const { clientLeft, clientTop } = element;
   const within = new DOMRect(box.x + clientLeft, box.y + clientTop, box.width - clientLeft, box.height - clientTop);
   const { definition, reference } = defined("clipPath", tag("rect", placed(within)));
-  return [own, definition, `<g clip-path="${reference}">`, ...inside, "</g>"];
+  return [own, `${definition}<g clip-path="${reference}">`, ...inside, "</g>"];
 }
 
 /** A table's head sticks over the rows that scroll under it. @param {Element} element */
@@ -131,7 +132,7 @@ function inPaintOrder(element) {
 }
 
 /** Without the rows of controls at its foot. @param {Element} element */
-function extent(element) {
+export function extent(element) {
   // On a phone the panels' holder has no box of its own.
   const boxes = [...(element.clientWidth ? [element] : element.children)].map((each) => each.getBoundingClientRect());
   const [left, top] = [Math.min(...boxes.map(({ x }) => x)), Math.min(...boxes.map(({ y }) => y))];
@@ -146,17 +147,10 @@ function extent(element) {
   return box;
 }
 
-/**
- * The element as it is at the moment of the call.
- * @param {Element} element @param {{height: number, draw: (box: DOMRect) => string}} [footer] a strip to add below
- */
-export async function snapshot(element, footer) {
+/** The element as it is at the moment of the call. @param {Element} element */
+export async function snapshot(element) {
   const box = extent(element);
-  const parts = partsOf(element, box);
-  if (footer) {
-    parts.push(footer.draw(new DOMRect(box.x, box.bottom, box.width, footer.height)));
-    box.height += footer.height;
-  }
+  const parts = partsOf(element, box).map((part) => (typeof part === "object" && "canvas" in part ? canvasPart(part) : part));
   const beyond = new DOMRect(box.x - 1, box.y - 1, box.width + 2, box.height + 2);
   const paper = tag("rect", { ...placed(beyond), ...paintOf("fill", palette().paper) });
   return drawing(paper + (await Promise.all(parts)).join(""), box);
