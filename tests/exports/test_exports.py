@@ -157,10 +157,10 @@ def test_the_pieces_of_a_gif_join_into_the_frames():
     background[..., 0], background[..., 1] = np.linspace(200, 255, 300), np.linspace(215, 255, 40)[:, None]
     change = np.zeros_like(background)
     change[10, 20] = change[30, 200] = 210, 80, 10, 255
-    frames = [background, change, np.zeros_like(background)]
+    frames = [(background, 0, 0), (change[10:31, 20:201].copy(), 20, 10), (np.zeros((1, 1, 4), np.uint8), 299, 39)]
     requests = [
-        GifRequest(png=png(each), milliseconds=100 * (i + 1), first=i == 0, last=i == 2)
-        for i, each in enumerate(frames)
+        GifRequest(png=png(each), left=left, top=top, milliseconds=100 * (i + 1), first=i == 0, last=i == 2)
+        for i, (each, left, top) in enumerate(frames)
     ]
     film = Image.open(io.BytesIO(b"".join(b64decode(replies(each)[0].data) for each in requests)))
     assert (film.n_frames, film.info["loop"]) == (3, 0)

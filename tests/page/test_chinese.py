@@ -54,7 +54,7 @@ def test_the_switch_keeps_the_scene_and_a_preset_keeps_the_language(tab):
     opened["language"].click()
     expect_language(opened.page, "zh")
     opened.until("location.hash.includes('language=zh') && state.scene.view.step === 1")
-    opened.page.locator(".presets button").last.click()
+    opened.page.locator(".presets button").nth(3).click()
     opened.until("state.scene.methods[0].method === 'hessian_free' && state.scene.view.language === 'zh'")
 
 

@@ -120,7 +120,7 @@ def test_on_a_course_page_the_wheel_scrolls_and_playback_follows_the_view(host, 
     guest.until("state.playing")
 
     course.command("scene", link=f"{VALLEY}&panels=surface")
-    guest.until("document.querySelector('.surface .js-plotly-plot')?._fullLayout.scene?._scene?.glplot")
+    guest.until("document.querySelector('.surface .sheet[width]')")
     guest["surface"].hover()
     course.page.mouse.wheel(0, -2000)
     course.page.wait_for_function("scrollY === 0")

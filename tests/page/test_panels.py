@@ -3,6 +3,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from browsing import INKED
+
 SHEWCHUK = "formula=1.5x^2+2xy+3y^2-2x+8y&start=-2,-2&m=steepest&m=cg&run=1&step=1"
 ENDINGS = {
     "converges": "formula=x^4+x^2+xy+y^2&start=1,3&m=hessian_free&step=1",
@@ -18,7 +20,7 @@ def test_each_panel_shows_a_run_that(tab, ending):
         page.page.locator(f"[data-panel={name}]").click()
         expect(page.page.locator(".panel")).to_have_count(2)
         if name == "surface":
-            page.until("document.querySelector('.surface .graph').data?.[0].z.length > 20", seconds=90)
+            page.until(f"({INKED})(document.querySelector('.surface .sheet')) > 5000")
         if name == "inspector":
             expect(page[name]).to_contain_text("no value" if ending == "is undefined" else "p+=")
         elif ending != "is undefined":

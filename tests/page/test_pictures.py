@@ -1,5 +1,7 @@
 """What is drawn stays true under fingers and keys, in links and replays, and on every screen."""
 
+import json
+
 import numpy as np
 import pytest
 from playwright.sync_api import expect
@@ -11,14 +13,17 @@ from thalweg.scene.link import read_link
 
 PATIENCE = {"timeout": 30_000}
 PHONE = {"size": (390, 844), "has_touch": True, "is_mobile": True}
-# How far round Plotly's camera is, and whether the paths' canvas has ink where that camera puts the start.
+# Whether the paths are mostly on the right half, and whether the surface is dark under them.
 SURFACE = """(() => {
-    const graph = document.querySelector(".surface .graph"), sheet = document.querySelector(".surface .sheet");
-    const [x, y] = thalwegModules["js/draw/plotly.js"].cameraOf(graph)?.(3, 1, 19) ?? [];
-    if (!x) return {};
-    const { eye } = graph._fullLayout.scene._scene.getCamera(), ratio = sheet.width / sheet.clientWidth;
-    const inked = sheet.getContext("2d").getImageData(x * ratio, y * ratio, 1, 1).data[3] > 0;
-    return { around: (Math.atan2(eye.x, -eye.y) * 180) / Math.PI, inked };
+    const [below, above] = document.querySelectorAll(".surface .sheet");
+    if (!below?.hasAttribute("width")) return {};
+    const pixels = (sheet) => sheet.getContext("2d").getImageData(0, 0, sheet.width, sheet.height).data;
+    const [surface, paths] = [pixels(below), pixels(above)];
+    let [sum, count, light] = [0, 0, 0];
+    for (let i = 0; i < paths.length; i += 4)
+        if (paths[i + 3] === 255 && surface[i + 3] === 255)
+            [sum, count, light] = [sum + ((i / 4) % above.width), count + 1, light + surface[i + 1]];
+    return count ? { right: sum / count > above.width / 2, dark: light / count < 128 } : {};
 })()"""
 
 
@@ -50,32 +55,31 @@ def replayed(browser, tmp_path, monkeypatch):
     assert opened.errors == []
 
 
-def until_seen_from(page, degrees):
-    page.until(f"(({{ around, inked }}) => inked && Math.abs(around - {degrees}) < 0.1)({SURFACE})", seconds=90)
+def until_drawn(page, right, dark=False):
+    page.until(f"JSON.stringify({SURFACE}) === '{json.dumps({'right': right, 'dark': dark}, separators=',:')}'", 90)
 
 
 def test_a_finger_turns_the_surface_with_its_paths_and_the_angle_is_kept(tab, replayed):
-    page = tab("formula=x^2+10y^2&start=3,1&m=cg&panels=surface&window=-4,4,-2,2", **PHONE)
-    until_seen_from(page, 20)
+    page = tab("formula=x^2+10y^2&start=3,1&m=gd:rate=0.0001&panels=surface&window=-4,4,-2,2&camera=-60,44", **PHONE)
+    page.until("state.runs[0].verdict")
     swipe(page, page["surface"].locator(".plot"), 150, 0)
-    page.until("state.scene.view.camera?.join() === '-40,44' && location.hash.includes('camera=-40,44')", seconds=90)
+    page.until("state.scene.view.camera?.join() === '-120,44' && location.hash.includes('camera=-120,44')", seconds=90)
     page["surface"].locator(".plot").press("ArrowUp")
-    page.until("location.hash.includes('camera=-40,50')", seconds=90)
+    page.until("location.hash.includes('camera=-120,50')", seconds=90)
     link = page.read("location.hash")
-    until_seen_from(page, -40)
+    until_drawn(page, right=False)
 
     page.page.emulate_media(color_scheme="dark")
-    page.until("document.querySelector('.surface .graph').layout.paper_bgcolor !== 'rgb(255, 255, 255)'")
-    until_seen_from(page, -40)
+    until_drawn(page, right=False, dark=True)
     page.page.get_by_role("button", name="Reset the angle").tap(timeout=90_000)
-    until_seen_from(page, 20)
+    until_drawn(page, right=True, dark=True)
     assert page.read("state.scene.view.camera") is None
     page.page.close()
 
     page = replayed(link)
-    until_seen_from(page, -40)
+    until_drawn(page, right=False)
     page.drag(page["surface"].locator(".plot"), -50, 0, steps=2)
-    page.until("state.scene.view.camera.join() === '-20,50'")
+    page.until("state.scene.view.camera.join() === '-100,50'")
 
 
 def test_a_replays_legend_counts_only_the_starts_in_view(replayed, monkeypatch):

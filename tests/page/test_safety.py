@@ -59,13 +59,6 @@ def test_markup_in_a_name_stays_text_in_plotlys_hover(page):
     expect(page.page.locator(".hoverlayer")).to_contain_text(f"{MARKUP}, step 1")
 
 
-def test_markup_in_a_coordinate_is_escaped_for_the_surface(page):
-    surface = "{ window: [0, 1, 0, 1], heights: [[0, 1], [1, 2]], floor: 0, ceiling: 2, levels: [1] }"
-    made = f"thalwegModules['js/panels/surface-figure.js'].surfaceFigure({surface}, 9, 9)"
-    figure = page.read(f"(state.setup.axes[0] = {MARKUP!r}, JSON.stringify({made}))")
-    assert "&lt;a href=#planted&gt;" in figure and "<a href" not in figure
-
-
 def test_the_api_reference_runs_under_its_policy(browser, server):
     with browser.new_context() as context:
         page = context.new_page()

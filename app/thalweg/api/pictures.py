@@ -1,13 +1,13 @@
 """A scene's panels as a picture. The page's own exporter draws it, in a browser with no window."""
 
-import re
 from base64 import b64decode
 from concurrent.futures import ThreadPoolExecutor
 from secrets import token_hex
 
-from playwright.sync_api import BrowserContext, Error, sync_playwright
+from playwright.sync_api import Error, sync_playwright
 
 from thalweg.api.browser import launch
+from thalweg.api.pdf import printed
 from thalweg.core.errors import InputError
 from thalweg.core.text import Text
 from thalweg.core.validation import validate
@@ -25,7 +25,6 @@ FLAGS = (
     "--font-render-hinting=none",
 )
 MAKE = "(form) => thalwegModules['js/exports/scripted.js'].scriptedPicture(form)"
-PDF_DATES = re.compile(rb"/(?:Creation|Mod)Date \(D:[^)]*\)")
 
 
 def draw(scene: Scene, form: str, size: tuple[int, int]) -> bytes:
@@ -60,13 +59,4 @@ def _visit(address: str, form: str, size: tuple[int, int]) -> bytes:
         if "refusal" in made:
             raise InputError(made["refusal"])
         picture = b64decode(made["data"])
-        return _printed(context, picture.decode()) if form == "pdf" else picture
-
-
-def _printed(context: BrowserContext, svg: str) -> bytes:
-    page = context.new_page()
-    page.set_content(f'<!doctype html><title>Thalweg</title><body style="margin: 0; display: flex">{svg}')
-    size = page.evaluate("document.fonts.ready.then(() => document.querySelector('svg').getBoundingClientRect())")
-    pdf = page.pdf(width=f"{size['width']}px", height=f"{size['height']}px", page_ranges="1")
-    # Blanks keep every offset in the file right.
-    return PDF_DATES.sub(lambda date: b" " * len(date[0]), pdf)
+        return printed(context.new_page(), picture.decode()) if form == "pdf" else picture

@@ -21,7 +21,9 @@ USUAL_SIZE = (960, 540)
 SHORTEST_SIDE, LONGEST_SIDE = 240, 3000
 
 
-def save(scene: Scene, file: Path, view: Mapping[str, object], size: tuple[int, int] | None, live: bool = False) -> None:
+def save(
+    scene: Scene, file: Path, view: Mapping[str, object], size: tuple[int, int] | None, live: bool = False
+) -> None:
     """`view` replaces fields of the scene's. On an `InputError`, an earlier file of that name stays as it was."""
     form = file.suffix.lower().removeprefix(".")
     if form not in FORMS:
@@ -47,7 +49,7 @@ def _picture(scene: Scene, form: str, size: tuple[int, int]) -> bytes:
             most=LONGEST_SIDE,
         )
         raise InputError(message, "size")
-    if not find_spec("playwright"):
+    if not all(map(find_spec, ("playwright", "fontTools", "brotli"))):
         raise InputError(Text("Pictures need an extra. Run: pip install 'thalweg[figures]'"))
     from thalweg.api.pictures import draw
 

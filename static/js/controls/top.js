@@ -32,7 +32,7 @@ function presetButton({ title, scene }, index) {
 /** @param {HTMLElement} element @returns {Control} */
 export function topBar(element) {
   const presets = group(
-    h("nav", { class: "presets", "aria-label": t("Four scenes") }),
+    h("nav", { class: "presets", "aria-label": t("Example scenes") }),
     state.catalogue.presets.map(presetButton),
   );
   const side = iconButton("side", t("Show or hide the settings"), () => document.body.classList.toggle("no-side"));

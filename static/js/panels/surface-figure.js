@@ -21,6 +21,8 @@ const CORNERS = [
   [1, 1, FLOOR],
   [0, 1, FLOOR],
 ];
+// A tick this little past the end of an axis is kept: the lowest node of a grid is seldom the minimum itself.
+const NEARLY = 0.005;
 // A line is tested for being hidden this often, in pixels.
 const SAMPLE = 3;
 
@@ -28,10 +30,11 @@ const SAMPLE = 3;
 function ticksOf([low, high], most) {
   const unit = 10 ** Math.floor(Math.log10((high - low) / most));
   const step = unit * ([1, 2, 5].find((each) => each * unit * most >= (high - low) * (1 - 1e-9)) ?? 10);
+  const slack = NEARLY * (high - low);
   const digits = Math.max(1, Math.min(Math.ceil(Math.log10(Math.max(-low, high) / step)) + 2, 16));
-  return Array.from({ length: most + 1 }, (_, i) => (Math.ceil(low / step - 1e-9) + i) * step)
+  return Array.from({ length: most + 1 }, (_, i) => (Math.ceil((low - slack) / step) + i) * step)
     .map((value) => ({ text: show(value, digits), share: (value - low) / (high - low) }))
-    .filter(({ share }) => share < 1 + 1e-9);
+    .filter(({ share }) => share < 1 + NEARLY);
 }
 
 /**
@@ -40,11 +43,10 @@ function ticksOf([low, high], most) {
  * @param {number} [room] above and below the cube
  */
 export function split(lines, { project }, sees, room) {
-  /** @type {{seen: number[][], hidden: number[][]}} */
-  const parts = { seen: [], hidden: [] };
+  /** @type {{seen: number[][], hidden: number[][], endsSeen: boolean}} */
+  const parts = { seen: [], hidden: [], endsSeen: false };
   for (const line of lines) {
-    /** @type {{xy: number[], seen: boolean} | null} */
-    let open = null;
+    let open = /** @type {{xy: number[], seen: boolean} | null} */ (null);
     for (let i = 1; i < line.length; i++) {
       const ends = withinCube(line[i - 1], line[i], room);
       if (ends?.[0] !== line[i - 1]) open = null;
@@ -58,6 +60,7 @@ export function split(lines, { project }, sees, room) {
         const [x, y] = between(from, to, k / count);
         if (k) open?.xy.push(x, y);
         open = { xy: [x, y], seen };
+        parts.endsSeen = seen;
         parts[seen ? "seen" : "hidden"].push(open.xy);
       }
       open?.xy.push(to[0], to[1]);
@@ -74,11 +77,7 @@ function axesOf({ ranges }, { project, sight }) {
   const [x, y] = [Number(sight[0] < 0), Number(sight[1] < 0)];
   const corner = CORNERS.reduce((a, b) => (project(b)[0] < project(a)[0] ? b : a));
   /** @type {((share: number) => number[])[]} */
-  const edges = [
-    (share) => [share, y, FLOOR],
-    (share) => [x, share, FLOOR],
-    (share) => [corner[0], corner[1], share],
-  ];
+  const edges = [(share) => [share, y, FLOOR], (share) => [x, share, FLOOR], (share) => [corner[0], corner[1], share]];
   return edges.map((at, axis) => {
     const [from, to, middle] = [at(0), at(1), [0.5, 0.5, FLOOR]].map(project);
     const length = Math.hypot(to[0] - from[0], to[1] - from[1]);
@@ -86,8 +85,8 @@ function axesOf({ ranges }, { project, sight }) {
     const side = (from[0] - middle[0]) * across[0] + (from[1] - middle[1]) * across[1] < -1e-6 ? -1 : 1;
     const normal = axis === 2 ? [-1, 0] : across.map((each) => side * each);
     const letters = Math.max(...ticksOf(ranges[axis], 5).map(({ text }) => text.length));
-    const room = palette().textSize * (2.2 + 0.7 * letters * Math.abs(normal[1]));
-    const most = Math.min(Math.floor(length / room), 6);
+    const room = palette().textSize * (axis === 2 ? 1.5 : 1.7 + 0.55 * letters * Math.abs(normal[1]));
+    const most = Math.min(Math.floor(length / room), 7);
     return { at, normal, ticks: most > 1 ? ticksOf(ranges[axis], most) : [], title: [...state.setup.axes, "f"][axis] };
   });
 }
@@ -107,7 +106,8 @@ function letter(pen, axes, { project }, width) {
     const half = Math.abs(dx) * across + Math.abs(dy) * up;
     const [atX, atY] = [Math.max(across, Math.min(x + dx * (gap + half), width - across)), y + dy * (gap + half)];
     const box = { left: atX - across, right: atX + across, top: atY - up, bottom: atY + up };
-    if (taken.some((b) => b.left < box.right && box.left < b.right && b.top < box.bottom && box.top < b.bottom)) return 0;
+    if (taken.some((b) => b.left < box.right && box.left < b.right && b.top < box.bottom && box.top < b.bottom))
+      return 0;
     taken.push(box);
     pen.fillText(text, atX, atY);
     return gap + 2 * half;
@@ -143,7 +143,11 @@ export function paintSurface(pen, mesh, width, height, density) {
     top: 0.9 * textSize,
     bottom: height - 2 * textSize,
   };
-  const shown = [...CORNERS, ...mesh.points.filter(([, , z]) => z >= 0 && z <= 1), ...mesh.edges.flat().filter(([, , z]) => z >= 0 && z <= 1.001)];
+  const shown = [
+    ...CORNERS,
+    ...mesh.points.filter(([, , z]) => z >= 0 && z <= 1),
+    ...mesh.edges.flat().filter(([, , z]) => z >= 0 && z <= 1.001),
+  ];
   const upright = axesOf(mesh, projection(shape, CORNERS, box))[2].at(1.12);
   const view = projection(shape, [...shown, upright], box);
   const { image, size, sees } = shade(mesh, view, width, height, density);
@@ -157,9 +161,15 @@ export function paintSurface(pen, mesh, width, height, density) {
     axes[axis].ticks.map(({ share }) => [0, 1].map((end) => (axis ? [end, share, FLOOR] : [share, end, FLOOR]))),
   );
   stroke(pen, [[...CORNERS, CORNERS[0]], ...grid].map(flatten), rule, 1, []);
-  stroke(pen, axes.map(({ at }, axis) => flatten([at(axis === 2 ? FLOOR : 0), at(1)])), muted, 1, []);
+  stroke(
+    pen,
+    axes.map(({ at }, axis) => flatten([at(axis === 2 ? FLOOR : 0), at(1)])),
+    muted,
+    1,
+    [],
+  );
   pen.drawImage(image, 0, 0, size[0], size[1]);
-  pen.globalAlpha = 0.14;
+  pen.globalAlpha = 0.16;
   stroke(pen, visible(mesh.wires), ink, 0.6 * scale, []);
   pen.globalAlpha = 1;
   // Where the surface turns away from the eye.

@@ -19,7 +19,8 @@ export function meshOf({ window: [left, right, bottom, top], heights, floor, cei
   const toCube = (point) => ranges.map(([low, high], i) => ((point[i] ?? NaN) - low) / (high - low));
   const lifted = (/** @type {number | null} */ f) => Math.max(-FARTHEST, Math.min(toCube([0, 0, f])[2], FARTHEST));
   const points = heights.flatMap((row, j) => row.map((f, i) => [i / (columns - 1), j / (rows - 1), lifted(f)]));
-  const at = (/** @type {number} */ i, /** @type {number} */ j) => (heights[j]?.[i] ?? null) !== null && points[j * columns + i];
+  const at = (/** @type {number} */ i, /** @type {number} */ j) =>
+    (heights[j]?.[i] ?? null) !== null && points[j * columns + i];
   const slopes = points.map((point, node) => {
     const [i, j] = [node % columns, Math.floor(node / columns)];
     return [0, 1].map((axis) => {
@@ -30,7 +31,13 @@ export function meshOf({ window: [left, right, bottom, top], heights, floor, cei
   // Colours go by the map's levels, which crowd where the function is flat, so that a valley's floor shows.
   const steps = [0, ...levels.map(lifted).filter((level) => level > 0 && level < 1), 1];
   const ranks = points.map(([, , z]) => {
-    const below = Math.max(0, Math.min(steps.findLastIndex((step) => step <= z), steps.length - 2));
+    const below = Math.max(
+      0,
+      Math.min(
+        steps.findLastIndex((step) => step <= z),
+        steps.length - 2,
+      ),
+    );
     const rank = (below + (z - steps[below]) / (steps[below + 1] - steps[below])) / (steps.length - 1);
     return Math.max(0, Math.min((rank + z) / 2, 1));
   });

@@ -2,6 +2,7 @@
 
 import { h } from "../dom.js";
 import { channels, palette } from "../draw/palette.js";
+import { between } from "./surface-mesh.js";
 
 /** @import { Mesh } from "./surface-mesh.js" */
 /** @import { Projection } from "./surface-camera.js" */
@@ -12,13 +13,14 @@ const THICKNESS = 0.025;
 /** Red, green and blue at each node: by height, and darker where it faces away from the light. @param {Mesh} mesh @param {Projection} view */
 function nodeColours({ points, slopes, ranks }, { light, sides }) {
   const { deep, low, high } = palette();
-  const stops = [deep, low, high].map(channels);
+  const [bottom, middle, top] = [deep, low, high].map(channels);
   return points.map((_, node) => {
     const [x, y] = slopes[node].map((slope, i) => (-slope * sides[2]) / sides[i]);
     const lit = (x * light[0] + y * light[1] + light[2]) / Math.hypot(x, y, 1);
-    const along = 1.7 * ranks[node];
-    const [from, to, share] = along < 1 ? [stops[0], stops[1], along] : [stops[1], stops[2], along - 1];
-    return from.map((start, i) => (start + share * (to[i] - start)) * (0.87 + 0.16 * lit));
+    const along = 1.8 * ranks[node];
+    const own = along < 1 ? between(bottom, middle, along) : between(middle, top, along - 1);
+    // Grey shadows would make the pale heights muddy.
+    return between(own, bottom, 0.25 * (1 - lit)).map((channel) => channel * (0.95 + 0.06 * lit));
   });
 }
 
@@ -33,7 +35,7 @@ export function shade(mesh, view, width, height, density) {
   const depths = new Float32Array(columns * rows).fill(Infinity);
   const undersides = new Uint8Array(columns * rows);
   const colours = nodeColours(mesh, view);
-  const back = channels(palette().rule);
+  const back = channels(palette().contour);
   const nodes = mesh.points.map((point, node) => {
     const [x, y, depth] = view.project(point);
     return [x * density - 0.5, y * density - 0.5, depth, point[2], ...colours[node]];
@@ -59,7 +61,7 @@ export function shade(mesh, view, width, height, density) {
         undersides[pixel] = under;
         for (let channel = 0; channel < 3; channel++) {
           const colour = r * a[4 + channel] + s * b[4 + channel] + t * c[4 + channel];
-          data[4 * pixel + channel] = under ? 0.55 * colour + 0.4 * back[channel] : colour;
+          data[4 * pixel + channel] = under ? 0.5 * colour + 0.45 * back[channel] : colour;
         }
         data[4 * pixel + 3] = 255;
       }
@@ -77,8 +79,7 @@ export function shade(mesh, view, width, height, density) {
     const [column, row] = [Math.floor(x * density), Math.floor(y * density)];
     if (!(column > 0 && column < columns - 1 && row > 0 && row < rows - 1)) return true;
     const pixel = row * columns + column;
-    const clear = (/** @type {number} */ at) =>
-      depth < depths[at] + (onTop && undersides[at] ? -THICKNESS : THICKNESS);
+    const clear = (/** @type {number} */ at) => depth < depths[at] + (onTop && undersides[at] ? -THICKNESS : THICKNESS);
     return clear(pixel) || clear(pixel - columns) || clear(pixel + columns) || clear(pixel - 1) || clear(pixel + 1);
   }
   return { image, size: [columns / density, rows / density], sees };

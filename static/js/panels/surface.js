@@ -27,6 +27,11 @@ const OVERHANG = 0.1;
 // The most pixels that are shaded, while the surface is being turned and at rest.
 const [DRAFT_PIXELS, FINE_PIXELS] = [2e5, 1.5e6];
 const MOST_DOTS = 200;
+// About a pixel, in the cube's units.
+const FINEST = 0.002;
+
+/** @param {number[]} point */
+const isInside = (point) => withinCube(point, point, OVERHANG) !== null;
 
 /** @param {number[][]} lines x, y, x, y, … */
 const joined = (lines) => lines.flatMap((line, i) => (i ? [NaN, NaN, ...line] : line));
@@ -39,29 +44,42 @@ const layoutsOf = memo((/** @type {Mesh} */ { toCube }, /** @type {unknown} */ _
 
 /** A path, solid where it is seen and dashed behind the surface. @param {Figure} figure @param {number[][]} points @param {Stage} stage @returns {Figure[]} */
 function lineFigures(figure, points, { view, seesPath }) {
-  const { seen, hidden } = split([points], view, seesPath, OVERHANG);
+  const { seen, hidden, endsSeen } = split([points], view, seesPath, OVERHANG);
   const { colour, marker, size = 0, alpha = 1, width = 1 } = figure;
   const spots = points.slice(0, marker ? MOST_DOTS : 0).map(view.project);
   const apart = (/** @type {number[]} */ [x, y], /** @type {number[]} */ [u, v] = [Infinity, 0]) =>
     Math.hypot(x - u, y - v) > 4 * size * palette().scale;
-  const dots = spots.filter((spot, i) => apart(spot, spots[i - 1]) && withinCube(points[i], points[i]) && seesPath(points[i]));
-  const label = { label: figure.label, bold: figure.bold, marker, size: 0 };
+  const dots = spots.filter((spot, i) => apart(spot, spots[i - 1]) && isInside(points[i]) && seesPath(points[i]));
+  const leaves = marker && endsSeen && !isInside(points[points.length - 1]);
+  // The ends of the stretches are no iterates, so the markers are a figure of their own.
+  const line = { ...figure, size: 0, exit: false };
+  const behind = { ...line, xy: joined(hidden), width: 0.65 * width, dash: [3, 4], alpha: 0.7 * alpha };
   return [
-    { xy: joined(hidden), colour, width: 0.6 * width, dash: [3, 4], alpha: 0.6 * alpha, ...(seen.length === 0 && label) },
-    { ...figure, xy: joined(seen), size: 0, exit: false },
+    seen.length ? { ...behind, label: "" } : behind,
+    { ...line, xy: joined(seen), head: leaves ? 13 : 0 },
     { xy: flat(dots), colour, marker, size, alpha },
   ];
+}
+
+/** Without those that are too near the last to be told from it. @param {Figure} above @param {Figure} height */
+function pointsOf({ xy }, { xy: z }) {
+  const points = [];
+  for (let i = 0, kept = 0; i < xy.length; i += 2) {
+    const step = Math.abs(xy[i] - xy[kept]) + Math.abs(xy[i + 1] - xy[kept + 1]) + Math.abs(z[i] - z[kept]);
+    if (i > 0 && i + 2 < xy.length && step < FINEST) continue;
+    points.push([xy[i], xy[i + 1], z[i]]);
+    kept = i;
+  }
+  return points;
 }
 
 /** The runs as the map draws them, lifted onto the surface. @param {Stage} stage @returns {Figure[]} */
 function runFigures(stage) {
   const [above, heights] = layoutsOf(stage.mesh, state.setup.cut).map((place) => pathFigures(place));
-  const pointsOf = (/** @type {Figure} */ { xy }, /** @type {Figure} */ height) =>
-    Array.from({ length: xy.length / 2 }, (_, i) => [xy[2 * i], xy[2 * i + 1], height.xy[2 * i]]);
   const lines = above.lines.flatMap((figure, i) => lineFigures(figure, pointsOf(figure, heights.lines[i]), stage));
   const heads = above.heads.flatMap((figure, i) => {
     const [point] = pointsOf(figure, heights.heads[i]);
-    if (!point || !withinCube(point, point, OVERHANG)) return [];
+    if (!point || !isInside(point)) return [];
     return [{ ...figure, xy: flat([stage.view.project(point)]), hollow: figure.hollow || !stage.seesPath(point) }];
   });
   return [...lines, ...heads];

@@ -150,7 +150,9 @@ export function extent(element) {
 /** The element as it is at the moment of the call. @param {Element} element */
 export async function snapshot(element) {
   const box = extent(element);
-  const parts = partsOf(element, box).map((part) => (typeof part === "object" && "canvas" in part ? canvasPart(part) : part));
+  const parts = partsOf(element, box).map((part) =>
+    typeof part === "object" && "canvas" in part ? canvasPart(part) : part,
+  );
   const beyond = new DOMRect(box.x - 1, box.y - 1, box.width + 2, box.height + 2);
   const paper = tag("rect", { ...placed(beyond), ...paintOf("fill", palette().paper) });
   return drawing(paper + (await Promise.all(parts)).join(""), box);
