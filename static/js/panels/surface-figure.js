@@ -25,6 +25,7 @@ const CORNERS = [
 const NEARLY = 0.005;
 // A line is tested for being hidden this often, in pixels.
 const SAMPLE = 3;
+const BAND = 12;
 
 /** Round numbers in a range, at most `most` gaps apart. @param {number[]} range @param {number} most */
 function ticksOf([low, high], most) {
@@ -127,6 +128,18 @@ function letter(pen, axes, { project }, width) {
   return taken;
 }
 
+/** Upright bands that cover these pixels. @param {number[][]} spots */
+function bandsOver(spots) {
+  /** @type {Map<number, Box>} */
+  const bands = new Map();
+  for (const [x, y] of spots) {
+    const left = BAND * Math.floor(x / BAND);
+    const { top = y, bottom = y } = bands.get(left) ?? {};
+    bands.set(left, { left, right: left + BAND, top: Math.min(top, y), bottom: Math.max(bottom, y) });
+  }
+  return [...bands.values()];
+}
+
 /**
  * @param {CanvasRenderingContext2D} pen @param {Mesh} mesh @param {number} width @param {number} height
  * @param {number} density of the shading
@@ -143,11 +156,7 @@ export function paintSurface(pen, mesh, width, height, density) {
     top: 0.9 * textSize,
     bottom: height - 2 * textSize,
   };
-  const shown = [
-    ...CORNERS,
-    ...mesh.points.filter(([, , z]) => z >= 0 && z <= 1),
-    ...mesh.edges.flat().filter(([, , z]) => z >= 0 && z <= 1.001),
-  ];
+  const shown = [...CORNERS, ...[...mesh.points, ...mesh.edges.flat()].filter(([, , z]) => z >= 0 && z < 1 + NEARLY)];
   const upright = axesOf(mesh, projection(shape, CORNERS, box))[2].at(1.12);
   const view = projection(shape, [...shown, upright], box);
   const { image, size, sees } = shade(mesh, view, width, height, density);
@@ -181,5 +190,6 @@ export function paintSurface(pen, mesh, width, height, density) {
 
   /** A step is a straight line, which cuts under a crest. It counts as seen if the surface over it is. @param {number[]} point */
   const seesPath = ([u, v, w]) => sees(view.project([u, v, Math.max(w, Math.min(mesh.heightAt(u, v), 1) || 0)]), z < 0);
-  return { mesh, view, seesPath, taken };
+  const rails = axes.flatMap(({ at }) => Array.from({ length: 101 }, (_, i) => at(i / 100)));
+  return { mesh, view, seesPath, taken, bulk: bandsOver([...shown, ...rails].map(view.project)) };
 }

@@ -3,6 +3,7 @@
 
 import { h, setText } from "../dom.js";
 import { flat } from "../draw/geometry.js";
+import { MOST_NAMES } from "../draw/labels.js";
 import { paint } from "../draw/painter.js";
 import { palette } from "../draw/palette.js";
 import { layout, onPlane, pathFigures } from "../draw/paths.js";
@@ -45,6 +46,8 @@ const layoutsOf = memo((/** @type {Mesh} */ { toCube }, /** @type {unknown} */ _
 /** A path, solid where it is seen and dashed behind the surface. @param {Figure} figure @param {number[][]} points @param {Stage} stage @returns {Figure[]} */
 function lineFigures(figure, points, { view, seesPath }) {
   const { seen, hidden, endsSeen } = split([points], view, seesPath, OVERHANG);
+  // A run that has not moved yet has a name too.
+  if (seen.length + hidden.length === 0 && isInside(points[0])) seen.push(view.project(points[0]).slice(0, 2));
   const { colour, marker, size = 0, alpha = 1, width = 1 } = figure;
   const spots = points.slice(0, marker ? MOST_DOTS : 0).map(view.project);
   const apart = (/** @type {number[]} */ [x, y], /** @type {number[]} */ [u, v] = [Infinity, 0]) =>
@@ -85,21 +88,20 @@ function runFigures(stage) {
   return [...lines, ...heads];
 }
 
-/** Rings and spokes. @param {Stage} stage @returns {Figure[]} */
-function bowlFigures({ mesh, view }) {
-  const rings = (currentDetail()?.bowl ?? []).map((ring) => ring.map((point) => view.project(mesh.toCube(point))));
+/** Rings and spokes, fainter behind the surface. @param {Stage} stage @returns {Figure[]} */
+function bowlFigures({ mesh, view, seesPath }) {
+  const rings = (currentDetail()?.bowl ?? []).map((ring) => ring.map(mesh.toCube));
+  if (rings.length === 0) return [];
+  const spokes = rings[0].flatMap((_, i) => (i % 2 ? [] : [rings.map((ring) => ring[i])]));
+  const [net, rim] = [[...rings.slice(1, -1), ...spokes], rings.slice(-1)].map((lines) =>
+    split(lines, view, seesPath, 1),
+  );
   const colour = palette().model;
-  const spokes = (rings[0] ?? []).flatMap((_, i) => (i % 2 ? [] : [...rings.map((ring) => ring[i]), [NaN, NaN]]));
   return [
-    ...rings.slice(1).map((ring, i) => ({
-      xy: flat(ring),
-      colour,
-      width: 0.8,
-      alpha: 0.45,
-      fill: 0.04,
-      ...(i === rings.length - 2 && { width: 1.5, alpha: 1, label: t("model") }),
-    })),
-    { xy: flat(spokes), colour, width: 0.6, alpha: 0.35 },
+    { xy: joined(net.hidden), colour, width: 0.6, alpha: 0.15 },
+    { xy: joined(rim.hidden), colour, width: 1, alpha: 0.5, dash: [3, 4] },
+    { xy: joined(net.seen), colour, width: 0.7, alpha: 0.5 },
+    { xy: joined(rim.seen), colour, width: 1.5, label: t("model") },
   ];
 }
 
@@ -165,7 +167,9 @@ export const surface = {
         stage = paintSurface(below.blank(width, height), mesh, width, height, density);
       }
       const box = { left: 0, top: 0, right: width, bottom: height };
-      paint(pen, [...bowlFigures(stage), ...runFigures(stage)], [1, 0, 0, 1, 0, 0], box, stage.taken);
+      // A legend keeps off the surface, while a path's own name lies on it.
+      const taken = [...stage.taken, ...(state.runs.length > MOST_NAMES ? stage.bulk : [])];
+      paint(pen, [...bowlFigures(stage), ...runFigures(stage)], [1, 0, 0, 1, 0, 0], box, taken);
     }
 
     return { body: [element], tools: [turnable(element)], ask, draw };
