@@ -5,6 +5,7 @@ import io
 import math
 import sys
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -18,9 +19,12 @@ HEAD, TAIL = 12, 3
 ROWS_IN_PART = 1000
 
 
-def _rows(run: Run, part: slice = slice(None)) -> list[tuple[float, ...]]:
+def _rows(run: Run, own: Iterable[str], part: slice = slice(None)) -> list[tuple[float, ...]]:
+    """With the `own` columns last, which have no value where this run's method lacks them."""
+    lacking = np.broadcast_to(np.nan, len(run.values))
     costs = [getattr(run.cost, name) for name in COSTS]
     columns = [np.arange(len(run.values)), *run.points.T, run.values, run.gradient_norms, *costs]
+    columns += [run.columns.get(name, lacking) for name in own]
     return list(zip(*(column[part].tolist() for column in columns), strict=True))
 
 
@@ -31,11 +35,14 @@ def _coordinates(result: SceneResult) -> list[str]:
 def csv_parts(result: SceneResult) -> Iterator[str]:
     """One row a step, with every digit. No cell can start a spreadsheet formula: names start with a letter."""
     costs = [f"cost_{name}" for name in COSTS]
-    yield _csv([["run", "method", "step", *_coordinates(result), "value", "gradient_norm", *costs]])
+    header = ["run", "method", "step", *_coordinates(result), "value", "gradient_norm", *costs]
+    own = dict.fromkeys(name for run in result.runs for name in run.columns)
+    # A fit may have a parameter called alpha, and a user's own method may give any name.
+    yield _csv([header + [name if name[:1].isalpha() and name not in header else f"method_{name}" for name in own]])
     for index, run in enumerate(result.runs):
         method = method_text(run.method)
         for first in range(0, len(run.values), ROWS_IN_PART):
-            rows = _rows(run, slice(first, first + ROWS_IN_PART))
+            rows = _rows(run, own, slice(first, first + ROWS_IN_PART))
             yield _csv([index, method, *(cell if math.isfinite(cell) else "" for cell in row)] for row in rows)
 
 
@@ -58,10 +65,14 @@ def for_console(text: str) -> str:
 
 
 def _table(run: Run, result: SceneResult) -> str:
-    header = ["step", *map(for_console, _coordinates(result)), "f", "|g|", *COSTS]
+    header = ["step", *map(for_console, _coordinates(result)), "f", "|g|", *COSTS, *map(for_console, run.columns)]
     is_short = len(run.values) <= HEAD + TAIL + 1
-    shown = _rows(run) if is_short else [*_rows(run, slice(HEAD)), (), *_rows(run, slice(-TAIL, None))]
-    cells = [header, *([f"{cell:.9g}" for cell in row] or ["..."] + [""] * (len(header) - 1) for row in shown)]
+    rows = partial(_rows, run, run.columns)
+    shown = rows() if is_short else [*rows(slice(HEAD)), (), *rows(slice(-TAIL, None))]
+    cells = [
+        header,
+        *([f"{cell:.9g}".replace("nan", "-") for cell in row] or ["..."] + [""] * (len(header) - 1) for row in shown),
+    ]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     lines = ["  ".join(map(str.rjust, row, widths)).rstrip() for row in cells]
     title = f"{run.method.shown_name()} ({method_text(run.method)})"

@@ -91,16 +91,15 @@ class Line:
         """The strong curvature condition."""
         return self.c2 is None or abs(trial.slope) <= -self.c2 * self.start.slope
 
-    def failure(self, t: float) -> Failure | None:
-        """The first of the search's conditions that a step of t fails. It is not recorded as a trial."""
-        point = self._point(t)
-        value, g = self.f.value_and_gradient(point)
-        trial = Trial(t, point, value, dot(g, self.d))
+    def failure(self, t: float, value: float) -> Failure | None:
+        """The first of the search's conditions that a trial failed."""
         if not math.isfinite(value):
             return "no_value"
         # Where the slope overflows or underflows, the search was made on another scale.
         if self.c1 is None or not 1e-280 < -self.start.slope < 1e280:
             return None
+        point, by_slope = self._point(t), self.c2 is not None or self._too_close_to_tell(value)
+        trial = Trial(t, point, value, dot(self.f.gradient(point), self.d) if by_slope else math.nan)
         return "decrease" if not self.falls_enough(trial) else None if self.flat_enough(trial) else "curvature"
 
     def _too_close_to_tell(self, value: float) -> bool:
@@ -116,7 +115,7 @@ class Line:
         t, value = self.trials[index]
         if t == chosen:
             outcome = Text("this one is kept")
-        elif failure := self.failure(t):
+        elif failure := self.failure(t, value):
             outcome = FAILURES[failure]
         else:
             outcome = Text("too far") if abs(t) > abs(chosen) else Text("not far enough")

@@ -13,7 +13,7 @@ from thalweg.core.text import Text, rounded
 from thalweg.core.vector import Vector, norm
 from thalweg.geometry.current_step import CurrentStep
 from thalweg.geometry.map_plane import Cut, plane_of
-from thalweg.geometry.shapes import Chart, Shape
+from thalweg.geometry.shapes import Shape
 from thalweg.geometry.typeset import mathml
 from thalweg.panels.inspector import Worked, worked_step
 from thalweg.panels.overlay import (
@@ -26,7 +26,7 @@ from thalweg.panels.overlay import (
 )
 from thalweg.panels.paths import advanced
 from thalweg.panels.product import ProductView, product_view
-from thalweg.panels.slice import slice_chart
+from thalweg.panels.slice import SliceChart, slice_chart
 from thalweg.panels.stretched import Stretched, stretched, turn_of
 from thalweg.panels.surface import bowl
 from thalweg.protocol.request import Job, Request, RunnableScene
@@ -57,7 +57,7 @@ class Detail:
     eigenvectors: list[Shape]
     worked: Worked | None = None
     stretched: Stretched | None = None
-    slice: Chart | None = None
+    slice: SliceChart | None = None
     product: ProductView | None = None
     bowl: list[Points] | None = None
     type: Literal["detail"] = "detail"
@@ -111,7 +111,7 @@ class DetailRequest(Request):
             detail = replace(detail, product=(yield from self._product(run, current)))
         if "stretched" in view.panels:
             corners = yield from self._corners(run, current)
-            detail = replace(detail, stretched=(yield from stretched(current, corners, view.morph)))
+            detail = replace(detail, stretched=(yield from stretched(current, run, corners, view.morph)))
         yield [detail]
 
     def _current_step(self, run: int, row: int) -> Generator[tuple[()], None, CurrentStep]:

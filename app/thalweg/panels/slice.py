@@ -1,6 +1,7 @@
 """f along the line that a step follows."""
 
 from collections.abc import Generator
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,11 +11,18 @@ from thalweg.core.vector import dot, norm
 from thalweg.geometry.current_step import CurrentStep
 from thalweg.geometry.map_plane import UNNAMED
 from thalweg.geometry.shapes import Chart, shape
+from thalweg.numerics.line import Failure, Line
+from thalweg.panels.conditions import Conditions, conditions_of
 from thalweg.panels.landscape import curve_of
 from thalweg.scene.plane import Plane
 
 SAMPLES = 160
 NUMBERED_TRIALS = 9
+
+
+@dataclass(frozen=True)
+class SliceChart(Chart):
+    conditions: Conditions | None
 
 
 def _line(current: CurrentStep) -> Probe | None:
@@ -27,16 +35,16 @@ def _line(current: CurrentStep) -> Probe | None:
     return Probe(moves[-1][0], moves[-1][1] - moves[-1][0], [], chosen=1.0) if moves else None
 
 
-def slice_chart(current: CurrentStep) -> Generator[tuple[()], None, Chart | None]:
+def slice_chart(current: CurrentStep) -> Generator[tuple[()], None, SliceChart | None]:
     line = _line(current)
     if line is None or not 0 < norm(line.direction) < 1e100:
         return None
     f, origin, d = current.f, line.origin, line.direction
     # The same frame for every trial of a search, so that they can be compared.
     whole = next((mark for mark in current.whole.marks if isinstance(mark, Probe) and line.trials), line)
-    chosen = whole.chosen or 1.0
+    chosen, inexact = whole.chosen or 1.0, bool(line.sufficient_decrease)
     farthest = max((t / chosen for t, _ in whole.trials), default=1.0)
-    ends = sorted(chosen * min(max(2.2, 1.1 * farthest), 9.0) * np.array([-0.08, 1.0]))
+    ends = sorted(chosen * min(max(2.2, 1.1 * farthest), 4.5 if inexact else 9.0) * np.array([-0.08, 1.0]))
     t = np.linspace(ends[0], ends[1], SAMPLES)
     curve = yield from curve_of(f, Plane(origin, np.array([d, 0 * d]), UNNAMED), t)
     first, last = f.value(origin), f.value(origin + chosen * d)
@@ -48,22 +56,35 @@ def slice_chart(current: CurrentStep) -> Generator[tuple[()], None, Chart | None
     base = current.value + dot(offset, current.g + current.multiply(offset) / 2)
     model = base + t * (dot(current.g, d) + dot(offset, Hd) + t * dot(d, Hd) / 2)
     shapes.append(shape("line", "model", np.column_stack([t, model]), Text("model")))
-    if line.sufficient_decrease:
-        bound = first + line.sufficient_decrease * t * dot(f.gradient(origin), d)
-        shapes.append(shape("line", "gradient", np.column_stack([t, bound])[t >= 0], Text("sufficient decrease")))
-    shapes.append(shape("dots", "gradient", [0, first]))
-    shapes += [
-        shape("dots", "aside", trial, str(count) if count <= NUMBERED_TRIALS or count == len(line.trials) else "")
-        for count, trial in enumerate(line.trials, start=1)
-        if count == 1 or trial is line.trials[-1] or abs(trial[0] / line.trials[count - 2][0] - 1) > 0.01
-    ]
-    if line.chosen is not None:
-        shapes.append(shape("target", "step", [chosen, last], Text("step")))
     # Without the points that were added beside a pole, which would flatten all else.
-    lowest = float(np.nanmin([first, last, *curve[np.isin(curve[:, 0], t[t * chosen >= 0]), 1]]))
+    sampled = curve[np.isin(curve[:, 0], t)]
+    lowest = float(np.nanmin([first, last, *sampled[sampled[:, 0] * chosen >= 0, 1]]))
     highest = float(np.nanmax([first, last]))
     depth = highest - lowest or abs(highest) or 1.0
     if not 0 < depth < 1e300:
         return None
-    lowest = max(min(lowest, float(np.nanmin([lowest, *model[t / chosen <= 1.5]]))), lowest - depth)
-    return Chart(shapes, (ends[0], ends[1], lowest - 0.15 * depth, highest + 0.6 * depth))
+    if not inexact:
+        lowest = max(min(lowest, float(np.nanmin([lowest, *model[t / chosen <= 1.5]]))), lowest - depth)
+    window = (ends[0], ends[1], lowest - 0.15 * depth, highest + 0.6 * depth)
+    searched, conditions = Line(f, origin, d), None
+    failures: list[Failure | None] = [None] * len(line.trials)
+    if line.trials and chosen > 0 and 1e-280 < -(slope := searched.start.slope) < 1e280:
+        reach = min(ends[1], (window[2] - first) / slope)
+        shapes.append(shape("line", "gradient", [0, first, reach, first + reach * slope], Text("tangent at 0")))
+        if inexact:
+            searched.c1, searched.c2 = line.sufficient_decrease, line.flatness
+            for index, (size, value) in enumerate(line.trials):
+                failures[index] = searched.failure(size, value)
+                yield ()
+            more, conditions = conditions_of(searched, line, failures, sampled, window)
+            shapes += more
+    shapes.append(shape("dots", "gradient", [0, first]))
+    shapes += [
+        shape("dots", "aside", trial, str(count) if count <= NUMBERED_TRIALS or count == len(line.trials) else "")
+        for count, trial in enumerate(line.trials, start=1)
+        if failures[count - 1] is None and not (conditions and trial[0] == line.chosen)
+        if count == 1 or trial is line.trials[-1] or abs(trial[0] / line.trials[count - 2][0] - 1) > 0.01
+    ]
+    if line.chosen is not None:
+        shapes.append(shape("target", "step", [chosen, last], Text("step")))
+    return SliceChart(shapes, window, conditions)

@@ -1,4 +1,7 @@
-"""The map in the coordinates p ↦ H^(t/2) p, which at t = 1 make the model's contours circles."""
+"""The map in the coordinates p ↦ H^(t/2) p, which at t = 1 make the model's contours circles.
+
+For a preconditioned step they are p ↦ M^(t/2) p instead: the coordinates in which −M⁻¹g is straight downhill.
+"""
 
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass
@@ -6,9 +9,9 @@ from typing import Annotated
 
 import numpy as np
 
-from thalweg.core.marks import Trail
+from thalweg.core.marks import Preconditioner, Trail
 from thalweg.core.text import Text, number
-from thalweg.core.vector import Array, Vector, tolerance
+from thalweg.core.vector import Array, Multiply, Vector, dot, tolerance
 from thalweg.geometry.conics import Conic
 from thalweg.geometry.current_step import CurrentStep
 from thalweg.geometry.shapes import Finite, FiniteRows, Shape, shape
@@ -44,6 +47,7 @@ class Stretched:
     """For each morph from 0 to 1, `maps` has a row a, b, c, d, e, f: (x, y) goes to (ax + cy + e, bx + dy + f).
 
     What matters then lies between −1 and 1. Where nothing can be stretched, `obstacle` says so and `reason` why.
+    If `preconditioned`, the one corner is from the contour to −M⁻¹g, and `reason` says what M does to the rings.
     """
 
     maps: FiniteRows
@@ -52,6 +56,7 @@ class Stretched:
     landscape: Landscape | None
     obstacle: str | None
     reason: str | None = None
+    preconditioned: bool = False
 
 
 def turn_of(current: CurrentStep) -> list[Vector] | None:
@@ -65,7 +70,7 @@ def turn_of(current: CurrentStep) -> list[Vector] | None:
 
 
 def stretched(
-    current: CurrentStep, corners: Sequence[tuple[int, list[Vector]]], morph: float
+    current: CurrentStep, run: int, corners: Sequence[tuple[int, list[Vector]]], morph: float
 ) -> Generator[tuple[()], None, Stretched]:
     """`corners` holds turns to measure, each with the number of its run."""
     model = current.model
@@ -78,15 +83,20 @@ def stretched(
     places = places[np.abs(places).max(axis=1) < 1e100]
     if not model.definite or len(places) == 0:
         return (yield from _unstretched(current, model))
+    M = next((mark.diagonal for mark in current.whole.marks if isinstance(mark, Preconditioner)), None)
+    multiply = current.multiply if M is None else M.__mul__
+    metric = model if M is None else Conic.on(current.plane, current.p, current.g, multiply)
+    if metric is None or not metric.eigenvalues[0] > 0:
+        return _blank(OUT_OF_RANGE)
     depth = float(model.height(model.centre))
     # The bold ring passes through the corner: a leg that ends at its lowest point is a tangent there, and a
     # tangent is square to the radius. At the minimum any ring will do.
-    turn = places[1] if len(places) == 3 else model.place
+    turn = places[1] if len(places) == 3 and M is None else model.place
     radius = float(np.sqrt(2 * max(float(model.height(turn)) - depth, 0)))
     if not radius > 1e-9 * np.sqrt(model.eigenvalues[0]) * current.span:
         radius = float(np.sqrt(model.eigenvalues[0])) * current.span / 4
-    powers = (model.eigenvalues / model.eigenvalues[0]) ** (MORPHS[:, None] / 2)
-    matrices = np.einsum("ik,tk,jk->tij", model.axes, powers, model.axes)
+    powers = (metric.eigenvalues / metric.eigenvalues[0]) ** (MORPHS[:, None] / 2)
+    matrices = np.einsum("ik,tk,jk->tij", metric.axes, powers, metric.axes)
     maps = _framed(matrices, model, np.vstack([places, model.centre]), radius)
     if not _invertible(maps):
         return _blank(OUT_OF_RANGE)
@@ -95,8 +105,32 @@ def stretched(
     shapes = [shape("outline" if ring is rings[-1] else "contour", "model", ring) for ring in rings if ring is not None]
     shapes.append(shape("target", "model", model.centre))
     landscape = yield from _landscape(current, maps[round(morph * (len(MORPHS) - 1))], current.value + heights)
-    measured = [_measure(current, matrices, run, points) for run, points in corners]
-    return Stretched(maps, [corner for corner in measured if corner], shapes, landscape, None)
+    if M is not None:
+        corners = [(run, _off_the_contour(current, M))] if len(current.p) == 2 else []
+    measured = [_measure(current, multiply, matrices, each, points) for each, points in corners]
+    reason = None if M is None else _conditioning(current, model, matrices[-1])
+    return Stretched(maps, [corner for corner in measured if corner], shapes, landscape, None, reason, M is not None)
+
+
+def _off_the_contour(current: CurrentStep, M: Vector) -> list[Vector]:
+    """Along the contour's tangent to p, and then along −z to the model's lowest point on that line."""
+    p, g = current.p, current.g
+    z = g / M
+    s = -z * np.divide(dot(g, z), dot(z, current.multiply(z)))
+    tangent = np.array([-g[1], g[0]]) / np.abs(g).max()
+    return [p - tangent * np.sqrt(np.divide(dot(s, M * s), dot(tangent, M * tangent))) / 2, p, p + s]
+
+
+def _conditioning(current: CurrentStep, model: Conic, stretch: Array) -> Text:
+    back = np.linalg.inv(stretch)
+    before, after = (number(float(np.linalg.cond(H)), 3) for H in (model.H, back.T @ model.H @ back))
+    if len(current.p) > 2:
+        return Text("On this plane, M takes the condition number from {before} to {after}.", before=before, after=after)
+    return Text(
+        "In the coordinates √M p, −z is straight downhill. The condition number goes from {before} to {after}.",
+        before=before,
+        after=after,
+    )
 
 
 def _blank(obstacle: Text) -> Stretched:
@@ -129,7 +163,9 @@ def _landscape(current: CurrentStep, affine: Vector, levels: Vector | None) -> G
     return picture(current.f.sketch(), current.plane, corners, values, levels)
 
 
-def _measure(current: CurrentStep, matrices: Array, run: int, points: list[Vector]) -> PathTurn | None:
+def _measure(
+    current: CurrentStep, multiply: Multiply, matrices: Array, run: int, points: list[Vector]
+) -> PathTurn | None:
     places = current.plane.project(np.array(points))
     first, second = np.einsum("tij,lj->lti", matrices, np.diff(places, axis=0))
     along = (first * second).sum(axis=1)
@@ -139,7 +175,7 @@ def _measure(current: CurrentStep, matrices: Array, run: int, points: list[Vecto
         return None
     legs, epsilon = list(np.diff(points, axis=0)), current.f.epsilon
     right = np.abs(along) <= tolerance(CONJUGATE_WITHIN, epsilon) * size
-    in_whole_space = conjugate(current.multiply, legs, epsilon)
+    in_whole_space = conjugate(multiply, legs, epsilon)
     right[-1] &= in_whole_space
     if len(current.p) > 2:
         # A corner can look square on the plane and not be so in the whole space.

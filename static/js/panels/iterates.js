@@ -10,6 +10,7 @@ import { show, t } from "../text.js";
 const ROW_HEIGHT = 24;
 const NARROW_PIXELS = 480;
 const ROWS_DRAWN = 24;
+const SYMBOLS = new Map(Object.entries({ alpha: "α", beta: "β", damping: "λ", radius: "Δ", rho: "ρ", weight: "μ" }));
 
 export function iterateTable() {
   const [head, body] = [h("thead"), h("tbody")];
@@ -29,16 +30,10 @@ export function iterateTable() {
     const { variables } = state.setup;
     const count = run ? revealedRows(run) : 0;
     const current = Math.min(currentRow(), count - 1);
-    if (columnsChanged(variables.join())) {
-      fill(
-        head,
-        h(
-          "tr",
-          {},
-          ...[t("step"), ...variables, "f", "|g|", t("gradients")].map((name) => h("th", { scope: "col" }, name)),
-        ),
-      );
-    }
+    const own = [...(run?.columns ?? [])];
+    const symbols = own.map(([name]) => SYMBOLS.get(name) ?? name);
+    const names = [t("step"), ...variables, "f", "|g|", ...symbols, t("gradients")];
+    if (columnsChanged(names.join())) fill(head, h("tr", {}, ...names.map((name) => h("th", { scope: "col" }, name))));
     const moved = rowChanged(current);
     let top = element.scrollTop;
     if (moved)
@@ -47,7 +42,7 @@ export function iterateTable() {
         Math.min(Math.max(top, (current + 3) * ROW_HEIGHT - element.clientHeight), current * ROW_HEIGHT),
       );
     const first = Math.max(0, Math.min(Math.floor(top / ROW_HEIGHT) - 2, count - ROWS_DRAWN));
-    const digits = element.clientWidth < NARROW_PIXELS ? 5 : 7;
+    const digits = element.clientWidth < NARROW_PIXELS + 70 * own.length ? 5 : 7;
     if (!changed(run, count, first, current, digits)) return;
     // A short table leaves its room to the worked example.
     element.style.maxHeight = `${(Math.max(count, 3) + 1.5) * ROW_HEIGHT}px`;
@@ -56,7 +51,8 @@ export function iterateTable() {
       const numbers = [...variables.map((_, i) => run.points[row][i]), run.values[row]].map((value) =>
         show(value, digits),
       );
-      const cells = [String(row), ...numbers, show(run.slopes[row], 3), String(run.cost.gradients[row])];
+      const given = own.map(([, column]) => (Number.isNaN(column[row] ?? NaN) ? "" : show(column[row], digits - 2)));
+      const cells = [String(row), ...numbers, show(run.slopes[row], 3), ...given, String(run.cost.gradients[row])];
       return h(
         "tr",
         { "data-row": row, "aria-current": row === current && "step" },

@@ -20,6 +20,8 @@ import { currentDetail, detailColour, whyEmpty } from "./panel.js";
 const PIXELS = [1, 0, 0, 1, 0, 0];
 const MORPH_MS = 1800;
 
+const preconditioned = () => Boolean(state.detail?.stretched?.preconditioned);
+
 /** An angle that is nearly right, but not, gets the digits that show it. @param {number} angle @param {boolean} right */
 function degrees(angle, right) {
   if (right) return "90°";
@@ -48,14 +50,20 @@ function cornerFigures({ run, points, angles, right }, frame, map, rank) {
   const rim = right[frame]
     ? [out(0), out(0.5, radius * Math.SQRT2), out(1)]
     : Array.from({ length: 25 }, (_, i) => out(i / 24));
+  const names = preconditioned() ? [t("contour"), "−z"] : ["d", "d₊"];
   const pixels = { map: PIXELS, colour };
   const leg = { colour, width: rank ? 2.4 : 3.6, head: rank ? 12 : 16, halo: true, bold: true };
   return [
     { ...pixels, xy: flat([[x, y], ...rim]), fill: right[frame] ? 0.3 : 0.13 },
     { ...pixels, xy: [x, y, ...out(opposite, radius + 26)], width: 1.3, dash: [3, 4] },
     { ...pixels, xy: flat(rim), width: 2 },
-    { ...leg, xy: flat(points.slice(0, 2)), label: rank ? "" : "d" },
-    { ...leg, xy: flat(points.slice(1)), label: rank ? runNames()[run] : "d₊" },
+    {
+      ...leg,
+      ...(preconditioned() && { head: 0, width: 1.8 }),
+      xy: flat(points.slice(0, 2)),
+      label: rank ? "" : names[0],
+    },
+    { ...leg, xy: flat(points.slice(1)), label: rank ? runNames()[run] : names[1] },
     {
       ...pixels,
       xy: out(0.5, right[frame] ? radius * Math.SQRT2 : radius),
@@ -99,7 +107,7 @@ function lesson(view, frame) {
 /** @type {PanelKind} */
 export const stretched = {
   tab: () => t("Stretched"),
-  title: () => t("Stretched until the rings are circles"),
+  title: () => (preconditioned() ? t("Stretched by the preconditioner") : t("Stretched until the rings are circles")),
   applies: () => state.setup.dimension > 1,
   needsPlane: true,
   create(signal) {
@@ -129,10 +137,14 @@ export const stretched = {
 
     const end = (/** @type {string} */ name, /** @type {number} */ goal) =>
       h("button", { type: "button", class: "quiet", onclick: () => glide(goal) }, name);
-    const morph = h("div", { class: "morph" }, end(t("Map"), 0), slider, end(t("Circles"), 1));
+    const whole = end("", 1);
+    const morph = h("div", { class: "morph" }, end(t("Map"), 0), slider, whole);
 
     function draw() {
       const view = state.detail?.stretched;
+      const heading = plot.element.closest(".panel")?.querySelector("h2");
+      if (heading) setText(heading, stretched.title());
+      setText(whole, preconditioned() ? t("Rescaled") : t("Circles"));
       slider.value = String(state.scene.view.morph);
       plot.frame([-1.12, 1.12, -1.12, 1.12], null, { equal: true });
       slider.disabled = !view || view.obstacle !== null;
@@ -144,8 +156,8 @@ export const stretched = {
       const transform = view.maps[frame];
       const shown = currentDetail() ? view.corners : [];
       const { lines, heads } = pathFigures(mapLayout(state.setup.cut, state.setup.dimension), {
-        faint: shown.length > 0,
-        named: (run) => !shown.some((corner) => corner.run === run),
+        faint: shown.length > 0 && !view.preconditioned,
+        named: (run) => view.preconditioned || !shown.some((corner) => corner.run === run),
       });
       const corners = shown
         .map((corner, rank) => cornerFigures(corner, frame, compose(plot.map, transform), rank))

@@ -14,6 +14,7 @@ import { state } from "./store.js";
  * @property {number[]} slopes
  * @property {Cost} cost
  * @property {number[]} innerSteps
+ * @property {Map<string, number[]>} columns the method's own numbers; one may end early or have holes
  * @property {Verdict | null} verdict
  */
 
@@ -25,6 +26,12 @@ export function extended(run, steps) {
   const empty = { values: [], gradients: [], hessians: [], products: [] };
   const { points, values, slopes, cost, innerSteps } =
     run && steps.first > 0 ? run : { points: [], values: [], slopes: [], cost: empty, innerSteps: [] };
+  const columns = run && steps.first > 0 ? run.columns : new Map();
+  for (const [name, more] of Object.entries(steps.columns)) {
+    const column = columns.get(name) ?? [];
+    more.forEach((value, offset) => (column[steps.first + offset] = orNaN(value)));
+    columns.set(name, column);
+  }
   append(
     points,
     steps.points.map((point) => point.map(orNaN)),
@@ -33,7 +40,7 @@ export function extended(run, steps) {
   append(slopes, steps.gradient_norms.map(orNaN));
   append(innerSteps, steps.inner_steps);
   for (const name of /** @type {(keyof Cost)[]} */ (Object.keys(cost))) append(cost[name], steps.cost[name]);
-  return { method: steps.method, points, values, slopes, cost, innerSteps, verdict: steps.verdict };
+  return { method: steps.method, points, values, slopes, cost, innerSteps, columns, verdict: steps.verdict };
 }
 
 /** @template T @param {T[]} column @param {T[]} more */

@@ -14,7 +14,7 @@ PreconditionerName: TypeAlias = Annotated[
     Literal["none", "diagonal"],
     Field(
         description="With the diagonal M of H, CG follows z = M⁻¹g in place of g, so each coordinate's units cancel.",
-        json_schema_extra=titles(none="None", diagonal="Diagonal") | ADVANCED,
+        json_schema_extra=titles(none="No scaling", diagonal="Diagonal scaling") | ADVANCED,
     ),
 ]
 ALONG_Z = Text("Divide each entry of g by the curvature along its axis, and follow that downhill.")
