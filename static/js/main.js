@@ -12,6 +12,7 @@ import { startCourse } from "./course/course.js";
 import { showLocks } from "./course/locks.js";
 import { byId, delay, warnInDialogs } from "./dom.js";
 import { loadPlotly } from "./draw/plotly.js";
+import { embeddedDials } from "./embed/dials.js";
 import { startEmbed } from "./embed/embed.js";
 import {
   followLanguage,
@@ -69,6 +70,9 @@ function build() {
   followLanguage();
   followTheme();
   controls.push(topBar(byId("top")), player(byId("player")));
+  const dials = embeddedDials();
+  byId("panels").after(dials.element);
+  controls.push(dials);
   const refusal = standingNotice();
   let [timer, refreshedAt] = [0, 0];
   const refresh = () => {

@@ -1,5 +1,7 @@
 """The page as a guest: in a reveal.js deck, on a course page, in a sandbox and behind a proxy."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -192,3 +194,42 @@ def test_an_embed_shows_what_it_names_and_gives_the_pictures_most_of_any_frame(t
         page.evaluate(f"location.hash = '{VALLEY}&controls={named}'")
         embed.until(f"String(state.scene.view.controls) === '{named}'")
         assert {name for name, part in parts.items() if page.locator(part).is_visible()} == {named} - {""}
+
+
+def test_a_shared_slide_has_its_dial_and_a_clicker_walks_its_steps_both_ways(host, tab):
+    lecturer = tab(VALLEY.replace("embed", "reveal"), size=(960, 540))
+    lecturer.page.get_by_role("button", name="Share", exact=True).click()
+    lecturer.page.get_by_role("button", name="Embed in a slide").click()
+    lecturer.page.get_by_label("Clicker steps").fill("1, 4, end")
+    lecturer.page.get_by_role("combobox", name="Slider", exact=True).select_option(label="Gradient descent: rate")
+    expect(lecturer["shared"]).to_have_value(re.compile("dials=0.rate"))
+    snippet = lecturer["shared"].input_value()
+    lecturer.page.goto("about:blank")
+
+    slides = host(deck("Before", snippet, "After"))
+    guest, press = slides.guest(), slides.page.keyboard.press
+    for key, stops in [
+        ("PageDown", [(1, 0), (1, 1), (1, 4), (1, 500), (2, 500)]),
+        ("PageUp", [(1, 500), (1, 4), (1, 1), (1, 0), (0, 0)]),
+    ]:
+        for slide, step in stops:
+            press(key)
+            slides.until_slide(slide)
+            guest.until(f"state.scene.view.step === {step}")
+
+    # A jump back from a later slide, and then the clicker after a turn of the dial.
+    slides.page.evaluate("Reveal.slide(2); Reveal.slide(1)")
+    guest.until("state.scene.view.step === 500 && document.querySelector('.dials input').offsetWidth")
+    slides.drag(guest.spot("dials"), 20, 0, steps=1)
+    guest.until("state.runs[0].method.rate !== 0.01")
+    press("PageUp")
+    guest.until("state.scene.view.step === 4")
+
+    slides.drag(guest.spot("keys"), 0, 0, steps=1)
+    guest.until("document.hasFocus()")
+    press("ArrowRight")
+    guest.until("state.scene.view.step === 5")
+    press("Escape")
+    slides.page.wait_for_function("document.activeElement === document.body")
+    press("PageUp")
+    guest.until("state.scene.view.step === 1")

@@ -8,6 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import thalweg
+from thalweg.editing.adapt import AdaptRequest
+from thalweg.editing.setup import OpenRequest
+from thalweg.editing.window import shows
+from thalweg.protocol.request import replies
 from thalweg.scene.link import method_text, read_link, write_link
 from thalweg.scene.method_text import read_method
 from thalweg.scene.scene import read_scene
@@ -86,3 +90,16 @@ def test_a_users_method_keeps_its_own_meaning_of_either_name(own_code):
     assert [run.points.tolist() for run in result.runs] == [[[4, 8], [1, 2]]] * 3
     assert result.runs[0].method.shown_name() == "With options"
     assert read_link(write_link(result.scene)).methods == result.scene.methods
+
+
+@pytest.mark.parametrize(("formula", "kept"), [("x^2+5y^2", (1, 2)), ("x^2", None), ("x^2-log(1.5-y)", None)])
+def test_an_own_start_is_carried_to_a_new_problem_where_it_is_a_point_of_it(formula, kept):
+    scene = scene_with({"method": "gd", "start": [1, 2], "label": "Near"})
+    [method] = replies(AdaptRequest(scene=scene, problem={"formula": formula}))[0].scene.methods
+    assert (method.start, method.label) == (kept, "Near")
+
+
+def test_the_window_shows_every_start():
+    scene = scene_with("cg", {"method": "cg", "start": [-40, 25]})
+    window = replies(OpenRequest(scene=scene))[-1].scene.view.window
+    assert shows(window, np.array([3, 1])) and shows(window, np.array([-40, 25]))

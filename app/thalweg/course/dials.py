@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from thalweg.course.lesson import Dial
-from thalweg.course.pages import PageDial, page_dial
+from thalweg.scene.dials import Dial, PageDial, page_dial
 from thalweg.scene.link import write_link
 from thalweg.scene.scene import Scene, read_scene
 
@@ -17,7 +16,7 @@ PLACES, MOST_WHOLE = 5, 16
 
 def dial_settings(scene: Scene, dials: Sequence[Dial]) -> Iterator[tuple[dict[str, Any], str]]:
     """Each combination of the dials' values by name, with the link of the scene that it gives."""
-    owned = [page_dial(dial, scene) for dial in dials]
+    owned = [page_dial(dial, scene.problem, scene.methods) for dial in dials]
     for values in product(*(_values(dial, scene) for dial in owned)):
         parts = scene.model_dump()
         for dial, value in zip(owned, values, strict=True):

@@ -9,6 +9,7 @@ from thalweg.core.errors import InputError
 from thalweg.core.text import Text
 from thalweg.core.validation import Model
 from thalweg.course.facts import Fact
+from thalweg.scene.dials import Dial
 
 
 class Words(Model):
@@ -21,20 +22,6 @@ class Words(Model):
     def _check_not_empty(self) -> Self:
         if not (self.en or self.zh):
             raise InputError(Text("Give the text as “en”, as “zh” or as both."))
-        return self
-
-
-class Dial(Model):
-    """A setting that is put beside the text: an option of one run, a parameter, or a family's setting."""
-
-    name: str
-    run: int = Field(0, ge=0)
-    range: tuple[float, float] | None = None
-
-    @model_validator(mode="after")
-    def _check_range(self) -> Self:
-        if self.range and self.range[0] >= self.range[1]:
-            raise InputError(Text("A range is two numbers in rising order."), "range")
         return self
 
 

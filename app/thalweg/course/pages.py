@@ -3,24 +3,13 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import Literal
 
 from thalweg.core.errors import InputError
-from thalweg.core.text import Text
-from thalweg.course.lesson import Beat, Dial, Lesson
+from thalweg.course.lesson import Beat, Lesson
 from thalweg.course.links import scene_of
 from thalweg.course.prose import Prose, typeset
+from thalweg.scene.dials import PageDial, page_dial
 from thalweg.scene.scene import Scene, viewed
-
-
-@dataclass(frozen=True)
-class PageDial:
-    """A dial, with the part of the scene that it turns."""
-
-    owner: Literal["method", "parameter", "problem"]
-    name: str
-    run: int
-    range: tuple[float, float] | None
 
 
 @dataclass(frozen=True)
@@ -55,20 +44,9 @@ def _pages(link: str, beat: Beat) -> Iterator[LessonPage]:
         scene,
         typeset(beat.text, beat.facts),
         task=typeset(beat.task, beat.facts) if beat.task else None,
-        dials=[page_dial(dial, scene) for dial in beat.dials],
+        dials=[page_dial(dial, scene.problem, scene.methods) for dial in beat.dials],
         right=question.right if question else None,
     )
-
-
-def page_dial(dial: Dial, scene: Scene) -> PageDial:
-    if dial.name in scene.problem.parameter_values() and scene.problem.kind == "formula":
-        return PageDial("parameter", dial.name, dial.run, dial.range)
-    if dial.name in type(scene.problem).model_fields.keys() - {"kind"} and scene.problem.kind == "family":
-        return PageDial("problem", dial.name, dial.run, dial.range)
-    if dial.run < len(scene.methods) and dial.name in type(scene.methods[dial.run]).model_fields.keys() - {"method"}:
-        return PageDial("method", dial.name, dial.run, dial.range)
-    message = Text("Neither the problem nor run {run} has a setting “{name}”.", run=dial.run, name=dial.name)
-    raise InputError(message, "dials")
 
 
 @contextmanager

@@ -24,7 +24,7 @@ from thalweg.problems.kinds import AnyProblem
 from thalweg.problems.problem import Problem
 from thalweg.problems.quadratic import QuadraticProblem
 from thalweg.protocol.request import Job, Request, RunnableScene
-from thalweg.scene.scene import Scene, read_scene
+from thalweg.scene.scene import Scene, read_scene, runnable_scene
 from thalweg.scene.view import View, Window
 
 TRAINING_METHODS: tuple[dict[str, Any], ...] = ({"method": "hessian_free"}, {"method": "adam"}, {"method": "gd"})
@@ -91,7 +91,7 @@ class AdaptRequest(Request):
             view |= {"run": len(methods), "step": old.stop.max_steps, "inner": 0}
             methods.append({"method": "gauss_newton"})
         scene = {"problem": problem, "start": start, "methods": methods, "view": view}
-        setup = yield from set_up(read_scene({"stop": old.stop, "seed": old.seed, **scene}))
+        setup = yield from set_up(runnable_scene({"stop": old.stop, "seed": old.seed, **scene}))
         if not (setup.scene and isinstance(problem, FormulaProblem)):
             yield [setup]
             return

@@ -13,9 +13,10 @@ from thalweg.geometry.map_plane import Cut, along_coordinates, fitted, plane_of
 from thalweg.geometry.shapes import Finite
 from thalweg.geometry.typeset import mathml
 from thalweg.protocol.request import Job, Request, RunnableScene
+from thalweg.scene.dials import PageDial
 from thalweg.scene.link import write_link
 from thalweg.scene.plane import WHOLE_DIMENSIONS
-from thalweg.scene.scene import Scene, viewed
+from thalweg.scene.scene import Scene, read_scene, viewed, without_idle_dials
 
 LONGEST_LINK = 60_000
 # By a fragment that cannot be guessed: the scenes of `thalweg.serve` that hold more of a table than their links do.
@@ -45,6 +46,7 @@ class Setup:
     equal_axes_limit: float | None
     note: str | None
     notes: Sequence[str]
+    dials: list[PageDial]
     follows: Sequence[str] = ()
     type: Literal["setup"] = "setup"
 
@@ -57,7 +59,7 @@ class OpenRequest(Request):
     scene: RunnableScene | None = None
 
     def answer(self) -> Job:
-        scene = self.scene or HELD_SCENES.get(self.link)
+        scene = read_scene(self.scene) if self.scene else HELD_SCENES.get(self.link)
         scene = scene or (linked_scene(self.link) if self.link.strip("#") else presets().opening)
         yield [(yield from set_up(scene))]
 
@@ -87,7 +89,7 @@ class LinkRequest(Request):
 def _link(scene: Scene) -> str | None:
     if any(isinstance(field, str) and len(field) > LONGEST_LINK for _, field in scene.problem.for_sharing()):
         return None
-    link = write_link(scene)
+    link = write_link(without_idle_dials(scene))
     return link if len(link) <= LONGEST_LINK else None
 
 
@@ -111,7 +113,7 @@ def set_up(scene: Scene) -> Generator[tuple[()], None, Setup]:
     if scene.view.window is None:
         scene = viewed(scene, window=window_for(f, points, plane))
     return Setup(
-        scene=scene,
+        scene=without_idle_dials(scene),
         link=_link(scene),
         mathml=mathml(scene.problem.latex()),
         dimension=size,
@@ -124,4 +126,5 @@ def set_up(scene: Scene) -> Generator[tuple[()], None, Setup]:
         equal_axes_limit=equal_axes_limit(f),
         note=note,
         notes=scene.problem.notes(),
+        dials=[*scene.dials().values()],
     )

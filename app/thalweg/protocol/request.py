@@ -8,11 +8,11 @@ from pydantic import AfterValidator
 
 from thalweg.core.validation import Model
 from thalweg.protocol.slices import Sliced, finished
-from thalweg.scene.scene import Scene, read_scene
+from thalweg.scene.scene import Scene, runnable_scene
 
 # Each item is the replies, perhaps none, that one slice of work gave.
 Job: TypeAlias = Iterator[Sequence[object]]
-RunnableScene = Annotated[Scene, AfterValidator(read_scene)]
+RunnableScene = Annotated[Scene, AfterValidator(runnable_scene)]
 
 
 class Request(Model):

@@ -1,6 +1,7 @@
 """Everything that a user has set up. A scene always gives the same result."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cache, cached_property
 from typing import Any, Literal
 
@@ -15,6 +16,7 @@ from thalweg.core.validation import Model, validate
 from thalweg.core.vector import Vector
 from thalweg.methods.base.method import AnyMethod, Method
 from thalweg.problems.kinds import AnyProblem
+from thalweg.scene.dials import PageDial, read_dial
 from thalweg.scene.method_text import read_method
 from thalweg.scene.migrations import migrated
 from thalweg.scene.plane import Plane, plane_for
@@ -84,6 +86,14 @@ class Scene(Model):
     def plane(self) -> Plane | None:
         return plane_for(self.objective, self.start_point)
 
+    def dials(self) -> dict[str, PageDial]:
+        """The view's dials by their text, less those that an edit has left with nothing to turn."""
+        found = {}
+        for text in self.view.dials:
+            with suppress(InputError):
+                found[text] = read_dial(text, self.problem, self.methods)
+        return found
+
     def release(self) -> None:
         """Let go of what was built to run it, which may be large and cannot be pickled."""
         for name in ("objective", "start_point", "plane"):
@@ -92,6 +102,14 @@ class Scene(Model):
 
 def read_scene(given: object) -> Scene:
     """A scene that is known to run, from a dict or a model. Raises `InputError`."""
+    scene = runnable_scene(given)
+    for text in scene.view.dials:
+        read_dial(text, scene.problem, scene.methods)
+    return scene
+
+
+def runnable_scene(given: object) -> Scene:
+    """`read_scene` for a scene that is being edited, where the view may lag behind."""
     scene = validate(Scene, given)
     start = scene.start_point
     if constraints := scene.objective.constraints:
@@ -137,7 +155,12 @@ def amend_scene(
         if "parameters" not in problem:
             raise InputError(Text("Only a formula has parameters to set."), "parameters")
         scene["problem"] = problem | {"parameters": {**problem["parameters"], **parameters}}
-    return read_scene(scene)
+    # The file's dials may belong to methods that have just been replaced.
+    return read_scene(scene) if methods is None or view is not None else without_idle_dials(runnable_scene(scene))
+
+
+def without_idle_dials(scene: Scene) -> Scene:
+    return viewed(scene, dials=tuple(scene.dials())) if scene.view.dials else scene
 
 
 def viewed(scene: Scene, **changes: object) -> Scene:

@@ -66,6 +66,9 @@ class View(Model):
     controls: tuple[Literal["player", "caption", "titles", "tabs", "settings"], ...] = Field(
         ("player", "caption", "titles"), fail_fast=True, description="What an embed shows beside its panels."
     )
+    dials: tuple[str, ...] = Field(
+        (), fail_fast=True, description="One or two options or parameters whose sliders an embed shows."
+    )
     reveal: bool = Field(False, description="Show each run only as far as the current step.")
     autoplay: bool = Field(False, description="Start playing as soon as the scene is on screen.")
     language: Literal["auto", "en", "zh"] = Field("auto", description="`auto` follows the browser.")
@@ -81,6 +84,13 @@ class View(Model):
         if self.window is not None:
             check_window(self.window)
         return self
+
+    @field_validator("dials")
+    @classmethod
+    def _check_dials(cls, dials: tuple[str, ...]) -> tuple[str, ...]:
+        if len(dials) > 2:
+            raise InputError(Text("An embed has room for two dials."))
+        return dials
 
     @field_validator("camera")
     @classmethod

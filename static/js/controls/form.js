@@ -18,7 +18,7 @@ function unwrap(schema) {
 }
 
 /** Whether an option means anything, given the others. @param {any} schema @param {Values} values @param {Values} options */
-function applies({ when = {}, fits_only: fitsOnly, needs_data: needsData }, values, options) {
+export function applies({ when = {}, fits_only: fitsOnly, needs_data: needsData }, values, options) {
   const holds = (/** @type {[string, any]} */ [name, allowed]) =>
     allowed.includes(values[name] ?? options[name].default);
   const suits = (!fitsOnly || state.scene.problem.kind === "fit") && (!needsData || state.setup.rows > 0);

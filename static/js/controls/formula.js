@@ -14,7 +14,7 @@ import { numberSlider } from "./number.js";
 const problem = () => /** @type {FormulaProblem} */ (state.scene.problem);
 
 /** Room on both sides of a value, in round numbers. @param {number} value */
-function rangeAround(value) {
+export function rangeAround(value) {
   const size = Math.abs(value) || 1;
   const decade = 10 ** Math.floor(Math.log10(size));
   const reach = decade * ([2, 3, 5, 10, 20].find((round) => round * decade >= 1.7 * size) ?? 20);

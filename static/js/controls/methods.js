@@ -17,7 +17,11 @@ import { runColour, swatch } from "./swatch.js";
 
 /** @param {Method[]} methods @param {number} run */
 function setMethods(methods, run) {
-  edit({ methods, view: { ...state.scene.view, run, inner: run === focus() ? state.scene.view.inner : 0 } });
+  const { view } = state.scene;
+  // A dial names its run by number, and a removal renumbers them.
+  const removed = methods.length < state.scene.methods.length;
+  const dials = removed ? view.dials.filter((_, i) => state.setup.dials[i]?.owner !== "method") : view.dials;
+  edit({ methods, view: { ...view, run, dials, inner: run === focus() ? view.inner : 0 } });
 }
 
 /** @param {number} index @returns {Control} */

@@ -1,7 +1,8 @@
-// The few settings that a page asks the student to change, made by the same code as the full forms.
+// The few settings that a lesson or an embed offers to change, made by the same code as the full forms.
 
 import { group } from "../controls/control.js";
 import { form } from "../controls/form.js";
+import { rangeAround } from "../controls/formula.js";
 import { notify } from "../controls/notices.js";
 import { runColour } from "../controls/swatch.js";
 import { h } from "../dom.js";
@@ -40,10 +41,12 @@ const OWNERS = {
 /** @param {PageDial} dial @returns {Control} */
 export function dialControl(dial) {
   const { options, ...binding } = OWNERS[dial.owner](dial);
+  const around = rangeAround(Number(binding.get()[dial.name]) || 1);
   function only() {
     const [all, { name, range }] = [options(), dial];
     if (!all[name]) return {};
-    const slider = range ? { ...all[name].slider, low: range[0], high: range[1] } : all[name].slider;
+    const usual = all[name].slider ?? around;
+    const slider = range ? { low: range[0], high: range[1], log: usual.log && range[0] > 0 } : usual;
     // The form lists its own keys, and may still look up the options that this one depends on.
     return Object.assign(Object.create(all), { [name]: { ...all[name], slider, advanced: false } });
   }

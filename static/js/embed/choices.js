@@ -5,6 +5,8 @@ import { h } from "../dom.js";
 import { KINDS } from "../panels/panels.js";
 import { lastRow } from "../state/runs.js";
 import { t } from "../text.js";
+import { offeredDials } from "./dials.js";
+import { readStops } from "./fragments.js";
 
 /** @import { View } from "../protocol" */
 
@@ -96,13 +98,52 @@ function homework(view, change) {
   );
 }
 
+/** A list for each of the two dials. @param {() => View} view @param {(parts: Partial<View>) => void} change */
+function dialLists(view, change) {
+  const offered = offeredDials();
+  const chosen = [view().dials[0] ?? "", view().dials[1] ?? ""];
+  // Those that were written by hand, perhaps with a range.
+  for (const text of view().dials) if (!offered.some(([each]) => each === text)) offered.unshift([text, text]);
+  return (offered.length ? [t("Slider"), t("Second slider")] : []).map((label, place) =>
+    list(label, [["", t("None")], ...offered], chosen[place], (text) => {
+      chosen[place] = text;
+      change({ dials: [...new Set(chosen.filter(Boolean))] });
+    }),
+  );
+}
+
+/** What was last typed as the clicker's steps. Until then they follow `reveal`. @type {string | null} */
+let typedStops = null;
+
+/** @param {() => View} view @param {() => void} changed */
+function clickerSteps(view, changed) {
+  const box = h("input", { type: "text", placeholder: "1, 2, 5, end", spellcheck: "false" });
+  box.title = t("In reveal.js and Quarto, the clicker walks these steps before it turns the slide.");
+  box.addEventListener("input", () => {
+    const valid = readStops(box.value);
+    box.setCustomValidity(valid ? "" : t("Type steps such as 1, 2, 5, end."));
+    if (!valid) return;
+    typedStops = box.value;
+    changed();
+  });
+  box.addEventListener("change", () => box.reportValidity());
+  function stops() {
+    const { reveal, step } = view();
+    const next = [1, 2, 3].map((ahead) => step + ahead).filter((row) => row < lastRow());
+    return readStops(typedStops ?? (reveal && step < lastRow() ? [...next, "end"].join() : "")) ?? [];
+  }
+  const refresh = () => document.activeElement !== box && box.validity.valid && (box.value = stops().join(", "));
+  return { element: row(t("Clicker steps"), box), stops, refresh };
+}
+
 /** `slideOnly` is the part that a plain link has no use for. @param {() => View} view @param {(parts: Partial<View>) => void} change */
 export function choices(view, change) {
   const { panels, controls, theme, language } = view();
   const offered = /** @type {View["panels"][number][]} */ (Object.keys(KINDS)).filter(
     (name) => panels.includes(name) || (KINDS[name].applies?.() ?? true),
   );
-  const slideOnly = ticks(
+  const clicker = clickerSteps(view, () => change({}));
+  const beside = ticks(
     t("Beside the panels"),
     [
       ["player", t("Player")],
@@ -114,6 +155,7 @@ export function choices(view, change) {
     controls,
     (controls) => change({ controls }),
   );
+  const slideOnly = h("div", {}, beside, ...dialLists(view, change), clicker.element);
   /** @param {string} label @param {"autoplay" | "reveal"} name */
   function switchOf(label, name) {
     const box = h("input", {
@@ -168,5 +210,5 @@ export function choices(view, change) {
     ),
     homework(view, change),
   );
-  return { element, slideOnly };
+  return { element, slideOnly, stops: clicker.stops, refresh: clicker.refresh };
 }

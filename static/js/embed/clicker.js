@@ -1,7 +1,9 @@
 // Leaves the keyboard to the host, so that a clicker still turns slides after a drag.
 
 import { isPlayerKey, takesText } from "../controls/keys.js";
+import { h, icon, setText } from "../dom.js";
 import { state } from "../state/store.js";
+import { t } from "../text.js";
 import { tellHost } from "./host.js";
 
 const NEVER_RELAYED = ["Tab", "Enter"];
@@ -35,13 +37,38 @@ function relay(event) {
   event.stopImmediatePropagation();
   // A control would act on the key. Anywhere else its default is to scroll the host, which is wanted.
   if (target instanceof Element && target.matches("input, select, button, summary")) event.preventDefault();
+  const leaving = key === "Escape" && !pointed && state.scene.view.embed;
   handBackFocus();
+  // In a deck Escape would also open the overview.
+  if (leaving) return;
   tellHost({ type: "thalweg:key", key, code, keyCode });
   // reveal.js calls any of its methods that a message names, so a deck needs no script of its own.
   tellHost(JSON.stringify({ method: "triggerKey", args: [keyCode] }));
 }
 
+/** Says how to get at the player's keys, and which they are. */
+function keysButton() {
+  const words = h("span");
+  const button = h("button", { type: "button", class: "tool keys", "data-testid": "keys" }, icon("keyboard"), words);
+  button.title = t("Click here, or Tab into the frame, to use ← → ↑ ↓ and Space. Esc gives the keys back.");
+  function refresh() {
+    const held = document.hasFocus() && !pointed;
+    button.ariaPressed = String(held);
+    setText(words, held ? t("← → Esc") : t("Keys"));
+  }
+  button.addEventListener("click", () => {
+    pointed = false;
+    // The button would take Space for itself.
+    /** @type {HTMLElement} */ (document.querySelector(".scrubber")).focus({ preventScroll: true });
+    refresh();
+  });
+  for (const type of ["focus", "blur", "keyup", "pointerdown"]) addEventListener(type, refresh);
+  refresh();
+  return button;
+}
+
 export function shareKeyboard() {
+  document.querySelector(".transport")?.append(keysButton());
   const first = { capture: true };
   addEventListener("keydown", relay, first);
   addEventListener("keyup", (event) => event.key === "Tab" && (pointed = false), first);

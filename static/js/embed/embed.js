@@ -3,6 +3,7 @@
 import { watchVisibility } from "./visibility.js";
 import { shareKeyboard } from "./clicker.js";
 import { takeCommands } from "./commands.js";
+import { followFragments } from "./fragments.js";
 import { framed } from "./host.js";
 
 export function startEmbed() {
@@ -10,4 +11,5 @@ export function startEmbed() {
   if (!framed) return;
   shareKeyboard();
   takeCommands();
+  followFragments();
 }

@@ -95,6 +95,7 @@ export function openShareDialog() {
     const { embed, language } = asked;
     const action = embed ? t("Copy iframe") : t("Copy link");
     modes.forEach((mode, index) => mode.setAttribute("aria-pressed", String(index === Number(embed))));
+    form.refresh();
     form.slideOnly.hidden = slide.element.hidden = !embed;
     room.hidden = embed;
     box.show(action, isOffline() ? "" : null);
@@ -109,7 +110,7 @@ export function openShareDialog() {
     if (embed) {
       const remark = isLocal(new URL(shared)) ? t("The slide will work on this computer, while Thalweg runs.") : "";
       const lesson = asked.lesson ? t("An embed shows the scene without the lesson's text.") : "";
-      box.show(action, snippet(shared), `${remark} ${lesson}`.trim());
+      box.show(action, snippet(shared, form.stops()), `${remark} ${lesson}`.trim());
       slide.show(address, language);
     } else {
       box.show(action, shared);

@@ -3,16 +3,17 @@
 import { fill, h } from "../dom.js";
 import { changeDetector } from "../memo.js";
 import { t } from "../text.js";
+import { fragmentsFor } from "./fragments.js";
 
 const SIZE = { width: 960, height: 540 };
 
-/** @param {string} address */
-export function snippet(address) {
+/** @param {string} address @param {string[]} stops the steps that a clicker walks */
+export function snippet(address, stops) {
   const attributes = { src: address, ...SIZE, style: "border: 0; max-width: 100%", title: "Thalweg" };
   // Made in a document with no window, where a frame does not load.
   const frame = document.implementation.createHTMLDocument().createElement("iframe");
   for (const [name, value] of Object.entries(attributes)) frame.setAttribute(name, String(value));
-  return frame.outerHTML;
+  return frame.outerHTML + fragmentsFor(stops);
 }
 
 /** The real frame at its real size, scaled to the room there is. @param {AbortSignal} signal */

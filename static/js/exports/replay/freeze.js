@@ -21,6 +21,7 @@ const layers = new Set([...scene.view.layers, "marks"]);
 const SETTINGS = [
   "#side :is(input, select, textarea, button:not(.name))",
   ".start",
+  ".dials :is(input, select)",
   ".panel:not(.map, .stretched, .convergence, .surface) :is(input, select, textarea, button:not(.legend *))",
   `.map .menu input:not(${[...layers].map((layer) => `[value="${layer}"]`).join()})`,
 ].join();
