@@ -71,11 +71,11 @@ export function split(lines, { project }, sees, room) {
 }
 
 /**
- * The two edges of the floor that are nearest, and the upright at its left corner, each with its ticks.
+ * The two edges of the floor that are lowest on the screen, and the upright at its left corner, each with its ticks.
  * @param {Mesh} mesh @param {Projection} view
  */
 function axesOf({ ranges }, { project, sight }) {
-  const [x, y] = [Number(sight[0] < 0), Number(sight[1] < 0)];
+  const [x, y] = [0, 1].map((axis) => Number(sight[axis] < 0 !== sight[2] > 0));
   const corner = CORNERS.reduce((a, b) => (project(b)[0] < project(a)[0] ? b : a));
   /** @type {((share: number) => number[])[]} */
   const edges = [(share) => [share, y, FLOOR], (share) => [x, share, FLOOR], (share) => [corner[0], corner[1], share]];
@@ -83,7 +83,8 @@ function axesOf({ ranges }, { project, sight }) {
     const [from, to, middle] = [at(0), at(1), [0.5, 0.5, FLOOR]].map(project);
     const length = Math.hypot(to[0] - from[0], to[1] - from[1]);
     const across = [(to[1] - from[1]) / length, (from[0] - to[0]) / length];
-    const side = (from[0] - middle[0]) * across[0] + (from[1] - middle[1]) * across[1] < -1e-6 ? -1 : 1;
+    // Away from the middle, and downwards if the floor is seen edge on.
+    const side = (from[0] - middle[0]) * across[0] + (from[1] + 1 - middle[1]) * across[1] < 0 ? -1 : 1;
     const normal = axis === 2 ? [-1, 0] : across.map((each) => side * each);
     const letters = Math.max(...ticksOf(ranges[axis], 5).map(({ text }) => text.length));
     const room = palette().textSize * (axis === 2 ? 1.5 : 1.7 + 0.55 * letters * Math.abs(normal[1]));

@@ -28,6 +28,7 @@ const OVERHANG = 0.1;
 // The most pixels that are shaded, while the surface is being turned and at rest.
 const [DRAFT_PIXELS, FINE_PIXELS] = [2e5, 1.5e6];
 const MOST_DOTS = 200;
+const ARROW = 11;
 // About a pixel, in the cube's units.
 const FINEST = 0.002;
 
@@ -43,23 +44,34 @@ const layoutsOf = memo((/** @type {Mesh} */ { toCube }, /** @type {unknown} */ _
   layout((run, row) => [toCube([0, 0, run.values[row]])[2], 0]),
 ]);
 
+/** Carry a line of pixels straight on. @param {number[]} line @param {number} by */
+function lengthen(line, by) {
+  const [x, y] = line.slice(-2);
+  let i = line.length - 4;
+  while (i > 0 && Math.hypot(x - line[i], y - line[i + 1]) < 2) i -= 2;
+  const heading = Math.atan2(y - line[i + 1], x - line[i]);
+  line.push(x + by * Math.cos(heading), y + by * Math.sin(heading));
+}
+
 /** A path, solid where it is seen and dashed behind the surface. @param {Figure} figure @param {number[][]} points @param {Stage} stage @returns {Figure[]} */
 function lineFigures(figure, points, { view, seesPath }) {
   const { seen, hidden, endsSeen } = split([points], view, seesPath, OVERHANG);
   // A run that has not moved yet has a name too.
   if (seen.length + hidden.length === 0 && isInside(points[0])) seen.push(view.project(points[0]).slice(0, 2));
   const { colour, marker, size = 0, alpha = 1, width = 1 } = figure;
-  const spots = points.slice(0, marker ? MOST_DOTS : 0).map(view.project);
+  // Among many paths, the dots of one land on another.
+  const spots = points.slice(0, marker && state.runs.length <= MOST_NAMES ? MOST_DOTS : 0).map(view.project);
   const apart = (/** @type {number[]} */ [x, y], /** @type {number[]} */ [u, v] = [Infinity, 0]) =>
     Math.hypot(x - u, y - v) > 4 * size * palette().scale;
   const dots = spots.filter((spot, i) => apart(spot, spots[i - 1]) && isInside(points[i]) && seesPath(points[i]));
   const leaves = marker && endsSeen && !isInside(points[points.length - 1]);
+  if (leaves) lengthen(seen[seen.length - 1], ARROW * palette().scale);
   // The ends of the stretches are no iterates, so the markers are a figure of their own.
   const line = { ...figure, size: 0, exit: false };
-  const behind = { ...line, xy: joined(hidden), width: 0.65 * width, dash: [3, 4], alpha: 0.7 * alpha };
+  const behind = { ...line, xy: joined(hidden), width: 0.75 * width, dash: [3, 4.5], alpha: 0.85 * alpha };
   return [
     seen.length ? { ...behind, label: "" } : behind,
-    { ...line, xy: joined(seen), head: leaves ? 13 : 0 },
+    { ...line, xy: joined(seen), head: leaves ? ARROW : 0 },
     { xy: flat(dots), colour, marker, size, alpha },
   ];
 }
