@@ -81,6 +81,7 @@ class AdaptRequest(Request):
         same_names = len(old.view.plane) and list(f.variables) == list(old.objective.variables)
         view = old.view.model_dump() | {"window": window, "plane": old.view.plane if same_names else ()}
         if f.fits_data != old.objective.fits_data:
+            view["intro"] = False
             view |= _view_of_data(old) if f.fits_data else _view_without_data(old.view)
         if isinstance(problem, ClassifierProblem) and not isinstance(old.problem, ClassifierProblem):
             # Methods that suit a surface mostly fail on a network, or need a matrix that is too large.

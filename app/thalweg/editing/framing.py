@@ -22,8 +22,7 @@ from thalweg.scene.scene import Scene
 from thalweg.scene.view import Window
 
 ISOLATED = ("minimum", "saddle", "maximum")
-# How much wider than the paths a function's own window may be, by its number of variables.
-ROOMIEST = {1: 8, 2: 2}
+ROOMIEST = 8
 FRAMING_STEPS = 200
 # In `Work`, for each run.
 FRAMING_WORK, SKETCHING_WORK = 6e8, 1e8
@@ -103,10 +102,10 @@ def window_for(f: Objective, points: Matrix, plane: Plane) -> Window:
 
 def _window_on_plane(f: Objective, places: Matrix) -> Window:
     window = window_around(f, places)
-    if len(f.variables) <= 2:
-        # The function's own window also shows where the runs did not go, but it must not dwarf them.
+    if len(f.variables) == 1 or (len(f.variables) == 2 and window is None):
+        # A curve's own window also shows where the runs did not go, but it must not dwarf them.
         natural = natural_window(f)
-        roomy = window is None or 1 < (natural[1] - natural[0]) / (window[1] - window[0]) < ROOMIEST[len(f.variables)]
+        roomy = window is None or 1 < (natural[1] - natural[0]) / (window[1] - window[0]) < ROOMIEST
         if roomy and shows(natural, places.min(axis=0)) and shows(natural, places.max(axis=0)):
             return natural
     if window:

@@ -128,7 +128,7 @@ class ConjugateGradient(LineSearchMethod):
         name = z.symbols.latex
         marks: list[Mark] = [line.probe(found.t), *([] if M is None else [Preconditioner(M)])]
         if last is None:
-            summary = Text("The first direction is straight downhill, as in steepest descent.")
+            summary = Text("The first direction is straight downhill.")
             direction = Equation("d", -z)
             marks.append(Arrow(p, found.point, f"d = −{name}"))
         else:

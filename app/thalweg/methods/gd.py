@@ -29,14 +29,15 @@ class GradientDescent(FixedRateMethod):
         for rate, f in stages:
             g = f.gradient(p)
             point = p - rate * g
-            yield Step(point, partial(_explain, p, g, rate))
+            yield Step(point, partial(_explain, p, g, rate, len(p) == 2 and not f.fits_data))
             p = point
 
 
-def _explain(p: Vector, g: Vector, rate: float) -> Explanation:
+def _explain(p: Vector, g: Vector, rate: float, to_scale: bool) -> Explanation:
+    """Only a map that is `to_scale` shows the right angle."""
     move = Equation("p_+", Term.of("p", p) - Term.of(r"\alpha", rate) * Term.of("g", g))
     return Explanation(
-        Text("Step straight downhill, at right angles to the contour."),
+        Text("Step straight downhill, at right angles to the contour.") if to_scale else Text("Step downhill, by α times the gradient."),
         [Arrow(p, move.term.value, "−αg")],
         [move],
     )

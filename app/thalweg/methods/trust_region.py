@@ -101,5 +101,5 @@ def _explain(p: Vector, solution: Solution, radius: float, fall: float, growth: 
     resize = Equation(r"\Delta_+", size.result if growth == 1 else Term.constant(growth) * size.result)
     summary = Text("f does not fall as the model promised, so stay here and shrink the region.") if rejected else None
     tried = explain_trial(p, solution, size, fall, rejected, summary)
-    marks = [Ball(p, radius, Text("trust region")), *tried.marks]
+    marks = [Ball(p, radius, Text("radius Δ")), *tried.marks]
     return replace(tried, marks=marks, rule=[*tried.rule[:-1], resize, tried.rule[-1]])

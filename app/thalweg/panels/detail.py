@@ -18,6 +18,7 @@ from thalweg.geometry.typeset import mathml
 from thalweg.panels.inspector import Worked, worked_step
 from thalweg.panels.overlay import (
     eigenvector_shapes,
+    magnified,
     mark_shapes,
     marks_in_view,
     model_is_idle,
@@ -55,6 +56,7 @@ class Detail:
     marks: list[Shape]
     model: list[Shape]
     eigenvectors: list[Shape]
+    magnified: Chart | None = None
     worked: Worked | None = None
     stretched: Stretched | None = None
     slice: SliceChart | None = None
@@ -102,6 +104,8 @@ class DetailRequest(Request):
             worked=worked_step(current) if "inspector" in view.panels else None,
             bowl=bowl(current) if "surface" in view.panels and not idle else None,
         )
+        if "magnifier" in view.layers:
+            detail = replace(detail, magnified=magnified(current, detail.marks))
         if "slice" in view.panels:
             chart = yield from slice_chart(current)
             if chart and idle:

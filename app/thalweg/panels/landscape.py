@@ -1,8 +1,8 @@
 """The map of f: shading and contours over a grid."""
 
 from base64 import b64encode
-from collections.abc import Generator
-from dataclasses import dataclass
+from collections.abc import Generator, Sequence
+from dataclasses import dataclass, replace
 from time import perf_counter
 from typing import Annotated, Literal
 
@@ -11,10 +11,11 @@ from contourpy import LineType, contour_generator
 from pydantic import Field
 
 from thalweg.core.objective import Objective
+from thalweg.core.text import number
 from thalweg.core.vector import Array, Matrix, Vector
 from thalweg.geometry.breaks import beside_breaks, broken_curve, off_breaks
 from thalweg.geometry.map_plane import Cut, plane_of
-from thalweg.geometry.shapes import Finite, FiniteRows
+from thalweg.geometry.shapes import Finite, FiniteRows, Shape, shape
 from thalweg.protocol.request import Job, Request, RunnableScene
 from thalweg.protocol.slices import SLICE_SECONDS
 from thalweg.runs.result import Points
@@ -28,6 +29,7 @@ BREAK = 2**16 - 1
 # In `Work`. A dear function is drawn coarsely first, and no finer than the last budget allows.
 FIRST_PICTURE_WORK = 1e8
 LAST_PICTURE_WORK = 8e9
+RAYS = np.radians([80, 260, 120, 300, 45, 225, 160, 340, 20, 200, 100, 280])
 GridSize = Annotated[int, Field(ge=8, le=640)]
 
 
@@ -38,7 +40,7 @@ class Landscape:
     `shade` is a byte a node in base 64, row by row: 0 where f has no value, and else from 1 (low) to 255.
     `contours` is pairs of little-endian 16-bit numbers in base 64, each a share of the way along a row and
     a column, out of 65534. A pair of 65535 ends a line. If `thinned`, f varies too quickly for all of them,
-    and `levels` has only those that are drawn.
+    and `levels` has only those that are drawn. `values` label contours, each with the places where it may stand.
     """
 
     corners: FiniteRows
@@ -48,6 +50,7 @@ class Landscape:
     contours: str
     levels: Finite
     thinned: bool
+    values: Sequence[Shape] = ()
     type: Literal["landscape"] = "landscape"
 
 
@@ -141,6 +144,32 @@ def picture(f: Objective, plane: Plane, corners: Matrix, values: Array, levels: 
     return Landscape(corners, columns, rows, _packed(shades.tobytes()), contours, levels, thinned)
 
 
+def traced(f: Objective, plane: Plane, corners: Matrix, values: Array, levels: Vector) -> Matrix:
+    """`contours_of`, in the plane's coordinates."""
+    lines = contours_of(f, plane, corners, values, levels[np.isfinite(levels)])
+    return np.asarray(corners[0] + lines / (np.array(values.shape[::-1]) - 1) @ (corners[1:] - corners[0]))
+
+
+def labelled_picture(f: Objective, plane: Plane, corners: Matrix, values: Array) -> Landscape:
+    """With contours at round numbers, whose labels line up on rays from the lowest point as far as there is room."""
+    values = np.clip(values, -1e300, 1e300)
+    levels = quantile_levels(values)
+    if len(levels) < 2:
+        return picture(f, plane, corners, values)
+    places = -np.floor(np.log10(np.gradient(levels) / 2)).astype(int)
+    levels = np.unique([round(level, digits) for level, digits in zip(levels.tolist(), places.tolist(), strict=True)])
+    landscape = picture(f, plane, corners, values, levels)
+    lowest, size = nodes(corners, *values.shape[::-1])[np.nanargmin(values)], np.ptp(corners, axis=0)
+    labels = []
+    for level in landscape.levels[1::2]:
+        line = traced(f, plane, corners, values, np.array([level]))
+        if len(line := line[np.isfinite(line[:, 0])]):
+            across, up = ((line - lowest) / size).T
+            nearest = np.cos(np.arctan2(up, across) - RAYS[:, None]).argmax(axis=1)
+            labels.append(shape("dots", "truth", line[nearest], number(level, 15)))
+    return replace(landscape, values=labels)
+
+
 def _drawable(values: Array, levels: Vector) -> Vector:
     """All of the levels, every second, every fourth … or none, so that each contour that is drawn is whole."""
     while len(levels):
@@ -170,7 +199,8 @@ class LandscapeRequest(Request):
             return
         corners = corners_of(self.window)
         values = yield from first_grid(f, plane, corners, self.columns, self.rows)
-        yield [picture(f.sketch(), plane, corners, values)]
+        drawn = labelled_picture if "values" in self.scene.view.layers else picture
+        yield [drawn(f.sketch(), plane, corners, values)]
         rows, columns = values.shape
         if f.sketch() is not f:
             # A sketch is only a likeness, so f itself follows, on a coarse grid.
@@ -178,4 +208,4 @@ class LandscapeRequest(Request):
         while 2 * rows <= self.rows and 4 * rows * columns * f.work.point < LAST_PICTURE_WORK:
             rows, columns = 2 * rows, 2 * columns
             values = (yield from heights(f, plane, nodes(corners, columns, rows))).reshape(rows, columns)
-            yield [picture(f, plane, corners, values)]
+            yield [drawn(f, plane, corners, values)]

@@ -10,13 +10,15 @@ from thalweg.core.text import Text, number
 from thalweg.core.vector import Array, Vector, dot, norm
 from thalweg.geometry.conics import Conic
 from thalweg.geometry.current_step import CurrentStep
-from thalweg.geometry.shapes import Shape, Tone, shape
+from thalweg.geometry.shapes import Chart, Shape, Tone, shape
 from thalweg.methods.base.method import Method
-from thalweg.panels.landscape import contours_of, corners_of, curve_of, nodes, quantile_levels
+from thalweg.panels.landscape import corners_of, curve_of, first_grid, nodes, quantile_levels, traced
 from thalweg.protocol.slices import finished
 from thalweg.scene.view import View
 
 TURN = np.linspace(0, 2 * np.pi, 97)
+# Of the window.
+SMALL_STEP = 0.14
 CIRCLE = np.column_stack([np.cos(TURN), np.sin(TURN)])
 
 
@@ -91,15 +93,29 @@ def _batch_contours(current: CurrentStep, batch: Batch) -> Iterator[Shape]:
         return
     size = 64 if len(batch.rows) <= 256 else 24
     values = f.values(plane.lift(nodes(corners, size, size))).reshape(size, size)
-
-    def traced(levels: Vector) -> Array:
-        lines = contours_of(f, plane, corners, values, levels[np.isfinite(levels)])
-        return np.asarray(corners[0] + lines / (size - 1) @ (corners[1:] - corners[0]))
-
-    if len(line := traced(np.array([f.value(current.p)]))):
+    if len(line := traced(f, plane, corners, values, np.array([f.value(current.p)]))):
         yield shape("line", "memory", line, Text("this batch"))
-    if len(lines := traced(quantile_levels(values)[2::3])):
+    if len(lines := traced(f, plane, corners, values, quantile_levels(values)[2::3])):
         yield shape("contour", "memory", lines)
+
+
+def magnified(current: CurrentStep, marks: Sequence[Shape]) -> Chart | None:
+    """A window on a step that is too small to read on the map, and f's contours in it."""
+    if len(current.p) == 1 or current.following is None:
+        return None
+    moves = [each.points for each in marks if each.form in ("arrow", "trail") and each.tone != "memory"]
+    places = np.vstack([current.plane.project(np.array([current.p, current.following])), *moves])
+    middle, sides = (places.min(axis=0) + places.max(axis=0)) / 2, np.ptp(np.reshape(current.window, (2, 2)), axis=1)
+    # The map's own proportions, which a fit's need not share with its axes.
+    sides = sides if current.f.fits_data else np.full(2, current.span)
+    share = float((np.ptp(places, axis=0) / sides).max())
+    if not 1e-12 * norm(middle / sides) < share < SMALL_STEP:
+        return None
+    (left, bottom), (right, top) = (middle - share * sides).tolist(), (middle + share * sides).tolist()
+    f, corners = current.f.sketch(), corners_of((left, right, bottom, top))
+    values = finished(first_grid(f, current.plane, corners, 40, 40))
+    lines = traced(f, current.plane, corners, values, quantile_levels(values)[1::2])
+    return Chart([shape("contour", "truth", lines)], (left, right, bottom, top))
 
 
 def model_shapes(current: CurrentStep, levels: Sequence[float]) -> list[Shape]:

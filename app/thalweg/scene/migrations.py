@@ -25,9 +25,14 @@ def _pin_literal_reading(scene: Fields) -> Fields:
 
 
 def _pin_look(scene: Fields) -> Fields:
-    """Format 1 drew the same things for every method, and coloured the runs in order."""
+    """Format 1 drew the same things for every method, coloured the runs in order, and gave a slide no formula."""
     view = scene.get("view", {})
-    look = {"layers": ("marks", "model"), "conjugacy": True, "colours": "order"}
+    look = {
+        "layers": ("marks", "model"),
+        "conjugacy": True,
+        "colours": "order",
+        "controls": ("player", "caption", "titles"),
+    }
     return scene | {"view": look | view} if isinstance(view, dict) else scene
 
 

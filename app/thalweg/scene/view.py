@@ -22,7 +22,7 @@ Panel = Literal[
     "spectrum",
     "scaling",
 ]
-Layer = Literal["marks", "auto", "model", "field", "eigenvectors", "stationary"]
+Layer = Literal["marks", "auto", "model", "magnifier", "values", "field", "eigenvectors", "stationary"]
 Window = tuple[float, float, float, float]
 
 
@@ -63,13 +63,14 @@ class View(Model):
     )
     theme: Literal["auto", "light", "dark"] = "auto"
     embed: bool = Field(False, description="Show only the panels and the player.")
-    controls: tuple[Literal["player", "caption", "titles", "tabs", "settings"], ...] = Field(
-        ("player", "caption", "titles"), fail_fast=True, description="What an embed shows beside its panels."
+    controls: tuple[Literal["player", "caption", "titles", "formula", "tabs", "settings"], ...] = Field(
+        ("player", "caption", "titles", "formula"), fail_fast=True, description="What an embed shows beside its panels."
     )
     dials: tuple[str, ...] = Field(
         (), fail_fast=True, description="One or two options or parameters whose sliders an embed shows."
     )
     reveal: bool = Field(False, description="Show each run only as far as the current step.")
+    intro: bool = Field(False, description="Show only the paths, in the first panel, until the first step is taken.")
     autoplay: bool = Field(False, description="Start playing as soon as the scene is on screen.")
     language: Literal["auto", "en", "zh"] = Field("auto", description="`auto` follows the browser.")
     lesson: str | None = Field(None, max_length=100, description="The lesson that is open.")

@@ -45,19 +45,29 @@ function runPicker() {
   return options.length ? [{ element: h("label", { class: "picker" }, mark, select), refresh }] : [];
 }
 
+/** How the runs compare, where that is plain, and the way on. */
+function introduction() {
+  const names = runNames();
+  const arrived = !state.scene.view.reveal && state.runs.length === 2 && state.runs.every((run) => run.verdict?.kind === "minimum");
+  const [first, second] = state.runs.map((run, index) => `${names[index]} ${run.values.length - 1}`);
+  const race = arrived ? t("Steps to the minimum: {first}, {second}.", { first, second }) : "";
+  return `${race} ${t("Step forward to see how each path is made.")}`.trim();
+}
+
 /** @returns {Control} */
 function caption() {
   const [summary, readings] = [h("p", { class: "summary" }), h("div", { class: "readings" })];
   const changed = changeDetector();
   function refresh() {
-    const detail = currentDetail();
+    const { intro } = state.scene.view;
+    const detail = intro ? null : currentDetail();
     // Read out when the user steps, and not sixty times a second.
     summary.setAttribute("aria-live", state.playing ? "off" : "polite");
     summary.style.setProperty("--run", runColour(focus()));
     // With `reveal` the details are of the step before, which does not know that it was the last.
     const run = state.runs[focus()];
     const ending = state.scene.view.reveal && !isEndHidden(run) && run?.verdict?.message;
-    setText(summary, ending || (detail?.summary ?? ""));
+    setText(summary, intro ? introduction() : ending || (detail?.summary ?? ""));
     if (!changed(JSON.stringify(detail?.readings))) return;
     fill(
       readings,

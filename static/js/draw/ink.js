@@ -3,8 +3,8 @@
 /** @import { Box } from "./geometry.js" */
 
 const CELL = 3;
-// A cell holds nothing, a hairline, one colour's number, several colours, or something that is no figure.
-const [HAIRLINE, SHARED, COVERED] = [1, 254, 255];
+// A cell holds nothing, a hairline, one colour's number, or else something that is of no one colour.
+const [HAIRLINE, MIXED] = [1, 255];
 const HAIRLINE_COST = 0.15;
 // Of a denser scribble, this many strokes cover as much as all of them.
 const MOST_STROKES = 3000;
@@ -37,7 +37,7 @@ export class Ink {
 
   /** A marker of this colour or, with none, anything else that text must keep off. @param {Box} area @param {string} [colour] */
   cover(area, colour) {
-    const value = colour ? this.#numberOf(colour) : COVERED;
+    const value = colour ? this.#numberOf(colour) : MIXED;
     this.#some(area, 0, (cell) => (this.#mark(cell, value), false));
   }
 
@@ -56,27 +56,23 @@ export class Ink {
     return blocked ? Infinity : HAIRLINE_COST * hairlines;
   }
 
-  /** Whether a figure of another colour is here. @param {Box} area @param {string} colour */
+  /** Whether anything but hairlines and this colour is here. @param {Box} area @param {string} colour */
   foreign(area, colour) {
     const own = this.#numberOf(colour);
-    return this.#some(area, 0, (cell) => {
-      const value = this.#cells[cell];
-      return value > HAIRLINE && value !== own && value !== COVERED;
-    });
+    return this.#some(area, 0, (cell) => this.#cells[cell] > HAIRLINE && this.#cells[cell] !== own);
   }
 
   /** @param {string} colour */
   #numberOf(colour) {
     if (!this.#colours.includes(colour)) this.#colours.push(colour);
-    return Math.min(HAIRLINE + 1 + this.#colours.indexOf(colour), SHARED);
+    return Math.min(HAIRLINE + 1 + this.#colours.indexOf(colour), MIXED);
   }
 
   /** @param {number} cell @param {number} value */
   #mark(cell, value) {
     const was = this.#cells[cell];
     if (was <= HAIRLINE) this.#cells[cell] = value;
-    else if (value !== HAIRLINE && value !== was && was !== COVERED)
-      this.#cells[cell] = value === COVERED ? COVERED : SHARED;
+    else if (value !== HAIRLINE && value !== was) this.#cells[cell] = MIXED;
   }
 
   /** @param {Box} area @param {number} margin @param {(cell: number) => boolean} test */

@@ -130,6 +130,7 @@ export class Labeller {
         // Beside another figure too, it could be taken for that one's.
         if (!level && !label.minor && ink.foreign(grown(area, label.gap), label.colour))
           cost += label.marker ? Infinity : LEADER_COST;
+        if (label.marker && this.#overlaps(grown(area, size))) cost += LEADER_COST;
         const leader = level
           ? [x + dx * (label.gap - 5), y + dy * (label.gap - 5), nearX - 2 * dx, nearY - 2 * dy]
           : null;

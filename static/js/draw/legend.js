@@ -21,6 +21,18 @@ function inwardness([x, y]) {
   return across + down + 2 * Math.min(across, down);
 }
 
+/** Where a box of this size covers nothing. @param {Ink} ink @param {number} width @param {number} height @param {number} [habit] the choice to try first */
+export function clearPlace(ink, width, height, habit = 0) {
+  const { box } = ink;
+  for (const choice of [habit, ...PLACES.keys()]) {
+    const left = box.left + 6 + PLACES[choice][0] * (box.right - box.left - width - 12);
+    const top = box.top + 6 + PLACES[choice][1] * (box.bottom - box.top - height - 12);
+    const area = { left, top, right: left + width, bottom: top + height };
+    if (ink.under(area) < Infinity) return { area, choice };
+  }
+  return null;
+}
+
 /**
  * One legend in a clear place, or several where there is none so large. Their places are marked in `ink`.
  * @param {Label[]} names @param {Ink} ink @param {(text: string) => number} measure at the usual size
@@ -29,20 +41,15 @@ function inwardness([x, y]) {
  */
 export function legendsFor(names, ink, measure, habits) {
   if (names.length === 0) return [];
-  const { box } = ink;
   const key = names.map(({ text }) => text).join("\n") + "\n";
   const widest = Math.max(...names.map(({ text }) => measure(text)));
   for (const share of SIZES) {
     const size = share * palette().textSize;
     const [width, height] = [share * widest + (2 * PAD + SAMPLE) * size, (2 * PAD + LINE * names.length) * size];
-    for (const choice of [habits?.get(key) ?? 0, ...PLACES.keys()]) {
-      const left = box.left + 6 + PLACES[choice][0] * (box.right - box.left - width - 12);
-      const top = box.top + 6 + PLACES[choice][1] * (box.bottom - box.top - height - 12);
-      const area = { left, top, right: left + width, bottom: top + height };
-      if (ink.under(area) === Infinity) continue;
-      ink.cover(area);
-      return [{ names, area, size, key, choice }];
-    }
+    const found = clearPlace(ink, width, height, habits?.get(key));
+    if (!found) continue;
+    ink.cover(found.area);
+    return [{ names, size, key, ...found }];
   }
   const half = names.length >> 1;
   return half

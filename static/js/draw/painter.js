@@ -7,6 +7,7 @@ import { thin } from "./thinning.js";
 
 /** @import { Affine, Box } from "./geometry.js" */
 /** @import { Anchor, Label } from "./labels.js" */
+/** @import { Ink } from "./ink.js" */
 /** @import { Marker } from "./palette.js" */
 /**
  * A line through `xy`, or markers on it, or both. Sizes are in pixels at the usual text size.
@@ -41,8 +42,12 @@ const SHORTEST_LABELLED = 16;
 const ARROW_SHARES = [0.5, 0.4, 0.62, 0.28, 0.75];
 const LINE_SHARES = [0.3, 0.45, 0.6, 0.18, 0.75, 0.1, 0.88, 0.04, 0.24, 0.37, 0.52, 0.67, 0.81, 0.14, 0.94, 0.99];
 
-/** @param {CanvasRenderingContext2D} pen @param {Figure[]} figures @param {Affine} map @param {Box} box @param {Box[]} [taken] areas that labels avoid */
-export function paint(pen, figures, map, box, taken = []) {
+/**
+ * @param {CanvasRenderingContext2D} pen @param {Figure[]} figures @param {Affine} map @param {Box} box
+ * @param {Box[]} [taken] areas that labels avoid
+ * @param {(ink: Ink) => void} [beforeLabels] draws something more, where the figures leave room
+ */
+export function paint(pen, figures, map, box, taken = [], beforeLabels) {
   const labeller = new Labeller(pen, box);
   const { ink } = labeller;
   for (const area of taken) ink.cover(area);
@@ -67,6 +72,7 @@ export function paint(pen, figures, map, box, taken = []) {
       ink.cover(square(lines[lines.length - 1].slice(-2), 0.4 * (figure.head ?? 10) * palette().scale), figure.colour);
     if (figure.label) labeller.add(labelOf(figure, lines, spots, own, box));
   }
+  beforeLabels?.(ink);
   labeller.draw();
   pen.restore();
 }

@@ -49,10 +49,11 @@ function describe(run, name, row) {
 
 /**
  * @param {(run: Run, index: number) => Float64Array} place
- * @param {{named?: (run: number) => boolean, faint?: boolean}} [how] `faint` leaves the stage to what is drawn on top
+ * @param {{named?: (run: number) => boolean, faint?: boolean, focused?: boolean}} [how] `faint` lets what is drawn on
+ * top stand out, and `focused` the run in focus
  * @returns {{lines: Figure[], heads: Figure[]}} the paths, and a marker on each at the player's row
  */
-export function pathFigures(place, { named = () => true, faint = false } = {}) {
+export function pathFigures(place, { named = () => true, faint = false, focused = false } = {}) {
   const names = runNames();
   const order = [...state.runs.keys()].sort((a, b) => Number(a === focus()) - Number(b === focus()));
   const parts = order.map((index) => {
@@ -60,14 +61,15 @@ export function pathFigures(place, { named = () => true, faint = false } = {}) {
     const xy = place(run, index);
     const last = xy.length / 2 - 1;
     const seen = revealedPart(run, xy);
-    const row = Math.min(currentRow(), seen.length / 2 - 1);
+    const row = Math.min(state.scene.view.intro ? last : currentRow(), seen.length / 2 - 1);
     const between = (/** @type {number} */ i) =>
       xy[i] + (row < last && state.phase ? state.phase * (xy[i + 2] - xy[i]) : 0);
     const head = [between(2 * row), between(2 * row + 1)];
     const style = runStyle(index);
+    const behind = focused && index !== focus();
     // A long path is mostly a dense scribble, which a thin line shows better and a browser draws faster.
-    const width = last > 1500 ? 1 : 2;
-    const alpha = state.playing ? 0.22 : faint ? 0.4 : 0.72;
+    const width = last > 1500 ? 1 : behind ? 1.4 : 2;
+    const alpha = state.playing ? 0.22 : faint ? 0.4 : behind ? 0.6 : 0.72;
     const hover = (/** @type {number} */ at) => describe(run, names[index], at);
     const label = named(index) ? names[index] : "";
     return {
@@ -78,7 +80,7 @@ export function pathFigures(place, { named = () => true, faint = false } = {}) {
           ...style,
           width: width + (last > 1500 ? 0 : 0.5),
           size: 3,
-          alpha: faint ? 0.5 : 1,
+          alpha: faint ? 0.5 : behind ? 0.8 : 1,
         },
         { xy: [xy[2 * row], xy[2 * row + 1], ...head], colour: style.colour, width: width + 0.5 },
       ],

@@ -6,6 +6,7 @@ import { changeDetector } from "../memo.js";
 import { emit, state } from "../state/store.js";
 import { Axes } from "./axes.js";
 import { apply, compose, fitting, invert, squared } from "./geometry.js";
+import { paintInset } from "./inset.js";
 import { paintLandscape } from "./landscape.js";
 import { paint } from "./painter.js";
 import { palette } from "./palette.js";
@@ -15,12 +16,14 @@ import { followFingers } from "./touch.js";
 /** @import { Landscape } from "../protocol" */
 /** @import { AxesStyle } from "./axes.js" */
 /** @import { Affine, Box, Window } from "./geometry.js" */
+/** @import { Inset } from "./inset.js" */
 /** @import { Figure } from "./painter.js" */
 /**
  * @typedef {object} Picture
  * @property {Figure[]} figures
  * @property {Landscape | null} [landscape]
  * @property {Affine} [transform] applied to both before the window
+ * @property {Inset | null} [inset]
  * @property {Box[]} [taken] areas that labels keep out of
  */
 
@@ -146,7 +149,8 @@ export class Plot {
     }
     const style = this.#style;
     const taken = [...(picture.taken ?? []), ...(style && !style.grid ? titleAreas(style, box) : [])];
-    paint(this.#figures.blank(width, height), picture.figures, map, box, taken);
+    const pen = this.#figures.blank(width, height);
+    paint(pen, picture.figures, map, box, taken, (ink) => picture.inset && paintInset(pen, picture.inset, map, ink));
     this.element.style.setProperty("--axis-room", `${box.left}px`);
     this.element.classList.toggle("chart", Boolean(style?.grid));
     setText(this.#titles[0], style?.x.title ?? "");

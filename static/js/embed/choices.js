@@ -149,6 +149,7 @@ export function choices(view, change) {
       ["player", t("Player")],
       ["caption", t("Caption")],
       ["titles", t("Titles")],
+      ["formula", t("Formula and rates")],
       ["tabs", t("Panel tabs")],
       ["settings", t("Settings")],
     ],

@@ -84,6 +84,8 @@ export function mapTools(plot) {
     ["marks", t("The step's directions")],
     ["auto", t("Quadratic model, if the method uses it")],
     ["model", t("Quadratic model, always")],
+    ["magnifier", t("Magnify a small step")],
+    ["values", t("Values of the contours")],
     ["eigenvectors", t("Eigenvectors and condition number")],
     ["field", t("Downhill field")],
     ["stationary", t("Stationary points")],

@@ -37,6 +37,14 @@ export function mapWindow() {
   return { window, equal: Math.max(ratio, 1 / ratio) <= (state.setup.equal_axes_limit ?? Infinity) };
 }
 
+/** @param {Figure} figure @returns {Figure} */
+const unnamed = (figure) => ({ ...figure, label: "" });
+
+/** @param {Landscape} landscape @returns {Figure[]} */
+function contourValues({ values }) {
+  return values.map(({ points, label }) => ({ xy: flat(points), colour: palette().muted, label, minor: true }));
+}
+
 /** @type {PanelKind} */
 export const map = {
   tab: () => t("Map"),
@@ -101,7 +109,7 @@ export const map = {
       frame();
       if (!plot.visible) return;
       const { scene, setup } = state;
-      const causes = [scene.problem, scene.seed, setup.cut, plot.window];
+      const causes = [scene.problem, scene.seed, setup.cut, plot.window, scene.view.layers.includes("values")];
       draft = landscapeChanged(...causes) ? state.busy : draft && state.busy;
       request.want([...causes, draft], { scene, cut: setup.cut, ...gridOf(draft) });
       extras.ask();
@@ -121,14 +129,19 @@ export const map = {
       frame();
       const { layers } = state.scene.view;
       const { cut, dimension } = state.setup;
-      const detail = currentDetail();
+      const detail = state.scene.view.intro ? null : currentDetail();
       const shown = (/** @type {"marks" | "model" | "eigenvectors"} */ layer) =>
         detail && (layers.includes(layer) || (layer === "model" && layers.includes("auto")))
           ? figuresOf(detail[layer], detailColour())
           : [];
-      const { lines, heads } = pathFigures(mapLayout(cut, dimension), { faint: Boolean(detail?.inner) });
+      const { lines, heads } = pathFigures(mapLayout(cut, dimension), {
+        faint: Boolean(detail?.inner),
+        focused: layers.includes("marks") && Boolean(detail?.marks.length),
+      });
       /** @type {Figure[]} */
       const curve = landscape?.type === "curve" ? [{ xy: curveOf(landscape), colour: palette().ink, width: 2.4 }] : [];
+      const picture = landscape?.type === "landscape" ? landscape : null;
+      const magnified = layers.includes("magnifier") ? detail?.magnified : null;
       const figures = [
         ...extras.field(),
         ...curve,
@@ -136,15 +149,24 @@ export const map = {
         ...lines,
         ...extras.points(),
         ...shown("eigenvectors"),
-        ...shown("marks"),
+        ...shown("marks").map((figure) => (magnified ? unnamed(figure) : figure)),
         ...heads,
+        ...(picture && layers.includes("values") ? contourValues(picture) : []),
       ];
+      const inset = magnified && {
+        window: magnified.window,
+        figures: [
+          ...magnified.shapes.map(({ points }) => ({ xy: flat(points), colour: palette().contour, width: 1 })),
+          ...[...shown("model"), ...lines].map(unnamed),
+          ...shown("marks"),
+          ...heads,
+        ],
+      };
       const unequal = dimension > 1 && !mapWindow().equal && t("Axes not to scale");
-      const picture = landscape?.type === "landscape" ? landscape : null;
       const blank = picture && hasBlanks(picture) && t("Hatched: f has no value");
       const thinned = picture?.thinned && t("Too fine to draw in full: zoom in");
       setText(note, [state.setup.note, unequal, blank, thinned].filter(Boolean).join(". "));
-      plot.draw({ figures, landscape: picture, taken: [...handle.place(), ...noteArea()] });
+      plot.draw({ figures, landscape: picture, inset, taken: [...handle.place(), ...noteArea()] });
       tools.refresh();
     }
 

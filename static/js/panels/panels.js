@@ -57,9 +57,14 @@ function open(name) {
   return element;
 }
 
+function panelsInView() {
+  const { panels, intro } = state.scene.view;
+  return intro ? panels.slice(0, 1) : panels;
+}
+
 /** A click swaps the map's companion, so that the page stays calm. With Shift it adds one. @param {Name} name @param {boolean} add */
 function toggle(name, add) {
-  const { panels } = state.scene.view;
+  const panels = panelsInView();
   if (panels.includes(name)) look({ panels: panels.length > 1 ? panels.filter((each) => each !== name) : ["map"] });
   else if (name === "map") look({ panels: [name, ...panels] });
   else look({ panels: [...(add || panels.length < 2 ? panels : panels.slice(0, -1)), name] });
@@ -71,13 +76,13 @@ function toggle(name, add) {
 /** A narrow strip scrolls, and shows the tab of the last panel. */
 function centreTab() {
   const strip = byId("tabs");
-  const tab = strip.querySelector(`[data-panel=${state.scene.view.panels.at(-1)}]`)?.getBoundingClientRect();
+  const tab = strip.querySelector(`[data-panel=${panelsInView().at(-1)}]`)?.getBoundingClientRect();
   const { x, width } = strip.getBoundingClientRect();
   if (tab) strip.scrollLeft += tab.x + tab.width / 2 - (x + width / 2);
 }
 
 function arrange() {
-  const asked = [...new Set(state.scene.view.panels)];
+  const asked = [...new Set(panelsInView())];
   const useful = asked.filter((name) => !KINDS[name].needsPlane || state.setup.dimension > 1);
   const names = useful.length ? useful : asked;
   const offered = /** @type {Name[]} */ (Object.keys(KINDS)).filter(

@@ -12,12 +12,6 @@ import { look, state } from "../state/store.js";
 import { show, t } from "../text.js";
 import { chooser } from "./panel.js";
 
-/** A series that is a method has that method's colour. @param {string} name @param {number} index */
-function styleOf(name, index) {
-  const own = state.scene.view.colours === "method" && state.catalogue.methods.find(({ title }) => title === name);
-  return numberedStyle(own ? own.colour : index);
-}
-
 /** @import { Measurement, Scaling } from "../protocol" */
 /** @import { Figure } from "../draw/painter.js" */
 /** @import { PanelKind } from "./panel.js" */
@@ -41,7 +35,7 @@ function chart({ question, span, series }, colours) {
     };
     const xy = measurements.flatMap((each) => (arrived(each) ? place(each) : [NaN, NaN]));
     const failed = measurements.filter((each) => !arrived(each));
-    const style = styleOf(name, index);
+    const style = numberedStyle(index);
     // Series often coincide, so each is drawn thinner than the one below it.
     const thinning = 1 - index / (2 * series.length);
     return [
@@ -50,7 +44,7 @@ function chart({ question, span, series }, colours) {
       { xy: failed.flatMap(place), ...style, size: 4, hollow: true, hover: hover(failed) },
     ];
   });
-  const entries = series.map(({ name }, index) => ({ text: name, ...styleOf(name, index), hollow: false }));
+  const entries = series.map(({ name }, index) => ({ text: name, ...numberedStyle(index), hollow: false }));
   if (!all.every(arrived))
     entries.push({ text: t("hollow: did not arrive"), colour: colours.muted, marker: "circle", hollow: true });
   if (question === "steps") {

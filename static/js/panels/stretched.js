@@ -93,7 +93,7 @@ function lattice(transform) {
 function lesson(view, frame) {
   const corner = view.corners.find((each) => each.run === state.detail?.run);
   if (!corner)
-    return state.detail?.row ? whyEmpty(t("The path does not turn here.")) : t("Step forward to the first corner.");
+    return state.detail?.row ? whyEmpty(t("The path does not turn here.")) : t("The path has no corner yet.");
   const [plain, stretched] = [0, corner.angles.length - 1].map((i) => degrees(corner.angles[i], corner.right[i]));
   if (frame < corner.angles.length - 1)
     return t("On the map the path turns by {plain}. Stretch until the rings are circles.", { plain });
