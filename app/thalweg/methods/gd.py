@@ -37,7 +37,9 @@ def _explain(p: Vector, g: Vector, rate: float, to_scale: bool) -> Explanation:
     """Only a map that is `to_scale` shows the right angle."""
     move = Equation("p_+", Term.of("p", p) - Term.of(r"\alpha", rate) * Term.of("g", g))
     return Explanation(
-        Text("Step straight downhill, at right angles to the contour.") if to_scale else Text("Step downhill, by α times the gradient."),
+        Text("Step straight downhill, at right angles to the contour.")
+        if to_scale
+        else Text("Step downhill, by α times the gradient."),
         [Arrow(p, move.term.value, "−αg")],
         [move],
     )

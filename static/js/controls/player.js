@@ -48,7 +48,8 @@ function runPicker() {
 /** How the runs compare, where that is plain, and the way on. */
 function introduction() {
   const names = runNames();
-  const arrived = !state.scene.view.reveal && state.runs.length === 2 && state.runs.every((run) => run.verdict?.kind === "minimum");
+  const arrived =
+    !state.scene.view.reveal && state.runs.length === 2 && state.runs.every((run) => run.verdict?.kind === "minimum");
   const [first, second] = state.runs.map((run, index) => `${names[index]} ${run.values.length - 1}`);
   const race = arrived ? t("Steps to the minimum: {first}, {second}.", { first, second }) : "";
   return `${race} ${t("Step forward to see how each path is made.")}`.trim();

@@ -110,7 +110,12 @@ export const convergence = {
         rates && t("In gradients, a value counts {value}, a Hessian {hessian} and an exact product {product}.", rates);
       setText(
         caption,
-        [fallback, against === "cost" ? exchange : state.runs.length > 1 && !state.scene.view.embed && t("Steps differ in price: compare by cost too.")]
+        [
+          fallback,
+          against === "cost"
+            ? exchange
+            : state.runs.length > 1 && !state.scene.view.embed && t("Steps differ in price: compare by cost too."),
+        ]
           .filter(Boolean)
           .join(" "),
       );
