@@ -27,7 +27,9 @@ Every method with a rate takes these options. A missing rate is guessed from the
 multiplies g, and from the size of p where α is a length (AdaGrad, RMSProp, Adam). The first step is kept near p unless
 f falls as a bowl of that curvature promises. The guess is halved until a trial run descends, and the result reports
 it. For `gd` that means f never rises; for the others, that it stays
-below its start. The cosine schedule rises again after its period, as PyTorch's `CosineAnnealingLR` does."""
+below its start. With `noise`, or with mini-batches on anything but a fit, the rate is then halved up to six more
+times, until a [noisy trial run](training.md#the-automatic-rate) is calm.
+The cosine schedule rises again after its period, as PyTorch's `CosineAnnealingLR` does."""
 
 SEARCHES = """## Line searches
 

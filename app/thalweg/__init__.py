@@ -29,6 +29,7 @@ from thalweg.methods.nesterov import Nesterov
 from thalweg.methods.newton import Newton
 from thalweg.methods.newton_cg import NewtonCG
 from thalweg.methods.rmsprop import RMSProp
+from thalweg.methods.sgd import SGD
 from thalweg.methods.steepest import SteepestDescent
 from thalweg.methods.trust_region import TrustRegion
 from thalweg.scene.scene import Scene
@@ -36,6 +37,7 @@ from thalweg.scene.scene import Scene
 __all__ = [
     "BFGS",
     "LBFGS",
+    "SGD",
     "AdaGrad",
     "Adam",
     "Arrow",

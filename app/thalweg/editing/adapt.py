@@ -27,7 +27,7 @@ from thalweg.protocol.request import Job, Request, RunnableScene
 from thalweg.scene.scene import Scene, read_scene, runnable_scene
 from thalweg.scene.view import View, Window
 
-TRAINING_METHODS: tuple[dict[str, Any], ...] = ({"method": "hessian_free"}, {"method": "adam"}, {"method": "gd"})
+TRAINING_METHODS: tuple[dict[str, Any], ...] = ({"method": "hessian_free"}, {"method": "adam"}, {"method": "sgd"})
 TRAINING_VIEW = {"panels": ("map", "convergence"), "measure": "value", "run": 0, "step": 0, "inner": 0}
 
 

@@ -66,6 +66,9 @@ class Hybrid(Method):
     def acting(self, row: int) -> Method:
         return self.first.acting(row) if row < self.switch_after else self.then.acting(row - self.switch_after)
 
+    def adds_noise(self, f: Objective) -> bool:
+        return self.then.adds_noise(f)
+
     def check(self, f: Objective) -> None:
         self.first.check(f)
         self.then.check(f)

@@ -13,10 +13,11 @@ from thalweg.numerics.preconditioner import jacobi, preconditioned
 from thalweg.numerics.truncation import Leg
 
 
-def inner_cg(multiply: Multiply, g: Vector, M: Vector | None = None) -> Iterator[Leg]:
+def inner_cg(multiply: Multiply, g: Vector, M: Vector | None = None, start: Vector | None = None) -> Iterator[Leg]:
     """CG on the model gᵀs + ½sᵀHs, whose gradient at s is r. It meets H only in products. z is M⁻¹r."""
-    s: Vector = np.zeros(len(g))
-    r, d = g, -preconditioned(g, M)
+    s: Vector
+    s, r = (np.zeros(len(g)), g) if start is None else (start, g + multiply(start))
+    d = -preconditioned(r, M)
     while True:
         Hd = multiply(d)
         curvature = d.dot(Hd)

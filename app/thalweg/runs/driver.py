@@ -20,10 +20,11 @@ from thalweg.scene.plane import AXIS_NAMES, WHOLE_DIMENSIONS, Plane, plane_for
 from thalweg.scene.scene import Scene
 from thalweg.verdicts import verdict
 from thalweg.verdicts.judge import Judge
+from thalweg.verdicts.training import judge_for
 from thalweg.verdicts.verdict import Verdict
 
-# f, ‖g‖, the inner steps and the four counts.
-NUMBERS = 7
+# f, ‖g‖, the inner steps, the rows of data that batches have skipped, and the four counts.
+NUMBERS = 8
 
 
 class Driver:
@@ -80,7 +81,7 @@ class Driver:
                     gradient_norm = norm(g)
                     points.append(p if plane is None else plane.project(p))
                     recent.append(p)
-                    numbers += value, gradient_norm, step.inner_steps
+                    numbers += value, gradient_norm, step.inner_steps, meter.skipped_rows
                     numbers += meter.counts()
                     columns.append(step.columns)
                     ending = judge.observe(p, value, g, gradient_norm, step)
@@ -100,11 +101,14 @@ class Driver:
     def rows(self, first: int = 0) -> Rows:
         points = np.array(self.points[first:], dtype=float).reshape(-1, len(self.points[0]))
         numbers = np.fromiter(self._numbers[NUMBERS * first :], float).reshape(-1, NUMBERS).T.copy()
-        inner_steps, *counts = numbers[2:].astype(np.int64)
+        inner_steps, skipped, *counts = numbers[2:].astype(np.int64)
         given = [each or {} for each in self._columns[first:]]
         names = dict.fromkeys(chain.from_iterable(given))
         columns = {name: np.array([each.get(name, math.nan) for each in given], float) for name in names}
-        return Rows(self.method, points, numbers[0], numbers[1], Cost(*counts), inner_steps, columns)
+        cost, data = Cost(*counts), self._meter.row_count
+        passes = np.maximum(cost.values, cost.gradients) + cost.hessians + cost.products
+        epochs = (passes * data - skipped) / data if data else None
+        return Rows(self.method, points, numbers[0], numbers[1], cost, inner_steps, columns, epochs)
 
     def finish(self) -> Run:
         while self.verdict is None:
@@ -123,7 +127,7 @@ def driver_for(
     f: Objective, method: Method, start: Vector, max_steps: int, seconds: float = math.inf, plane: Plane | None = None
 ) -> Driver:
     """A driver with the usual judge."""
-    return Driver(f, method, start, Judge(f, start, method.needs_gradient), max_steps, seconds, plane)
+    return Driver(f, method, start, judge_for(f, method, start), max_steps, seconds, plane)
 
 
 def drive(scene: Scene, index: int, seconds: float = math.inf) -> Driver:

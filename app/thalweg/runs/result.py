@@ -39,6 +39,7 @@ class Rows:
 
     Above 10 dimensions `points` has two columns: the projection on the scene's plane. `columns` holds the
     method's own numbers by name, such as `alpha`: at each row those of the step that led to it, and else NaN.
+    `epochs` counts the passes through the data so far, where the problem has data.
     """
 
     method: AnyMethod
@@ -48,6 +49,7 @@ class Rows:
     cost: Cost
     inner_steps: Counts
     columns: dict[str, Column]
+    epochs: Column | None
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, TypeAlias
 
+from thalweg.core import limits
 from thalweg.core.errors import InputError
 from thalweg.core.text import Text
 from thalweg.core.validation import validate
@@ -36,8 +37,30 @@ def _pin_look(scene: Fields) -> Fields:
     return scene | {"view": look | view} if isinstance(view, dict) else scene
 
 
+def _pin_hessian_free(scene: Fields) -> Fields:
+    """Format 1 ran Hessian-free on the family `network` as on any other problem."""
+    problem, methods = scene.get("problem"), scene.get("methods")
+    name = problem.get("name") if isinstance(problem, dict) else getattr(problem, "name", None)
+    if name != "network" or not isinstance(methods, list | tuple):
+        return scene
+    return scene | {"methods": [_as_on_any_problem(each, limits.METHOD_NESTING) for each in methods]}
+
+
+def _as_on_any_problem(method: object, depth: int) -> object:
+    options = {"method": method} if isinstance(method, str) else method
+    if not isinstance(options, dict) or depth < 0:
+        return method
+    if options.get("method") == "hybrid":
+        inner = {"first": options.get("first", "hessian_free"), "then": options.get("then", "gd")}
+        return options | {name: _as_on_any_problem(each, depth - 1) for name, each in inner.items()}
+    plain = {"curvature": "hessian", "damping": False, "warm_start": False}
+    return plain | options if options.get("method") == "hessian_free" else method
+
+
 # Each takes a scene in that format to the next.
-STEPS: dict[int, Callable[[Fields], Fields]] = {1: lambda scene: _pin_look(_pin_literal_reading(scene))}
+STEPS: dict[int, Callable[[Fields], Fields]] = {
+    1: lambda scene: _pin_look(_pin_hessian_free(_pin_literal_reading(scene)))
+}
 
 
 def check_version(version: object) -> None:

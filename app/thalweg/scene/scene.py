@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from copy import copy
 from functools import cache, cached_property
 from typing import Any, Literal
 
@@ -52,7 +53,11 @@ class Scene(Model):
 
     @cached_property
     def objective(self) -> Objective:
-        return self.problem.objective(self.seed)
+        f = self.problem.objective(self.seed)
+        if f.seed != self.seed:
+            f = copy(f)  # Other scenes may share it.
+            f.seed = self.seed
+        return f
 
     @cached_property
     def start_point(self) -> Vector:

@@ -56,7 +56,7 @@ class View(Model):
     measure: Literal["gap", "value", "gradient", "distance"] = Field(
         "gap", description="What the convergence panel plots: f − f*, f, ‖g‖ or the distance to the minimum."
     )
-    against: Literal["steps", "cost"] = Field("steps", description="What it is plotted against.")
+    against: Literal["steps", "cost", "epochs"] = Field("steps", description="What it is plotted against.")
     sweep: str | None = Field(None, description="The option that the sweep varies. Left out, it is the first.")
     question: Literal["steps", "dimension", "condition"] = Field(
         "steps", description="The scaling experiment: CG's steps against n, or cost against n or the condition number."

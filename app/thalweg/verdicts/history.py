@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from thalweg.core.objective import Objective
-from thalweg.core.vector import Vector, dot, norm
+from thalweg.core.vector import Vector, dot, norm, tolerance
 from thalweg.verdicts.local_model import FORMED_DIMENSIONS
 from thalweg.verdicts.surroundings import Surroundings
 
@@ -22,12 +22,14 @@ class History:
         self.row = -1
         self.trail: deque[Vector] = deque(maxlen=4)
         self.value = self.gradient_norm = self.first_value = self.previous_value = math.nan
-        self.first_step = 0.0
+        self.first_step = self.steepest = 0.0
         self._covered = np.zeros(len(start))
 
     def move_to(self, p: Vector, value: float, g: Vector, gradient_norm: float) -> None:
         self.trail.append(p)
         self.previous_value, self.value, self.g, self.gradient_norm = self.value, value, g, gradient_norm
+        if gradient_norm > self.steepest:
+            self.steepest = gradient_norm
         row = self.row
         if row == 0:
             self.first_value = value
@@ -43,6 +45,11 @@ class History:
     @property
     def has_fallen(self) -> bool:
         return self.value < self.first_value
+
+    @property
+    def is_level(self) -> bool:
+        """Whether ‖g‖ has all but vanished, beside its largest so far."""
+        return self.gradient_norm <= tolerance(1e-9, self.f.epsilon) * self.steepest
 
     @property
     def is_falling(self) -> bool:

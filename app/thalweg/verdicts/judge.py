@@ -9,7 +9,7 @@ from thalweg.core.errors import NoDerivative, Stuck
 from thalweg.core.objective import Objective
 from thalweg.core.step import Step
 from thalweg.core.text import Text
-from thalweg.core.vector import Vector, norm, peak, same
+from thalweg.core.vector import EPSILON, Vector, norm, peak, same, tolerance
 from thalweg.user_code.faults import MethodFault
 from thalweg.verdicts import digits, runaway, verdict
 from thalweg.verdicts.cycles import CycleWatch
@@ -25,6 +25,7 @@ from thalweg.verdicts.verdict import Verdict
 
 # Shares of what the run has covered of each coordinate. It has arrived when the stationary point is this near: a small
 # gradient alone would prove nothing. The looser share is accepted from a run that can get no further.
+# These are for double precision.
 ARRIVED = 1e-8
 NEARLY_ARRIVED = 1e-6
 # Steps below this may be held by a kink, in a run that is out of steps, and in one that is not.
@@ -69,8 +70,11 @@ class Judge:
         elif period := self._cycles.period(row, p, previous, gradient_norm):
             if run.barely_moves(TRAPPED):
                 return self.stuck(LOST_IN_ROUNDING)
-            return self._arrival(self._model(), ARRIVED) or self._held(CREEPING) or verdict.cycle(row, period)
+            return self._cycled(period)
         return None
+
+    def _cycled(self, period: int) -> Verdict:
+        return self._arrival(self._model(), ARRIVED) or self._held(CREEPING) or verdict.cycle(self._run.row, period)
 
     def stuck(self, cause: Stuck) -> Verdict:
         """The verdict on a run that can get no further."""
@@ -144,7 +148,7 @@ class Judge:
             if model is None and run.has_fallen and run.value >= self._reviewed_value and run.barely_moves(1e-3):
                 model = self._model()
             self._reviewed_value = run.value
-        if model and (ending := self._arrival(model, ARRIVED, ZERO)):
+        if model and (ending := self._arrival(model, ARRIVED, tolerance(ZERO, run.f.epsilon))):
             return ending
         if run.gradient_norm == 0 and row == 0 and self._needs_gradient:
             return self.stuck(AT_REST)
@@ -161,7 +165,7 @@ class Judge:
         """The model, if Newton's step is small enough for the run to have arrived."""
         run = self._run
         f, p = run.f, run.p
-        allowed = ARRIVED * run.covered() + 32 * f.epsilon * np.abs(p)
+        allowed = tolerance(ARRIVED, f.epsilon) * run.covered() + 32 * f.epsilon * np.abs(p)
         # One product rules out most points.
         excess = least_newton_step(f, p, run.g) / (norm(allowed) or 1e-300) if run.gradient_norm else 0.0
         if not excess > 1:
@@ -182,6 +186,12 @@ class Judge:
         """The verdict if the run is on a stationary point, or on what only rounding makes look like one."""
         run, around = self._run, around or self._run.surroundings()
         found = stationary_point(model, around)
+        if (
+            run.f.epsilon > EPSILON
+            and not run.is_level
+            and (isinstance(found, str) or (found and found.kind == "flat"))
+        ):
+            return None  # With few digits, a gentle curvature is lost long before the slope is.
         if isinstance(found, str) or (found and found.kind == "flat" and runaway.has_strayed(run)):
             if runaway.has_strayed(run):
                 return self._ran_away()  # So far out, it is rounding that has flattened f.
@@ -211,7 +221,9 @@ class Judge:
     def _is_at(self, found: Finding, around: Surroundings, share: float) -> bool:
         run = self._run
         # A flat point lies several of Newton's steps away.
-        allowed = (10 if found.kind == "flat" else 1) * share * around.covered + digits.MARGIN * found.error
+        allowed = (10 if found.kind == "flat" else 1) * tolerance(
+            share, run.f.epsilon
+        ) * around.covered + digits.MARGIN * found.error
         if (np.abs(run.p - found.point) <= allowed + 32 * run.f.epsilon * np.abs(run.p)).all():
             return True
         if share <= ARRIVED:
@@ -219,7 +231,7 @@ class Judge:
         # A method that goes by f's values can get no nearer than they show.
         gap = abs(run.value - run.f.value(found.point))
         hidden = gap <= 16 * run.f.epsilon * abs(run.value)
-        resolved = run.f.epsilon * abs(run.value) <= 1e-6 * around.change
+        resolved = run.f.epsilon * abs(run.value) <= tolerance(1e-6, run.f.epsilon) * around.change
         return hidden and (resolved or digits.agrees(run.p, found, 0.0))
 
     def _reached(self, found: Finding, around: Surroundings) -> Verdict:

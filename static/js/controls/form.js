@@ -1,6 +1,6 @@
 // A form built from a JSON schema, so that no method or option is ever named here.
 
-import { h } from "../dom.js";
+import { h, setText } from "../dom.js";
 import { methodEntry } from "../state/runs.js";
 import { state } from "../state/store.js";
 import { choiceTitle, spoken, t } from "../text.js";
@@ -20,7 +20,7 @@ function unwrap(schema) {
 /** Whether an option means anything, given the others. @param {any} schema @param {Values} values @param {Values} options */
 export function applies({ when = {}, fits_only: fitsOnly, needs_data: needsData }, values, options) {
   const holds = (/** @type {[string, any]} */ [name, allowed]) =>
-    allowed.includes(values[name] ?? options[name].default);
+    allowed.includes(values[name] ?? options[name].default ?? null);
   const suits = (!fitsOnly || state.scene.problem.kind === "fit") && (!needsData || state.setup.rows > 0);
   return suits && Object.entries(when).every(holds);
 }
@@ -72,13 +72,13 @@ function field(name, options, binding) {
     /** @type {unknown[]} */
     const values = [...(schema.optional ? [null] : []), ...(schema.enum ?? [false, true])];
     const choices = values.map((value) => h("option", { value: String(value) }, choiceTitle(schema, value)));
-    return choice(
-      label,
-      schema,
-      choices,
-      () => String(get()),
-      (text) => set(values.find((value) => String(value) === text)),
-    );
+    const shown = () => {
+      const chosen = get() === null ? (binding.chosen?.()?.[name] ?? null) : null;
+      const automatic = t("auto: {choice}", { choice: choiceTitle(schema, chosen) });
+      if (schema.optional) setText(choices[0], chosen === null ? choiceTitle(schema, null) : automatic);
+      return String(get());
+    };
+    return choice(label, schema, choices, shown, (text) => set(values.find((value) => String(value) === text)));
   }
   const spec = {
     label,

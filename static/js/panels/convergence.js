@@ -1,4 +1,4 @@
-// How fast each run closes in, against steps or against what it cost.
+// How fast each run closes in, against steps, epochs or what it cost.
 
 import { h, setText } from "../dom.js";
 import { layout, pathFigures } from "../draw/paths.js";
@@ -43,7 +43,10 @@ function chart(runs, comparison, measure, against) {
     const cost = () =>
       prices.reduce((sum, [name, price]) => sum + price * run.cost[/** @type {"values"} */ (name)][row], 0);
     const y = height(run, row);
-    return [against === "cost" ? cost() : row, log ? Math.max(Math.log10(Math.max(y, 0)), start - FLOOR) : y];
+    return [
+      against === "cost" ? cost() : against === "epochs" ? run.epochs[row] : row,
+      log ? Math.max(Math.log10(Math.max(y, 0)), start - FLOOR) : y,
+    ];
   });
   let [right, low, high] = [1, start, start];
   for (const xy of runs.map(place)) {
@@ -80,6 +83,7 @@ export const convergence = {
       [
         ["steps", t("by steps")],
         ["cost", t("by cost")],
+        ["epochs", t("by epochs")],
       ],
       (against) => look({ against }),
     );
@@ -88,12 +92,18 @@ export const convergence = {
 
     function draw() {
       const { runs, comparison } = state;
-      const { measure: wanted, against } = state.scene.view;
+      const { measure: wanted, against: chosen } = state.scene.view;
+      const hasData = state.setup.rows > 0;
+      const against = chosen === "epochs" && !hasData ? "steps" : chosen;
+      againstChooser.options[2].hidden = againstChooser.options[2].disabled = !hasData;
       againstChooser.value = against;
       const measure = available(wanted, comparison);
       measureChooser.value = measure;
       const { place, window, log } = charted(runs, comparison, measure, against);
-      const x = { title: against === "cost" ? t("cost, in gradients") : t("steps"), whole: true };
+      const x = {
+        title: { steps: t("steps"), cost: t("cost, in gradients"), epochs: t("epochs") }[against],
+        whole: true,
+      };
       plot.frame(window, { x, y: { title: names[measure], log }, grid: true }, { follows: true });
       const { lines, heads } = pathFigures(place);
       const undefinedStart = runs.length > 0 && Number.isNaN(runs[0].values[0]);
@@ -108,17 +118,12 @@ export const convergence = {
       const fallback = measure !== wanted && !empty && t("With no minimum to measure from, this is ‖g‖.");
       const exchange =
         rates && t("In gradients, a value counts {value}, a Hessian {hessian} and an exact product {product}.", rates);
-      setText(
-        caption,
-        [
-          fallback,
-          against === "cost"
-            ? exchange
-            : state.runs.length > 1 && !state.scene.view.embed && t("Steps differ in price: compare by cost too."),
-        ]
-          .filter(Boolean)
-          .join(" "),
-      );
+      const remark = {
+        steps: state.runs.length > 1 && !state.scene.view.embed && t("Steps differ in price: compare by cost too."),
+        cost: exchange,
+        epochs: t("An epoch is one pass through the data, for a gradient or a product."),
+      }[against];
+      setText(caption, [fallback, remark].filter(Boolean).join(" "));
     }
 
     return { body: [plot.element, caption], tools: [measureChooser, againstChooser], draw };

@@ -15,6 +15,7 @@ import { state } from "./store.js";
  * @property {Cost} cost
  * @property {number[]} innerSteps
  * @property {Map<string, number[]>} columns the method's own numbers; one may end early or have holes
+ * @property {number[]} epochs empty for a problem with no data
  * @property {Verdict | null} verdict
  */
 
@@ -24,8 +25,8 @@ export const orNaN = (value) => value ?? NaN;
 /** @param {Run | undefined} run @param {Steps} steps @returns {Run} */
 export function extended(run, steps) {
   const empty = { values: [], gradients: [], hessians: [], products: [] };
-  const { points, values, slopes, cost, innerSteps } =
-    run && steps.first > 0 ? run : { points: [], values: [], slopes: [], cost: empty, innerSteps: [] };
+  const { points, values, slopes, cost, innerSteps, epochs } =
+    run && steps.first > 0 ? run : { points: [], values: [], slopes: [], cost: empty, innerSteps: [], epochs: [] };
   const columns = run && steps.first > 0 ? run.columns : new Map();
   for (const [name, more] of Object.entries(steps.columns)) {
     const column = columns.get(name) ?? [];
@@ -39,8 +40,9 @@ export function extended(run, steps) {
   append(values, steps.values.map(orNaN));
   append(slopes, steps.gradient_norms.map(orNaN));
   append(innerSteps, steps.inner_steps);
+  append(epochs, (steps.epochs ?? []).map(orNaN));
   for (const name of /** @type {(keyof Cost)[]} */ (Object.keys(cost))) append(cost[name], steps.cost[name]);
-  return { method: steps.method, points, values, slopes, cost, innerSteps, columns, verdict: steps.verdict };
+  return { method: steps.method, points, values, slopes, cost, innerSteps, epochs, columns, verdict: steps.verdict };
 }
 
 /** @template T @param {T[]} column @param {T[]} more */

@@ -2,10 +2,13 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator
-from itertools import repeat
+from contextlib import suppress
+from itertools import islice, repeat
 
+from thalweg.core.errors import Stuck
 from thalweg.core.objective import Objective
 from thalweg.core.step import Step
+from thalweg.core.text import rounded
 from thalweg.core.vector import Vector, norm, tolerance
 from thalweg.core.work_budget import trial_run_evaluations
 from thalweg.core.wrapper import Wrapper
@@ -18,6 +21,9 @@ STEPS_BETWEEN_LOOKS = 16
 # Fewer steps than this cannot tell a swing that lasts from one that dies away.
 LONG_ENOUGH = 200
 FEWEST_STEPS = 2
+# A noisy run is calm if it ends up wandering within this share of its fall above its lowest value.
+CALM = 0.05
+CALMING_HALVINGS = 6
 
 
 class _ValueKeeper(Wrapper):
@@ -45,6 +51,26 @@ def first_that_descends(
         if _descends(keeper, p, descend, rate, min(steps, affordable), monotone):
             return rate
     return None
+
+
+def calm_rate(f: Objective, p: Vector, run_at: Callable[[float], Iterator[Step]], rate: float, steps: int) -> float:
+    """Halve the rate until a trial run with its noise is calm, for as long as that makes it end lower."""
+    steps = min(steps, LONG_ENOUGH, trial_run_evaluations(f) // 4)
+    if steps < STEPS_BETWEEN_LOOKS:
+        return rate
+    first, best, best_level = f.value(p), rate, math.inf
+    for each in (rounded(rate / 2**halvings, 2) for halvings in range(CALMING_HALVINGS + 1)):
+        values = [first]
+        with suppress(Stuck, ArithmeticError):
+            values += [f.value(step.point) for step in islice(run_at(each), 3 * steps // 4, steps)]
+        level, lowest = sum(values[1:]) / (len(values) - 1) if len(values) > 1 else math.nan, min(values)
+        if level < best_level:
+            best, best_level = each, level
+        elif best_level < first:
+            break
+        if level - lowest <= CALM * (first - lowest):
+            break
+    return best
 
 
 def _descends(keeper: _ValueKeeper, p: Vector, descend: Descend, rate: float, steps: int, monotone: bool) -> bool:

@@ -35,6 +35,7 @@ class InnerPath:
     legs: list[Leg]
     damping: float
     M: Vector | None
+    letter: str
 
     def explain(self) -> Explanation:
         p, descent = self.model.p, self.descent
@@ -52,6 +53,8 @@ class InnerPath:
             summary = Text("Inner CG crosses the model in {legs}.", legs=self._counted(taken))
         else:
             summary = Text("Inner CG stops after {legs}: the next would find no bottom.", legs=self._counted(taken))
+        if self.letter == "G":
+            summary = Text("{solve} Its curvature is the Gauss-Newton matrix G.", solve=summary)
         return Explanation(summary, marks, [Equation.given("s", descent.s, r"\text{inner CG}")], self._parts())
 
     def explain_fallback(self, stretch: float) -> Explanation:
@@ -88,11 +91,18 @@ class InnerPath:
     def _worked_leg(self, legs: list[Leg]) -> tuple[list[Mark], list[Equation], Term]:
         """The lines up to the last leg's product, which ends them, and its direction."""
         leg, r = legs[-1], Term.of("r", legs[-1].r)
-        rule, z = worked_preconditioning(r, self.M, self.damping > 0)
+        rule, z = worked_preconditioning(r, self.M, self.damping > 0, self.letter)
         if len(legs) == 1:
-            rule = [Equation("r", Term.of("g", leg.r)), *rule, Equation("d", -z)]
+            first = Equation("r", Term.of("g", self.model.g))
+            if leg.s.any():
+                matrix = rf"({self.letter} + \lambda I)" if self.damping else self.letter
+                first = Equation("r", first.term + Term.of(rf"{matrix} \, s", leg.r - self.model.g))
+            rule = [first, *rule, Equation("d", -z)]
         else:
-            d, Hd = Term.of("d", legs[-2].d), Term.of(r"\gamma" if self.damping else r"H \, d", legs[-2].Hd)
+            d, Hd = (
+                Term.of("d", legs[-2].d),
+                Term.of(r"\gamma" if self.damping else rf"{self.letter} \, d", legs[-2].Hd),
+            )
             beta = Equation(r"\beta", z.dot(Hd) / d.dot(Hd))
             rule += [beta, Equation("d_+", -z + beta.result * d)]
         symbol = rule[-1].name
@@ -100,7 +110,7 @@ class InnerPath:
         if self.explain_difference:
             marks, product = self.explain_difference(leg.d, symbol)
         else:
-            product = [Equation.given(rf"H \, {symbol}", leg.Hd - self.damping * leg.d)]
+            product = [Equation.given(rf"{self.letter} \, {symbol}", leg.Hd - self.damping * leg.d)]
         if self.damping:
             name = symbol.replace("d", r"\gamma")
             product.append(Equation(name, product[-1].result + Term.of(r"\lambda", self.damping) * d))
@@ -113,7 +123,7 @@ class InnerPath:
         marks.append(Trail([p + each.s for each in legs]))
         if count > 1:
             marks += [Arrow(p + legs[-2].s, here, "d", "memory"), self._conjugacy(*legs[-2:])]
-        name = "d₊" if count > 1 else "d = −g" if self.M is None else "d = −z"
+        name = "d₊" if count > 1 else "d = −z" if self.M is not None else "d = −r" if leg.s.any() else "d = −g"
         bend = Equation(r"\kappa", d.dot(Hd) / d.dot(d))
         if not bend.term.value > 0:
             marks.append(Readout(bend.term, Text("not positive")))
@@ -136,6 +146,8 @@ class InnerPath:
         marks.append(Arrow(here, end, name))
         if not bend.term.value > 0:
             summary = Text("Inner step {count}: the model curves down here, so this leg climbs.", count=count)
+        elif count == 1 and leg.s.any():
+            summary = Text("Inner step 1: from near the last step's solution, to the model's lowest point on a line.")
         elif count == 1 and self.M is not None:
             summary = Text("Inner step 1: along the rescaled gradient, to the model's lowest point on that line.")
         elif count == 1:

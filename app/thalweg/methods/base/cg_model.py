@@ -22,6 +22,8 @@ from thalweg.numerics.truncation import Descent, InnerSolver, Leg, truncated
 
 # Up to here inner CG takes all n steps, so that a lecture sees every direction.
 SMALL = 10
+# A warm start carries the last solve on, so none need get further than this share of ‖g‖.
+WARM_TOLERANCE = 0.25
 # A step of −g crawls if it is below this share of 1 + ‖p‖, and changes g by less than this share.
 SHORT_STEP = 0.01
 SLOW_GROWTH = 0.05
@@ -43,9 +45,9 @@ class InnerCGMethod(SafeguardedMethod):
 class Truncation:
     """How far inner CG goes on each model of one run."""
 
-    def __init__(self, f: Objective, steps: int | None = None) -> None:
+    def __init__(self, f: Objective, steps: int | None = None, warm: bool = False) -> None:
         n, affordable = len(f.variables), step_evaluations(f)
-        self._inexact = steps is None and n > SMALL
+        self._inexact, self._warm = steps is None and n > SMALL, warm
         # Rounding can make CG need over n steps.
         self.steps = min(steps or (10 * n if self._inexact else n), affordable)
         self._solved, self._first_gradient_norm = tolerance(1e-12, f.epsilon), 0.0
@@ -54,13 +56,18 @@ class Truncation:
         """The share of ‖g‖ at which the residual is small enough."""
         if not self._inexact:
             return self._solved
+        if self._warm:
+            return WARM_TOLERANCE
         # Nocedal and Wright's forcing term, made free of f's scale.
         first = self._first_gradient_norm = self._first_gradient_norm or norm(g)
         return min(0.5, math.sqrt(norm(g) / first)) if first else 0.5
 
 
 class CGModel(HessianModel):
-    """`explain_difference` is given where `multiply` only estimates Hd. M is the preconditioner."""
+    """`explain_difference` is given where `multiply` only estimates Hd. M is the preconditioner.
+
+    `letter` names the matrix. `warm_solver` starts from a guess, and is tried first.
+    """
 
     def __init__(
         self,
@@ -72,9 +79,11 @@ class CGModel(HessianModel):
         truncation: Truncation,
         explain_difference: ExplainDifference | None = None,
         M: Vector | None = None,
+        letter: str = "H",
+        warm_solver: InnerSolver | None = None,
     ) -> None:
         super().__init__(f, p, g)
-        self._M = M
+        self._M, self._letter, self._warm_solver = M, letter, warm_solver
         self._multiply, self._solver, self._explain_difference = multiply, solver, explain_difference
         self._steps, self._tolerance = truncation.steps, truncation.tolerance(g)
 
@@ -117,6 +126,12 @@ class CGModel(HessianModel):
 
     def _descend(self, steps: int, damping: float = 0.0, **rules: Any) -> Descent:
         multiply, M = shifted(self._multiply, damping), self._scales(damping)
+        if self._warm_solver:
+            descent = truncated(self._warm_solver, multiply, self.g, steps, self._tolerance, M=M, **rules)
+            # A poor guess can leave the model above where it is at p: q(s) = ½sᵀ(g + r).
+            if "record" in rules or (descent.count == descent.tried > 0 and dot(descent.s, self.g + descent.r) < 0):
+                return descent
+            self._warm_solver = None
         return truncated(self._solver, multiply, self.g, steps, self._tolerance, M=M, **rules)
 
     def _scales(self, damping: float) -> Vector | None:
@@ -135,7 +150,8 @@ class CGModel(HessianModel):
         legs: list[Leg] = []
         with np.errstate(all="ignore"):
             self._descend(min(self._steps, DRAWN_LEGS), damping, record=legs, **rules)
-        return InnerPath(self, self._multiply, self._explain_difference, descent, legs, damping, self._scales(damping))
+        M = self._scales(damping)
+        return InnerPath(self, self._multiply, self._explain_difference, descent, legs, damping, M, self._letter)
 
 
 def _defined(descent: Descent) -> Descent:

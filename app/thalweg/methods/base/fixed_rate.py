@@ -2,26 +2,30 @@
 
 import math
 from abc import abstractmethod
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import chain, count, islice, repeat, tee
-from typing import ClassVar, Self
+from itertools import chain, count, islice, repeat
+from typing import ClassVar, Self, TypeVar
 
 from pydantic import Field
 
 from thalweg.core import limits
-from thalweg.core.errors import InputError
 from thalweg.core.form_hints import ADVANCED, NEEDS_DATA, slider, titles, when
 from thalweg.core.marks import Readout
-from thalweg.core.objective import Batch, Objective
+from thalweg.core.objective import Objective
 from thalweg.core.step import Explanation, Step
-from thalweg.core.text import Text, rounded
+from thalweg.core.text import rounded
 from thalweg.core.vector import Vector, dot, norm
-from thalweg.methods.base.automatic_rate import first_that_descends
+from thalweg.methods.base.automatic_rate import calm_rate, first_that_descends
+from thalweg.methods.base.batches import check_batch_size, with_batch
 from thalweg.methods.base.method import Method, explanation_of
+from thalweg.methods.base.noise import with_noise
 from thalweg.methods.base.schedule import USUAL_DROP, USUAL_PERIOD, Schedule, ScheduleName
 from thalweg.numerics.lanczos import largest_curvature
+
+T = TypeVar("T")
 
 MOST_HALVINGS = 40
 SAMPLED_BATCHES = 8
@@ -44,26 +48,40 @@ class FixedRateMethod(Method):
         description="Rows of data that each step looks at. Left empty, it is all of them.",
         json_schema_extra=slider(1, 64) | NEEDS_DATA,
     )
+    noise: float = Field(
+        0.0,
+        ge=0,
+        description="Standard deviation σ of the noise that is added to each entry of g.",
+        json_schema_extra=slider(0, 10) | ADVANCED,
+    )
     schedule: ScheduleName | None = Field(
         None,
-        description="How α shrinks with the step k: not at all, in sudden drops, along a cosine, or as 1/k (inverse).",
+        description="How α shrinks with the step k: not at all, in drops, exponentially, along a cosine, or as 1/k.",
         json_schema_extra=ADVANCED
-        | titles(constant="Constant", step="Step decay", cosine="Cosine", inverse="Inverse, 1/k"),
+        | titles(
+            constant="Constant",
+            step="Step decay",
+            exponential="Exponential decay",
+            cosine="Cosine",
+            inverse="Inverse, 1/k",
+        ),
     )
     period: int | None = Field(
         None,
         ge=1,
         le=limits.STEPS,
-        description="Steps T between drops (100 if left empty), until the cosine reaches 0 (500), "
+        description="Steps T for each drop (100 if left empty), until the cosine reaches 0 (500), "
         "or until 1/k has halved α (1).",
-        json_schema_extra=slider(1, 1000, log=True) | ADVANCED | when("schedule", "step", "cosine", "inverse"),
+        json_schema_extra=slider(1, 1000, log=True)
+        | ADVANCED
+        | when("schedule", "step", "exponential", "cosine", "inverse"),
     )
     drop: float | None = Field(
         None,
         gt=0,
         le=1,
         description="The factor γ by which each drop multiplies α. Left empty, it is 0.1.",
-        json_schema_extra=slider(0.01, 1) | ADVANCED | when("schedule", "step"),
+        json_schema_extra=slider(0.01, 1) | ADVANCED | when("schedule", "step", "exponential"),
     )
     warmup: int | None = Field(
         None,
@@ -78,8 +96,9 @@ class FixedRateMethod(Method):
         """One step for each stage, which holds that step's rate and the cost whose gradient it follows."""
 
     def steps(self, f: Objective, p: Vector) -> Iterator[Step]:
-        if self.rate is None:
-            return self.settled(f, p, self.trial_run_steps).steps(f, p)
+        if (settled := self.settled(f, p, self.trial_run_steps)) is not self:
+            return settled.steps(f, p)
+        assert self.rate is not None
         shape = self.schedule or "constant"
         if shape == "constant" and not self.warmup:
             return map(partial(_with_columns, {"alpha": self.rate}), self._steps_at(f, p, repeat(self.rate)))
@@ -89,14 +108,23 @@ class FixedRateMethod(Method):
 
     def _steps_at(self, f: Objective, p: Vector, rates: Iterator[float]) -> Iterator[Step]:
         if self.batch_size is None:
-            return self.descend(p, zip(rates, repeat(f)))
-        used, shown = tee(f.batches(self.batch_size))
-        return map(_with_batch, self.descend(p, zip(rates, (batch.cost for batch in used), strict=False)), shown)
+            return self._steps_on(repeat(f), p, rates, f.seed)
+        used, shown = _twice(f.batches(self.batch_size))
+        return map(with_batch, self._steps_on((batch.cost for batch in used), p, rates, f.seed), shown)
+
+    def _steps_on(self, costs: Iterator[Objective], p: Vector, rates: Iterator[float], seed: int) -> Iterator[Step]:
+        if not self.noise:
+            return self.descend(p, zip(rates, costs, strict=False))
+        used, shown = _twice(with_noise(costs, self.noise, seed))
+        steps = self.descend(p, zip(rates, used, strict=False))
+        return (cost.marked(step) for step, cost in zip(steps, shown, strict=False))
+
+    def adds_noise(self, f: Objective) -> bool:
+        return bool(self.noise)
 
     def check(self, f: Objective) -> None:
         super().check(f)
-        if self.batch_size is not None and not f.row_count:
-            raise InputError(Text("A batch size needs a problem that has rows of data."), "batch_size")
+        check_batch_size(self.batch_size, f)
 
     def settled(self, f: Objective, p: Vector, steps: int) -> Self:
         """Try the guesses, then halve the last, until a trial run descends: on all the data and with no schedule."""
@@ -110,7 +138,11 @@ class FixedRateMethod(Method):
         steps = min(steps, self.trial_run_steps)
         rate = first_that_descends(f, p, self.for_trial_runs().descend, rates, steps, self.monotone)
         # Where no rate descends, as from the bottom of a crease, a tiny one would only hide that.
-        return self.model_copy(update={"rate": rate or rounded(guess, 2)})
+        rate = rate or rounded(guess, 2)
+        # A fit's batches are allowed for in the guess.
+        if self.noise or (self.batch_size and not f.fits_data):
+            rate = calm_rate(f, p, lambda each: self.for_trial_runs()._steps_at(f, p, repeat(each)), rate, steps)
+        return self.model_copy(update={"rate": rate})
 
     def guess_rate(self, f: Objective, p: Vector) -> float:
         """The cautious guess."""
@@ -147,13 +179,16 @@ def _with_columns(columns: dict[str, float], step: Step) -> Step:
     return step
 
 
-def _with_batch(step: Step, batch: Batch) -> Step:
-    def explain() -> Explanation:
-        explanation = explanation_of(step)
-        return replace(explanation, marks=[batch, *explanation.marks])
+def _twice(items: Iterator[T]) -> tuple[Iterator[T], Iterator[T]]:
+    """The items, and again the latest of them. `tee` would keep dozens, each as large as a batch or a point."""
+    latest: deque[T] = deque(maxlen=1)
 
-    # A batch that happens to ask for no move is no stall: the next one will.
-    return Step(step.point, explain, idle=True, passing=True, columns=step.columns)
+    def noted() -> Iterator[T]:
+        for item in items:
+            latest.append(item)
+            yield item
+
+    return noted(), (latest[0] for _ in count())
 
 
 def _with_schedule(schedule: Schedule, index: int, step: Step) -> Step:

@@ -79,6 +79,10 @@ class Method(Model):
         """The method that takes the step from this row."""
         return self
 
+    def adds_noise(self, f: Objective) -> bool:
+        """Whether it would not stay on a stationary point of f."""
+        return False
+
     def forms_matrix(self) -> bool:
         """`needs_matrix`, for these options."""
         return self.needs_matrix

@@ -25,10 +25,12 @@ def preconditioner_from(name: PreconditionerName, multiply: Multiply, n: int) ->
     return None if name == "none" else jacobi(probed_diagonal(multiply, n))
 
 
-def worked_preconditioning(g: Term, M: Vector | None, damped: bool = False) -> tuple[list[Equation], Term]:
+def worked_preconditioning(
+    g: Term, M: Vector | None, damped: bool = False, letter: str = "H"
+) -> tuple[list[Equation], Term]:
     """The lines that lead to z, and z. With no preconditioner it is g itself."""
     if M is None:
         return [], g
-    m = Equation.given("m", M, r"\left| \operatorname{diag} H \right|" + r" + \lambda" * damped)
+    m = Equation.given("m", M, rf"\left| \operatorname{{diag}} {letter} \right|" + r" + \lambda" * damped)
     z = Equation("z", g / m.result)
     return [m, z], z.result

@@ -3,6 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Generator
+from dataclasses import replace
 from functools import partial
 from typing import Generic, TypeVar
 
@@ -12,7 +13,7 @@ from thalweg.core.objective import Objective
 from thalweg.core.step import Explanation, Step
 from thalweg.core.term import Equation, Term
 from thalweg.core.text import Text, number
-from thalweg.core.vector import Vector, dot, lost_in_rounding, same, tolerance
+from thalweg.core.vector import Vector, dot, lost_in_rounding, norm, same, tolerance
 from thalweg.methods.base.quadratic_model import HessianModel, QuadraticModel, Solution
 from thalweg.methods.base.search_options import SafeguardName
 from thalweg.numerics.gain_ratio import actual_fall, gain_ratio, worked_gain_ratio
@@ -121,6 +122,29 @@ class UniformDamping(Damping[HessianModel]):
             self.damping = max(self.damping / DAMPING_FACTOR, 1e-300)
 
 
+class DampedSearch(UniformDamping):
+    """Martens's way: a damped step that is too long is shortened, so that its products are not wasted."""
+
+    def solve(self, model: HessianModel) -> Solution:
+        # At a kink, as of ReLU, ρ is poor however short the step, and λ would grow until the run stood still.
+        # So λ alone never makes a step shorter than p: the search sees to that.
+        self.damping = min(self.damping, norm(model.g) / (1 + norm(model.p)))
+        return super().solve(model)
+
+    def move(self, model: HessianModel, solution: Solution) -> Generator[Step, None, Vector]:
+        line = Line(self.f, model.p, solution.s)
+        found = search("wolfe" if self.constants.c2 else "backtracking", line, constants=self.constants)
+        whole = dict(line.trials).get(1.0)
+        if whole is None or not abs(fall := self.value - whole) > line.rounding:
+            trial = found.point if found.t == 1 else model.p + solution.s
+            fall = actual_fall(self.f, self.value, model.g, solution.s, trial)
+        self.adjust(rho := gain_ratio(fall, solution.predicted))
+        columns = {"alpha": found.t, "damping": solution.damping, "rho": rho}
+        explain = partial(_explain_damped_search, solution, line, found, fall)
+        yield Step(found.point, explain, inner_steps=solution.inner_steps, columns=columns)
+        return found.point
+
+
 UNDAMPED: dict[SafeguardName, type[Safeguard[QuadraticModel]]] = {"none": Unguarded, "line_search": Backtracking}
 SAFEGUARDS: dict[SafeguardName, type[Safeguard[HessianModel]]] = {**UNDAMPED, "damping": UniformDamping}
 
@@ -175,6 +199,13 @@ def _explain_searched(solution: Solution, line: Line, found: Trial) -> Explanati
         *worked_move("wolfe" if line.c2 else "backtracking", line.f, line.p, solve.rule[-1], found.t),
     ]
     return Explanation(summary, marks, rule, [*solve.inner, *line.explain_trials(found.t)])
+
+
+def _explain_damped_search(solution: Solution, line: Line, found: Trial, fall: float) -> Explanation:
+    searched = _explain_searched(solution, line, found)
+    damping, rho = Equation.given(r"\lambda", solution.damping), worked_gain_ratio(fall, solution.predicted)
+    marks = [*searched.marks, Readout(damping.result), Readout(rho.result)]
+    return replace(searched, marks=marks, rule=[damping, rho, *searched.rule])
 
 
 def _explain_damped(damped: Text, p: Vector, solution: Solution, fall: float) -> Explanation:

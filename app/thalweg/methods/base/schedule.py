@@ -6,9 +6,9 @@ from typing import Literal
 
 from thalweg.core.term import ONE, TWO, Equation, Term
 
-ScheduleName = Literal["constant", "step", "cosine", "inverse"]
+ScheduleName = Literal["constant", "step", "exponential", "cosine", "inverse"]
 
-USUAL_PERIOD: dict[ScheduleName, int] = {"constant": 1, "step": 100, "cosine": 500, "inverse": 1}
+USUAL_PERIOD: dict[ScheduleName, int] = {"constant": 1, "step": 100, "exponential": 100, "cosine": 500, "inverse": 1}
 USUAL_DROP = 0.1
 
 
@@ -31,13 +31,15 @@ class Schedule:
                 return self.rate
             case "step":
                 return self.rate * self.drop ** (k // self.period)
+            case "exponential":
+                return self.rate * math.pow(self.drop, k / self.period)
             case "cosine":
                 return self.rate * (1 + math.cos(math.pi * k / self.period)) / 2
             case "inverse":
                 return self.rate / (1 + k / self.period)
 
     def changes_after(self, step: int) -> bool:
-        steady = self.shape == "constant" or (self.shape == "step" and self.drop == 1)
+        steady = self.shape == "constant" or (self.shape in ("step", "exponential") and self.drop == 1)
         return step < self.warmup or not steady
 
     def worked(self, step: int) -> Equation:
@@ -49,6 +51,8 @@ class Schedule:
         match self.shape:
             case "step":
                 rate *= Term.of(r"\gamma", self.drop) ** periods.floor()
+            case "exponential":
+                rate *= Term.of(r"\gamma", self.drop) ** periods
             case "cosine":
                 rate *= (ONE + (Term.of(r"\pi", math.pi) * periods).cos()) / TWO
             case "inverse":

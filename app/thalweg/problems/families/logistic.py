@@ -24,7 +24,7 @@ def _signed_samples(samples: int, dimension: int, seed: int) -> Matrix:
 class LogisticRegression(Family):
     """Logistic regression on random data. It is convex, but without a ridge it may have no minimum."""
 
-    latex = r"\frac{1}{N} \sum_j \log\left(1 + e^{-t_j z_j^{\top} p}\right) + \frac{\mu}{2} \|p\|^{2}"
+    latex = r"\frac{1}{N} \sum_j \log\left(1 + e^{-t_j z_j^{\top} p}\right)"
 
     samples: int = 200
     ridge: float = 0.01

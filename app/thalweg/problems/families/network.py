@@ -15,6 +15,7 @@ class Network(Family):
 
     The coordinates are every v, then every w, then every c. So that any dimension will do, one that is
     left over is a constant added to the output, and a second is the slope of a line added to it.
+    Without a ridge it seldom has a minimum: ever larger weights fit a little more of the noise.
     """
 
     latex = r"\frac{1}{2 N} \sum_k \left(\sum_j v_j \tanh\left(w_j x_k + c_j\right) - y_k\right)^{2}"
@@ -22,6 +23,7 @@ class Network(Family):
 
     samples: int = 100
     noise: float = 0.1
+    ridge: float = 0.0
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -44,7 +46,7 @@ class Network(Family):
 
     def cost(self, p: Array) -> Array:
         _, residuals = self._forward(p)
-        return np.asarray((residuals * residuals).mean(axis=-1) / 2)
+        return np.asarray((residuals * residuals).mean(axis=-1) / 2 + self._penalty(p))
 
     def gradient(self, p: Vector) -> Vector:
         return self.value_and_gradient(p)[1]
@@ -54,7 +56,7 @@ class Network(Family):
         x, _, powers = self._data
         v, slopes = self._parts(p)[0], 1 - outputs * outputs
         g = np.concatenate([outputs @ r, v * (slopes @ (x * r)), v * (slopes @ r), powers @ r])
-        return float((r * r).mean() / 2), g / self.samples
+        return float((r * r).mean() / 2 + self._penalty(p)), g / self.samples + self.ridge * p
 
     def multiplier(self, p: Vector) -> Multiply:
         """The change in each factor of the gradient along d: Pearlmutter's (1994) exact product."""
@@ -68,7 +70,7 @@ class Network(Family):
             dr = dv @ outputs + v @ doutputs + dline @ powers
             dpulls = slopes * (dv[:, None] * r + v[:, None] * dr) - 2 * v[:, None] * r * outputs * doutputs
             parts = [doutputs @ r + outputs @ dr, dpulls @ x, dpulls.sum(axis=1), powers @ dr]
-            return np.asarray(np.concatenate(parts) / self.samples)
+            return np.asarray(np.concatenate(parts) / self.samples + self.ridge * d)
 
         return multiply
 
@@ -84,19 +86,22 @@ class Network(Family):
             H[rows, columns] = H[columns, rows] = H[rows, columns] + second @ r
         H[ws, ws] += bends @ (x * x * r)
         H[cs, cs] += bends @ r
-        return np.asarray(H / self.samples)
+        return np.asarray(H / self.samples + self.ridge * np.eye(len(p)))
 
     def gauss_newton(self, p: Vector) -> Multiply:
         J = self._jacobian(p, self._forward(p)[0])
-        return lambda d: J @ (d @ J) / self.samples
+        return lambda d: J @ (d @ J) / self.samples + self.ridge * d
 
     def gauss_newton_diagonal(self, p: Vector) -> Vector:
-        return np.asarray(np.square(self._jacobian(p, self._forward(p)[0])).mean(axis=1))
+        return np.asarray(np.square(self._jacobian(p, self._forward(p)[0])).mean(axis=1) + self.ridge)
 
     def subset(self, rows: NDArray[np.intp]) -> "Network":
         part, (x, y, powers) = replace(self, samples=len(rows)), self._data
         part._data = x[rows], y[rows], powers[:, rows]
         return part
+
+    def _penalty(self, p: Array) -> Array:
+        return np.asarray((self.ridge / 2 * p * p).sum(axis=-1))
 
     def _jacobian(self, p: Vector, outputs: Matrix) -> Matrix:
         """With a column for each sample."""

@@ -139,7 +139,8 @@ class FamilyProblem(Problem):
         return FAMILIES[self.name](self.dimension, seed, **self._given())
 
     def latex(self) -> str:
-        return f"f(p) = {FAMILIES[self.name].latex}"
+        ridge = r" + \frac{\mu}{2} \|p\|^{2}" if (SETTINGS[self.name] | self._given()).get("ridge") else ""
+        return f"f(p) = {FAMILIES[self.name].latex}{ridge}"
 
     def usual_start(self, seed: int = 0) -> Vector:
         return self.objective(seed).start()
