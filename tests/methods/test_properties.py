@@ -211,7 +211,8 @@ def test_a_method_describes_itself(solver):
             assert all(getattr(type(solver)(**{other: value}), other) == value for value in values)
 
 
-@each([kind() for kind in KINDS.values()])
+# Noise needs a rate that shrinks.
+@each([kind(schedule="inverse", period=10) if name == "sgd" else kind() for name, kind in KINDS.items()])
 def test_every_method_lowers_a_bowl(solver):
     f, start = problem(*SHEWCHUK)
     assert driver_for(f, solver, start, 500).finish().values[-1] < -10 + 0.01

@@ -26,7 +26,7 @@ class SGD(GradientDescent):
     rank = 75
 
     method: Literal["sgd"] = "sgd"  # type: ignore[assignment]
-    noise: float | None = Field(  # type: ignore[assignment]
+    noise: float | None = Field(
         None,
         ge=0,
         description="Standard deviation σ of the noise in each entry of g. Left empty with no data, it is chosen.",

@@ -85,7 +85,7 @@ function field(name, options, binding) {
     get,
     set,
     description: schema.description,
-    empty: schema.needs_data ? t("all") : undefined,
+    empty: schema.needs_data ? t("all") : schema.empty?.toString(),
     whole: schema.type === "integer",
     optional: schema.optional,
     chosen: () => binding.chosen?.()?.[name] ?? schema.defaults?.[binding.get().name] ?? null,

@@ -48,11 +48,11 @@ class FixedRateMethod(Method):
         description="Rows of data that each step looks at. Left empty, it is all of them.",
         json_schema_extra=slider(1, 64) | NEEDS_DATA,
     )
-    noise: float = Field(
-        0.0,
+    noise: float | None = Field(
+        None,
         ge=0,
         description="Standard deviation σ of the noise that is added to each entry of g.",
-        json_schema_extra=slider(0, 10) | ADVANCED,
+        json_schema_extra=slider(0, 10) | ADVANCED | {"empty": 0},
     )
     schedule: ScheduleName | None = Field(
         None,
