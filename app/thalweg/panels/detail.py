@@ -13,7 +13,7 @@ from thalweg.core.text import Text, rounded
 from thalweg.core.vector import Vector, norm
 from thalweg.geometry.current_step import CurrentStep
 from thalweg.geometry.map_plane import Cut, plane_of
-from thalweg.geometry.shapes import Shape
+from thalweg.geometry.shapes import Chart, Shape
 from thalweg.geometry.typeset import mathml
 from thalweg.panels.inspector import Worked, worked_step
 from thalweg.panels.overlay import (
