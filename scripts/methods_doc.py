@@ -9,6 +9,7 @@ from thalweg.core import limits
 from thalweg.methods.base.fixed_rate import FixedRateMethod
 from thalweg.methods.base.method import Method, known_methods
 from thalweg.methods.gd import GradientDescent
+from thalweg.numerics.line import Constants
 
 PAGE = Path(__file__).parent.parent / "docs" / "methods.md"
 
@@ -33,13 +34,8 @@ The cosine schedule rises again after its period, as PyTorch's `CosineAnnealingL
 
 SEARCHES = """## Line searches
 
-| Search | Finds |
-| --- | --- |
-| `exact` | The first local minimum that its trials reveal, as a root of the slope. A very narrow dip can be missed. |
-| `wolfe` | A point that meets the strong Wolfe conditions, with c₁ = 10⁻⁴ and c₂ = 0.9, or 0.1 for `cg`. |
-| `backtracking` | The first of t = 1, ½, ¼, … at which f falls by 10⁻⁴ of what the slope promises. |
-
-Each treats a point where f has no value as too far, and keeps its best trial if it fails."""
+[Line searches and preconditioning](line-searches.md) describes the three searches, the constants `c1`, `c2`, `shrink`
+and `first_step`, and `preconditioner`."""
 
 CONJUGACY = """## Conjugacy
 
@@ -81,6 +77,9 @@ def section(name: str, kind: type[Method]) -> list[str]:
             "It takes a [rate and a schedule](#rates-and-schedules).",
             *options(kind, FixedRateMethod.model_fields),
         ]
+    if "c1" in kind.model_fields:
+        parts.append("It takes the [constants of a line search](line-searches.md#the-constants).")
+        return [*parts, *options(kind, {*Method.model_fields, *Constants._fields})]
     return [*parts, *options(kind, Method.model_fields)]
 
 

@@ -108,3 +108,12 @@ def test_every_control_has_a_name_for_screen_readers(tab):
     for role in ("button", "slider", "textbox", "combobox", "img"):
         assert page.page.get_by_role(role).count() > 0
         expect(page.page.get_by_role(role, name=re.compile("^$"))).to_have_count(0)
+
+
+def test_the_gallery_brings_backtracking_to_the_slice_and_its_step_sizes_to_the_table(tab):
+    page = tab("formula=x^2+y^2&start=1,1&m=gd:rate=0.1&panels=slice,inspector")
+    page.page.get_by_role("button", name="Gallery").click()
+    page.page.get_by_role("button", name="Backtracking").click()
+    expect(page["slice"]).to_contain_text("At α = 0.168, f must fall by")
+    expect(page["inspector"].locator("thead")).to_contain_text("α")
+    expect(page["inspector"].locator("tr[data-row='1']")).to_contain_text("0.168")

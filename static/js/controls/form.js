@@ -114,7 +114,10 @@ export function form(optionsOf, binding, identity = () => "", more = () => []) {
           .filter((name) => Boolean(optionsOf()[name].advanced) === advanced)
           .map((name) => field(name, optionsOf(), binding));
       const [usual, rare] = [fields(false), [...fields(true), ...more()]];
-      const inUse = shown().some((name) => optionsOf()[name].advanced && binding.get()[name] != null);
+      const inUse = shown().some((name) => {
+        const { advanced, default: usual } = optionsOf()[name];
+        return advanced && (binding.get()[name] ?? usual) !== usual;
+      });
       const fold = h(
         "details",
         { class: "more", open: unfolded || inUse, ontoggle: () => (unfolded = fold.open) },

@@ -8,10 +8,11 @@ import { palette } from "../draw/palette.js";
 import { Sheet } from "../draw/sheet.js";
 import { LatestRequest } from "../state/latest-request.js";
 import { adapt } from "../state/scenes.js";
+import { state } from "../state/store.js";
 import { t } from "../text.js";
 import { notify } from "./notices.js";
 
-/** @import { Entry, GalleryItem } from "../protocol" */
+/** @import { Entry, GalleryItem, Scene } from "../protocol" */
 
 const BOX = { left: 0, top: 0, right: 176, bottom: 112 };
 
@@ -26,8 +27,17 @@ function thumbnail({ entry, thumbnail }) {
 }
 
 /** @param {Entry} entry */
-function choose({ formula, parameters, start, window, rate }) {
-  adapt({ kind: "formula", formula, parameters }, (fault) => fault && notify(fault.message), { start, window, rate });
+function choose({ formula, parameters, start, window, rate, methods }) {
+  const { scene } = state;
+  const own = methods.length > 0 && {
+    scene: { ...scene, methods: /** @type {Scene["methods"]} */ (methods), view: { ...scene.view, run: 0, step: 0 } },
+  };
+  adapt({ kind: "formula", formula, parameters }, (fault) => fault && notify(fault.message), {
+    start,
+    window,
+    rate,
+    ...own,
+  });
 }
 
 export function openGallery() {

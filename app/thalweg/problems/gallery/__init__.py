@@ -3,6 +3,7 @@
 import tomllib
 from functools import cache
 from importlib.resources import files
+from typing import Any
 
 from thalweg.core.validation import Model
 
@@ -17,6 +18,8 @@ class Entry(Model):
     start: tuple[float, ...]
     # A rate at which gradient descent makes a telling picture from this start.
     rate: float
+    # Where the entry is about certain methods, they take the place of the scene's.
+    methods: tuple[dict[str, Any], ...] = ()
 
 
 @cache
