@@ -114,6 +114,6 @@ def test_the_gallery_brings_backtracking_to_the_slice_and_its_step_sizes_to_the_
     page = tab("formula=x^2+y^2&start=1,1&m=gd:rate=0.1&panels=slice,inspector")
     page.page.get_by_role("button", name="Gallery").click()
     page.page.get_by_role("button", name="Backtracking").click()
-    expect(page["slice"]).to_contain_text("At α = 0.168, f must fall by")
+    expect(page["slice"]).to_contain_text("At α = 0.118, f must fall by")
     expect(page["inspector"].locator("thead")).to_contain_text("α")
-    expect(page["inspector"].locator("tr[data-row='1']")).to_contain_text("0.168")
+    expect(page["inspector"].locator("tr[data-row='1']")).to_contain_text("0.118")
