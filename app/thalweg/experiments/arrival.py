@@ -16,7 +16,7 @@ def arrival_row(f: Objective, driver: Driver) -> Sliced[int | None]:
 
     A small gradient would prove nothing: it is also found on a long slope, and beside a saddle.
     """
-    if driver.verdict and driver.verdict.kind in ("saddle", "maximum", "diverged", "undefined"):
+    if driver.verdict and driver.verdict.kind in ("saddle", "maximum", "diverged", "undefined", "infeasible"):
         return None
     settled, end = has_settled(driver), driver.recent[-1]
     if (minimum := end if settled else (yield from minimum_from(f, end))) is None:

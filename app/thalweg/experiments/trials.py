@@ -19,7 +19,17 @@ from thalweg.runs.driver import Driver
 TRIAL_WORK = 8e9
 
 Ending = Literal[
-    "arrived", "minimum", "flat", "saddle", "maximum", "diverged", "cycle", "stalled", "undefined", "limit"
+    "arrived",
+    "minimum",
+    "flat",
+    "saddle",
+    "maximum",
+    "diverged",
+    "cycle",
+    "stalled",
+    "undefined",
+    "limit",
+    "infeasible",
 ]
 ENDINGS: tuple[Ending, ...] = get_args(Ending)
 _NOTE = Struct("<B5d")

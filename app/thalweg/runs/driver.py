@@ -19,6 +19,7 @@ from thalweg.runs.result import Cost, Rows, Run, SceneResult
 from thalweg.scene.plane import AXIS_NAMES, WHOLE_DIMENSIONS, Plane, plane_for
 from thalweg.scene.scene import Scene
 from thalweg.verdicts import verdict
+from thalweg.verdicts.constrained.judge import constrained_judge
 from thalweg.verdicts.judge import Judge
 from thalweg.verdicts.training import judge_for
 from thalweg.verdicts.verdict import Verdict
@@ -127,7 +128,8 @@ def driver_for(
     f: Objective, method: Method, start: Vector, max_steps: int, seconds: float = math.inf, plane: Plane | None = None
 ) -> Driver:
     """A driver with the usual judge."""
-    return Driver(f, method, start, judge_for(f, method, start), max_steps, seconds, plane)
+    judge = constrained_judge(f, f.constraints, method, start) if f.constraints else judge_for(f, method, start)
+    return Driver(f, method, start, judge, max_steps, seconds, plane)
 
 
 def drive(scene: Scene, index: int, seconds: float = math.inf) -> Driver:

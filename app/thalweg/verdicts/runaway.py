@@ -49,7 +49,7 @@ def has_strayed(run: History) -> bool:
 def falls_ahead(run: History) -> bool:
     """Whether f never rises along the run's heading, as far out as numbers go."""
     lowest, d = run.value, _heading(run)
-    for value in (run.f.value(run.p + move) for move in _moves(d)):
+    for value in (run.f.value(run.p + move) for move in moves_along(d)):
         if lowest < -HUGE * max(1.0, abs(run.first_value)):
             break  # Terms are about to overflow, and their sum may then have either sign.
         if value > lowest + 1e4 * run.f.epsilon * abs(lowest):
@@ -68,7 +68,7 @@ def endless_slope(run: History) -> bool:
         return fall > 0 and abs(dot(g, move) + fall) <= 0.1 * fall and value <= run.value - fall / 2
 
     d = _heading(run)
-    return dot(run.g, d) < 0 and all(map(keeps_slope, _moves(d)))
+    return dot(run.g, d) < 0 and all(map(keeps_slope, moves_along(d)))
 
 
 def blows_up(run: History) -> bool:
@@ -93,7 +93,7 @@ def _heading(run: History) -> Vector:
     return np.where(going & (steps[-1] * steps[-2] > 0), steps[-1], 0.0)
 
 
-def _moves(d: Vector) -> Iterator[Vector]:
+def moves_along(d: Vector) -> Iterator[Vector]:
     t = 1.0
     while 0 < t * norm(d) < HUGE:
         yield t * d

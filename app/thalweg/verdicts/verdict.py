@@ -1,10 +1,11 @@
 """How a run ended, in a word and in a sentence."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
-from thalweg.core.text import Text, step_count
+from thalweg.core.text import Text, number, step_count
+from thalweg.core.vector import Vector
 from thalweg.verdicts.finding import Finding
 
 _POINTS = {
@@ -17,8 +18,12 @@ _POINTS = {
 
 @dataclass(frozen=True)
 class Verdict:
-    kind: Literal["minimum", "saddle", "maximum", "flat", "diverged", "undefined", "stalled", "cycle", "limit"]
+    kind: Literal[
+        "minimum", "saddle", "maximum", "flat", "diverged", "undefined", "stalled", "cycle", "limit", "infeasible"
+    ]
     message: str
+    # One for each link of the constraints, and None where there is no such number.
+    multipliers: list[float | None] = field(default_factory=list)
 
 
 def _when(steps: int) -> Text:
@@ -49,6 +54,38 @@ def reached(found: Finding, steps: int, coordinates: list[str], names: Sequence[
     elif kind == "flat":
         message = Text("{ending} The curvature there cannot tell whether it is a minimum.", ending=message)
     return Verdict(kind, message)
+
+
+def constrained(ending: Verdict, names: Sequence[str], multipliers: Vector | None, kink: bool) -> Verdict:
+    """`ending`, on a point that has been reached, with what the constraints do there."""
+    if multipliers is None:
+        kinked = Text("{ending} It is a kink, from which f rises in every feasible direction.", ending=ending.message)
+        cusp = Text("{ending} It is a cusp of the feasible set, where there are no multipliers.", ending=ending.message)
+        return Verdict(ending.kind, kinked if kink else cusp, [None] * len(names))
+    values = (multipliers + 0.0).tolist()
+    binding = [f"{name} (λ = {number(value, 3)})" for name, value in zip(names, values, strict=True) if value]
+    if not binding:
+        return Verdict(ending.kind, Text("{ending} No constraint binds.", ending=ending.message), values)
+    return Verdict(ending.kind, Text("{ending} Binding: {names}.", ending=ending.message, names=_few(binding)), values)
+
+
+def infeasible(ending: Verdict, names: Sequence[str]) -> Verdict:
+    return Verdict(
+        "infeasible", Text("{ending} The last point violates {names}.", ending=ending.message, names=_few(names))
+    )
+
+
+def ignored(ending: Verdict, method: str) -> Verdict:
+    message = Text("{method} ignored the constraints. {ending}", method=method, ending=ending.message)
+    return Verdict(ending.kind, message, ending.multipliers)
+
+
+def _few(names: Sequence[str]) -> str:
+    return ", ".join([*names[:3], "…"] if len(names) > 4 else names)
+
+
+def stopped(steps: int) -> Verdict:
+    return Verdict("stalled", Text("Stopped {when}.", when=_when(steps)))
 
 
 def diverged(steps: int, falling: bool) -> Verdict:

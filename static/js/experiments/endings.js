@@ -17,6 +17,7 @@ export const ENDINGS = {
   cycle: { name: () => t("cycles"), marker: "target" },
   stalled: { name: () => t("stalls"), marker: "square" },
   undefined: { name: () => t("no value"), marker: "diamond", hollow: true },
+  infeasible: { name: () => t("infeasible"), marker: "diamond" },
   limit: { name: () => t("unfinished"), marker: "circle", hollow: true },
 };
 

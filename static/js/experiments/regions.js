@@ -27,6 +27,7 @@ const TEXTURES = {
   cycle: (x, y) => x % 4 < 2 && y % 4 < 2,
   stalled: (_, y) => y % 4 === 0,
   undefined: (x, y) => x % 5 === 0 || y % 5 === 0,
+  infeasible: (x) => x % 4 === 0,
   limit: (x, y) => x % 4 === 0 && y % 4 === 0,
 };
 

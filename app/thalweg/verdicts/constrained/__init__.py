@@ -1,0 +1,1 @@
+"""The judge of runs that have constraints."""

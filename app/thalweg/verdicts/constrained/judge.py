@@ -1,0 +1,227 @@
+"""Decides when a run with constraints is over and what it came to."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from thalweg.core.constraints import Constraints
+from thalweg.core.errors import NoDerivative, Stuck
+from thalweg.core.objective import Objective
+from thalweg.core.step import Step
+from thalweg.core.text import Text
+from thalweg.core.vector import Vector, finite, norm, same
+from thalweg.methods.base.method import Method
+from thalweg.numerics.kkt import KKT, kkt_at
+from thalweg.user_code.faults import MethodFault, is_built_in
+from thalweg.verdicts import digits, runaway, verdict
+from thalweg.verdicts.constrained.kinks import kink_minimum
+from thalweg.verdicts.constrained.rays import has_endless_slope, is_blocked
+from thalweg.verdicts.constrained.smooth import ConstrainedFinding, kkt_points
+from thalweg.verdicts.judge import ARRIVED, LOST_IN_ROUNDING, NEARLY_ARRIVED, TRAPPED, ZERO, Judge
+from thalweg.verdicts.kinks import in_pit
+from thalweg.verdicts.surroundings import Surroundings
+from thalweg.verdicts.verdict import Verdict
+
+# Each of the first rows is looked at. Later ones are looked at every so many of the rows so far.
+LOOKS = 16
+
+
+class ConstrainedJudge(Judge):
+    def __init__(self, f: Objective, constraints: Constraints, start: Vector) -> None:
+        super().__init__(f, start, needs_gradient=False)
+        self._constraints = constraints
+        # A path may climb to get inside, so every row counts here, unlike in what the run has `covered`.
+        self._travelled = np.zeros(len(start))
+
+    def observe(self, p: Vector, value: float, g: Vector, gradient_norm: float, step: Step) -> Verdict | None:
+        run = self._run
+        row = run.row = run.row + 1
+        if row and same(p, run.p):
+            is_first = not self._idle_steps
+            return self._observe_rest(step.idle) or (self._arrived(ARRIVED) if is_first and not step.idle else None)
+        previous = run.p if row else p
+        self._move_to(p, value, g, gradient_norm)
+        self._repeats = self._idle_steps = 0
+        if not math.isfinite(value):
+            # Outside the feasible set f need have no value, and a method may still find its way in.
+            if finite(p) and math.isnan(value) and self._kkt(0.0).violated.any():
+                return None
+            return self._at_end(self._without_value() or self._ran_away())
+        if row >= self._look_at:
+            self._look_at = row + 1 + row // LOOKS
+            if ending := self._arrived(ARRIVED):
+                return ending
+        if not (size := norm(p)) <= self._horizon and (not size <= runaway.HUGE or self._is_running_away(3)):
+            return self._at_end(self._ran_away())
+        if step.passing:
+            self._cycles.forget()
+        elif period := self._cycles.period(row, p, previous, gradient_norm):
+            return (
+                self.stuck(LOST_IN_ROUNDING)
+                if run.barely_moves(TRAPPED)
+                else self.cut_short(verdict.cycle(row, period))
+            )
+        return None
+
+    def stuck(self, cause: Stuck) -> Verdict:
+        run = self._run
+        if isinstance(cause, MethodFault):
+            return self._with_multipliers(verdict.stalled(run.row, cause.reason))
+        if not math.isfinite(run.value):
+            return self._at_end(verdict.undefined(run.row, Text("the function has no value")))
+        stopped = verdict.undefined if isinstance(cause, NoDerivative) else verdict.stalled
+        arrival = self._arrived(NEARLY_ARRIVED, is_over=True)
+        return arrival or self._at_end(self._unbounded() or stopped(run.row, cause.reason))
+
+    def cut_short(self, ending: Verdict) -> Verdict:
+        is_long = ending.kind == "limit" and self._run.row >= runaway.LONG_RUN
+        return self._arrived(ARRIVED, is_over=True) or self._at_end((self._unbounded() if is_long else None) or ending)
+
+    def _move_to(self, p: Vector, value: float, g: Vector, gradient_norm: float) -> None:
+        run = self._run
+        run.move_to(p, value, g, gradient_norm)
+        run.first_value = run.first_value if math.isfinite(run.first_value) else value
+        self._travelled = np.fmax(self._travelled, np.abs(p - run.start))
+
+    def _kkt(self, reach: Vector | float) -> KKT:
+        run, travelled = self._run, self._travelled
+        lengths = travelled if travelled.all() else np.where(travelled > 0, travelled, travelled.max() or 1.0)
+        return kkt_at(self._constraints, run.p, run.g, reach, lengths)
+
+    def _surroundings(self) -> Surroundings:
+        run = self._run
+        around = run.surroundings()
+        # After a wild leap the way travelled says nothing of the lengths that matter.
+        if (self._travelled > 1e10 * run.f.epsilon * np.abs(run.p)).all() and (
+            1e3 * around.covered > self._travelled
+        ).all():
+            around.lengths = self._travelled
+        return around
+
+    def _arrived(self, share: float, is_over: bool = False) -> Verdict | None:
+        """The verdict if the run is on a point where the KKT equations hold, or on a kink that is a minimum."""
+        run = self._run
+        reach = 10 * share * self._travelled + 32 * run.f.epsilon * np.abs(run.p)
+        here = self._kkt(reach)
+        if not math.isfinite(run.value) or (not is_over and not self._is_near(here, reach)):
+            return None
+        around = self._surroundings()
+        if is_over:
+            here = self._kkt(reach := reach + 10 * share * around.lengths)
+        if here.violated.any():
+            return None
+        other: Verdict | None = None
+        for found in kkt_points(here, around, reach + 1e3 * around.rounding):
+            if isinstance(found, str):
+                is_tail = found == "tail" and run.has_fallen and not is_blocked(here, run.p - run.start)
+                ending = verdict.endless_tail(run.row) if is_tail else verdict.plateau(run.row)
+                other = other or self._with_multipliers(ending)
+            elif self._is_on(found, around, share, is_over):
+                if found.kind == "minimum":
+                    return self._reached_constrained(found, around)
+                other = other or self._reached_constrained(found, around)
+        if is_over and not other and (found := kink_minimum(here, around, reach)):
+            return self._reached_constrained(found, around) if self._is_on(found, around, share, is_over) else None
+        # A method may only pass through a point that is no minimum, as active_set does through corners.
+        is_still = (
+            is_over or self._idle_steps or (len(run.trail) > 1 and (np.abs(run.p - run.trail[-2]) <= 1e3 * reach).all())
+        )
+        return other if is_still else None
+
+    def _is_near(self, here: KKT, reach: Vector) -> bool:
+        """A quick test that rules out most rows: ∇L must be no more than a move within reach could remove."""
+        run = self._run
+        if here.violated.any():
+            return False
+        multipliers, size = here.cone_multipliers, np.abs(run.g * here.lengths).max()
+        left = np.abs(here.left_over(multipliers) * here.lengths).max()
+        if left <= 1e-11 * size:
+            return True
+        H = run.f.hessian(run.p) + self._constraints.hessian(run.p, multipliers)
+        return bool(left <= (np.abs(H).dot(reach) * here.lengths).max())
+
+    def _is_on(self, found: ConstrainedFinding, around: Surroundings, share: float, is_over: bool) -> bool:
+        p, gap = self._run.p, np.abs(self._run.p - found.point) - digits.MARGIN * found.error
+        gap -= 32 * self._run.f.epsilon * np.abs(p)
+        share *= 10 if found.kind == "flat" else 1
+        if (gap <= share * self._travelled).all() and digits.agrees(p, found, ZERO):
+            return True
+        return is_over and bool((gap <= share * np.maximum(around.covered, 1e-2 * around.lengths)).all())
+
+    def _reached_constrained(self, found: ConstrainedFinding, around: Surroundings) -> Verdict:
+        ending = self._reached(
+            replace(found, kink=False), replace(around, covered=np.maximum(around.covered, 1e-2 * around.lengths))
+        )
+        return verdict.constrained(ending, self._constraints.names, found.multipliers, found.kink)
+
+    def _is_running_away(self, steps: int) -> bool:
+        run = self._run
+        return runaway.running_away(run, steps) and not is_blocked(self._kkt(0.0), run.p - run.start)
+
+    def _unbounded(self) -> Verdict | None:
+        run = self._run
+        here = self._kkt(NEARLY_ARRIVED * run.covered())
+        if not here.violated.any():
+            if has_endless_slope(run.f, here, run.p, run.p - run.trail[0]):
+                return verdict.endless_slope(run.row)
+            if run.has_fallen and in_pit(run.surroundings(), run.p):
+                return verdict.bottomless(run.row)
+        return self._ran_away() if run.row and run.has_fallen and self._is_running_away(2) else None
+
+    def _at_end(self, ending: Verdict, outside_wins: bool = False) -> Verdict:
+        """The verdict on a run that has not arrived, with the constraints that its last point fails."""
+        violated = self._kkt(ARRIVED * self._run.covered()).violated
+        if violated.any() and finite(self._run.p):
+            keeps_kind = ending.kind in ("diverged", "undefined") and not outside_wins
+            names = [self._constraints.names[i] for i in np.flatnonzero(violated)]
+            ending = replace(verdict.infeasible(ending, names), kind=ending.kind if keeps_kind else "infeasible")
+        return self._with_multipliers(ending)
+
+    def _with_multipliers(self, ending: Verdict) -> Verdict:
+        multipliers = self._kkt(NEARLY_ARRIVED * self._run.covered()).multipliers.tolist()
+        return replace(ending, multipliers=[each if math.isfinite(each) else None for each in multipliers])
+
+
+class IgnoringJudge(ConstrainedJudge):
+    """For a method that cannot honour constraints. Its run ends as it would without them, and is then held to them."""
+
+    def __init__(self, f: Objective, constraints: Constraints, start: Vector, method: Method) -> None:
+        super().__init__(f, constraints, start)
+        self._plain, self._title = Judge(f, start, method.needs_gradient), method.acting(10**9).title
+
+    def observe(self, p: Vector, value: float, g: Vector, gradient_norm: float, step: Step) -> Verdict | None:
+        self._run.row += 1
+        self._move_to(p, value, g, gradient_norm)
+        ending = self._plain.observe(p, value, g, gradient_norm, step)
+        return ending and self._held_to_constraints(ending)
+
+    def stuck(self, cause: Stuck) -> Verdict:
+        return self._held_to_constraints(self._plain.stuck(cause))
+
+    def cut_short(self, ending: Verdict) -> Verdict:
+        return self._held_to_constraints(self._plain.cut_short(ending))
+
+    def _held_to_constraints(self, ending: Verdict) -> Verdict:
+        run = self._run
+        is_stationary = ending.kind in ("minimum", "saddle", "maximum", "flat")
+        here = self._kkt(NEARLY_ARRIVED * run.covered())
+        if is_stationary and here.active.any() and (arrival := self._arrived(NEARLY_ARRIVED, is_over=True)):
+            return verdict.ignored(arrival, self._title)
+        stopped = verdict.stopped(run.row)
+        if self._kkt(ARRIVED * run.covered()).violated.any():
+            ending = stopped if is_stationary else ending
+        elif ending.kind == "saddle" and here.active.any():
+            ending = stopped
+        elif ending.kind == "diverged" and not has_endless_slope(run.f, here, run.p, run.p - run.trail[0]):
+            is_ray = runaway.endless_slope(run) and not runaway.is_far(run)
+            ending = verdict.out_of_steps(run.row) if is_ray else ending
+        return verdict.ignored(self._at_end(ending, outside_wins=True), self._title)
+
+
+def constrained_judge(f: Objective, constraints: Constraints, method: Method, start: Vector) -> Judge:
+    """A user's own method may read the constraints without saying so. A hybrid goes by the method that ends it."""
+    last = method.acting(10**9)
+    if last.honours_constraints or not is_built_in(type(last).__module__):
+        return ConstrainedJudge(f, constraints, start)
+    return IgnoringJudge(f, constraints, start, method)
