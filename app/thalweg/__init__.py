@@ -20,6 +20,7 @@ from thalweg.methods.cg import ConjugateGradient
 from thalweg.methods.coordinate import CoordinateDescent
 from thalweg.methods.gauss_newton import GaussNewton
 from thalweg.methods.gd import GradientDescent
+from thalweg.methods.given import Given
 from thalweg.methods.hessian_free import HessianFree
 from thalweg.methods.hybrid import Hybrid
 from thalweg.methods.lbfgs import LBFGS
@@ -30,6 +31,7 @@ from thalweg.methods.newton import Newton
 from thalweg.methods.newton_cg import NewtonCG
 from thalweg.methods.rmsprop import RMSProp
 from thalweg.methods.sgd import SGD
+from thalweg.methods.sr1 import SR1
 from thalweg.methods.steepest import SteepestDescent
 from thalweg.methods.trust_region import TrustRegion
 from thalweg.scene.scene import Scene
@@ -38,6 +40,7 @@ __all__ = [
     "BFGS",
     "LBFGS",
     "SGD",
+    "SR1",
     "AdaGrad",
     "Adam",
     "Arrow",
@@ -49,6 +52,7 @@ __all__ = [
     "Explanation",
     "Field",
     "GaussNewton",
+    "Given",
     "GradientDescent",
     "HessianFree",
     "Hybrid",

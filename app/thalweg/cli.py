@@ -16,6 +16,7 @@ from thalweg.core.errors import InputError
 from thalweg.core.text import Text
 from thalweg.exports.result_text import as_text, csv_parts, for_console
 from thalweg.methods.base.run_options import as_numbers
+from thalweg.problems.tables import table_text
 from thalweg.runs.driver import run_scene
 from thalweg.runs.result import to_json
 from thalweg.scene.link import write_link
@@ -51,6 +52,9 @@ def _parser() -> Parser:
     scene.add_argument("-m", "--method", action="append", metavar="NAME:OPTION=VALUE,...", help="may be repeated")
     scene.add_argument("-p", "--parameter", action="append", metavar="NAME=VALUE", help="may be repeated")
     scene.add_argument("--max-steps", metavar="N")
+    scene.add_argument("--tolerance", metavar="NUMBER", help="also stop once the gradient's norm is at most this")
+
+    scene.add_argument("--given", action="append", metavar="FILE", help="also draw the iterates in this file")
 
     run = commands.add_parser("run", parents=[scene], help="print the iterates and the verdicts")
     form = run.add_mutually_exclusive_group()
@@ -79,7 +83,24 @@ def _parser() -> Parser:
     about = "a scene file (.json) or a link, which is recorded so that it shows at once; may be repeated"
     site.add_argument("--scene", action="append", default=[], type=str.strip, metavar="FILE", help=about)
     site.set_defaults(act=_site)
+
+    check = commands.add_parser("check", help="mark the links that a class handed in against a challenge")
+    check.add_argument("source", type=str.strip, metavar="CHALLENGE", help="its link, or its scene file (.json)")
+    check.add_argument("submissions", type=str.strip, help="a CSV or .xlsx file with a link in each row")
+    check.add_argument(
+        "--column", metavar="NAME", help="the header or number of the links' column, if several have links"
+    )
+    check.add_argument("--csv", action="store_true", help="print CSV, with all of the list's other columns")
+    check.add_argument("--seconds", type=_seconds, default=5.0, help="the time for one link (default: %(default)s)")
+    check.add_argument("--lessons", metavar="FOLDER", help="where the challenge's lesson is, if it is your own")
+    check.set_defaults(act=_check)
     return parser
+
+
+def _seconds(text: str) -> float:
+    if not re.fullmatch(r"\d{0,5}\.?\d+", text) or not 0 < float(text) < 1e6:
+        raise argparse.ArgumentTypeError(Text("“{text}” is not a number of seconds", text=text.strip()))
+    return float(text)
 
 
 def _count(text: str) -> int:
@@ -144,25 +165,59 @@ def _scene_file(source: str) -> Any:
         raise InputError(Text("Cannot read the scene {file}: {reason}.", file=source, reason=reason)) from None
 
 
-def _scene(options: argparse.Namespace) -> Scene:
-    source: str = options.source
-    given: Any
+def _file(name: str) -> bytes:
+    try:
+        return Path(name).read_bytes()
+    except OSError as error:
+        raise InputError(Text("Cannot read {file}: {reason}.", file=name, reason=error.strerror or error)) from None
+
+
+def _source(source: str) -> Any:
     if _is_formula(source):
-        given = {"problem": {"formula": source}, "methods": USUAL_METHODS}
-    elif LINK.match(source):
+        return {"problem": {"formula": source}, "methods": USUAL_METHODS}
+    if LINK.match(source):
         from thalweg.course.syllabus import linked_scene  # Slow to import.
 
-        given = linked_scene(source)
-    else:
-        given = _scene_file(source)
+        return linked_scene(source)
+    return _scene_file(source)
+
+
+def _scene(options: argparse.Namespace) -> Scene:
     pairs = [pair.partition("=") for text in options.parameter or () for pair in text.split(",")]
-    return amend_scene(
-        given,
+    scene = amend_scene(
+        _source(options.source),
         start=options.start and as_numbers(options.start),
         methods=options.method and [read_method(text) for text in options.method],
         parameters={name.strip(): value for name, _, value in pairs},
         max_steps=options.max_steps,
+        tolerance=options.tolerance,
     )
+    given = [{"method": "given", "points": table_text(_file(name), name)} for name in options.given or ()]
+    return (
+        amend_scene(scene, start=None, methods=[*scene.methods, *given], parameters=None, max_steps=None)
+        if given
+        else scene
+    )
+
+
+def _check(options: argparse.Namespace) -> None:
+    from thalweg.api.check import marks_as_csv, marks_as_table, marks_of, plain
+    from thalweg.course.class_list import read_class_list
+    from thalweg.course.files import use_lessons
+
+    if options.lessons is not None:
+        use_lessons(options.lessons)
+    # A challenge is never a bare formula, so that is a link without its address.
+    source = f"#{options.source}" if _is_formula(options.source) else options.source
+    challenge = read_scene(_source(source))
+    class_list = read_class_list(_file(options.submissions), options.submissions, options.column)
+    marks = marks_of(challenge, class_list.submissions, options.seconds)
+    print(for_console(plain(class_list.note)), file=sys.stderr)
+    if options.csv:
+        sys.stdout.buffer.write(marks_as_csv(class_list, marks).encode())
+    else:
+        sys.stdout.write(for_console(marks_as_table(class_list, marks)))
+    sys.stdout.flush()
 
 
 def _run(options: argparse.Namespace) -> None:

@@ -21,14 +21,16 @@ pairs = st.tuples(modest, modest)
 
 def option(schema):
     """Values for one option, from its JSON schema, so that a new method is covered too."""
+    if schema.get("format") == "points":
+        return st.just("")  # What they may be depends on the problem. test_given.py puts them through links.
     if "anyOf" in schema:
         return st.one_of([option(each) for each in schema["anyOf"]])
     if "enum" in schema:
         return st.sampled_from(schema["enum"])
     if schema.get("format") == "method":
-        return st.sampled_from([name for name in known_methods() if name != "hybrid"]).flatmap(method) | st.just(
-            "hybrid"
-        )
+        return st.sampled_from([name for name in known_methods() if name not in ("hybrid", "given")]).flatmap(
+            method
+        ) | st.just("hybrid")
     by_type = {"number": st.floats(1e-12, 0.99), "integer": st.integers(1, 9), "boolean": st.booleans()}
     return by_type.get(schema["type"], st.none())
 

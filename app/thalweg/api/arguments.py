@@ -26,6 +26,7 @@ MethodsLike: TypeAlias = Iterable[MethodLike] | MethodLike
 class Options(TypedDict, total=False):
     parameters: Mapping[str, float] | None
     max_steps: int | None
+    tolerance: float | None
     view: Mapping[str, Any] | None
     gradient: Function | None
     hessian: Function | None
@@ -78,6 +79,7 @@ def scene_of(
         methods=None if methods is None else method_list(methods),
         parameters=options.get("parameters"),
         max_steps=options.get("max_steps"),
+        tolerance=options.get("tolerance"),
         view=options.get("view"),
     )
 

@@ -1,17 +1,20 @@
-"""Whether a scene meets its challenge: a minimum within the view's budget of gradients."""
+"""Whether a scene meets its challenge: a minimum, or the scene's tolerance, within the view's budget of gradients."""
 
 import math
 from dataclasses import dataclass
 from typing import Literal
 
-from thalweg.panels.paths import advanced
+from thalweg.core import limits
 from thalweg.protocol.request import Job, Request, RunnableScene
+from thalweg.protocol.slices import SLICE_SECONDS, Sliced
 from thalweg.runs.cost import in_gradients
+from thalweg.runs.driver import drive
+from thalweg.scene.scene import Scene
 
 
 @dataclass(frozen=True)
 class ChallengeStatus:
-    """`run` is the cheapest that reached a minimum, if any did, and `cost` all that it spent, in gradients."""
+    """`run` is the cheapest that reached the goal, if any did, and `cost` all that it spent, in gradients."""
 
     run: int | None
     cost: float | None
@@ -24,13 +27,29 @@ class ChallengeRequest(Request):
     scene: RunnableScene
 
     def answer(self) -> Job:
-        costs = {}
-        for index in range(len(self.scene.methods)):
-            run = (yield from advanced(self.scene, index, math.inf)).finish()
-            if run.verdict.kind == "minimum":
-                costs[index] = float(in_gradients(run.cost, len(run.final))[-1])
-        if not costs:
-            yield [ChallengeStatus(None, None, False)]
-            return
-        best, budget = min(costs, key=costs.__getitem__), self.scene.view.budget
-        yield [ChallengeStatus(best, costs[best], budget is not None and costs[best] <= budget)]
+        yield [(yield from status_of(self.scene, seconds=limits.RUN_SECONDS))]
+
+
+def status_of(scene: Scene, most: float = math.inf, seconds: float = math.inf) -> Sliced[ChallengeStatus]:
+    """A run is given up once it has cost more than `most`. Given points have no known cost, and do not count."""
+    costs = {}
+    for index, method in enumerate(scene.methods):
+        if method.computes and (cost := (yield from _cost_to_goal(scene, index, most, seconds))) is not None:
+            costs[index] = most = cost
+    if not costs:
+        return ChallengeStatus(None, None, False)
+    best, budget = min(costs, key=costs.__getitem__), scene.view.budget
+    return ChallengeStatus(best, costs[best], budget is not None and costs[best] <= budget)
+
+
+def _cost_to_goal(scene: Scene, index: int, most: float, seconds: float) -> Sliced[float | None]:
+    driver = drive(scene, index, seconds)
+    while True:
+        driver.advance(SLICE_SECONDS)
+        yield ()
+        last = driver.rows(driver.row_count - 1)
+        if (cost := float(in_gradients(last.cost, len(scene.start_point))[0])) > most:
+            return None
+        if driver.verdict is not None:
+            is_within = driver.verdict.kind == "limit" and last.gradient_norms[0] <= driver.tolerance
+            return cost if driver.verdict.kind == "minimum" or is_within else None

@@ -77,6 +77,8 @@ class BasinsRequest(ExperimentRequest):
             raise InputError(message, "problem")
         if not self.scene.methods:
             raise InputError(Text("Add a method to see where it ends."), "methods")
+        if not self.scene.methods[0].computes:
+            raise InputError(Text("Given points cannot be run from another start. Choose a method."), "methods")
         return BasinStudy(self.scene, self.window, self.across, self.up, self.halvings)
 
 

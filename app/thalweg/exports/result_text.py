@@ -22,7 +22,7 @@ ROWS_IN_PART = 1000
 def _rows(run: Run, own: Iterable[str], part: slice = slice(None)) -> list[tuple[float, ...]]:
     """With the `own` columns last, which have no value where this run's method lacks them."""
     lacking = np.broadcast_to(np.nan, len(run.values))
-    costs = [getattr(run.cost, name) for name in COSTS]
+    costs = [getattr(run.cost, name) if run.method.computes else lacking for name in COSTS]
     columns = [np.arange(len(run.values)), *run.points.T, run.values, run.gradient_norms, *costs]
     columns += [run.columns.get(name, lacking) for name in own]
     return list(zip(*(column[part].tolist() for column in columns), strict=True))

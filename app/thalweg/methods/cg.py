@@ -1,5 +1,5 @@
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from functools import partial
 from typing import Any, Literal
 
@@ -66,6 +66,9 @@ class ConjugateGradient(LineSearchMethod):
 
     A preconditioner puts z₊ = M⁻¹g₊ in place of g₊ in d₊, and z in place of each gᵀ in β. M is the diagonal of H,
     found anew at each point from products Hd, which are counted.
+
+    On a `quadratic` in three or more dimensions, the exact search gives way to linear CG as in Nocedal and Wright's
+    algorithms 5.2 and 5.3, which takes one product Ad a step.
     """
 
     title = "Conjugate gradients"
@@ -87,6 +90,8 @@ class ConjugateGradient(LineSearchMethod):
     preconditioner: PreconditionerName = "none"
 
     def steps(self, f: Objective, p: Vector) -> Iterator[Step]:
+        if f.is_linear_system and self.line_search == "exact":
+            p = yield from self._linear_steps(f, p)
         g, M, constants = f.gradient(p), self._scales(f, p), self.constants
         d, beta, last, last_z = -preconditioned(g, M), None, None, g
         while True:
@@ -101,6 +106,27 @@ class ConjugateGradient(LineSearchMethod):
             d = beta * d - z
             if not _descends(g, d):
                 d, beta = -z, None
+
+    def _linear_steps(self, f: Objective, p: Vector) -> Generator[Step, None, Vector]:
+        """For as long as A curves upwards. A search, and a g computed afresh, would lose too much to rounding."""
+        r, M = f.gradient(p), self._scales(f, p)
+        z = last_z = preconditioned(r, M)
+        d, beta, last = -z, None, None
+        while 0 < (curvature := dot(d, Ad := f.product(p, d))) < math.inf and (rz := dot(r, z)) > 0:
+            alpha = rz / curvature
+            line, point = partial(Line, f, p, d), p + alpha * d
+            explain = partial(self._explain_linear, last, last_z, line, alpha, point, r, M, beta)
+            yield Step(point, explain, columns={"alpha": alpha, "beta": math.nan if beta is None else beta})
+            p, r, last, last_z = point, r + alpha * Ad, line, z
+            z = preconditioned(r, M)
+            beta = dot(r, z) / rz
+            d = beta * d - z
+        return p
+
+    def _explain_linear(
+        self, last: partial[Line] | None, last_z: Vector, line: partial[Line], alpha: float, point: Vector, *rest: Any
+    ) -> Explanation:
+        return self._explain(last() if last else None, last_z, line(), Trial(alpha, point, math.nan, 0.0), *rest)
 
     def _scales(self, f: Objective, p: Vector) -> Vector | None:
         return preconditioner_from(self.preconditioner, lambda d: f.product(p, d), len(p))

@@ -70,6 +70,8 @@ class Hybrid(Method):
         return self.then.adds_noise(f)
 
     def check(self, f: Objective) -> None:
+        if not (self.first.computes and self.then.computes):
+            raise InputError(Text("Given points cannot be part of a hybrid."), "method")
         self.first.check(f)
         self.then.check(f)
 

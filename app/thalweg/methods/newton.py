@@ -5,13 +5,15 @@ from functools import partial
 from typing import Literal
 
 import numpy as np
+from pydantic import Field
 
 from thalweg.core.errors import Stuck
+from thalweg.core.form_hints import ADVANCED, slider
 from thalweg.core.marks import Mark, Quadratic
 from thalweg.core.objective import Objective
 from thalweg.core.step import Explanation, Step
 from thalweg.core.term import Equation, Term
-from thalweg.core.text import Text
+from thalweg.core.text import Text, number
 from thalweg.core.vector import Matrix, Vector, dot, tolerance
 from thalweg.methods.base.quadratic_model import HessianModel, Solution, hessian_at, predicted_fall
 from thalweg.methods.base.safeguards import SAFEGUARDS
@@ -36,35 +38,41 @@ class Newton(SafeguardedMethod):
 
     method: Literal["newton"] = "newton"
     safeguard: SafeguardName = "none"
+    fraction: float = Field(
+        1.0,
+        gt=0,
+        description="The share η of Newton's step that is taken. A safeguard starts from the shortened step.",
+        json_schema_extra=slider(0.05, 2) | ADVANCED,
+    )
 
     def steps(self, f: Objective, p: Vector) -> Iterator[Step]:
         safeguard = SAFEGUARDS[self.safeguard](f, self.constants)
         while True:
             g, H = f.gradient(p), hessian_at(f, p)
-            model = MatrixModel(f, p, g, H)
+            model = MatrixModel(f, p, g, H, self.fraction)
             s = safeguard.solve(model)  # Hs = −g.
             p = yield from safeguard.move(model, s)  # To p + s, if the safeguard allows.
 
 
 class MatrixModel(HessianModel):
-    """A model that is minimised by a direct solve."""
+    """A model that is minimised by a direct solve. Its steps go a `fraction` of the way."""
 
-    def __init__(self, f: Objective, p: Vector, g: Vector, H: Matrix) -> None:
+    def __init__(self, f: Objective, p: Vector, g: Vector, H: Matrix, fraction: float = 1.0) -> None:
         super().__init__(f, p, g)
-        self.H = H
+        self.H, self.fraction = H, fraction
 
     def largest_curvature(self) -> float:
         return float(np.abs(np.linalg.eigvalsh(self.H)).max())
 
     def stationary(self) -> Solution:
         try:
-            return Solution(-np.linalg.solve(self.H, self.g), self._explain)
+            return Solution(-self.fraction * np.linalg.solve(self.H, self.g), self._explain)
         except np.linalg.LinAlgError:
             raise Stuck(Text("the Hessian is singular, so the model has no one point to jump to")) from None
 
     def descending(self) -> Solution:
         if (s := bottom(self.g, self.H)) is not None:
-            return Solution(s, self._explain)
+            return Solution(self.fraction * s, self._explain)
         # Twice the most negative curvature turns it into its mirror image.
         shift = -2 * float(np.linalg.eigvalsh(self.H)[0])
         shift = max(shift, tolerance(1e-8, self.f.epsilon) * self.largest_curvature()) or self.curvature_scale()
@@ -72,11 +80,12 @@ class MatrixModel(HessianModel):
             if not shift < math.inf:
                 raise Stuck(Text("no added curvature gave the model a bottom"))
             shift = 2 * shift or 1e-300
-        return Solution(s, partial(self._explain_repair, shift))
+        return Solution(self.fraction * s, partial(self._explain_repair, shift))
 
     def damped(self, damping: float) -> Solution | None:
         if (s := bottom(self.g, self._shifted(damping))) is None:
             return None
+        s = self.fraction * s
         predicted = predicted_fall(self.g, s, dot(s, self.H @ s))
         return Solution(s, partial(self._explain_damped, damping), predicted=predicted, damping=damping)
 
@@ -91,7 +100,11 @@ class MatrixModel(HessianModel):
             summary = Text("Jump to the stationary point of the model, though that is not its bottom.")
         else:
             summary = Text("Jump to the bottom of the quadratic model.")
-        return Explanation(summary, rule=[Equation("s", -curvature.solve(Term.of("g", self.g)))])
+        s = curvature.solve(Term.of("g", self.g))
+        if self.fraction != 1:
+            summary = Text("Take {share} of the step to the model's stationary point.", share=number(self.fraction))
+            s = Term.of(r"\eta", self.fraction) * s
+        return Explanation(summary, rule=[Equation("s", -s)])
 
     def _explain_damped(self, damping: float) -> Explanation:
         model = Quadratic(self.p, self.g, self._shifted(damping).dot, Text("damped model"))

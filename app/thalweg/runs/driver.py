@@ -15,11 +15,13 @@ from thalweg.core.step import Step
 from thalweg.core.text import Text
 from thalweg.core.vector import Vector, norm
 from thalweg.methods.base.method import Method
+from thalweg.methods.given import Given
 from thalweg.runs.result import Cost, Rows, Run, SceneResult
 from thalweg.scene.plane import AXIS_NAMES, WHOLE_DIMENSIONS, Plane, plane_for
 from thalweg.scene.scene import Scene
 from thalweg.verdicts import verdict
 from thalweg.verdicts.constrained.judge import constrained_judge
+from thalweg.verdicts.given import GivenJudge, Reference
 from thalweg.verdicts.judge import Judge
 from thalweg.verdicts.training import judge_for
 from thalweg.verdicts.verdict import Verdict
@@ -40,10 +42,11 @@ class Driver:
         f: Objective,
         method: Method,
         start: Vector,
-        judge: Judge,
+        judge: Judge | GivenJudge,
         max_steps: int,
         seconds: float = math.inf,
         plane: Plane | None = None,
+        tolerance: float | None = None,
     ) -> None:
         with np.errstate(all="ignore"):
             self.method = method.settled(f, start, max_steps)
@@ -60,6 +63,8 @@ class Driver:
         self._steps = chain.from_iterable(_all_steps(self.method, self._meter, self.last_step))
         self._max_steps = max_steps
         self._seconds_left = seconds
+        # At a minimum on a constraint g is not 0, and where it is 0 the point may be infeasible.
+        self.tolerance = -1.0 if tolerance is None or (f.constraints and method.honours_constraints) else tolerance
 
     @property
     def row_count(self) -> int:
@@ -86,6 +91,9 @@ class Driver:
                     numbers += meter.counts()
                     columns.append(step.columns)
                     ending = judge.observe(p, value, g, gradient_norm, step)
+                    if gradient_norm <= self.tolerance:
+                        judged = ending or judge.cut_short(verdict.out_of_steps(row))
+                        ending = verdict.within_tolerance(judged, row, gradient_norm, self.tolerance)
                     if ending is not None or row >= last_row or (timed and perf_counter() >= deadline):
                         break
                 if ending is None and row >= self._max_steps:
@@ -128,14 +136,35 @@ def driver_for(
     f: Objective, method: Method, start: Vector, max_steps: int, seconds: float = math.inf, plane: Plane | None = None
 ) -> Driver:
     """A driver with the usual judge."""
-    judge = constrained_judge(f, f.constraints, method, start) if f.constraints else judge_for(f, method, start)
-    return Driver(f, method, start, judge, max_steps, seconds, plane)
+    return Driver(f, method, start, _usual_judge(f, method, start), max_steps, seconds, plane)
+
+
+def _usual_judge(f: Objective, method: Method, start: Vector) -> Judge:
+    return constrained_judge(f, f.constraints, method, start) if f.constraints else judge_for(f, method, start)
 
 
 def drive(scene: Scene, index: int, seconds: float = math.inf) -> Driver:
     """The driver for one of a scene's methods."""
-    method = scene.methods[index]
-    return driver_for(scene.objective, method, scene.start_of(method), scene.stop.max_steps, seconds, scene.plane)
+    method, f, stop = scene.methods[index], scene.objective, scene.stop
+    start = scene.start_of(method)
+    if not isinstance(method, Given):
+        judge = _usual_judge(f, method, start)
+        return Driver(f, method, start, judge, stop.max_steps, seconds, scene.plane, stop.tolerance)
+    given = method.path(f, start)
+    others = [(at, each) for at, each in enumerate(scene.methods) if each.computes and method.points]
+    references = [Reference(each.shown_name(), _steps_of(scene, at)) for at, each in others]
+    first = given.points[0]
+    told = GivenJudge(_usual_judge(f, method, first), given, references)
+    return Driver(f, method, first, told, stop.max_steps, seconds, scene.plane)
+
+
+def _steps_of(scene: Scene, index: int) -> Iterator[Step]:
+    driver = drive(scene, index)
+    while driver.verdict is None:
+        row = driver.row_count
+        driver.advance(to_row=row)
+        if driver.row_count > row:
+            yield driver.last_step
 
 
 def run_scene(scene: Scene) -> SceneResult:

@@ -82,8 +82,8 @@ def write_method(method: Method) -> str:
 
 
 def method_text(method: Method) -> str:
-    """The method as `--method` takes it, with a label as it was typed."""
-    return unquote(write_method(method))
+    """The method as `--method` takes it, with a label as it was typed. Given points are left out."""
+    return unquote(write_method(method if method.computes else method.model_copy(update={"points": ""})))
 
 
 def _options(method: Method, prefix: str) -> Iterator[tuple[str, str]]:

@@ -8,7 +8,7 @@ from thalweg.core import limits
 from thalweg.core.errors import InputError
 from thalweg.core.text import Text
 
-QUOTED = r'"(?:[^"\\\x00-\x1f]|\\["\\])*"'
+QUOTED = r'"(?:[^"\\]|\\["\\])*"'
 # A comma ends an option, unless it is inside quotes or a number follows it, as in `start=1,-2`.
 OPTION = re.compile(rf"[^,=]*=\s*{QUOTED}\s*(?=,|$)|[^,]+(?:,(?=\s*[-−+.\d])[^,=]+(?=,|$))*")
 
@@ -27,11 +27,11 @@ def read_method(text: str) -> dict[str, Any]:
 
 def quoted(text: str) -> str:
     """An option's text, in quotes if `read_method` would otherwise take it apart."""
-    return json.dumps(text, ensure_ascii=False) if "," in text or text.startswith('"') else text
+    return '"' + re.sub(r'["\\]', r"\\\g<0>", text) + '"' if "," in text or text.startswith('"') else text
 
 
 def _unquoted(text: str) -> object:
-    return json.loads(text) if re.fullmatch(QUOTED, text) else text
+    return json.loads(text, strict=False) if re.fullmatch(QUOTED, text) else text
 
 
 def set_option(method: dict[str, Any], name: str, value: object) -> None:

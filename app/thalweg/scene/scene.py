@@ -17,6 +17,7 @@ from thalweg.core.validation import Model, validate
 from thalweg.core.vector import Vector
 from thalweg.methods.base.method import AnyMethod, Method
 from thalweg.problems.kinds import AnyProblem
+from thalweg.scene.challenge_rates import with_plain_rates
 from thalweg.scene.dials import PageDial, read_dial
 from thalweg.scene.method_text import read_method
 from thalweg.scene.migrations import migrated
@@ -29,6 +30,7 @@ USUAL_METHODS = ("gd", "newton", "cg", "hessian_free")
 
 class Stop(Model):
     max_steps: int = Field(500, ge=0, le=limits.STEPS, description="0 only evaluates the start.")
+    tolerance: float | None = Field(None, gt=0, description="Also stop once ‖g‖ is at most this.")
 
 
 @cache
@@ -116,6 +118,8 @@ def read_scene(given: object) -> Scene:
 def runnable_scene(given: object) -> Scene:
     """`read_scene` for a scene that is being edited, where the view may lag behind."""
     scene = validate(Scene, given)
+    if scene.view.budget and "options" not in scene.view.locked:
+        scene = scene.model_copy(update={"methods": tuple(map(with_plain_rates, scene.methods))})
     start = scene.start_point
     if constraints := scene.objective.constraints:
         constraints.check_start(start)
@@ -141,6 +145,7 @@ def amend_scene(
     methods: object,
     parameters: Mapping[str, object] | None,
     max_steps: object,
+    tolerance: object = None,
     view: object = None,
 ) -> Scene:
     """`read_scene`, after replacing those parts that are not None."""
@@ -151,8 +156,10 @@ def amend_scene(
         scene["start"] = start
     if methods is not None:
         scene["methods"] = [*map(_spelt_out, methods)] if isinstance(methods, list) else methods
-    if max_steps is not None:
-        scene["stop"] = {"max_steps": max_steps}
+    stop = {name: value for name, value in (("max_steps", max_steps), ("tolerance", tolerance)) if value is not None}
+    if stop:
+        kept = scene.get("stop")
+        scene["stop"] = (dict(kept) if isinstance(kept, Stop | Mapping) else {}) | stop
     if view is not None:
         scene["view"] = view
     if parameters:

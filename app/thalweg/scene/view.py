@@ -1,4 +1,4 @@
-"""What is on screen. Nothing here changes a result."""
+"""What is on screen. Nothing here changes a result, except that a challenge fills in an empty rate."""
 
 from typing import Literal, Self
 

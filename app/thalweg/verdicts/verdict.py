@@ -1,14 +1,14 @@
 """How a run ended, in a word and in a sentence."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from thalweg.core.text import Text, number, step_count
 from thalweg.core.vector import Vector
 from thalweg.verdicts.finding import Finding
 
-_POINTS = {
+POINTS = {
     "minimum": Text("a minimum"),
     "saddle": Text("a saddle point"),
     "maximum": Text("a maximum"),
@@ -39,7 +39,7 @@ def _place(coordinates: list[str], names: Sequence[str] | None) -> Text:
 
 def reached(found: Finding, steps: int, coordinates: list[str], names: Sequence[str] | None) -> Verdict:
     kind = found.kind
-    point = Text("a kink") if found.kink and kind == "flat" else _POINTS[kind]
+    point = Text("a kink") if found.kink and kind == "flat" else POINTS[kind]
     parts = {"point": point, "place": _place(coordinates, names)}
     if steps == 0:
         message = Text("Started on {point}{place}.", **parts)
@@ -142,6 +142,17 @@ def out_of_steps(steps: int) -> Verdict:
 
 def above_start(ending: Verdict) -> Verdict:
     return Verdict(ending.kind, Text("{ending} f is higher than at the start.", ending=ending.message))
+
+
+def within_tolerance(judged: Verdict, steps: int, gradient_norm: float, tolerance: float) -> Verdict:
+    """A small gradient shows nothing about the point, so only what the judge has found out is said of it."""
+    met = Text(
+        "‖g‖ = {norm} is within the tolerance of {limit}", norm=number(gradient_norm, 3), limit=number(tolerance)
+    )
+    if judged.kind not in ("limit", "diverged"):
+        return replace(judged, message=Text("{ending} {met}.", ending=judged.message, met=met))
+    message = Text("Stopped {when}: {met}. That alone does not show a minimum.", when=_when(steps), met=met)
+    return replace(judged, kind="limit", message=message)
 
 
 def out_of_time(steps: int) -> Verdict:

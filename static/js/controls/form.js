@@ -6,6 +6,7 @@ import { state } from "../state/store.js";
 import { choiceTitle, spoken, t } from "../text.js";
 import { group, rebuilt } from "./control.js";
 import { numberBox, numberSlider } from "./number.js";
+import { pointsField } from "./pasted.js";
 
 /** @import { Control } from "./control.js" */
 /** @typedef {Record<string, any>} Values */
@@ -57,6 +58,7 @@ function field(name, options, binding) {
       given !== null && applies(options[option] ?? {}, values, options);
     binding.set(Object.fromEntries(Object.entries(values).filter(kept)));
   };
+  if (schema.format === "points") return pointsField(label, schema.description, get, set);
   if (schema.format === "method") {
     const picker = choice(
       label,

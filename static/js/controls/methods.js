@@ -102,8 +102,16 @@ export function methodsSection() {
     label: t("most steps"),
     whole: true,
     get: () => state.scene.stop.max_steps,
-    set: (value) => edit({ stop: { max_steps: value ?? 0 } }),
+    set: (value) => edit({ stop: { ...state.scene.stop, max_steps: value ?? 0 } }),
     objection: (value) => (value < 0 || value > most ? t("It must be from 0 to {limit}.", { limit: most }) : null),
+  });
+  const tolerance = numberBox({
+    label: t("stop at ‖g‖ ≤"),
+    optional: true,
+    empty: t("off"),
+    get: () => state.scene.stop.tolerance ?? null,
+    set: (value) => edit({ stop: { ...state.scene.stop, tolerance: value ?? undefined } }),
+    objection: (value) => (value > 0 ? null : t("It must be above {limit}.", { limit: 0 })),
   });
   return group(h("section", {}, h("h2", {}, t("Methods"))), [
     cards,
@@ -113,5 +121,6 @@ export function methodsSection() {
       () => [adder()],
     ),
     group(h("label", { class: "field" }, h("span", {}, t("most steps"))), [steps]),
+    group(h("label", { class: "field tolerance" }, h("span", {}, t("stop at ‖g‖ ≤"))), [tolerance]),
   ]);
 }

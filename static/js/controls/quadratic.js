@@ -1,6 +1,6 @@
 // The editor of a quadratic: A and b, or the shape of its contours.
 
-import { h } from "../dom.js";
+import { h, setText } from "../dom.js";
 import { chooser } from "../panels/panel.js";
 import { adapt } from "../state/scenes.js";
 import { edit, emit, state, whenAdapted } from "../state/store.js";
@@ -9,6 +9,7 @@ import { group, rebuilt } from "./control.js";
 import { echo } from "./echo.js";
 import { notify } from "./notices.js";
 import { numberBox, numberSlider } from "./number.js";
+import { asText, pasteBox } from "./pasted.js";
 
 /** @import { Fault, QuadraticProblem } from "../protocol" */
 /** @import { Editor } from "./problem.js" */
@@ -72,6 +73,36 @@ function matrixControls() {
   ];
 }
 
+/** @returns {import("./control.js").Control[]} */
+function textControls() {
+  const fault = h("p", { class: "fault", role: "alert" });
+  const [A, b] = [pasteBox("A", "[4 1 0; 1 3 1; 0 1 2]", 4, send), pasteBox("b", "1 2 3", 1, send)];
+  /** The numbers that the boxes stand for, so that what was typed is not written over. */
+  let shown = "";
+  const numbers = () => JSON.stringify([problem().A, problem().b]);
+  function send() {
+    const typed = /** @type {any} */ ({ ...problem(), A: A.box.value, b: b.box.value });
+    adapt(typed, (refusal) => {
+      setText(fault, refusal?.message ?? "");
+      shown = numbers();
+    });
+  }
+  function hilbert() {
+    [A.box.value, b.box.value] = ["hilbert(5)", "1"];
+    send();
+  }
+  function refresh() {
+    if (shown === numbers() || state.adapting) return;
+    shown = numbers();
+    A.box.value = asText(problem().A ?? []);
+    b.box.value = (new Set(problem().b).size === 1 ? problem().b.slice(0, 1) : problem().b).join(" ");
+    setText(fault, "");
+  }
+  const hint = h("p", { class: "source" }, t("Paste from NumPy, MATLAB or CSV. One number for b fills all of it."));
+  const example = h("button", { type: "button", class: "quiet", onclick: hilbert }, t("Hilbert matrix"));
+  return [{ element: h("div", { class: "form" }, A.element, b.element, fault, hint, example), refresh }];
+}
+
 /** The last switch of form. A shape cannot hold every A, so switching straight back brings the A that was typed. @type {{from: QuadraticProblem, to: string} | null} */
 let switched = null;
 
@@ -91,17 +122,36 @@ export const quadratic = {
   tab: () => t("Quadratic"),
   first: () => ({ problem: { kind: "quadratic", condition: 10, angle: 30 } }),
   create() {
-    const form = () => (problem().A ? "matrix" : "shape");
+    let wantsText = false;
+    const form = () => (!problem().A ? "shape" : wantsText || problem().A?.length !== 2 ? "text" : "matrix");
+    /** @param {string} chosen */
+    function choose(chosen) {
+      wantsText = chosen === "text";
+      if (!wantsText && problem().b.length !== 2) {
+        const flat =
+          chosen === "shape"
+            ? { condition: 10, angle: 30 }
+            : {
+                A: [
+                  [2, 1],
+                  [1, 3],
+                ],
+              };
+        adapt({ kind: "quadratic", ...flat }, (fault) => fault && notify(fault.message));
+      } else if ((chosen === "shape") !== (form() === "shape")) switchForm();
+      else edit({});
+    }
     const select = chooser(
       t("How the quadratic is given"),
       [
         ["shape", t("By condition number and angle")],
         ["matrix", t("As A and b")],
+        ["text", t("As A and b of any size")],
       ],
-      (chosen) => whenAdapted(() => chosen !== form() && switchForm()),
+      (chosen) => whenAdapted(() => choose(chosen)),
     );
     const controls = rebuilt(h("div", { class: "form" }), form, () =>
-      problem().A ? matrixControls() : shapeControls(),
+      ({ shape: shapeControls, matrix: matrixControls, text: textControls })[form()](),
     );
     return group(h("div"), [{ element: select, refresh: () => (select.value = form()) }, echo(), controls]);
   },

@@ -13,7 +13,9 @@ export function isDark() {
 export function followTheme() {
   const changed = changeDetector();
   const apply = () => {
-    const { embed, controls } = state.scene.view;
+    const { embed, controls: named, budget, dials } = state.scene.view;
+    // A challenge needs something to meet it with.
+    const controls = budget && !dials?.length ? [...named, "settings"] : named;
     // Text in plots grows with the window.
     if (!changed(isDark(), embed, controls.join(), innerWidth, innerHeight)) return;
     const root = document.documentElement;

@@ -7,6 +7,7 @@ import { LatestRequest } from "../state/latest-request.js";
 import { namesOf } from "../state/runs.js";
 import { runInputs, state } from "../state/store.js";
 import { show, t } from "../text.js";
+import { handIn } from "./hand-in.js";
 import { LOCKS } from "./locks.js";
 
 /** @import { Control } from "../controls/control.js" */
@@ -17,15 +18,35 @@ const PADLOCK = "M6 11h12v9H6zM8.5 11V8a3.5 3.5 0 017 0v3";
 /** @param {ChallengeStatus | null} outcome */
 function progress(outcome) {
   if (!outcome) return t("Checking…");
-  if (outcome.run == null || outcome.cost == null) return t("Not yet: no run reaches a minimum.");
+  if (outcome.run == null || outcome.cost == null)
+    return state.scene.stop.tolerance ? t("Not yet: no run gets there.") : t("Not yet: no run reaches a minimum.");
   const values = { name: namesOf(state.scene.methods)[outcome.run], cost: show(outcome.cost, 7) };
   return outcome.met ? t("Met! {name} spends {cost}.", values) : t("Not yet: {name} spends {cost}.", values);
+}
+
+/** @param {number} budget */
+function aim(budget) {
+  const { tolerance } = state.scene.stop;
+  if (!tolerance) return t("Challenge: reach a minimum within {budget} gradients, and hand in the link.", { budget });
+  const values = { budget, tolerance: show(tolerance) };
+  return t("Challenge: get ‖g‖ down to {tolerance} within {budget} gradients, and hand in the link.", values);
 }
 
 /** @returns {Control} */
 export function challengeStrip() {
   const [goal, status, locks] = [h("b"), h("span", { class: "status", role: "status" }), h("span", { class: "locks" })];
-  const element = h("section", { class: "challenge", "data-testid": "challenge", hidden: true }, goal, status, locks);
+  const button = h(
+    "button",
+    { type: "button", class: "primary", onclick: () => handIn(outcome ? progress(outcome) : "") },
+    t("Hand in"),
+  );
+  const element = h(
+    "section",
+    { class: "challenge", "data-testid": "challenge", hidden: true },
+    goal,
+    locks,
+    h("div", {}, status, button),
+  );
   const [runsChanged, termsChanged] = [changeDetector(), changeDetector()];
   /** @type {ChallengeStatus | null} */
   let outcome = null;
@@ -50,8 +71,9 @@ export function challengeStrip() {
     }
     element.classList.toggle("met", Boolean(outcome?.met));
     setText(status, budget ? progress(outcome) : "");
-    if (!termsChanged(budget, locked.join())) return;
-    setText(goal, budget ? t("Challenge: reach a minimum within {budget} gradients.", { budget }) : "");
+    if (!termsChanged(budget, locked.join(), state.scene.stop.tolerance)) return;
+    setText(goal, budget ? aim(budget) : "");
+    button.hidden = !budget;
     goal.title = t("A value of f counts as half a gradient, a product Hd as one, and a Hessian as n.");
     const parts = new Intl.ListFormat(language(), { style: "narrow" }).format(locked.map((lock) => LOCKS[lock].name()));
     fill(locks, ...(parts ? [glyph(PADLOCK), t("Locked: {parts}", { parts })] : []));

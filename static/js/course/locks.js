@@ -65,7 +65,7 @@ export const LOCKS = {
     controls: `#side .card .form ${FIELDS}, .panel.product .morph ${FIELDS}`,
   },
   stop: {
-    name: () => t("the most steps"),
+    name: () => t("when runs stop"),
     kept: (from, to) => same(from.stop, to.stop),
     controls: "#side > section:has(.cards) > .field input",
   },
@@ -79,7 +79,9 @@ let refusal = null;
 /** @param {Scene} from @param {Scene} to */
 function permits(from, to) {
   const { locked = [] } = from.view ?? {};
-  const broken = locked.find((lock) => !LOCKS[lock].kept(from, to) || !to.view.locked.includes(lock));
+  // A challenge's tolerance is its goal.
+  const isHeld = from.view?.budget && to.view.budget && (from.stop.tolerance ?? null) !== (to.stop.tolerance ?? null);
+  const broken = isHeld ? "stop" : locked.find((lock) => !LOCKS[lock].kept(from, to) || !to.view.locked.includes(lock));
   // A drag asks many times a second.
   if (broken && !refusal?.isConnected) refusal = notify(t("This is locked: {part}.", { part: LOCKS[broken].name() }));
   return !broken;
@@ -87,9 +89,10 @@ function permits(from, to) {
 
 /** Make the locked controls inert, and free those that no longer are. */
 export function showLocks() {
-  const { locked } = state.scene.view;
-  const selector = [EXITS, ...locked.map((lock) => LOCKS[lock].controls)].join();
-  const wanted = new Set(locked.length ? document.querySelectorAll(selector) : []);
+  const { locked, budget } = state.scene.view;
+  const selectors = locked.flatMap((lock) => [EXITS, LOCKS[lock].controls]);
+  if (budget) selectors.push("#side .tolerance input");
+  const wanted = new Set(selectors.length ? document.querySelectorAll(selectors.join()) : []);
   for (const control of new Set([...wanted, ...document.querySelectorAll(".locked")])) {
     control.classList.toggle("locked", wanted.has(control));
     control.toggleAttribute("inert", wanted.has(control));

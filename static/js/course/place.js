@@ -19,6 +19,8 @@ export const course = {
 /** The requests whose lesson is to be begun, and not only shown beside the scene that is there. */
 const beginnings = new WeakSet();
 
+let lessonCame = () => {};
+
 const lessons = new LatestRequest("lesson", (reply, asked) => {
   if (reply.type === "error") {
     notify(reply.error.message, { stays: true });
@@ -27,7 +29,8 @@ const lessons = new LatestRequest("lesson", (reply, asked) => {
   if (reply.type !== "lesson") return;
   course.lesson = reply;
   if (beginnings.has(asked)) turnTo(0);
-  else emit("picture");
+  else lessonCame();
+  emit("picture");
 });
 
 const syllabuses = new LatestRequest("syllabus", (reply) => {
@@ -76,10 +79,13 @@ function subject({ problem }) {
 export function followLesson() {
   function follow() {
     const [here, name] = [place(), state.scene.view.lesson];
-    if (here && subject(here.page.scene) !== subject(state.scene)) leave();
+    // A lesson's text takes the place of the settings, which a challenge that was made from it needs.
+    const isChallenge = state.scene.view.budget && state.scene.view.budget !== here?.page.scene.view.budget;
+    if (here && (isChallenge || subject(here.page.scene) !== subject(state.scene))) return leave();
     if (name && !here) lessons.ask({ name });
     if (name && !course.syllabus) fetchSyllabus();
   }
   on(["open"], follow);
+  lessonCame = follow;
   follow();
 }

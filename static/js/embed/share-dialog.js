@@ -41,7 +41,7 @@ function withEarlierChoices(view) {
 }
 
 /** Text with a button that copies it. */
-function copyBox() {
+export function copyBox() {
   const field = h("textarea", { readonly: true, rows: 2, "data-testid": "shared", onfocus: () => field.select() });
   const button = h("button", { type: "button", class: "primary", onclick: copy });
   const status = h("p", { role: "status" });
@@ -61,7 +61,7 @@ function copyBox() {
     if (text !== null) field.value = text;
   }
 
-  return { element: h("div", { class: "share-copy" }, field, button, status), show };
+  return { element: h("div", { class: "share-copy" }, field, button, status), show, copy };
 }
 
 export function openShareDialog() {

@@ -4,6 +4,7 @@ import { h, setText } from "../dom.js";
 import { layout, pathFigures } from "../draw/paths.js";
 import { Plot } from "../draw/plot.js";
 import { memo } from "../memo.js";
+import { hasCost } from "../state/runs.js";
 import { look, state } from "../state/store.js";
 import { show, t } from "../text.js";
 import { chooser, whyEmpty } from "./panel.js";
@@ -42,7 +43,7 @@ function chart(runs, comparison, measure, against) {
   const place = layout((run, row) => {
     const cost = () =>
       prices.reduce((sum, [name, price]) => sum + price * run.cost[/** @type {"values"} */ (name)][row], 0);
-    const y = height(run, row);
+    const y = against === "steps" || hasCost(run) ? height(run, row) : NaN;
     return [
       against === "cost" ? cost() : against === "epochs" ? run.epochs[row] : row,
       log ? Math.max(Math.log10(Math.max(y, 0)), start - FLOOR) : y,

@@ -4,6 +4,7 @@ import { fill, h } from "../dom.js";
 import { changeDetector } from "../memo.js";
 import { currentRow, goTo } from "../state/playback.js";
 import { revealedRows } from "../state/reveal.js";
+import { hasCost } from "../state/runs.js";
 import { focus, state } from "../state/store.js";
 import { show, t } from "../text.js";
 
@@ -52,7 +53,13 @@ export function iterateTable() {
         show(value, digits),
       );
       const given = own.map(([, column]) => (Number.isNaN(column[row] ?? NaN) ? "" : show(column[row], digits - 2)));
-      const cells = [String(row), ...numbers, show(run.slopes[row], 3), ...given, String(run.cost.gradients[row])];
+      const cells = [
+        String(row),
+        ...numbers,
+        show(run.slopes[row], 3),
+        ...given,
+        hasCost(run) ? String(run.cost.gradients[row]) : "",
+      ];
       return h(
         "tr",
         { "data-row": row, "aria-current": row === current && "step" },

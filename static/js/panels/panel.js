@@ -18,6 +18,7 @@ import { t } from "../text.js";
  * @property {() => string} tab a word or two for the strip
  * @property {() => string} title what it shows
  * @property {(signal: AbortSignal) => Panel} create the signal fires when the panel closes
+ * @property {() => boolean} [withheld] whether it stays shut even where the view names it
  * @property {() => boolean} [applies] whether the strip offers it for this scene
  * @property {boolean} [needsPlane] whether it gives its room to the others while there is only one variable
  */

@@ -82,7 +82,9 @@ function centreTab() {
 }
 
 function arrange() {
-  const asked = [...new Set(panelsInView())];
+  const allowed = [...new Set(panelsInView())].filter((name) => !KINDS[name].withheld?.());
+  /** @type {Name[]} */
+  const asked = allowed.length ? allowed : ["map"];
   const useful = asked.filter((name) => !KINDS[name].needsPlane || state.setup.dimension > 1);
   const names = useful.length ? useful : asked;
   const offered = /** @type {Name[]} */ (Object.keys(KINDS)).filter(

@@ -40,10 +40,15 @@ function alike(a, b, { option }) {
   return first === second && value >= option.low && value <= option.high;
 }
 
+/** Where the challenge is to tune the options, the sweep would be its answer. */
+const withheld = () => Boolean(state.scene.view.budget) && !state.scene.view.locked.includes("options");
+
 /** @type {PanelKind} */
 export const sweep = {
   tab: () => t("Sweep"),
   title: () => t("Cost to converge"),
+  withheld,
+  applies: () => !withheld(),
   create(signal) {
     const plot = new Plot(t("The cost to converge against the option"), signal);
     const experiment = new Experiment("sweep", signal);

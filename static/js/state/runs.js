@@ -71,6 +71,10 @@ export function methodEntry(method) {
   );
 }
 
+/** Given points came from elsewhere, so what they cost is not known. @param {Run} run */
+export const hasCost = (run) =>
+  !Object.values(methodEntry(run.method).options).some((/** @type {any} */ schema) => schema.format === "points");
+
 /** A user's own method may mean something else by these two names. @param {Method | undefined} method @param {"label" | "start"} name @returns {any} */
 const runOption = (method, name) =>
   method?.[name] && methodEntry(method).run_options.includes(name) ? method[name] : null;
@@ -90,6 +94,7 @@ export function namesOf(methods) {
     const { title, options } = methodEntry(method);
     const written = (/** @type {Method} */ each, /** @type {string} */ option) => {
       const value = /** @type {any} */ (each[option] ?? /** @type {any} */ (options[option]).default);
+      if (/** @type {any} */ (options[option]).format === "points") return "";
       if (typeof value === "number") return `${spoken(option)} ${show(value, 3)}`;
       if (value?.method) return `${spoken(option)} ${methodEntry(value).title}`;
       return typeof value === "string" ? choiceTitle(options[option], value) : "";

@@ -43,6 +43,8 @@ class Method(Model):
     # These two decide what is drawn unasked: f's quadratic model, and dᵀHd₊.
     uses_model: ClassVar[bool] = False
     aims_at_conjugacy: ClassVar[bool] = False
+    # Whether it finds its own steps. One that only repeats given points has no known cost, and no use for a start.
+    computes: ClassVar[bool] = True
     # Whether it reads `f.constraints`. One that does not still runs, and its verdict says so.
     honours_constraints: ClassVar[bool] = False
 

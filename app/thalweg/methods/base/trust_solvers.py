@@ -1,4 +1,4 @@
-"""The two trust-region solvers that work on the matrix H, and how they explain themselves."""
+"""The two trust-region solvers that work on a matrix, and how they explain themselves. `symbol` names the matrix."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -18,14 +18,14 @@ from thalweg.numerics.trust_step import Dogleg, Lowest, dogleg, lowest
 BOTTOM_IS_INSIDE = Text("The bottom of the model lies inside the region, so jump to it.")
 
 
-def by_dogleg(p: Vector, g: Vector, H: Matrix, radius: float) -> Solution:
+def by_dogleg(p: Vector, g: Vector, H: Matrix, radius: float, symbol: str = "H") -> Solution:
     path = dogleg(g, H, radius)
-    return _solution(g, H, path, partial(_explain_dogleg, p, g, H, radius, path))
+    return _solution(g, H, path, partial(_explain_dogleg, p, g, H, radius, path, symbol))
 
 
-def exactly(g: Vector, H: Matrix, epsilon: float, radius: float) -> Solution:
+def exactly(g: Vector, H: Matrix, epsilon: float, radius: float, symbol: str = "H") -> Solution:
     found = lowest(g, H, radius, epsilon)
-    return _solution(g, H, found, partial(_explain_exact, g, H, found))
+    return _solution(g, H, found, partial(_explain_exact, g, H, found, symbol))
 
 
 def _solution(g: Vector, H: Matrix, found: Dogleg | Lowest, explain: Callable[[], Explanation]) -> Solution:
@@ -33,13 +33,13 @@ def _solution(g: Vector, H: Matrix, found: Dogleg | Lowest, explain: Callable[[]
     return Solution(s, explain, predicted=predicted_fall(g, s, dot(s, H.dot(s))), at_boundary=found.at_boundary)
 
 
-def _explain_dogleg(p: Vector, g: Vector, H: Matrix, radius: float, path: Dogleg) -> Explanation:
+def _explain_dogleg(p: Vector, g: Vector, H: Matrix, radius: float, path: Dogleg, symbol: str) -> Explanation:
     gradient = Term.of("g", g)
     corners, rule = [p], []
     marks: list[Mark] = []
     for name, corner, source, label in (
-        ("s_C", path.cauchy, r"-\frac{g^{\top} g}{g^{\top} H \, g} \, g", Text("Cauchy")),
-        ("s_N", path.newton, r"-H^{-1} g", Text("Newton")),
+        ("s_C", path.cauchy, rf"-\frac{{g^{{\top}} g}}{{g^{{\top}} {symbol} \, g}} \, g", Text("Cauchy")),
+        ("s_N", path.newton, f"-{symbol}^{{-1}} g", Text("Newton")),
     ):
         if corner is not None:
             corners.append(p + corner)
@@ -62,9 +62,9 @@ def _explain_dogleg(p: Vector, g: Vector, H: Matrix, radius: float, path: Dogleg
     return Explanation(summary, marks, [*rule, Equation("s", s)])
 
 
-def _explain_exact(g: Vector, H: Matrix, found: Lowest) -> Explanation:
+def _explain_exact(g: Vector, H: Matrix, found: Lowest, symbol: str) -> Explanation:
     shift = Equation.given(r"\lambda", found.shift)
-    curvature = Term.of("H", H)
+    curvature = Term.of(symbol, H)
     if found.shift:
         curvature += shift.result * Term.of("I", np.eye(len(g)))
     # H + λI can be singular, so the solver's own answer stands in for a fresh solve.

@@ -14,11 +14,17 @@ CHINESE_WORD = re.compile("[一-鿿]{2}")
 
 def table_text(file: bytes, name: str) -> str:
     """A text file's contents, or a workbook's sheet as CSV. Raises `InputError`."""
+    check_length(len(file))
+    return workbook_text(file, name) if is_workbook(name) else decoded(file, name)
+
+
+def is_workbook(name: str) -> bool:
+    return name.lower().endswith((".xlsx", ".xlsm"))
+
+
+def decoded(file: bytes, name: str) -> str:
     from charset_normalizer import from_bytes
 
-    check_length(len(file))
-    if name.lower().endswith((".xlsx", ".xlsm")):
-        return workbook_text(file, name)
     if not (matches := from_bytes(file, cp_isolation=ENCODINGS)):
         message = Text(
             "“{name}” cannot be read as text. Save it as “CSV UTF-8” or .xlsx, or paste its cells.", name=name

@@ -2,7 +2,7 @@
 
 import io
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from datetime import timedelta
 from typing import IO
@@ -17,8 +17,8 @@ from thalweg.problems.tables.records import write_record
 from thalweg.problems.tables.sizes import FIELD, HEAD_ROWS, check_columns, check_length, check_rows, listed
 
 
-def workbook_text(file: bytes, name: str) -> str:
-    """The sheet that was open when the workbook was saved, or else the first visible one that has numbers."""
+def workbook_text(file: bytes, name: str, is_wanted: Callable[[str], bool] = is_number) -> str:
+    """The sheet that was open when the workbook was saved, or else the first visible one that has a wanted cell."""
     import openpyxl
 
     try:
@@ -38,7 +38,7 @@ def workbook_text(file: bytes, name: str) -> str:
                 sheet.reset_dimensions()
                 rows = _cells(sheet.iter_rows(values_only=True), marks)
                 marks.check_formulas(name, file)
-                if any(is_number(cell) for row in rows for cell in row):
+                if any(is_wanted(cell) for row in rows for cell in row):
                     return _csv(rows)
     except InputError:
         raise
