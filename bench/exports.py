@@ -3,6 +3,7 @@
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import perf_counter
@@ -15,6 +16,7 @@ from bench.parts.servers import thalweg_server
 from bench.parts.stage import chromium
 from bench.parts.table import Row, duration
 from bench.parts.watching import FOUR_METHODS, settled, visit
+from thalweg.api.saving import FORMS
 from thalweg.scene.link import read_link
 
 USUAL_STEPS, MANY_STEPS = 500, 5000
@@ -55,11 +57,13 @@ def command(*arguments: str) -> bytes:
 
 
 def without_page(link: str) -> Figures:
-    with TemporaryDirectory() as folder:
-        file = Path(folder, "replay.html")
-        exported = timed(lambda: command("export", f"#{link}", "-o", str(file)) + file.read_bytes())
+    def exported(form: str) -> bytes:
+        with TemporaryDirectory() as folder:
+            file = Path(folder, f"scene.{form}")
+            return command("export", f"#{link}", "-o", str(file)) + file.read_bytes()
+
     return {
-        "`thalweg export`": exported,
+        **{f"`thalweg export`, {form.upper()}": timed(partial(exported, form)) for form in FORMS},
         "`thalweg run --csv`": timed(lambda: command("run", f"#{link}", "--csv")),
         "`thalweg run --json`": timed(lambda: command("run", f"#{link}", "--json")),
         "`thalweg.run(…).html()`": timed(lambda: thalweg.run(read_link(link)).html().encode()),

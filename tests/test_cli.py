@@ -173,6 +173,11 @@ def test_export_writes_the_replay_of_any_source(thalweg, tmp_path, monkeypatch, 
     assert (tmp_path / "slide.html").read_text(encoding="utf-8") == "α 2"
 
 
+def test_a_suffix_in_any_case_names_the_form(thalweg, tmp_path):
+    thalweg("export scene.json -o steps.CSV")
+    assert (tmp_path / "steps.CSV").read_text(encoding="utf-8") == thalweg("run scene.json --csv")
+
+
 def test_an_export_holds_its_own_recording(thalweg, tmp_path):
     thalweg("export x^2 --start 1 -m newton -o slide.html")
     assert 'id="packed-recording"' in (tmp_path / "slide.html").read_text(encoding="utf-8")
@@ -185,6 +190,14 @@ def test_an_export_holds_its_own_recording(thalweg, tmp_path):
         ("export scene.json -o ./scene.json", "is the scene itself"),
         ("export x^2 --start 1 -m newton -o nowhere/slide.html", "Cannot write"),
         ("export #kind=python&function=mine&m=gd -o slide.html", "No Python function “mine”"),
+        ("export scene.json -o figure.jpg", "must end in one of .html, .svg, .png, .pdf, .gif, .csv"),
+        ("export scene.json -o figure", "must end in one of"),
+        ("export scene.json -o figure.svg --live", "Only an .html file"),
+        ("export scene.json -o steps.csv --size 400x300", "Only a picture"),
+        ("export scene.json -o figure.svg --size 400", "not a width and a height"),
+        ("export scene.json -o figure.svg --size 400x30000", "from 240 to 3000"),
+        ("export scene.json -o figure.svg --panels map,nope", "'surface'"),
+        ("export scene.json -o figure.svg --step -1", "step"),
         ("serve --workers -1", "“-1” is not a whole number"),
         ("serve --lessons nowhere", "no lesson files"),
     ],

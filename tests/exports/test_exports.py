@@ -170,6 +170,16 @@ def test_the_pieces_of_a_gif_join_into_the_frames():
     assert film.info["duration"] == 300
 
 
+def test_a_small_patch_of_colour_stays_exact_among_thousands_of_shades():
+    frame = np.full((200, 300, 4), 255, np.uint8)
+    frame[..., :3] = np.random.default_rng(0).integers(190, 210, (200, 300, 3))
+    inks = [(210, 80, 10), (143, 106, 0), (0, 127, 95)]
+    frame[5, :6, :3] = inks * 2
+    (piece,) = replies(GifRequest(png=png(frame), milliseconds=100, first=True, last=True))
+    film = Image.open(io.BytesIO(b64decode(piece.data))).convert("RGB")
+    assert [film.getpixel((x, 5)) for x in range(3)] == inks
+
+
 def test_the_other_requests_load_without_pillow():
     program = "import sys; sys.modules['PIL'] = None; import thalweg.dispatch.requests"
     subprocess.run([sys.executable, "-c", program], check=True)

@@ -15,7 +15,9 @@ from thalweg.protocol.slices import Sliced
 LONGEST_SIDE = 1600
 # The last of a frame's 256 colours lets the frame before show through.
 CLEAR = 255
-EXACT_COLOURS = 96
+EXACT_COLOURS = 80
+# The top three bits of each channel.
+COARSE = 0xE0E0E0E0
 SAMPLED_COLOURS = 4000
 LEAVE_IN_PLACE = 1
 TRAILER = b";"
@@ -54,7 +56,10 @@ def _indexed(pixels: NDArray[np.uint8]) -> Sliced[Image.Image]:
     if len(distinct):
         colours = distinct.view(np.uint8).reshape(-1, 4)[:, :3]
         # The commonest colours stay exact: they are the paper and the landscape, where a change would show as a stain.
-        exact = np.argsort(-np.bincount(places))[:EXACT_COLOURS]
+        by_count = np.argsort(-np.bincount(places), kind="stable")
+        # So does the commonest of each hue and shade, which is the true colour of a path or a word.
+        leaders = np.sort(np.unique(distinct[by_count] & COARSE, return_index=True)[1])
+        exact = np.union1d(by_count[:EXACT_COLOURS], by_count[leaders[:EXACT_COLOURS]])
         rest = Image.fromarray(colours[None, :: 1 + len(colours) // SAMPLED_COLOURS]).quantize(CLEAR - len(exact))
         table = np.vstack([colours[exact], np.reshape(rest.getpalette() or [], (-1, 3))])[:CLEAR]
         palette[: len(table)] = table

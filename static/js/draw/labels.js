@@ -31,7 +31,18 @@ export const MOST_NAMES = 4;
 const [LEADER_COST, CROSSING_COST, HABIT] = [14, 8, 10];
 
 /** Each label's choice in the last picture, so that it does not hop about during a drag. @type {WeakMap<object, Map<string, number>>} */
-const habits = new WeakMap();
+let habits = new WeakMap();
+
+/** Draw with these in their place, so that a film's labels follow only its own frames. @param {typeof habits} own @param {() => void} draw */
+export function withHabits(own, draw) {
+  const usual = habits;
+  habits = own;
+  try {
+    draw();
+  } finally {
+    habits = usual;
+  }
+}
 
 /** @param {Pick<Label, "bold" | "large" | "minor">} label */
 function lettering({ bold, large, minor }) {

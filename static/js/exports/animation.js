@@ -102,11 +102,11 @@ async function exposeAt(film, row, phase, signal) {
   if (!phase) await standOn(row, signal);
   // So that what lies ahead is faint as it is during playback.
   Object.assign(state, { playing: row < lastRow(), phase, busy: false });
-  emit("frame");
+  film.redraw();
   // A panel may ask for more as it draws.
   if (!allAnswered()) {
     await caughtUp(signal);
-    emit("frame");
+    film.redraw();
   }
   await film.expose();
   writeFooter(film, row);

@@ -28,7 +28,7 @@ export async function scriptedPicture(form) {
   try {
     await until(() => Boolean(document.querySelector(".panel")));
     const panels = byId("panels");
-    Object.assign(panels.style, { position: "fixed", inset: 0 });
+    Object.assign(panels.style, { position: "fixed", inset: 0, padding: "0.3rem" });
     await document.fonts.ready;
     if (panels.querySelector(".graph")) await Promise.all([plotlyReady, delay(FIRST_PICTURE_MS)]);
     await until(() => allAnswered() && !state.busy);

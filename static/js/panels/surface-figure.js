@@ -110,7 +110,7 @@ function letter(pen, axes, { project }, width) {
     const box = { left: atX - across, right: atX + across, top: atY - up, bottom: atY + up };
     if (taken.some((b) => b.left < box.right && box.left < b.right && b.top < box.bottom && box.top < b.bottom))
       return 0;
-    taken.push(box);
+    taken.push({ ...box, left: box.left - 0.2 * textSize, right: box.right + 0.2 * textSize });
     pen.fillText(text, atX, atY);
     return gap + 2 * half;
   }

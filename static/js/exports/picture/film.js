@@ -2,7 +2,9 @@
 // them goes through it only when it has changed.
 
 import { h } from "../../dom.js";
+import { withHabits } from "../../draw/labels.js";
 import { palette } from "../../draw/palette.js";
+import { emit } from "../../state/store.js";
 import { drawing, rasterised, renumbered } from "./raster.js";
 import { partsOf } from "./snapshot.js";
 
@@ -35,6 +37,7 @@ async function layersOf(parts) {
 export class Film {
   /** The last frame's markup, and its pixels. @type {Map<string, HTMLCanvasElement>} */
   #kept = new Map();
+  #habits = new WeakMap();
 
   /** @param {Element} subject @param {DOMRect} box the part of the page that is filmed @param {number} scale */
   constructor(subject, box, scale) {
@@ -43,6 +46,10 @@ export class Film {
     this.scale = scale;
     this.canvas = h("canvas", { width: Math.round(box.width * scale), height: Math.round(box.height * scale) });
     this.pen = /** @type {CanvasRenderingContext2D} */ (this.canvas.getContext("2d", { willReadFrequently: true }));
+  }
+
+  redraw() {
+    withHabits(this.#habits, () => emit("frame"));
   }
 
   /** Put the subject, as it is now, on `canvas`. */
