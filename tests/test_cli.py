@@ -174,8 +174,8 @@ def test_export_writes_the_replay_of_any_source(thalweg, tmp_path, monkeypatch, 
 
 
 def test_a_suffix_in_any_case_names_the_form(thalweg, tmp_path):
-    thalweg("export scene.json -o steps.CSV")
-    assert (tmp_path / "steps.CSV").read_text(encoding="utf-8") == thalweg("run scene.json --csv")
+    thalweg("export x^2 --start 1 -o steps.CSV")
+    assert (tmp_path / "steps.CSV").read_text(encoding="utf-8") == thalweg("run x^2 --start 1 --csv")
 
 
 def test_an_export_holds_its_own_recording(thalweg, tmp_path):

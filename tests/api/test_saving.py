@@ -33,7 +33,8 @@ def test_a_picture_is_the_panel_as_vectors_at_its_size_and_a_pdf_has_real_fonts(
     assert {"x", "f", "−2", '<b> & id="a"'} <= {text.text for text in svg.iter(f"{SVG}text")}
     assert any(path.get("stroke-dasharray") for path in svg.iter(f"{SVG}path"))
     pdf = (tmp_path / "bowl.Pdf").read_bytes()
-    assert re.findall(rb"/MediaBox \[0 0 (\d+)[.\d]* (\d+)", pdf) == [(b"300", b"225")]
+    (page,) = re.findall(rb"/MediaBox \[0 0 (.*?)\]", pdf)
+    assert [*map(float, page.split())] == pytest.approx([300, 225], abs=0.5)
     assert b"/FontFile2" in pdf and b"/Type3" not in pdf and b"Date (D:" not in pdf
     assert [file.name for file in tmp_path.iterdir()] == ["bowl.Pdf"]
 
