@@ -51,3 +51,16 @@ def test_reveal_holds_back_all_that_comes_after_the_current_step(tab):
     expect(summary).to_have_text(verdict.inner_text())
     page.page.get_by_role("button", name="Hide the steps to come").click()
     page.until(f"state.detail.row === 2 && {DRAWN}.some((count) => count > 50)")
+
+
+def test_theory_is_drawn_on_request_and_keeps_the_observed_order_until_the_end(tab):
+    page = tab("formula=x^2+10y^2&start=10,1&m=steepest&panels=convergence&reveal=true", size=(960, 540))
+    remark = page["convergence"].locator(".remark")
+    page.until("document.querySelector('canvas.sheet[width]') && state.comparison")
+    page.settle()
+    plain = page.ink("convergence")
+    page.page.get_by_role("button", name="Theory").click()
+    expect(remark).to_have_text("Bound: f − f* ≤ ρ²ᵏ × its start, with ρ = (κ − 1)/(κ + 1) = 0.818 and κ = 10.")
+    page.until_inked("convergence", plain + 300)
+    page.page.keyboard.press("End")
+    expect(remark).to_contain_text("Observed: order 1, ρ ≈ 0.818.")

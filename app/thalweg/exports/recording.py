@@ -43,7 +43,7 @@ def record(scene: Scene, *, brief: bool = False) -> Generator[Sequence[ExportPro
     setup = yield from set_up(viewed(scene, lesson=name))
     assert setup.scene is not None and setup.scene.view.window is not None
     scene, cut, window = setup.scene, setup.cut, setup.scene.view.window
-    replies = yield from gathered(RunRequest(scene=scene, compare=True))
+    replies = yield from gathered(RunRequest(scene=viewed(scene, theory=True), compare=True))
     runs, shortened = whole_runs(replies, len(scene.methods), brief)
     ends = [plane_of(scene, cut).project(run.points[-1]) if cut else run.points[-1] for run in runs]
     maps = yield from record_maps(scene, cut, window, [end for end in ends if len(end) == 2], brief)

@@ -20,6 +20,7 @@ from thalweg.methods.base.preconditioning import (
     worked_preconditioning,
 )
 from thalweg.methods.base.search_options import LineSearchMethod, c2_field
+from thalweg.methods.base.theory import LinearRate
 from thalweg.numerics.line import Line, Trial
 from thalweg.numerics.line_search import guess_from, search, worked_move
 from thalweg.numerics.preconditioner import preconditioned
@@ -127,6 +128,13 @@ class ConjugateGradient(LineSearchMethod):
         self, last: partial[Line] | None, last_z: Vector, line: partial[Line], alpha: float, point: Vector, *rest: Any
     ) -> Explanation:
         return self._explain(last() if last else None, last_z, line(), Trial(alpha, point, math.nan, 0.0), *rest)
+
+    def rate_in_theory(self, low: float, high: float) -> LinearRate | None:
+        """The bound from Chebyshev's polynomials. A preconditioner would bring a κ of its own."""
+        if self.line_search != "exact" or self.preconditioner != "none":
+            return None
+        root = math.sqrt(high / low)
+        return LinearRate((root - 1) / (root + 1), "(√κ − 1)/(√κ + 1)", bound=2, local=False)
 
     def _scales(self, f: Objective, p: Vector) -> Vector | None:
         return preconditioner_from(self.preconditioner, lambda d: f.product(p, d), len(p))

@@ -9,6 +9,7 @@ from thalweg.core.term import Equation, Term
 from thalweg.core.text import Text
 from thalweg.core.vector import Vector
 from thalweg.methods.base.fixed_rate import FixedRateMethod
+from thalweg.methods.base.theory import LinearRate
 
 
 class GradientDescent(FixedRateMethod):
@@ -31,6 +32,12 @@ class GradientDescent(FixedRateMethod):
             point = p - rate * g
             yield Step(point, partial(_explain, p, g, rate, len(p) == 2 and not f.fits_data))
             p = point
+
+    def rate_in_theory(self, low: float, high: float) -> LinearRate | None:
+        """Each step multiplies the error by I − αH."""
+        if (alpha := self.steady_rate()) is None:
+            return None
+        return LinearRate(max(abs(1 - alpha * low), abs(1 - alpha * high)), "max|1 − αλ|", bound=1, any_norm=True)
 
 
 def _explain(p: Vector, g: Vector, rate: float, to_scale: bool) -> Explanation:

@@ -11,6 +11,7 @@ from thalweg.core.term import Equation, Term
 from thalweg.core.text import Text
 from thalweg.core.vector import Vector
 from thalweg.methods.base.momentum import MomentumMethod
+from thalweg.methods.base.theory import LinearRate, largest_root
 
 
 class Momentum(MomentumMethod):
@@ -36,6 +37,16 @@ class Momentum(MomentumMethod):
             point = p - rate * new_v
             yield Step(point, partial(self._explain, p, g, v, rate))
             p, v = point, new_v
+
+    def rate_in_theory(self, low: float, high: float) -> LinearRate | None:
+        """Along each eigenvector, e₊ = (1 + μ − αλ)e − μe₋. Where both roots are complex, their size is √μ."""
+        if (alpha := self.steady_rate()) is None:
+            return None
+        mu = self.momentum
+        sums = [1 + mu - alpha * curvature for curvature in (low, high)]
+        if all(b * b <= 4 * mu for b in sums):
+            return LinearRate(mu**0.5, "√μ")
+        return LinearRate(largest_root(*((b, mu) for b in sums)), "max{|z|: z² = (1 + μ − αλ)z − μ}")
 
     def _explain(self, p: Vector, g: Vector, v: Vector, rate: float) -> Explanation:
         velocity = self.worked_velocity(v, g)

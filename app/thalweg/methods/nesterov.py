@@ -11,6 +11,7 @@ from thalweg.core.term import Equation, Term
 from thalweg.core.text import Text
 from thalweg.core.vector import Vector
 from thalweg.methods.base.momentum import MomentumMethod
+from thalweg.methods.base.theory import LinearRate, largest_root
 
 
 class Nesterov(MomentumMethod):
@@ -37,6 +38,14 @@ class Nesterov(MomentumMethod):
             point = new_x - rate * self.momentum * new_v
             yield Step(point, partial(self._explain, p, g, v, x, rate))
             p, v, x = point, new_v, new_x
+
+    def rate_in_theory(self, low: float, high: float) -> LinearRate | None:
+        """Along each eigenvector, e₊ = (1 − αλ)((1 + μ)e − μe₋)."""
+        if (alpha := self.steady_rate()) is None:
+            return None
+        mu, kept = self.momentum, (1 - alpha * low, 1 - alpha * high)
+        rho = largest_root(*(((1 + mu) * each, mu * each) for each in kept))
+        return LinearRate(rho, "max{|z|: z² = (1 − αλ)(z + μz − μ)}")
 
     def _explain(self, p: Vector, g: Vector, v: Vector, x: Vector, rate: float) -> Explanation:
         alpha, velocity = Term.of(r"\alpha", rate), self.worked_velocity(v, g)

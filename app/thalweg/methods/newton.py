@@ -18,6 +18,7 @@ from thalweg.core.vector import Matrix, Vector, dot, tolerance
 from thalweg.methods.base.quadratic_model import HessianModel, Solution, hessian_at, predicted_fall
 from thalweg.methods.base.safeguards import SAFEGUARDS
 from thalweg.methods.base.search_options import SafeguardedMethod, SafeguardName
+from thalweg.methods.base.theory import LinearRate, QuadraticRate
 from thalweg.numerics.trust_step import bottom
 
 
@@ -52,6 +53,14 @@ class Newton(SafeguardedMethod):
             model = MatrixModel(f, p, g, H, self.fraction)
             s = safeguard.solve(model)  # Hs = −g.
             p = yield from safeguard.move(model, s)  # To p + s, if the safeguard allows.
+
+    def rate_in_theory(self, low: float, high: float) -> LinearRate | QuadraticRate | None:
+        """Near the minimum, a search that tries the whole step first and has c₁ < 1 − η/2 accepts it."""
+        eta = self.fraction
+        whole = self.safeguard == "line_search" and self.first_step == 1 and self.c1 < 1 - eta / 2
+        if not (whole or self.safeguard == "none"):
+            return None
+        return QuadraticRate() if eta == 1 else LinearRate(abs(1 - eta), "|1 − η|", bound=1, any_norm=True)
 
 
 class MatrixModel(HessianModel):

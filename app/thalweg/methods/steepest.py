@@ -10,6 +10,7 @@ from thalweg.core.text import Text
 from thalweg.core.vector import Vector
 from thalweg.methods.base.conjugacy import conjugacy
 from thalweg.methods.base.search_options import LineSearchMethod
+from thalweg.methods.base.theory import LinearRate
 from thalweg.numerics.line import Line, Trial
 from thalweg.numerics.line_search import guess_from, search, worked_move
 
@@ -35,6 +36,11 @@ class SteepestDescent(LineSearchMethod):
             found = search(self.line_search, line, guess_from(line, last), constants)
             yield Step(found.point, partial(self._explain, last, line, found), columns={"alpha": found.t})
             p, last = found.point, line
+
+    def rate_in_theory(self, low: float, high: float) -> LinearRate | None:
+        """Kantorovich's inequality."""
+        exact = self.line_search == "exact"
+        return LinearRate((high - low) / (high + low), "(κ − 1)/(κ + 1)", bound=1) if exact else None
 
     def _explain(self, last: Line | None, line: Line, found: Trial) -> Explanation:
         f, p, d = line.f, line.p, line.d

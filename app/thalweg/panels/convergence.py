@@ -10,6 +10,7 @@ from thalweg.core.objective import Objective
 from thalweg.core.vector import Vector, norm
 from thalweg.geometry.shapes import Finite
 from thalweg.methods.hessian_free import HessianFree
+from thalweg.panels.theory import MOST_DIMENSIONS, Theory, theory_of
 from thalweg.protocol.slices import SLICE_SECONDS, Sliced
 from thalweg.runs.cost import Prices, advance_within, prices
 from thalweg.runs.driver import Driver, driver_for
@@ -21,11 +22,15 @@ SEARCH_STEPS, SEARCH_WORK = 60, 2e8
 
 @dataclass(frozen=True)
 class Comparison:
-    """`lowest` is f*, the lowest minimum found. `minima` holds the nearest one to each run's end."""
+    """`lowest` is f*, the lowest minimum found. `minima` holds the nearest one to each run's end.
+
+    `theories` has one for each run, if the view asks for them.
+    """
 
     lowest: float | None
     minima: list[Finite]
     prices: Prices
+    theories: list[Theory]
 
 
 def compare(scene: Scene, drivers: Sequence[Driver]) -> Sliced[Comparison]:
@@ -42,10 +47,22 @@ def compare(scene: Scene, drivers: Sequence[Driver]) -> Sliced[Comparison]:
             found = []  # A flat point that a run has gone below need not be a minimum at all.
     if size <= WHOLE_DIMENSIONS:
         found = [polished(f, point) for point in found]
+    theories = []
+    for driver in drivers if scene.view.theory else ():
+        theories.append(theory_of(scene, driver, (yield from _own_minimum(scene, driver))))
     if not found:
-        return Comparison(None, [], prices(size))
+        return Comparison(None, [], prices(size), theories)
     nearest = [min(found, key=lambda point: norm(point - end)) for end in ends] if size <= WHOLE_DIMENSIONS else []
-    return Comparison(min(f.value(point) for point in found), nearest, prices(size))
+    return Comparison(min(f.value(point) for point in found), nearest, prices(size), theories)
+
+
+def _own_minimum(scene: Scene, driver: Driver) -> Sliced[Vector | None]:
+    """Where a run ends or is heading. For one that has climbed, it is the minimum below its start."""
+    f, start, end = scene.objective, scene.start_of(driver.method), driver.recent[-1]
+    point = (
+        end if has_settled(driver) else (yield from minimum_from(f, end if f.value(end) <= f.value(start) else start))
+    )
+    return polished(f, point) if point is not None and len(point) <= MOST_DIMENSIONS else point
 
 
 def has_settled(driver: Driver) -> bool:

@@ -57,6 +57,7 @@ class View(Model):
         "gap", description="What the convergence panel plots: f − f*, f, ‖g‖ or the distance to the minimum."
     )
     against: Literal["steps", "cost", "epochs"] = Field("steps", description="What it is plotted against.")
+    theory: bool = Field(False, description="Add the rate that theory gives, and the observed order.")
     sweep: str | None = Field(None, description="The option that the sweep varies. Left out, it is the first.")
     question: Literal["steps", "dimension", "condition"] = Field(
         "steps", description="The scaling experiment: CG's steps against n, or cost against n or the condition number."

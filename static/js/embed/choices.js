@@ -162,7 +162,7 @@ export function choices(view, change) {
     const box = h("input", {
       type: "checkbox",
       checked: view()[name],
-      onchange: () => change({ [name]: box.checked }),
+      onchange: () => change({ [name]: box.checked, intro: false }),
     });
     return row(label, box);
   }

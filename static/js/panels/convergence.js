@@ -2,14 +2,17 @@
 
 import { h, setText } from "../dom.js";
 import { layout, pathFigures } from "../draw/paths.js";
+import { runStyle } from "../draw/palette.js";
 import { Plot } from "../draw/plot.js";
 import { memo } from "../memo.js";
+import { isEndHidden, revealedRows } from "../state/reveal.js";
 import { hasCost } from "../state/runs.js";
-import { look, state } from "../state/store.js";
+import { focus, look, state } from "../state/store.js";
 import { show, t } from "../text.js";
 import { chooser, whyEmpty } from "./panel.js";
 
 /** @import { Comparison, View } from "../protocol" */
+/** @import { Figure } from "../draw/painter.js" */
 /** @import { Run } from "../state/runs.js" */
 /** @import { PanelKind } from "./panel.js" */
 
@@ -17,6 +20,8 @@ import { chooser, whyEmpty } from "./panel.js";
 const FLOOR = 20;
 // A run that explodes must not flatten the others.
 const CEILING = 6;
+// While a run's end is hidden, the axes leave at least this room for it: in steps, and in powers of ten.
+const [ROOM_AHEAD, ROOM_BELOW] = [5, 3];
 
 /** @param {View["measure"]} wanted @param {Comparison | null} comparison @returns {View["measure"]} */
 function available(wanted, comparison) {
@@ -37,32 +42,64 @@ function chart(runs, comparison, measure, against) {
       return minimum ? Math.hypot(...run.points[row].map((x, i) => x - minimum[i])) : NaN;
     },
   }[measure];
-  const first = runs[0] ? height(runs[0], 0) : NaN;
+  const firsts = runs.map((run) => height(run, 0)).filter(Number.isFinite);
+  const first = firsts.length ? Math.max(...firsts) : NaN;
   const start = log ? Math.log10(first > 0 ? first : 1) : first;
   const prices = Object.entries(comparison?.prices ?? {});
-  const place = layout((run, row) => {
+  /** @param {Run} run @param {number} row @param {number} y */
+  function spot(run, row, y) {
     const cost = () =>
       prices.reduce((sum, [name, price]) => sum + price * run.cost[/** @type {"values"} */ (name)][row], 0);
-    const y = against === "steps" || hasCost(run) ? height(run, row) : NaN;
+    if (against !== "steps" && !hasCost(run)) y = NaN;
     return [
       against === "cost" ? cost() : against === "epochs" ? run.epochs[row] : row,
       log ? Math.max(Math.log10(Math.max(y, 0)), start - FLOOR) : y,
     ];
-  });
-  let [right, low, high] = [1, start, start];
-  for (const xy of runs.map(place)) {
-    for (let i = 0; i < xy.length; i += 2) {
+  }
+  return { place: layout((run, row) => spot(run, row, height(run, row))), spot, start, log };
+}
+
+/** The axes show only what is revealed, or they would tell where the runs end. @param {ReturnType<typeof chart>} chart @param {Run[]} runs @param {number[]} rows */
+function windowOf({ place, start, log }, runs, ...rows) {
+  const hidden = runs.some(isEndHidden);
+  let [right, low, high] = [hidden ? ROOM_AHEAD : 1, log && hidden ? start - ROOM_BELOW : start, start];
+  runs.map(place).forEach((xy, index) => {
+    for (let i = 0; i < 2 * rows[index]; i += 2) {
       if (xy[i] > right) right = xy[i];
       if (xy[i + 1] < low) low = xy[i + 1];
       if (xy[i + 1] > high) high = xy[i + 1];
     }
-  }
+  });
   high = Math.min(high, start + (log ? CEILING : start - low || Infinity));
   const margin = 0.05 * (high - low) || 1;
-  const window = Number.isFinite(high - low)
-    ? [-0.02 * right, 1.04 * right, low - margin, high + margin]
-    : [0, 1, 0, 1];
-  return { place, window, log };
+  return Number.isFinite(high - low) ? [-0.02 * right, 1.04 * right, low - margin, high + margin] : [0, 1, 0, 1];
+}
+
+/** What theory says of a run, less what would tell how it ends. @param {number} index @param {View["measure"]} measure */
+function theoryOf(index, measure) {
+  const [run, theory] = [state.runs[index], state.comparison?.theories[index]];
+  const curve = theory?.curves[measure === "value" ? "gap" : measure];
+  if (!state.scene.view.theory || !run || !theory || !curve) return null;
+  const floor = {
+    value: theory.floor,
+    gap: theory.floor - (state.comparison?.lowest ?? NaN),
+    gradient: 0,
+    distance: 0,
+  };
+  const hidden = isEndHidden(run);
+  const points = hidden && curve.local ? [] : curve.points;
+  return { run, ...curve, points, floor: floor[measure], observed: hidden ? "" : theory.observed };
+}
+
+/** @param {ReturnType<typeof chart>} chart @param {View["measure"]} measure @returns {Figure[]} */
+function theoryFigures({ spot }, measure) {
+  return [...state.runs.keys()].flatMap((index) => {
+    const theory = theoryOf(index, measure);
+    if (!theory?.points.length) return [];
+    const xy = theory.points.flatMap(([row, y]) => spot(theory.run, row ?? 0, (y ?? NaN) + theory.floor));
+    const label = index === focus() ? theory.label : "";
+    return [{ xy, colour: runStyle(index).colour, width: 1.5, dash: [6, 5], label }];
+  });
 }
 
 /** @type {PanelKind} */
@@ -89,7 +126,17 @@ export const convergence = {
       (against) => look({ against }),
     );
     const caption = h("p", { class: "remark" });
-    const charted = memo(chart);
+    const theoryButton = h(
+      "button",
+      {
+        type: "button",
+        class: "tool theory",
+        title: t("The rate that theory gives, and the observed order"),
+        onclick: () => look({ theory: !state.scene.view.theory }),
+      },
+      t("Theory"),
+    );
+    const [charted, framed] = [memo(chart), memo(windowOf)];
 
     function draw() {
       const { runs, comparison } = state;
@@ -100,16 +147,22 @@ export const convergence = {
       againstChooser.value = against;
       const measure = available(wanted, comparison);
       measureChooser.value = measure;
-      const { place, window, log } = charted(runs, comparison, measure, against);
+      theoryButton.ariaPressed = String(state.scene.view.theory);
+      const drawn = charted(runs, comparison, measure, against);
+      const { place, log } = drawn;
+      const window = framed(drawn, runs, ...runs.map(revealedRows));
       const x = {
         title: { steps: t("steps"), cost: t("cost, in gradients"), epochs: t("epochs") }[against],
         whole: true,
       };
       plot.frame(window, { x, y: { title: names[measure], log }, grid: true }, { follows: true });
       const { lines, heads } = pathFigures(place);
-      const undefinedStart = runs.length > 0 && Number.isNaN(runs[0].values[0]);
+      const undefinedStart = runs.length > 0 && runs.every((run) => Number.isNaN(run.values[0]));
       const empty = state.scene.methods.length === 0 ? whyEmpty("") : null;
-      plot.draw({ figures: [...lines, ...heads] }, undefinedStart ? runs[0].verdict?.message : empty);
+      plot.draw(
+        { figures: [...theoryFigures(drawn, measure), ...lines, ...heads] },
+        undefinedStart ? runs[0].verdict?.message : empty,
+      );
       const prices = comparison?.prices;
       const rates = prices && {
         value: show(prices.values),
@@ -124,9 +177,11 @@ export const convergence = {
         cost: exchange,
         epochs: t("An epoch is one pass through the data, for a gradient or a product."),
       }[against];
-      setText(caption, [fallback, remark].filter(Boolean).join(" "));
+      const theory = theoryOf(focus(), measure);
+      caption.classList.toggle("of-theory", Boolean(theory));
+      setText(caption, (theory ? [theory.note, theory.observed] : [fallback, remark]).filter(Boolean).join(" "));
     }
 
-    return { body: [plot.element, caption], tools: [measureChooser, againstChooser], draw };
+    return { body: [plot.element, caption], tools: [theoryButton, measureChooser, againstChooser], draw };
   },
 };

@@ -71,7 +71,7 @@ export function refresh() {
     details.want([...causes, scene.view.reveal], { scene: sceneToExplain(scene), cut: setup.cut, window, levels });
   }
   const compare = panels.includes("convergence");
-  paths.want([...runInputs(), compare], { scene, compare });
+  paths.want([...runInputs(), compare, compare && scene.view.theory], { scene, compare });
 }
 
 /** Whether playback is passing rows too fast for their details to be read. */

@@ -93,7 +93,7 @@ export function edit(parts) {
 /** Replace parts of the scene's view. @param {Partial<View>} parts */
 export function look(parts) {
   // Whoever steps, or asks for more, is past the introduction.
-  const intro = state.scene.view.intro && !["step", "run", "panels", "layers"].some((part) => part in parts);
+  const intro = state.scene.view.intro && !["step", "run", "panels", "layers", "reveal"].some((part) => part in parts);
   edit({ view: { ...state.scene.view, intro, ...parts } });
 }
 

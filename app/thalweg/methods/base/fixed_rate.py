@@ -144,6 +144,11 @@ class FixedRateMethod(Method):
             rate = calm_rate(f, p, lambda each: self.for_trial_runs()._steps_at(f, p, repeat(each)), rate, steps)
         return self.model_copy(update={"rate": rate})
 
+    def steady_rate(self) -> float | None:
+        """α, if every step takes the same one along the true gradient."""
+        varies = self.batch_size or self.noise or self.warmup or self.schedule not in (None, "constant")
+        return None if varies else self.rate
+
     def guess_rate(self, f: Objective, p: Vector) -> float:
         """The cautious guess."""
         return self.guess_rates(f, p)[-1]

@@ -19,6 +19,7 @@ from thalweg.core.text import Text
 from thalweg.core.validation import Model, choose
 from thalweg.core.vector import Vector
 from thalweg.methods.base.run_options import RUN_OPTIONS, Label, Start
+from thalweg.methods.base.theory import LinearRate, QuadraticRate
 from thalweg.user_code.faults import is_built_in
 from thalweg.user_code.methods import guard
 
@@ -113,6 +114,10 @@ class Method(Model):
                 limit=f"{limits.MATRIX_DIMENSIONS:,}",
             )
             raise TooLargeError(message, "method")
+
+    def rate_in_theory(self, low: float, high: float) -> LinearRate | QuadraticRate | None:
+        """For these options, at a minimum where H's eigenvalues run from `low` > 0 to `high`."""
+        return None
 
     def settled(self, f: Objective, p: Vector, steps: int) -> Self:
         """This method with the options filled in that are chosen from the problem. It costs the run nothing."""

@@ -12,7 +12,7 @@ const NOTICE_MS = 3000;
 // prettier-ignore
 const FREE = [
   "panels", "run", "step", "inner", "window", "layers", "morph", "camera", "measure", "against",
-  "theme", "embed", "controls", "autoplay", "reveal", "language", "beat", "colours", "intro",
+  "theme", "embed", "controls", "autoplay", "reveal", "theory", "language", "beat", "colours", "intro",
 ];
 
 const { scene } = recording.setup;
