@@ -73,7 +73,7 @@ def test_the_slice_holds_f_the_model_the_bound_and_the_tangent():
     t, truth = labelled(shapes, "f").T
     assert_allclose(truth, (1 - 4 * t) ** 4 + (1 - 2 * t) ** 2)
     assert_allclose(labelled(shapes, "model")[:, 1], 2 - 20 * t + 100 * t**2)
-    t, bound = labelled(shapes, "Armijo line, c₁ = 0.0001").T
+    t, bound = labelled(shapes, "Armijo line").T
     assert_allclose(bound, 2 - 20e-4 * t)
     t, tangent = labelled(shapes, "tangent at 0").T
     assert_allclose(tangent, 2 - 20 * t)

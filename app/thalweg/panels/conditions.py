@@ -60,10 +60,11 @@ def conditions_of(
     (left, right, bottom, top), first, slope = window, line.start.value, line.start.slope
     c1 = line.c1 or 0.0
     drop = -c1 * slope * right
-    name = Text("Armijo line, c₁ = {value}", value=number(c1, 3))
-    shapes, magnified = [shape("line", "memory", [0, first, right, first - drop], name)], None
+    # Two short labels find room where one long one does not.
+    names, magnified = (Text("Armijo line"), f"c₁ = {number(c1, 3)}"), None
+    shapes = [shape("line", "memory", [0, first, right, first - drop], name) for name in names]
     if 1e-280 < drop < LEVEL * (top - bottom):
-        wedge = shape("outline", "memory", [0, 0, right, -drop, right, 0], Text("falls, but not enough"))
+        wedge = shape("outline", "memory", [0, 0, right, -drop, right, 0], Text("too little"))
         magnified = Chart([wedge, shape("line", "truth", curve - [0, first])], (left, right, -1.05 * drop, 0.2 * drop))
     # Where f's values are mostly rounding, the search has gone by slopes, and the curve cannot show what passes.
     bands, slopes = _bands(line, curve) if top - bottom > 1000 * line.rounding else ([], [])
@@ -92,7 +93,7 @@ def _bands(line: Line, curve: Array) -> tuple[list[Band], list[Shape]]:
 
 def _intervals(t: Array, holds: np.ndarray) -> Array:
     edges = np.flatnonzero(np.diff(holds, prepend=False, append=False)).reshape(-1, 2)
-    return np.asarray(t[edges - [0, 1]])
+    return np.column_stack([t[edges[:, 0]], t[edges[:, 1] - 1]])
 
 
 def _failed(probe: Probe, failures: list[Failure | None], window: Window) -> list[FailedTrial]:
@@ -139,11 +140,11 @@ def _remark(line: Line, probe: Probe, failures: list[Failure | None]) -> str:
     if value > start.value:
         return Text("At α = {size}, f must fall by {needed}, but it rises by {change}.", **words)
     decrease = Text("At α = {size}, f must fall by {needed}, and it falls by {change}.", **words)
-    if line.c2 is None:
+    if line.c2 is None or not np.isfinite(slope := line.f.gradient(line.p + t * line.d) @ line.d):
         return decrease
     return Text(
         "{decrease} The slope’s size must be at most {most}, and is {size}.",
         decrease=decrease,
         most=number(-line.c2 * start.slope, 3),
-        size=number(abs(float(line.f.gradient(line.p + t * line.d) @ line.d)), 3),
+        size=number(abs(float(slope)), 3),
     )

@@ -78,7 +78,7 @@ function drawMagnified(strip, { box, window: [left, right], map }, chart) {
       colour: wedge.colour,
       width: 2,
       dash: wedge.dash,
-      label: t("Armijo line, magnified"),
+      label: t("magnified"),
     },
     { ...curve, width: 1, alpha: 0.6 },
     { ...words, xy: [zero[0], zero[1]], label: "f(p)" },

@@ -17,7 +17,7 @@ PreconditionerName: TypeAlias = Annotated[
         json_schema_extra=titles(none="No scaling", diagonal="Diagonal scaling") | ADVANCED,
     ),
 ]
-ALONG_Z = Text("Divide each entry of g by the curvature along its axis, and follow that downhill.")
+ALONG_Z = Text("Follow −z, which is −g divided by each axis's curvature.")
 
 
 def preconditioner_from(name: PreconditionerName, multiply: Multiply, n: int) -> Vector | None:
