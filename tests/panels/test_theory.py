@@ -33,9 +33,9 @@ def test_a_bound_holds_at_every_step_in_every_measure_and_any_units(seed, n, met
     random = np.random.default_rng(seed)
     A = np.linalg.qr(random.normal(size=(n, n)))[0] * np.geomspace(1, random.uniform(2, 20), n)
     A *= 10 ** random.uniform(-6, 6)
-    formula = "+".join("(" + "+".join(f"({a})*x{i + 1}" for i, a in enumerate(row)) + ")^2" for row in A.T.tolist())
+    rows = ";".join(",".join(map(str, row)) for row in (A @ A.T).tolist())
     start = ",".join(map(str, random.normal(size=n) * 10 ** random.uniform(-4, 4)))
-    theory, run = theory_and_run(f"formula={formula}&start={start}&m={method}&max_steps=40")
+    theory, run = theory_and_run(f"kind=quadratic&A={rows}&start={start}&m={method}&max_steps=40")
     errors = {"gap": run.values, "gradient": run.gradient_norms, "distance": np.linalg.norm(run.points, axis=1)}
     for measure, curve in theory.curves.items():
         assert curve.label == "bound" and len(curve.points) == len(run.values)
@@ -118,4 +118,5 @@ K = np.arange(200.0)
     ],
 )
 def test_the_observed_order_of_known_sequences(errors, expected):
-    assert observed_order(errors) == pytest.approx(expected, rel=0.01)
+    found = observed_order(errors)
+    assert found == (expected and tuple(each and pytest.approx(each, rel=0.01) for each in expected))
