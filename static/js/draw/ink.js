@@ -5,6 +5,7 @@
 const CELL = 3;
 // A cell holds nothing, a hairline, one colour's number, or else something that is of no one colour.
 const [HAIRLINE, MIXED] = [1, 255];
+const INTERLACE = 12;
 const HAIRLINE_COST = 0.15;
 // Of a denser scribble, this many strokes cover as much as all of them.
 const MOST_STROKES = 3000;
@@ -27,8 +28,10 @@ export class Ink {
     const value = colour ? this.#numberOf(colour) : HAIRLINE;
     const stride = 2 * Math.ceil(line.length / 2 / MOST_STROKES);
     for (let i = 0; i + 3 < line.length; i += stride) {
-      const [x, y] = [line[i] / CELL, line[i + 1] / CELL];
-      const [dx, dy] = [line[i + 2] / CELL - x, line[i + 3] / CELL - y];
+      const x = line[i] / CELL;
+      const y = line[i + 1] / CELL;
+      const dx = line[i + 2] / CELL - x;
+      const dy = line[i + 3] / CELL - y;
       const count = Math.ceil(Math.max(Math.abs(dx), Math.abs(dy))) || 1;
       for (let k = 0; k <= count; k++)
         this.#mark(((y + (dy * k) / count) | 0) * this.#columns + ((x + (dx * k) / count) | 0), value);
@@ -38,7 +41,9 @@ export class Ink {
   /** A marker of this colour or, with none, anything else that text must keep off. @param {Box} area @param {string} [colour] */
   cover(area, colour) {
     const value = colour ? this.#numberOf(colour) : MIXED;
-    this.#some(area, 0, (cell) => (this.#mark(cell, value), false));
+    const [first, last, top, bottom] = this.#span(area, 0);
+    for (let row = top; row <= bottom; row++)
+      for (let column = first; column <= last; column++) this.#mark(row * this.#columns + column, value);
   }
 
   /** What it costs to write here: a little for each hairline, and Infinity over anything else or off the picture. @param {Box} area */
@@ -51,15 +56,12 @@ export class Ink {
       area.bottom > box.bottom - 2
     )
       return Infinity;
-    let hairlines = 0;
-    const blocked = this.#some(area, 1.5, (cell) => ((hairlines += this.#cells[cell]), this.#cells[cell] > HAIRLINE));
-    return blocked ? Infinity : HAIRLINE_COST * hairlines;
+    return HAIRLINE_COST * this.#count(area, 1.5, 0);
   }
 
   /** Whether anything but hairlines and this colour is here. @param {Box} area @param {string} colour */
   foreign(area, colour) {
-    const own = this.#numberOf(colour);
-    return this.#some(area, 0, (cell) => this.#cells[cell] > HAIRLINE && this.#cells[cell] !== own);
+    return this.#count(area, 0, this.#numberOf(colour)) === Infinity;
   }
 
   /** @param {string} colour */
@@ -75,13 +77,30 @@ export class Ink {
     else if (value !== HAIRLINE && value !== was) this.#cells[cell] = MIXED;
   }
 
-  /** @param {Box} area @param {number} margin @param {(cell: number) => boolean} test */
-  #some({ left, top, right, bottom }, margin, test) {
-    const first = Math.max(0, Math.floor((left - margin) / CELL));
-    const last = Math.min(this.#columns - 1, (right + margin) / CELL);
-    const lowest = Math.min(this.#cells.length / this.#columns - 1, (bottom + margin) / CELL);
-    for (let row = Math.max(0, Math.floor((top - margin) / CELL)); row <= lowest; row++)
-      for (let column = first; column <= last; column++) if (test(row * this.#columns + column)) return true;
-    return false;
+  /** The first and last column and row of an area's cells. @param {Box} area @param {number} margin */
+  #span({ left, top, right, bottom }, margin) {
+    return [
+      Math.max(0, Math.floor((left - margin) / CELL)),
+      Math.min(this.#columns - 1, Math.floor((right + margin) / CELL)),
+      Math.max(0, Math.floor((top - margin) / CELL)),
+      Math.min(this.#cells.length / this.#columns - 1, Math.floor((bottom + margin) / CELL)),
+    ];
+  }
+
+  /** How many hairlines' cells an area has, or Infinity if it has others than those and `own`. @param {Box} area @param {number} margin @param {number} own */
+  #count(area, margin, own) {
+    const [first, last, top, bottom] = this.#span(area, margin);
+    const [cells, columns] = [this.#cells, this.#columns];
+    let hairlines = 0;
+    // Interlaced, since most places are refused, and a few rows then show it.
+    for (let offset = 0; offset < INTERLACE; offset++) {
+      for (let row = top + offset; row <= bottom; row += INTERLACE) {
+        for (let cell = row * columns + first, end = row * columns + last; cell <= end; cell++) {
+          if (cells[cell] === HAIRLINE) hairlines++;
+          else if (cells[cell] && cells[cell] !== own) return Infinity;
+        }
+      }
+    }
+    return hairlines;
   }
 }

@@ -80,8 +80,8 @@ export class Labeller {
     const placed = this.#placeAll(others.sort((a, b) => a.anchors.length - b.anchors.length));
     const mark = this.#taken.length;
     let named = names.length > MOST_NAMES ? [] : this.#placeAll(names.toReversed());
-    // A legend that has several of the names has them all.
-    if (names.length - named.length > 1) [named, this.#taken.length] = [[], mark];
+    // A legend that has half of the names, or several, has them all.
+    if (names.length - named.length >= Math.min(2, names.length / 2)) [named, this.#taken.length] = [[], mark];
     for (const area of this.#taken) this.ink.cover(area);
     const listed = names.filter((name) => !named.some(({ label }) => label === name));
     listed.sort((a, b) => (a.rank ?? 0) - (b.rank ?? 0));
@@ -145,7 +145,9 @@ export class Labeller {
         const leader = level
           ? [x + dx * (label.gap - 5), y + dy * (label.gap - 5), nearX - 2 * dx, nearY - 2 * dy]
           : null;
-        if (leader) cost += this.#crossings(leader);
+        const crossed = leader ? this.#crossings(leader) : 0;
+        // A name that reaches across another path is better in the legend.
+        cost += crossed && label.marker ? Infinity : crossed;
         if (cost < least) [least, best] = [cost, { label, area, choice, leader }];
       }
     }
