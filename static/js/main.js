@@ -110,6 +110,9 @@ async function reveal() {
   await delay(PLOTLY_DELAY_MS);
   // A deck's hidden frames have no size, and share a thread with the one on stage.
   while (innerWidth === 0) await new Promise((resolve) => addEventListener("resize", resolve, { once: true }));
+  // A slide with only a surface has no use for it, and would stall in the middle of its playback.
+  const wanted = () => !state.scene.view.embed || document.querySelector(".graph");
+  if (!wanted()) await new Promise((resolve) => on(["resize"], () => wanted() && resolve(true)));
   loadPlotly();
 }
 
