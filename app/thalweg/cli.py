@@ -51,6 +51,7 @@ def _parser() -> Parser:
     scene.add_argument("--start", metavar="X,Y")
     scene.add_argument("-m", "--method", action="append", metavar="NAME:OPTION=VALUE,...", help="may be repeated")
     scene.add_argument("-p", "--parameter", action="append", metavar="NAME=VALUE", help="may be repeated")
+    scene.add_argument("-c", "--constraint", action="append", metavar="COMPARISON", help="may be repeated")
     scene.add_argument("--max-steps", metavar="N")
     scene.add_argument("--tolerance", metavar="NUMBER", help="also stop once the gradient's norm is at most this")
 
@@ -123,7 +124,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if not words or (words[0].startswith("--") and words[0] != "--help"):
         words.insert(0, "serve")
     # argparse takes "-1.2,1" and "-x^2" for options unless something stands before the minus.
-    words = [f" {word}" if re.match(r"-(?![hmop]$)[^-]", word) else word for word in words]
+    words = [f" {word}" if re.match(r"-(?![chmop]$)[^-]", word) else word for word in words]
     options = _parser().parse_args(words)
     try:
         options.act(options)
@@ -141,8 +142,11 @@ def _describe(error: InputError, options: argparse.Namespace) -> str:
     if error.position is None:
         return error.message if not error.field or error.field in error.message else f"{error.field}: {error.message}"
     message = f"{error.field}, character {error.position + 1}: {error.message}"
-    if _is_formula(options.source) and len(options.source) < 200:
-        message += f"\n  {options.source}\n  {' ' * error.position}^"
+    typed = {f"problem.constraints.{i}": text.strip() for i, text in enumerate(vars(options).get("constraint") or ())}
+    if (text := typed.get(error.field or "", options.source if _is_formula(options.source) else "")) and len(
+        text
+    ) < 200:
+        message += f"\n  {text}\n  {' ' * error.position}^"
     return message
 
 
@@ -191,6 +195,7 @@ def _scene(options: argparse.Namespace) -> Scene:
         parameters={name.strip(): value for name, _, value in pairs},
         max_steps=options.max_steps,
         tolerance=options.tolerance,
+        constraints=options.constraint and [text.strip() for text in options.constraint],
     )
     given = [{"method": "given", "points": table_text(_file(name), name)} for name in options.given or ()]
     return (

@@ -1,6 +1,6 @@
 """From the arguments of `thalweg.run` and `thalweg.serve` to a scene."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeAlias, TypedDict, Unpack
 
 import numpy as np
@@ -25,6 +25,7 @@ MethodsLike: TypeAlias = Iterable[MethodLike] | MethodLike
 
 class Options(TypedDict, total=False):
     parameters: Mapping[str, float] | None
+    constraints: Sequence[str] | str | None
     max_steps: int | None
     tolerance: float | None
     view: Mapping[str, Any] | None
@@ -81,6 +82,7 @@ def scene_of(
         max_steps=options.get("max_steps"),
         tolerance=options.get("tolerance"),
         view=options.get("view"),
+        constraints=options.get("constraints"),
     )
 
 

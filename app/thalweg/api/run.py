@@ -15,8 +15,8 @@ def run(
 ) -> Result:
     """Run methods on a formula or a Python function, or run a whole scene, whose parts the other arguments replace.
 
-    A method is a name, a dict, a class or an object. The options are `parameters`, `max_steps`, `tolerance`, `view`
-    and, with a function, `gradient`, `hessian` and `product`. Bad input raises `InputError`, which names the cause.
+    A method is a name, a dict, a class or an object. The options are `parameters`, `constraints`, `max_steps`,
+    `tolerance`, `view` and, with a function, `gradient`, `hessian` and `product`. Bad input raises `InputError`.
     """
     scene = scene_of(problem, start, methods, **options)
     result = raising_faults(lambda: run_scene(scene))

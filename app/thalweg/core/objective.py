@@ -47,6 +47,8 @@ class Objective(ABC):
     # The relative rounding error of f's arithmetic, from which difference steps and tolerances follow.
     epsilon: float = EPSILON
     constraints: Constraints | None = None
+    # Whether f is the negative of what the user asked to maximise.
+    negated: bool = False
     # Whether f stands for a system Ap = b, which CG solves with no line search.
     is_linear_system: bool = False
 

@@ -37,6 +37,8 @@ class AdaptRequest(Request):
     `retune` lists the methods whose rates are chosen afresh, or is true for all. `rate` is one for gradient descent.
     `other_form` asks for a quadratic as A in place of its shape, or the reverse.
     `example` names a built-in table, which brings its own problem, start and rate.
+    A problem that comes with neither `constraints` nor a `start` keeps the old constraints, unless its kind is new.
+    Those that were pasted into a formula are moved out of it, and replace the others.
     A formula's first rows follow its setup, and so does its landscape on `grid` if the window is kept.
     """
 
@@ -62,7 +64,9 @@ class AdaptRequest(Request):
         raise InputError(Text("There is no built-in table “{name}”.", name=given["example"]), "example")
 
     def answer(self) -> Job:
-        old, problem = self.scene, _with_parameters(self.problem, self.scene.problem)
+        old = self.scene
+        problem = self.problem if self.start else _with_constraints(self.problem, old.problem)
+        problem = _with_parameters(problem.separated() if isinstance(problem, FormulaProblem) else problem, old.problem)
         if self.other_form and isinstance(problem, QuadraticProblem):
             problem = problem.in_other_form()
         start, window = self.start, self.window
@@ -159,6 +163,11 @@ def _has_example_start(scene: Scene) -> bool:
 def _may_add_gauss_newton(scene: Scene) -> bool:
     room = len(scene.methods) < limits.METHODS and "methods" not in scene.view.locked
     return room and not any(isinstance(method, GaussNewton) for method in scene.methods)
+
+
+def _with_constraints(new: Problem, old: Problem) -> Problem:
+    kept = getattr(old, "constraints", ()) if new.kind == old.kind and "constraints" not in new.model_fields_set else ()
+    return new.model_copy(update={"constraints": kept}) if kept else new
 
 
 def _with_parameters(new: Problem, old: Problem) -> Problem:

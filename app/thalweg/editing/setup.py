@@ -12,6 +12,7 @@ from thalweg.geometry.equal_axes import equal_axes_limit
 from thalweg.geometry.map_plane import Cut, along_coordinates, fitted, plane_of
 from thalweg.geometry.shapes import Finite
 from thalweg.geometry.typeset import mathml
+from thalweg.problems.formula.constraints.compiled import TypedConstraints
 from thalweg.protocol.request import Job, Request, RunnableScene
 from thalweg.scene.dials import PageDial
 from thalweg.scene.link import write_link
@@ -21,6 +22,16 @@ from thalweg.scene.scene import Scene, read_scene, viewed, without_idle_dials
 LONGEST_LINK = 60_000
 # By a fragment that cannot be guessed: the scenes of `thalweg.serve` that hold more of a table than their links do.
 HELD_SCENES: dict[str, Scene] = {}
+
+
+@dataclass(frozen=True)
+class ShownConstraint:
+    """One link of a comparison. `entry` is its index in `problem.constraints`, or None if it is in the formula."""
+
+    entry: int | None
+    text: str
+    latex: str
+    mathml: str
 
 
 @dataclass(frozen=True)
@@ -36,6 +47,7 @@ class Setup:
     scene: Scene | None
     link: str | None
     mathml: str
+    constraints: list[ShownConstraint]
     dimension: int
     rows: int
     variables: list[str]
@@ -112,10 +124,12 @@ def set_up(scene: Scene) -> Generator[tuple[()], None, Setup]:
         note = Text("{count} dimensions, projected on a plane through the start", count=f"{size:,}")
     if scene.view.window is None:
         scene = viewed(scene, window=window_for(f, points, plane))
+    links = f.constraints.links if isinstance(f.constraints, TypedConstraints) else []
     return Setup(
         scene=without_idle_dials(scene),
         link=_link(scene),
         mathml=mathml(scene.problem.latex()),
+        constraints=[ShownConstraint(each.entry, each.place.text, each.latex, mathml(each.latex)) for each in links],
         dimension=size,
         rows=f.row_count,
         variables=list(f.variables) if size <= WHOLE_DIMENSIONS else [],

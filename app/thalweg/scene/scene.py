@@ -147,6 +147,7 @@ def amend_scene(
     max_steps: object,
     tolerance: object = None,
     view: object = None,
+    constraints: object = None,
 ) -> Scene:
     """`read_scene`, after replacing those parts that are not None."""
     if not isinstance(given, Scene | Mapping):
@@ -162,6 +163,11 @@ def amend_scene(
         scene["stop"] = (dict(kept) if isinstance(kept, Stop | Mapping) else {}) | stop
     if view is not None:
         scene["view"] = view
+    if constraints is not None:
+        problem = validate(Scene, {"problem": scene.get("problem"), "methods": ()}).problem.model_dump()
+        if "constraints" not in problem:
+            raise InputError(Text("Only a formula, a quadratic or a fit can have constraints."), "constraints")
+        scene["problem"] = problem | {"constraints": constraints}
     if parameters:
         problem = validate(Scene, {"problem": scene.get("problem"), "methods": ()}).problem.model_dump()
         if "parameters" not in problem:

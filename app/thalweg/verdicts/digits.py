@@ -7,6 +7,7 @@ import numpy as np
 from thalweg.core.text import number
 from thalweg.core.vector import Vector
 from thalweg.verdicts.finding import Finding
+from thalweg.verdicts.surroundings import Surroundings
 
 USUAL_DIGITS = 5
 MOST_DIGITS = 15
@@ -42,3 +43,15 @@ def coordinates(p: Vector, found: Finding, covered: Vector) -> list[str]:
             return []
         shown.append(number(true, min(wanted or USUAL_DIGITS, sure, MOST_DIGITS)))
     return shown
+
+
+def negated_value(found: Finding, around: Surroundings) -> str:
+    """−f at the found point. It is 0 if it cannot be told from 0."""
+    f, value = around.f, around.f.value(found.point)
+    moves = np.diag(MARGIN * (found.error + around.rounding))
+    doubt = np.nansum(np.abs(f.values(found.point + np.vstack([moves, -moves])) - value)) + f.epsilon * around.change
+    if abs(value) <= doubt:
+        return "0"
+    return number(
+        -value, max(1, min(USUAL_DIGITS + 1, math.floor(math.log10(abs(value) / (doubt or math.ulp(value))))))
+    )

@@ -239,7 +239,8 @@ class Judge:
         shown = digits.coordinates(self._run.p, found, around.covered)
         # A model does not show in which order its parameters come.
         names = f.variables if f.fits_data else None
-        return verdict.reached(found, self._run.row, shown, names)
+        ending = verdict.reached(found, self._run.row, shown, names)
+        return verdict.of_negative(ending, digits.negated_value(found, around)) if f.negated else ending
 
 
 def _within_rounding(model: LocalModel) -> bool:

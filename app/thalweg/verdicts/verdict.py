@@ -56,6 +56,16 @@ def reached(found: Finding, steps: int, coordinates: list[str], names: Sequence[
     return Verdict(kind, message)
 
 
+def of_negative(ending: Verdict, value: str) -> Verdict:
+    """For a formula that is to be maximised. The kind stays that of f."""
+    sentences = {
+        "minimum": Text("f is minus the formula, so the formula has a maximum of {value} there.", value=value),
+        "maximum": Text("f is minus the formula, so the formula has a minimum of {value} there.", value=value),
+    }
+    other = Text("f is minus the formula, whose value there is {value}.", value=value)
+    return Verdict(ending.kind, Text("{ending} {more}", ending=ending.message, more=sentences.get(ending.kind, other)))
+
+
 def constrained(ending: Verdict, names: Sequence[str], multipliers: Vector | None, kink: bool) -> Verdict:
     """`ending`, on a point that has been reached, with what the constraints do there."""
     if multipliers is None:

@@ -67,8 +67,6 @@ MEANINGS = {
 
 # Each text has a ▸ before the offending character.
 REFUSALS = {
-    "x^2+y^2 ▸s.t. x+y=1": "no constraints",
-    "min x^2+y^2, ▸subject to x >= 1": "no constraints",
     r"▸\|x\|^2": "sum of squares",
     "▸‖x‖²": "no norms",
     "np.▸linalg.norm(x)**2": "no norms",
@@ -112,7 +110,6 @@ REFUSALS = {
     "x▸[-1] + y": "index",
     "▸abcx": "one name or a product",
     "▸plot x^2": "not a function",
-    "▸maximize x^2": "minus sign",
     "x^2\n▸y^2": "second formula",
     "x + a where a = 2b, b = ▸2a": "circle",
     "x + 9^▸9^9^9": "too large",

@@ -14,6 +14,8 @@ USUAL_STEMS = "xXwθupqvzβ"
 def coordinates(reading: Reading, others: Iterable[str] = ()) -> tuple[str, ...]:
     """`others` are the names in the constraints."""
     own = [name for name in reading.names if name not in reading.defaults]
+    # The x of a constraint does not make parameters of the formula's x1 and x2.
+    others = {*others} - {stem_and_index(name)[0] for name in _indexed(own)}
     free = sorted({*own, *others} - {*reading.defaults}, key=natural_order) if others else own
     chosen = _declared(reading, free) or _x_and_y(free) or _indexed(free) or (own if len(own) > 1 else free)
     position = reading.tree.position

@@ -1,22 +1,28 @@
 """A function of one or two coordinates, typed as text."""
 
+from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property, lru_cache
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import Field
 
+from thalweg.core import limits
 from thalweg.core.errors import InputError, nearest
 from thalweg.core.objective import Objective
 from thalweg.core.text import Text, number
 from thalweg.core.validation import shortened
 from thalweg.problems.formula.constraints.compiled import CompiledConditions
+from thalweg.problems.formula.constraints.programme import programme
 from thalweg.problems.formula.constraints.reading import read_constraints
 from thalweg.problems.formula.coordinates import coordinates
 from thalweg.problems.formula.latex import latex, name_latex
 from thalweg.problems.formula.names import natural_order, stem_and_index
 from thalweg.problems.formula.objective import FormulaKernels, FormulaObjective
 from thalweg.problems.formula.parsing.words import DEGREES
-from thalweg.problems.formula.reading import errors_in, read
+from thalweg.problems.formula.program import Program
+from thalweg.problems.formula.reading import check_length, errors_in, read
+from thalweg.problems.formula.tree import node_of
 from thalweg.problems.problem import ConstraintTexts, Problem
 
 
@@ -25,8 +31,14 @@ class Formula:
 
     def __init__(self, text: str, known: tuple[str, ...], constraints: tuple[str, ...]) -> None:
         with errors_in("problem.formula"):
-            self.reading = reading = read(text, known)
-        self.conditions = read_constraints(constraints, [*reading.names, *reading.defaults], reading)
+            check_length(text)
+            self.parts = parts = programme(text)
+            reading = read(parts.formula, known)
+        if parts.maximise:
+            negated = node_of("negate", reading.tree)
+            reading = replace(reading, tree=negated, program=Program(negated))
+        self.reading = reading = replace(reading, declared=reading.declared or parts.declared)
+        self.conditions = read_constraints(constraints, [*reading.names, *reading.defaults], reading, parts.constraints)
         with errors_in("problem.formula"):
             self.variables = coordinates(reading, self.conditions.names)
         names = [*reading.names, *sorted(self.conditions.names, key=natural_order)]
@@ -39,7 +51,12 @@ class Formula:
 
     @cached_property
     def latex(self) -> str:
-        return f"f({', '.join(map(name_latex, self.variables))}) = {latex(self.reading.tree)}"
+        sense = r", \quad \max\left(-f\right) = -\min f" if self.parts.maximise else ""
+        return f"f({', '.join(map(name_latex, self.variables))}) = {latex(self.reading.tree)}{sense}"
+
+    @property
+    def as_understood(self) -> list[str]:
+        return [self.latex, *(link.latex for link in self.conditions.links)]
 
 
 _formula = lru_cache(maxsize=256)(Formula)
@@ -56,7 +73,7 @@ class FormulaProblem(Problem):
     def objective(self, seed: int = 0) -> Objective:
         formula, values = self._read(), self.parameter_values()
         f = FormulaObjective(formula.reading.program, formula.kernels, formula.variables, values)
-        f.constraints = formula.constraints.given(values)
+        f.constraints, f.negated = formula.constraints.given(values), formula.parts.maximise
         return f
 
     def latex(self) -> str:
@@ -64,10 +81,29 @@ class FormulaProblem(Problem):
 
     def notes(self) -> list[Text]:
         values = [f"{name} = {number(value, 15)}" for name, value in self.parameter_values().items()]
-        if not values:
-            return []
-        names = {"coordinates": ", ".join(self._read().variables), "values": ", ".join(values)}
-        return [Text("This is a function of {coordinates}. Any other name is a parameter: {values}.", **names)]
+        formula, notes = self._read(), []
+        if formula.parts.maximise:
+            notes.append(Text("To maximise the formula, the methods minimise f, its negative. Values are those of f."))
+        if values:
+            names = {"coordinates": ", ".join(formula.variables), "values": ", ".join(values)}
+            notes.append(Text("This is a function of {coordinates}. Any other name is a parameter: {values}.", **names))
+        if any(link.sign in ("<", ">") for link in formula.conditions.links):
+            notes.append(Text("A strict inequality is read as <= or >=, since a minimum may lie on its edge."))
+        return notes
+
+    def separated(self) -> Self:
+        """With the constraints that were pasted into the formula in the place of its own."""
+        if len(self.formula) > limits.FORMULA_CHARACTERS or not programme(self.formula).constraints:
+            return self
+        whole = self.model_copy(update={"constraints": ()})
+        pasted = whole._read()
+        for formula in pasted.parts.tidy_formulas():
+            apart = self.model_copy(update={"formula": formula, "constraints": (*pasted.conditions.texts,)})
+            # A rare notation does not survive being written out.
+            with suppress(InputError):
+                if apart._read().as_understood == pasted.as_understood:
+                    return apart
+        return whole
 
     def parameter_values(self) -> dict[str, float]:
         values = dict(self._read().defaults)

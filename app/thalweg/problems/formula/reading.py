@@ -51,11 +51,15 @@ def errors_in(field: str) -> Iterator[None]:
         raise
 
 
-def read(text: str, known: Collection[str] = (), *, is_model: bool = False) -> Reading:
-    """Reads a formula. The `known` names, such as a table's columns, are never split into factors."""
+def check_length(text: str) -> None:
     if len(text) > limits.FORMULA_CHARACTERS:
         message = Text("A formula can have at most {limit} characters.", limit=f"{limits.FORMULA_CHARACTERS:,}")
         raise TooLargeError(message, position=limits.FORMULA_CHARACTERS)
+
+
+def read(text: str, known: Collection[str] = (), *, is_model: bool = False) -> Reading:
+    """Reads a formula. The `known` names, such as a table's columns, are never split into factors."""
+    check_length(text)
     source = respell(Source.typed(text))
     check_supported(source)
     if is_model:

@@ -13,6 +13,7 @@ from thalweg.core.constraints import Constraints
 from thalweg.core.objective import Objective, Work
 from thalweg.core.vector import Matrix, Vector, finite, peak, same
 from thalweg.numerics.directions import generic_direction
+from thalweg.verdicts.curvature import Curvature
 
 # What is below this many times the precision, as a share of the terms that it is the sum of, is rounding.
 CANCELLED = 16
@@ -67,6 +68,12 @@ class Eliminated(Objective):
         frame = self.frame(p)
         (H, terms), Z = self.curvature(frame), frame.tangents
         return self._cleaned(Z.T.dot(H).dot(Z), np.abs(Z).T.dot(terms).dot(np.abs(Z)))
+
+    def hidden_step(self, p: Vector) -> Vector:
+        """The longest Newton's step of a slope that `gradient` would take for rounding."""
+        frame = self.frame(p)
+        slopes = np.diag(CANCELLED * self.epsilon * frame.slope_terms.dot(np.abs(frame.tangents)))
+        return np.asarray(np.abs(Curvature(self.hessian(p), self.epsilon).newton_step(slopes)).sum(axis=0))
 
     def curvature(self, frame: Frame) -> tuple[Matrix, Matrix]:
         """∇²L, and the sizes of its terms."""

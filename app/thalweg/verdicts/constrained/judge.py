@@ -104,7 +104,11 @@ class ConstrainedJudge(Judge):
         run = self._run
         reach = 10 * share * self._travelled + 32 * run.f.epsilon * np.abs(run.p)
         here = self._kkt(reach)
-        if not math.isfinite(run.value) or (not is_over and not self._is_near(here, reach)):
+        stride = np.abs(run.p - run.trail[-2]) if len(run.trail) > 1 else np.inf
+        # On a cusp or a kink the equations do not hold, and only the steps show that the run has settled.
+        if not math.isfinite(run.value) or not (
+            is_over or (stride <= 1e-3 * reach).all() or self._is_near(here, reach)
+        ):
             return None
         around = self._surroundings()
         if is_over:
@@ -121,13 +125,12 @@ class ConstrainedJudge(Judge):
                 if found.kind == "minimum":
                     return self._reached_constrained(found, around)
                 other = other or self._reached_constrained(found, around)
-        if is_over and not other and (found := kink_minimum(here, around, reach)):
+        if is_due := is_over or run.row >= self._review_at:
+            self._review_at = run.row + max(32, run.row // 8)
+        if is_due and not other and (found := kink_minimum(here, around, reach)):
             return self._reached_constrained(found, around) if self._is_on(found, around, share, is_over) else None
         # A method may only pass through a point that is no minimum, as active_set does through corners.
-        is_still = (
-            is_over or self._idle_steps or (len(run.trail) > 1 and (np.abs(run.p - run.trail[-2]) <= 1e3 * reach).all())
-        )
-        return other if is_still else None
+        return other if is_over or self._idle_steps or (stride <= 1e3 * reach).all() else None
 
     def _is_near(self, here: KKT, reach: Vector) -> bool:
         """A quick test that rules out most rows: ∇L must be no more than a move within reach could remove."""

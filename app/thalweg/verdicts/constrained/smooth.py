@@ -65,6 +65,8 @@ def _on(along: Eliminated, around: Surroundings, reach: Vector) -> ConstrainedFi
         if not isinstance(found := stationary_point(model, nearby), Finding):
             return found
         point, free_error, signs = found.point, found.error, SIGNS[found.kind]
+        if along.rows and found.kind != "flat":
+            free_error = free_error + along.hidden_step(point)
     frame = along.frame(point)
     error = along.error(frame, free_error)
     there = kkt_at(along.constraints, frame.p, frame.g, MARGIN * error + 32 * around.rounding)

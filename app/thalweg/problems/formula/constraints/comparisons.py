@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from thalweg.core.errors import InputError
 from thalweg.core.text import Text
+from thalweg.problems.formula.constraints.programme import CASES, ENVIRONMENT, SUBJECT_TO
 from thalweg.problems.formula.names import NAME
 from thalweg.problems.formula.parsing.source import Rule, Source
 from thalweg.problems.formula.parsing.spelling import respell
@@ -18,20 +19,26 @@ REALS = r"(?:\\mathbb\s*(?:R|\{R\})|\\R\b|ℝ|R\b)(?:\^(?:\w|\{\w\})|²)?"
 INFINITY = r"\s*[-+]?\s*(?:∞|\\infty|[Ii]nf(?:inity)?)\s*"
 # A line break ends a comparison unless an operator carries it on.
 SEPARATOR = rf";|\band\b|&&|且|(?<=[\w)\]}}|.,∞])[ \t\r]*\n(?!\s*(?:{SIGN}|[*/^]))"
+# The c1 of `c1: x <= 1`, and the g of `g(x, y) = x + y - 1 <= 0`.
+LABEL = rf"\A{NAME}\s*:|(?:\A|(?<=,))\s*[cghGH](?:_?\d+)?\s*\([\w\s,]*\)\s*=(?=[^,]*(?:{SIGN}))"
+
+OPENING = r"\A(?:[\s;&]|\\q?quad|\\[ ,;])*(?:\\left\s*\\\{|\\begin\{d?cases\})"
 
 # Before respelling, which would drop these.
 LAYOUT: list[Rule] = [
-    (r"(?s)\A\s*(?:\\left\s*\\\{|\\begin\{d?cases\})(.*?)(?:\\right\s*\.|\\end\{d?cases\}|\Z)", r"\1"),
-    (r"\\begin\{(?:array|alignat|alignedat)\*?\}\s*\{[^{}]*\}", " "),
-    (r"\\(?:begin|end)\{(?:array|align\w*|gathered|[a-z]*matrix|eqnarray)\*?\}", " "),
+    (rf"{SUBJECT_TO}|{ENVIRONMENT}|\\text\s*\{{\s*and\s*\}}|\b(?:where|with)\b(?!\()", ";"),
+    (rf"(?s){OPENING}(.*?)(?:\\right\s*\.|\\end\{{d?cases\}}|\Z)", r"\1"),
     (r"(?<=[\w)\]}] )&&?(?= [^&\\<>=]*[<>=])(?!.*\\)", ";"),
     (
-        r"(?s)(\\begin\{d?cases\}.*?\\end\{d?cases\})|(\\\\(?:\[\w+\])?|\\q?quad\b)|&",
+        rf"(?s)({CASES})|(\\\\(?:\[\w+\])?|\\q?quad\b)|&",
         lambda match: match[1] or (";" if match[2] else " "),
     ),
+    (rf";[\s;]*(?={SIGN}|[≤≥]|\\[lg]eq?\b)", " "),
     (rf"{IN}\s*{REALS}\s*(?:_\s*(?:\+|\{{\s*(?:\++|\\geq?\s*0)\s*\}})|\^?\+|[₊⁺])(?:\^\w|²)?", ">=0"),
     (rf"{IN}\s*{REALS}", "∈(-∞,∞)"),
     (IN, "∈"),
+    (r"(?<=[\w)\]}]) +\(\d+\)(?=[ \t\r]*(?:[,;\n]|\Z))", ""),
+    (r"\|\|(?=[^|]*\|\|)", "‖"),
     (r"=<|[≦]|\\leqq", "<="),
     (r"=>|[≧]|\\geqq", ">="),
     (r"(?<=[<>]) +(?==)", ""),
@@ -59,7 +66,7 @@ class Comparison(NamedTuple):
 def comparisons(typed: Source) -> list[Comparison]:
     source = respell(typed.rewritten(LAYOUT)).rewritten([("==", "=")])
     check_supported(source)
-    pieces = (piece.stripped(" \t\r\n,") for piece in split(source, SEPARATOR))
+    pieces = (piece.stripped(" \t\r\n,").rewritten([(LABEL, "")]) for piece in split(source, SEPARATOR))
     return [each for piece in pieces if piece.text.strip(".") for each in _listed(piece)]
 
 

@@ -1,5 +1,6 @@
 """From typed constraints to trees, in the words of the formula or model that they belong to."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -10,7 +11,9 @@ from thalweg.core.text import Text
 from thalweg.core.validation import shortened
 from thalweg.problems.autodiff.walk import walk
 from thalweg.problems.formula.constraints.comparisons import Comparison, comparisons
+from thalweg.problems.formula.constraints.programme import SUBJECT_TO
 from thalweg.problems.formula.latex import latex
+from thalweg.problems.formula.names import stem_and_index
 from thalweg.problems.formula.parsing.grammar import parse
 from thalweg.problems.formula.parsing.source import Source
 from thalweg.problems.formula.parsing.words import Vocabulary
@@ -77,7 +80,9 @@ def read_constraints(
             message = Text("A constraint can have at most {limit} characters.", limit=f"{limits.FORMULA_CHARACTERS:,}")
             raise TooLargeError(message, whole.field, limits.FORMULA_CHARACTERS)
         with whole.named_in_errors():
-            listed = comparisons(source)
+            listed = [each for comparison in comparisons(source) for each in _by_entry(comparison, known)]
+            if entry is None and re.fullmatch(rf"{SUBJECT_TO}\W*", source.text):
+                raise InputError(Text("This compares nothing. Write <=, >= or =, as in x + y <= 1."))
         vocabulary = Vocabulary(" ".join(each.text for each in listed), known, beside.declared if beside else ())
         for comparison in listed:
             found.texts.append(comparison.text)
@@ -96,6 +101,17 @@ def read_constraints(
                     found.names = names | found.names
                     check_lost_powers(dict.fromkeys(known, 0) | found.names, known)
     return found
+
+
+def _by_entry(comparison: Comparison, known: Sequence[str]) -> list[Comparison]:
+    """Beside x1 and x2, both x >= 0 and x_i >= 0 bound each of them."""
+    for at, side in enumerate(comparison.sides):
+        stem, index = stem_and_index(side.text)
+        entries = [name for name in known if stem_and_index(name)[0] == stem and stem_and_index(name)[1].isdigit()]
+        if index in ("", "i", "j") and len(entries) > 1 and side.text not in known:
+            before, after = comparison.sides[:at], comparison.sides[at + 1 :]
+            return [comparison._replace(sides=[*before, side.cut(0, 0).inserted(name), *after]) for name in entries]
+    return [comparison]
 
 
 def _condition(

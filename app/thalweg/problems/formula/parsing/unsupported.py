@@ -8,8 +8,7 @@ from thalweg.problems.formula.parsing.source import Source
 
 UNSUPPORTED = {
     r"(?i)\b(?:s\.\s?t\b|(?:subject(?:ed)?\s+to|such\s+that)\b)|约束条件|使得": Text(
-        "There are no constraints: the methods minimise over all points. "
-        "Substitute the constraint into the formula, or add a penalty such as 100(x+y-1)^2."
+        "Constraints cannot follow here. Give them beside the model, in “constraints”."
     ),
     r"\\\||[‖∥]|\\[lr]?Vert\b|\\norm\b|\b(?:linalg\.)?[Nn]orm[(\[]|\bsum\([^,]*$": Text(
         "There are no norms or vectors. Write the sum of squares: x^2 + y^2, or sqrt(x^2 + y^2) for the norm itself."
