@@ -52,7 +52,7 @@ def test_a_warm_start_begins_near_the_last_solution_and_is_explained():
     explanation = step.explain()
     trail = next(mark for mark in explanation.marks if isinstance(mark, thalweg.Trail))
     assert_allclose(trail.points[0], before.point + 0.95 * last)
-    assert "Gauss-Newton" in explanation.summary
+    assert "G stands in for H" in explanation.summary
     leg = explanation.inner[0]()
     assert "last step's solution" in leg.summary
     assert_allclose(before.point + leg.rule[-2].term.value, trail.points[1])

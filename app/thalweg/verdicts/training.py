@@ -4,13 +4,16 @@ from thalweg.core.errors import NoDerivative, Stuck
 from thalweg.core.objective import Objective
 from thalweg.core.step import Step
 from thalweg.core.text import Text, number, step_count
-from thalweg.core.vector import Vector
+from thalweg.core.vector import EPSILON, Vector
 from thalweg.methods.base.method import Method
 from thalweg.user_code.faults import MethodFault
 from thalweg.verdicts import runaway, verdict
 from thalweg.verdicts.judge import AT_REST, Judge
 from thalweg.verdicts.local_model import FORMED_DIMENSIONS, LocalModel
 from thalweg.verdicts.verdict import Verdict
+
+# Up to here products are cheap enough to examine the curvature of a network in double precision.
+FEW_ENTRIES = 10_000
 
 
 class NoisyJudge(Judge):
@@ -83,7 +86,7 @@ class LargeNetworkJudge(NetworkJudge):
 
 
 def judge_for(f: Objective, method: Method, start: Vector) -> Judge:
-    if f.is_network and len(start) > FORMED_DIMENSIONS:
+    if f.is_network and len(start) > FORMED_DIMENSIONS and (f.entries > FEW_ENTRIES or f.epsilon > EPSILON):
         return LargeNetworkJudge(f, start, method.needs_gradient)
     kind = NoisyJudge if method.adds_noise(f) else NetworkJudge if f.is_network else Judge
     return kind(f, start, method.needs_gradient)

@@ -17,6 +17,9 @@ import { ENDINGS, textOf } from "./table-file.js";
 /** The user's table and its columns, kept while a built-in set is on show. @type {Record<string, unknown>} */
 let ownTable = {};
 
+/** Without the settings that say how a table is read. @param {Record<string, unknown>} values */
+const drawn = ({ decimal, header, totals, dates, ...values }) => values;
+
 /** @param {Binding} binding @returns {Control} */
 function tableFields({ get, set }) {
   const change = (/** @type {object} */ parts) => set({ ...get(), ...parts });
@@ -69,9 +72,9 @@ export const classifier = {
       (binding) => {
         const { kind, dataset, data, target, inputs, ...options } = state.catalogue.problems.classifier;
         const set = (/** @type {Record<string, unknown>} */ { data, target, inputs, ...values }) =>
-          binding.set(values.dataset === "table" ? { ...values, ...ownTable } : values);
-        const settings = form(() => ({ dataset, ...options }), { ...binding, set });
-        return [settings, tableFields(binding)];
+          binding.set(values.dataset === "table" ? { ...values, ...ownTable } : drawn(values));
+        const fields = (/** @type {Record<string, unknown>} */ some) => form(() => some, { ...binding, set });
+        return [fields({ dataset }), tableFields(binding), fields(options)];
       },
       () => t("The page still shows the last network that worked."),
     ),

@@ -21,7 +21,7 @@ function unwrap(schema) {
 /** Whether an option means anything, given the others. @param {any} schema @param {Values} values @param {Values} options */
 export function applies({ when = {}, fits_only: fitsOnly, needs_data: needsData }, values, options) {
   const holds = (/** @type {[string, any]} */ [name, allowed]) =>
-    allowed.includes(values[name] ?? options[name].default ?? null);
+    allowed.includes(values[name] ?? options[name]?.default ?? null);
   const suits = (!fitsOnly || state.scene.problem.kind === "fit") && (!needsData || state.setup.rows > 0);
   return suits && Object.entries(when).every(holds);
 }
@@ -97,7 +97,7 @@ function field(name, options, binding) {
     return group(h("label", { class: "field", title: schema.description }, h("span", {}, label)), [numberBox(spec)]);
   const { low, high, log } = schema.slider;
   return numberSlider(spec, (value) => ({
-    low: Math.min(low, log ? value / 10 : value),
+    low: Math.min(low, log ? value / 10 || low : value),
     high: Math.max(high, value > high ? 2 * value : high),
     log,
   }));
@@ -105,7 +105,8 @@ function field(name, options, binding) {
 
 /** @param {() => Values} optionsOf the `properties` of the schema @param {Binding} binding @param {() => string} [identity] of the schema @param {() => Control[]} [more] goes last in the fold */
 export function form(optionsOf, binding, identity = () => "", more = () => []) {
-  const shown = () => Object.keys(optionsOf()).filter((name) => applies(optionsOf()[name], binding.get(), optionsOf()));
+  const inForce = () => ({ ...binding.chosen?.(), ...binding.get() });
+  const shown = () => Object.keys(optionsOf()).filter((name) => applies(optionsOf()[name], inForce(), optionsOf()));
   let unfolded = false;
   return rebuilt(
     h("div", { class: "form" }),

@@ -96,7 +96,8 @@ export function numberSlider(spec, rangeFor) {
     if (value < range.low || value > range.high) range = rangeFor(value);
     const notches = spec.whole && !range.log ? range.high - range.low : NOTCHES;
     slider.max = String(notches);
-    slider.value = String((notches * (scaled(value) - scaled(range.low))) / (scaled(range.high) - scaled(range.low)));
+    const share = (scaled(value) - scaled(range.low)) / (scaled(range.high) - scaled(range.low));
+    slider.value = String(notches * Math.max(share, 0));
   }
 
   const element = h(

@@ -54,7 +54,7 @@ class InnerPath:
         else:
             summary = Text("Inner CG stops after {legs}: the next would find no bottom.", legs=self._counted(taken))
         if self.letter == "G":
-            summary = Text("{solve} Its curvature is the Gauss-Newton matrix G.", solve=summary)
+            summary = Text("{solve} G stands in for H.", solve=summary)
         return Explanation(summary, marks, [Equation.given("s", descent.s, r"\text{inner CG}")], self._parts())
 
     def explain_fallback(self, stretch: float) -> Explanation:
@@ -76,7 +76,7 @@ class InnerPath:
 
     def _conjugacy(self, before: Leg, leg: Leg) -> Readout:
         multiply = shifted(self._true_product, self.damping)
-        return conjugacy(multiply, before.d, leg.d, self.model.f.epsilon, self.damping > 0)
+        return conjugacy(multiply, before.d, leg.d, self.model.f.epsilon, self.damping > 0, self.letter)
 
     def _counted(self, taken: list[Leg]) -> Text:
         if (count := self.descent.count) == 1:
@@ -155,5 +155,9 @@ class InnerPath:
         elif self._conjugate(legs[-2:]):
             summary = Text("Inner step {count}: along a direction conjugate to the last.", count=count)
         else:
-            summary = Text("Inner step {count}: along a direction that is not conjugate in H to the last.", count=count)
+            summary = Text(
+                "Inner step {count}: along a direction that is not conjugate in {matrix} to the last.",
+                count=count,
+                matrix=self.letter,
+            )
         return Explanation(summary, marks, [*rule, alpha, move, Equation("r_+", r + alpha.result * Hd)])

@@ -1,4 +1,4 @@
-"""Whether directions are conjugate. Every claim that they are is measured here, in f's own H."""
+"""Whether directions are conjugate. Every claim that they are is measured here, in f's own H or G."""
 
 import math
 from collections.abc import Sequence
@@ -19,16 +19,18 @@ def conjugate(multiply: Multiply, directions: Sequence[Vector], epsilon: float) 
     return _diagonal(_products(multiply, directions), epsilon)
 
 
-def conjugacy(multiply: Multiply, old: Vector, new: Vector, epsilon: float, damped: bool = False) -> Conjugacy:
+def conjugacy(
+    multiply: Multiply, old: Vector, new: Vector, epsilon: float, damped: bool = False, letter: str = "H"
+) -> Conjugacy:
     """dᵀHd₊, and whether that is zero to within rounding. If `damped`, `multiply` is by H + λI."""
     products = _products(multiply, [old, new])
     value = float(products[0, 1]) * norm(old) * norm(new)
     holds = _diagonal(products, epsilon)
     if damped:
-        note = Text("conjugate in H + λI") if holds else Text("not conjugate in H + λI")
+        note = Text("conjugate in {matrix} + λI" if holds else "not conjugate in {matrix} + λI", matrix=letter)
     else:
         note = Text("conjugate") if holds else Text("not conjugate")
-    symbol = r"d^{\top} (H + \lambda I) \, d_+" if damped else r"d^{\top} H \, d_+"
+    symbol = rf"d^{{\top}} ({letter} + \lambda I) \, d_+" if damped else rf"d^{{\top}} {letter} \, d_+"
     return Conjugacy(Term.of(symbol, value), None if math.isnan(value) else note, holds)
 
 

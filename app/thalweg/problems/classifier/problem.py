@@ -59,7 +59,9 @@ class ClassifierProblem(Problem):
         json_schema_extra=titles(tanh="Tanh", relu="ReLU", sigmoid="Sigmoid"),
     )
     precision: Literal["float32", "float64"] = Field(
-        "float32", description="The arithmetic of the network: about 7 digits, or about 16."
+        "float32",
+        description="The arithmetic of the network: about 7 digits, or about 16.",
+        json_schema_extra=titles(float32="float32", float64="float64"),
     )
     data: str = Field("", description="The table, as pasted from a spreadsheet or a CSV file.")
     target: ColumnName | None = Field(
@@ -119,7 +121,7 @@ class ClassifierProblem(Problem):
         return CrossEntropy(examples, sizes, ACTIVATIONS[self.activation], self.precision, seed)
 
     def latex(self) -> str:
-        return r"f(p) = -\frac{1}{N} \sum_k \log P\left(y_k \mid x_k, p\right)"
+        return r"f(p) = -\frac{1}{N} \sum_k \log \, P\left(y_k \mid x_k, p\right)"
 
     def usual_start(self, seed: int = 0) -> Vector:
         return self.objective(seed).start()
