@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from hosting import SUB_PATH, Host, Site, deck
+from thalweg.course.marking import mark
 
 VALLEY = "formula=x^2+10y^2&start=-4,1.5&m=gd:rate=0.01&embed=true"
 SCENE = {"problem": {"formula": "x^2+y^2"}, "start": [1, 2], "methods": [{"method": "newton"}]}
@@ -233,3 +234,16 @@ def test_a_shared_slide_has_its_dial_and_a_clicker_walks_its_steps_both_ways(hos
     slides.page.wait_for_function("document.activeElement === document.body")
     press("PageUp")
     guest.until("state.scene.view.step === 1")
+
+
+def test_a_challenge_is_handed_in_from_a_sandbox_with_no_clipboard(host, server):
+    challenge = "formula=x^2+2y^2&start=3,1&m=gd:rate=0.1&budget=40&locked=problem,start,methods"
+    page = host(frame(f"{server.url}#{challenge}&embed=true", 'sandbox="allow-scripts"'))
+    guest = page.page.frame_locator("iframe")
+    guest.get_by_role("textbox", name="rate").fill("0.33")
+    expect(guest.get_by_test_id("challenge")).to_contain_text("Met!")
+    guest.get_by_role("button", name="Hand in").click()
+    expect(guest.get_by_test_id("shared")).to_have_value(re.compile("rate=0.33"))
+    assert mark(challenge, guest.get_by_test_id("shared").input_value()).met == "yes"
+    # The browser reports the clipboard that it withholds.
+    page.errors[:] = [error for error in page.errors if "Clipboard" not in error]

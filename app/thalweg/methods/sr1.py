@@ -43,7 +43,8 @@ class SR1(RegionMethod):
     method: Literal["sr1"] = "sr1"
 
     def steps(self, f: Objective, p: Vector) -> Iterator[Step]:
-        B, radius, truncation, guard = np.eye(len(p)), self.radius, Truncation(f), ShrinkingGuard()
+        B: Matrix = np.eye(len(p))
+        radius, truncation, guard = self.radius, Truncation(f), ShrinkingGuard()
         value, g = f.value_and_gradient(p)
         while True:
             solution = self._lowest_within(f, p, g, B, radius, truncation)

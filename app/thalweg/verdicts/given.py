@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import partial, reduce
 
 import numpy as np
 
@@ -99,9 +99,8 @@ class GivenJudge:
         return max(self._references, key=lambda each: (each.rows, -each.distance), default=None)
 
     def _told(self, judged: Verdict, ending: Text) -> Verdict:
-        message, *more = [*self._comparison(), ending, Text("The cost is not known."), *self._given.notes]
-        for sentence in more:
-            message = Text("{first} {second}", first=message, second=sentence)
+        sentences = [*self._comparison(), ending, Text("The cost is not known."), *self._given.notes]
+        message = reduce(lambda first, second: Text("{first} {second}", first=first, second=second), sentences)
         return replace(judged, message=message)
 
     def _comparison(self) -> list[Text]:
