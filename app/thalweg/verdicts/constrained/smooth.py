@@ -1,7 +1,7 @@
 """Finds the point beside a run where the KKT equations hold, and says of which kind it is."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations, islice
 
 import numpy as np
@@ -51,24 +51,13 @@ def _working_sets(here: KKT) -> Iterator[list[int]]:
 
 
 def _on(along: Eliminated, around: Surroundings, reach: Vector) -> ConstrainedFinding | Faded | None:
-    free = along.free
-    point, free_error, signs = around.p[free], np.zeros(len(free)), set[int]()
-    if not (np.abs(along.frame(point).p - around.p) <= 10 * reach).all():
+    if not (np.abs(along.frame(around.p[along.free]).p - around.p) <= 10 * reach).all():
         return None
-    if free:
-        f = along if along.rows else around.f
-        model = model_at(f, point, f.gradient(point))
-        if along.is_cusp or not (np.abs(model.step) <= 10 * reach[free]).all():
-            return None
-        nearby = Surroundings(f, point, around.start[free], around.covered[free], around.change)
-        nearby.lengths = around.lengths[free]
-        if not isinstance(found := stationary_point(model, nearby), Finding):
-            return found
-        point, free_error, signs = found.point, found.error, SIGNS[found.kind]
-        if along.rows and found.kind != "flat":
-            free_error = free_error + along.hidden_step(point)
-    frame = along.frame(point)
-    error = along.error(frame, free_error)
+    found = _along(along, around, reach) if along.free else Finding("minimum", np.empty(0), np.empty(0))
+    if not isinstance(found, Finding):
+        return found
+    frame, signs = along.frame(found.point), SIGNS[found.kind] if along.free else set()
+    error = along.error(frame, found.error)
     there = kkt_at(along.constraints, frame.p, frame.g, MARGIN * error + 32 * around.rounding)
     if there.violated.any() or not finite(frame.g):
         return None
@@ -77,6 +66,26 @@ def _on(along: Eliminated, around: Surroundings, reach: Vector) -> ConstrainedFi
     if not there.active.any():
         return ConstrainedFinding(found.kind, frame.p, error, multipliers=frame.multipliers)
     return _on_edge(along, frame, there, around, error, signs)
+
+
+def _along(along: Eliminated, around: Surroundings, reach: Vector) -> Finding | Faded | None:
+    """The stationary point in the free coordinates."""
+    free, f = along.free, along if along.rows else around.f
+    p, start, lengths = around.p[free], around.start[free], around.lengths[free]
+    model = model_at(f, p, f.gradient(p))
+    if along.is_cusp or not (np.abs(model.step) <= 10 * reach[free]).all():
+        return None
+    if along.rows and not model.g.any():
+        # A level edge, as linear programmes often have, needs no search for where its slope begins.
+        move = 1e-3 * lengths * generic_direction(len(p))
+        if not any((np.abs(f.gradient(q)) > 0).any() for q in (p + move, p - move, start)):
+            return Finding("flat", p, around.rounding[free])
+    nearby = Surroundings(f, p, start, around.covered[free], around.change)
+    nearby.lengths = lengths
+    found = stationary_point(model, nearby)
+    if along.rows and isinstance(found, Finding) and found.kind != "flat":
+        return replace(found, error=found.error + along.hidden_step(found.point))
+    return found
 
 
 def _on_edge(
