@@ -18,7 +18,7 @@ from thalweg.scene.view import View
 
 TURN = np.linspace(0, 2 * np.pi, 97)
 # Of the window.
-SMALL_STEP = 0.14
+SMALL_STEP = 0.1
 CIRCLE = np.column_stack([np.cos(TURN), np.sin(TURN)])
 
 

@@ -1,8 +1,8 @@
 // A magnified part of a plot, in a clear corner of it.
 
 import { show } from "../text.js";
-import { apply, fitting } from "./geometry.js";
-import { clearPlace } from "./legend.js";
+import { apply, fitting, grown } from "./geometry.js";
+import { placesFor } from "./legend.js";
 import { paint, stroke } from "./painter.js";
 import { palette } from "./palette.js";
 
@@ -25,13 +25,16 @@ const corners = ({ left, top, right, bottom }) => [
 /** @param {Box} box */
 const outline = (box) => [...corners(box).flat(), box.left, box.top];
 
-/** The largest square that covers nothing, or else a small one in the corner farthest from x, y. @param {Ink} ink @param {number} x @param {number} y */
+/** The largest square near x, y that covers nothing, or else a small one in the farthest corner. @param {Ink} ink @param {number} x @param {number} y */
 function placeFor(ink, x, y) {
   const { box } = ink;
   const sides = SIZES.map((share) => share * Math.min(box.right - box.left, box.bottom - box.top));
   for (const side of sides) {
-    const found = clearPlace(ink, side, side);
-    if (found) return found.area;
+    const distance = (/** @type {Box} */ { left, top }) => Math.hypot(left + side / 2 - x, top + side / 2 - y);
+    const found = placesFor(box, side, side)
+      .sort((a, b) => distance(a) - distance(b))
+      .find((area) => (distance(area) < 1.6 * side || side === sides.at(-1)) && ink.under(grown(area, 3)) < Infinity);
+    if (found) return found;
   }
   const side = Math.min(...sides);
   const left = 2 * x > box.left + box.right ? box.left + 6 : box.right - 6 - side;
@@ -44,7 +47,7 @@ export function paintInset(pen, { window, figures }, map, ink) {
   const { muted, paper, textSize } = palette();
   const [[left, top], [right, bottom]] = [apply(map, window[0], window[3]), apply(map, window[1], window[2])];
   const source = { left, top, right, bottom };
-  ink.trace(outline(source), muted);
+  ink.cover(source);
   const area = placeFor(ink, left, top);
   const [link] = corners(source)
     .flatMap(([x, y]) => corners(area).map(([u, v]) => [x, y, u, v]))

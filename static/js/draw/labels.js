@@ -80,11 +80,10 @@ export class Labeller {
     const placed = this.#placeAll(others.sort((a, b) => a.anchors.length - b.anchors.length));
     const mark = this.#taken.length;
     let named = names.length > MOST_NAMES ? [] : this.#placeAll(names.toReversed());
-    // A legend that has half of the names, or several, has them all.
-    if (names.length - named.length >= Math.min(2, names.length / 2)) [named, this.#taken.length] = [[], mark];
+    // A legend that has one of the names has them all.
+    if (named.length < names.length) [named, this.#taken.length] = [[], mark];
     for (const area of this.#taken) this.ink.cover(area);
-    const listed = names.filter((name) => !named.some(({ label }) => label === name));
-    listed.sort((a, b) => (a.rank ?? 0) - (b.rank ?? 0));
+    const listed = named.length ? [] : names.sort((a, b) => (a.rank ?? 0) - (b.rank ?? 0));
     const legends = legendsFor(listed, this.ink, (text) => this.#width({ text, bold: true }), this.#before);
     placed.push(...named, ...this.#placeAll(this.#labels.filter((label) => label.minor)));
     const choices = [...placed.map(({ label, choice }) => ({ key: label.text, choice })), ...legends];
@@ -139,7 +138,7 @@ export class Labeller {
         const area = { left: atX - halfWidth, right: atX + halfWidth, top: atY - halfHeight, bottom: atY + halfHeight };
         if (this.#overlaps(area) || (cost += ink.under(area)) >= least) continue;
         // Beside another figure too, it could be taken for that one's.
-        if (!level && !label.minor && ink.foreign(grown(area, label.gap), label.colour))
+        if ((label.marker || !(level || label.minor)) && ink.foreign(grown(area, label.gap + 3), label.colour))
           cost += label.marker ? Infinity : LEADER_COST;
         if (label.marker && this.#overlaps(grown(area, size))) cost += LEADER_COST;
         const leader = level

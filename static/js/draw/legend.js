@@ -21,16 +21,13 @@ function inwardness([x, y]) {
   return across + down + 2 * Math.min(across, down);
 }
 
-/** Where a box of this size covers nothing. @param {Ink} ink @param {number} width @param {number} height @param {number} [habit] the choice to try first */
-export function clearPlace(ink, width, height, habit = 0) {
-  const { box } = ink;
-  for (const choice of [habit, ...PLACES.keys()]) {
-    const left = box.left + 6 + PLACES[choice][0] * (box.right - box.left - width - 12);
-    const top = box.top + 6 + PLACES[choice][1] * (box.bottom - box.top - height - 12);
-    const area = { left, top, right: left + width, bottom: top + height };
-    if (ink.under(area) < Infinity) return { area, choice };
-  }
-  return null;
+/** Where a box of this size might stand, the best first. @param {Box} box @param {number} width @param {number} height @returns {Box[]} */
+export function placesFor(box, width, height) {
+  return PLACES.map(([across, down]) => {
+    const left = box.left + 6 + across * (box.right - box.left - width - 12);
+    const top = box.top + 6 + down * (box.bottom - box.top - height - 12);
+    return { left, top, right: left + width, bottom: top + height };
+  });
 }
 
 /**
@@ -46,10 +43,11 @@ export function legendsFor(names, ink, measure, habits) {
   for (const share of SIZES) {
     const size = share * palette().textSize;
     const [width, height] = [share * widest + (2 * PAD + SAMPLE) * size, (2 * PAD + LINE * names.length) * size];
-    const found = clearPlace(ink, width, height, habits?.get(key));
-    if (!found) continue;
-    ink.cover(found.area);
-    return [{ names, size, key, ...found }];
+    const places = placesFor(ink.box, width, height);
+    const choice = [habits?.get(key) ?? 0, ...places.keys()].find((each) => ink.under(places[each]) < Infinity);
+    if (choice === undefined) continue;
+    ink.cover(places[choice]);
+    return [{ names, size, key, choice, area: places[choice] }];
   }
   const half = names.length >> 1;
   return half

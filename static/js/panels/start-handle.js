@@ -6,7 +6,7 @@ import { apply, grown, inside } from "../draw/geometry.js";
 import { onPlane } from "../draw/paths.js";
 import { markEdited } from "../state/rates.js";
 import { namesOf, ownStart } from "../state/runs.js";
-import { edit, state } from "../state/store.js";
+import { edit, focus, state } from "../state/store.js";
 import { rounded, show, t } from "../text.js";
 
 /** @import { Plot } from "../draw/plot.js" */
@@ -124,7 +124,10 @@ export function startHandle(plot, runOf) {
     const [x, y] = apply(plot.map, heldX, heldY);
     element.style.transform = `translate(${x}px, ${y}px)`;
     element.classList.toggle("outside", trueX !== heldX || trueY !== heldY);
-    element.classList.toggle("high", !inside(plot.box, x, y - 45));
+    // The hint goes on the side that the path does not leave by.
+    const next = state.runs[focus()]?.points[1];
+    const climbs = next !== undefined && onPlane(next)[1] > trueY && inside(plot.box, x, y + 45);
+    element.classList.toggle("high", climbs || !inside(plot.box, x, y - 45));
     const run = runOf();
     const name = run !== undefined && startOfOwn(run) && namesOf(state.scene.methods)[run];
     element.style.setProperty("--run", name ? runColour(run) : null);
