@@ -49,7 +49,7 @@ export function sceneToExplain(scene) {
 export function beforeStep({ run, row, eigenvectors, worked, stretched, type }) {
   return {
     ...{ type, run, row, eigenvectors, inner: 0, inner_count: 0, summary: t("Where does it go next?") },
-    ...{ readings: [], marks: [], model: [], slice: null, product: null, bowl: null },
+    ...{ readings: [], marks: [], model: [], slice: null, product: null, bowl: null, magnified: null },
     worked: worked && { ...worked, rule: [] },
     stretched: stretched && { ...stretched, corners: [] },
   };
