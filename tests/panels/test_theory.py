@@ -38,8 +38,8 @@ def test_a_bound_holds_at_every_step_in_every_measure_and_any_units(seed, n, met
     theory, run = theory_and_run(f"kind=quadratic&A={rows}&start={start}&m={method}&max_steps=40")
     errors = {"gap": run.values, "gradient": run.gradient_norms, "distance": np.linalg.norm(run.points, axis=1)}
     for measure, curve in theory.curves.items():
-        assert curve.label == "bound" and len(curve.points) == len(run.values)
-        assert (errors[measure] <= curve.points[:, 1] * (1 + 1e-6)).all()
+        assert curve.label == "bound"
+        assert (errors[measure] <= curve.points[: len(run.values), 1] * (1 + 1e-6)).all()
 
 
 def test_steepest_descent_from_its_worst_start_lies_on_its_bound():

@@ -3,6 +3,7 @@
 import csv
 import io
 import math
+import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
@@ -40,7 +41,8 @@ def csv_parts(result: SceneResult) -> Iterator[str]:
     # A fit may have a parameter called alpha, and a user's own method may give any name.
     yield _csv([header + [name if name[:1].isalpha() and name not in header else f"method_{name}" for name in own]])
     for index, run in enumerate(result.runs):
-        method = method_text(run.method)
+        # Where spreadsheets split cells at semicolons, a label could start a formula after one.
+        method = re.sub(r";(?=[\s\"]*[=+@-])", "%3B", method_text(run.method))
         for first in range(0, len(run.values), ROWS_IN_PART):
             rows = _rows(run, own, slice(first, first + ROWS_IN_PART))
             yield _csv([index, method, *(cell if math.isfinite(cell) else "" for cell in row)] for row in rows)

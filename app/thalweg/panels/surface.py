@@ -45,8 +45,9 @@ class SurfaceRequest(Request):
         floor, ceiling = np.quantile(known, [0, 0.6]) if known.size else (0.0, 1.0)
         # Poles would flatten all else, and a start high on a wall must still be in the picture.
         floor = max(floor, 4 * np.quantile(known, 0.02) - 3 * ceiling) if known.size else floor
-        if floor < (start := f.value(self.scene.start_point)) <= known.max(initial=floor):
-            ceiling = max(ceiling, floor + 1.25 * (start - floor))
+        for start in map(f.value, [*map(self.scene.start_of, self.scene.methods)] or [self.scene.start_point]):
+            if floor < start <= known.max(initial=floor):
+                ceiling = max(ceiling, floor + 1.25 * (start - floor))
         if known.size and known.max() - floor < 2.5 * (ceiling - floor):
             ceiling = known.max()
         ceiling = ceiling if ceiling > floor else floor + (abs(floor) or 1.0)

@@ -20,6 +20,8 @@ from thalweg.scene.scene import Scene
 # Above this H is not formed, and only a family knows its eigenvalues.
 MOST_DIMENSIONS = 200
 CURVE_ROWS, CHECKED_ROWS = 60, 30
+# A line that stopped with a short run would tell where that ends.
+FEWEST_STEPS = 10
 Measure = Literal["gap", "gradient", "distance"]
 SYMBOLS: dict[Measure, str] = {"gap": "f − f*", "gradient": "‖g‖", "distance": "‖p − p*‖"}
 
@@ -171,7 +173,7 @@ def _curve(
         return _note(Text("This method's rate holds only on a quadratic."))
     kappa = minimum.high / minimum.low
     power = 2 if measure == "gap" else 1
-    steps = np.unique(np.linspace(0, len(errors) - 1, CURVE_ROWS).round())
+    steps = np.unique(np.linspace(0, max(len(errors) - 1, FEWEST_STEPS), CURVE_ROWS).round())
     decay = "ρ²ᵏ" if measure == "gap" else "ρᵏ"
     parts = {"error": SYMBOLS[measure], "formula": rate.formula, "rho": _factor(rate.rho), "kappa": number(kappa, 3)}
     if quadratic and rate.bound is not None:

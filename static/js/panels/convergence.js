@@ -98,7 +98,8 @@ function theoryFigures({ spot }, measure) {
     if (!theory?.points.length) return [];
     const xy = theory.points.flatMap(([row, y]) => spot(theory.run, row ?? 0, (y ?? NaN) + theory.floor));
     const label = index === focus() ? theory.label : "";
-    return [{ xy, colour: runStyle(index).colour, width: 1.5, dash: [6, 5], label }];
+    // Broad and pale, so that it still shows under a run that lies on it.
+    return [{ xy, colour: runStyle(index).colour, width: 5.5, alpha: 0.35, dash: [7, 10], label }];
   });
 }
 
