@@ -3,9 +3,16 @@
 /** @import { Surface } from "../protocol" */
 /** @typedef {ReturnType<typeof meshOf>} Mesh */
 
-const WIRES = 16;
+const WIRES = 20;
 // Heights beyond the cube matter only for where the surface leaves it.
 const FARTHEST = 4;
+
+/** With every other node, where that keeps the last. @param {Surface} surface @returns {Surface} */
+export function coarser(surface) {
+  /** @type {<Item>(items: Item[]) => Item[]} */
+  const halved = (items) => (items.length % 2 ? items.filter((_, i) => i % 2 === 0) : items);
+  return { ...surface, heights: halved(surface.heights).map(halved) };
+}
 
 /** @param {Surface} surface */
 export function meshOf({ window: [left, right, bottom, top], heights, floor, ceiling, levels }) {
@@ -17,7 +24,8 @@ export function meshOf({ window: [left, right, bottom, top], heights, floor, cei
   ];
   /** From the map's coordinates and f. @param {(number | null)[]} point */
   const toCube = (point) => ranges.map(([low, high], i) => ((point[i] ?? NaN) - low) / (high - low));
-  const lifted = (/** @type {number | null} */ f) => Math.max(-FARTHEST, Math.min(toCube([0, 0, f])[2], FARTHEST));
+  const lifted = (/** @type {number | null} */ f) =>
+    Math.max(-FARTHEST, Math.min(((f ?? NaN) - floor) / (ceiling - floor), FARTHEST));
   const points = heights.flatMap((row, j) => row.map((f, i) => [i / (columns - 1), j / (rows - 1), lifted(f)]));
   const at = (/** @type {number} */ i, /** @type {number} */ j) =>
     (heights[j]?.[i] ?? null) !== null && points[j * columns + i];
@@ -93,7 +101,7 @@ export function meshOf({ window: [left, right, bottom, top], heights, floor, cei
 
 /** @param {number[]} from @param {number[]} to @param {number} share */
 export function between(from, to, share) {
-  return [0, 1, 2].map((i) => from[i] + share * (to[i] - from[i]));
+  return from.map((start, i) => start + share * (to[i] - start));
 }
 
 /** The part of a segment in the cube, or null. `room` widens the cube up and down. @param {number[]} from @param {number[]} to */

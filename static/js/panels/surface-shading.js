@@ -38,11 +38,24 @@ export function shade(mesh, view, width, height, density) {
   const back = channels(palette().contour);
   const nodes = mesh.points.map((point, node) => {
     const [x, y, depth] = view.project(point);
-    return [x * density - 0.5, y * density - 0.5, depth, point[2], ...colours[node]];
+    return [
+      x * density - 0.5,
+      y * density - 0.5,
+      depth,
+      point[2],
+      colours[node][0],
+      colours[node][1],
+      colours[node][2],
+    ];
   });
-  for (const [i, j, k] of mesh.triangles) {
-    const [a, b, c] = [nodes[i], nodes[j], nodes[k]];
-    const [bx, by, cx, cy] = [b[0] - a[0], b[1] - a[1], c[0] - a[0], c[1] - a[1]];
+  for (const corners of mesh.triangles) {
+    const a = nodes[corners[0]];
+    const b = nodes[corners[1]];
+    const c = nodes[corners[2]];
+    const bx = b[0] - a[0];
+    const by = b[1] - a[1];
+    const cx = c[0] - a[0];
+    const cy = c[1] - a[1];
     const area = bx * cy - by * cx;
     const under = area > 0 ? 1 : 0;
     const left = Math.max(0, Math.ceil(Math.min(a[0], b[0], c[0])));

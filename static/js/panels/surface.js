@@ -16,8 +16,9 @@ import { mapWindow } from "./map.js";
 import { currentDetail } from "./panel.js";
 import { turnable } from "./surface-camera.js";
 import { paintSurface, split } from "./surface-figure.js";
-import { meshOf, withinCube } from "./surface-mesh.js";
+import { coarser, meshOf, withinCube } from "./surface-mesh.js";
 
+/** @import { Surface } from "../protocol" */
 /** @import { Figure } from "../draw/painter.js" */
 /** @import { Stage } from "./surface-figure.js" */
 /** @import { Mesh } from "./surface-mesh.js" */
@@ -26,7 +27,7 @@ import { meshOf, withinCube } from "./surface-mesh.js";
 // How far a path is followed above and below the surface's box, as a share of its height.
 const OVERHANG = 0.1;
 // The most pixels that are shaded, while the surface is being turned and at rest.
-const [DRAFT_PIXELS, FINE_PIXELS] = [2e5, 1.5e6];
+const [DRAFT_PIXELS, FINE_PIXELS] = [1.2e5, 1.5e6];
 const MOST_DOTS = 200;
 const ARROW = 11;
 // About a pixel, in the cube's units.
@@ -134,14 +135,15 @@ export const surface = {
       above.element,
       message,
     );
-    /** @type {Mesh | null} */
-    let mesh = null;
+    /** @type {Surface | null} */
+    let heights = null;
+    const [fineMesh, draftMesh] = [memo(meshOf), memo((/** @type {Surface} */ each) => meshOf(coarser(each)))];
     let [width, height] = [0, 0];
     const request = new LatestRequest(
       "surface",
       (reply) => {
         if (reply.type !== "surface") return;
-        mesh = meshOf(reply);
+        heights = reply;
         emit("picture");
       },
       signal,
@@ -156,7 +158,7 @@ export const surface = {
     function ask() {
       const { scene, setup } = state;
       const { window } = mapWindow();
-      if (!state.busy || !mesh)
+      if (!state.busy || !heights)
         request.want([scene.problem, scene.seed, setup.cut, window], { scene, cut: setup.cut, window });
     }
 
@@ -171,11 +173,12 @@ export const surface = {
       below.element.hidden = single;
       setText(message, t("A function of one variable has no surface."));
       const pen = above.blank(width, height);
-      if (single || !mesh || width < 70 || height < 50) return;
-      const fresh = changed(mesh, state.scene.view.camera, width, height, palette(), devicePixelRatio);
+      if (single || !heights || width < 70 || height < 50) return;
+      const fresh = changed(heights, state.scene.view.camera, width, height, palette(), devicePixelRatio);
       if (fresh || (draft && !state.busy)) {
         draft = state.busy;
         const density = Math.min(2, Math.sqrt((draft ? DRAFT_PIXELS : FINE_PIXELS) / (width * height)));
+        const mesh = (draft ? draftMesh : fineMesh)(heights);
         stage = paintSurface(below.blank(width, height), mesh, width, height, density);
       }
       const box = { left: 0, top: 0, right: width, bottom: height };
