@@ -8,6 +8,7 @@ from typing import Any
 from thalweg.core import limits
 from thalweg.methods.base.fixed_rate import FixedRateMethod
 from thalweg.methods.base.method import Method, known_methods
+from thalweg.methods.base.run_options import LONGEST_LABEL
 from thalweg.methods.gd import GradientDescent
 from thalweg.numerics.line import Constants
 
@@ -20,7 +21,14 @@ OPENING = f"""# Methods
 p is the point, g the gradient, H the Hessian and n the dimension. A scene names a method as
 `{{"method": "gd", "rate": 0.05}}`, and the command line as `-m gd:rate=0.05`. A method that forms an n × n matrix
 runs in up to {limits.MATRIX_DIMENSIONS:,} dimensions. "Nocedal and Wright" is their *Numerical Optimization*, second
-edition (2006)."""
+edition (2006).
+
+Every method also takes these two, as in `-m "gd:label=From afar,start=8,-2"`:
+
+| Option | Meaning |
+| --- | --- |
+| `label` | What the run is called, in place of the method's title: one line of up to {LONGEST_LABEL} characters. |
+| `start` | The run's own start, in place of the scene's. A method inside a hybrid has none. |"""
 
 RATES = """## Rates and schedules
 

@@ -49,7 +49,7 @@ def test_reveal_holds_back_all_that_comes_after_the_current_step(tab):
     press("ArrowRight")
     expect(verdict).to_have_attribute("data-kind", "minimum")
     expect(summary).to_have_text(verdict.inner_text())
-    page.page.get_by_role("button", name="Hide the steps to come").click()
+    page.page.get_by_role("button", name="Hide later steps").click()
     page.until(f"state.detail.row === 2 && {DRAWN}.some((count) => count > 50)")
 
 

@@ -11,6 +11,7 @@ import thalweg
 from thalweg.editing.adapt import AdaptRequest
 from thalweg.editing.setup import OpenRequest
 from thalweg.editing.window import shows
+from thalweg.exports.result_text import csv_parts
 from thalweg.protocol.request import replies
 from thalweg.scene.link import method_text, read_link, write_link
 from thalweg.scene.method_text import read_method
@@ -103,3 +104,8 @@ def test_the_window_shows_every_start():
     scene = scene_with("cg", {"method": "cg", "start": [-40, 25]})
     window = replies(OpenRequest(scene=scene))[-1].scene.view.window
     assert shows(window, np.array([3, 1])) and shows(window, np.array([-40, 25]))
+
+
+def test_a_label_is_readable_in_a_csv_and_starts_no_formula():
+    text = "".join(csv_parts(thalweg.run(BOWL, (3, 1), [{"method": "newton", "label": "=From here;=1+1"}])))
+    assert text.splitlines()[1].startswith("0,newton:label==From here%3B=1+1,")

@@ -106,7 +106,10 @@ def test_units_origin_and_repeats_change_no_verdict(seed):
     formula, constraints, point, kind, _ = SMOOTH[random.integers(len(SMOOTH))]
     scales, height = 10 ** random.uniform(-8, 8, 2), 10 ** random.uniform(-12, 12)
     shifts = scales * random.uniform(-100, 100, 2) * random.integers(2)
-    new = {name: f"(({name}-({shift!r}))/{scale!r})" for name, shift, scale in zip("xy", shifts.tolist(), scales.tolist(), strict=True)}
+    new = {
+        name: f"(({name}-({shift!r}))/{scale!r})"
+        for name, shift, scale in zip("xy", shifts.tolist(), scales.tolist(), strict=True)
+    }
 
     def moved(text, factor):
         return f"{factor!r}*({re.sub('[xy]', lambda name: new[name[0]], text)})"
@@ -115,7 +118,9 @@ def test_units_origin_and_repeats_change_no_verdict(seed):
     sides = [(*re.split(" ([<>]?=) ", each), 10 ** random.uniform(-10, 10)) for each in repeated]
     scaled = [f"{moved(left, factor)} {sign} {moved(right, factor)}" for left, sign, right, factor in sides]
     start, end = (shifts + scales * each for each in (np.add(point, random.uniform(0.2, 0.5, 2) * (-1, 1)), point))
-    verdict = verdict_on(moved(f"{formula} + {random.integers(100)}", height), scaled, start, end, random.choice([0, 0.2]))
+    verdict = verdict_on(
+        moved(f"{formula} + {random.integers(100)}", height), scaled, start, end, random.choice([0, 0.2])
+    )
     assert verdict.kind == kind, (formula, constraints, verdict.message)
 
 

@@ -168,7 +168,7 @@ def _curve(
     if rate is None:
         return _note(Text("No rate is stated for this method with these options."))
     if isinstance(rate, QuadraticRate):
-        return _note(Text("On a quadratic it takes one step.")) if quadratic else _squaring(errors, clear)
+        return _note(Text("On a quadratic it takes one step.")) if quadratic else _squaring(errors, int(clear[-1]))
     if not quadratic and not (rate.local and rate.rho < 1):
         return _note(Text("This method's rate holds only on a quadratic."))
     kappa = minimum.high / minimum.low
@@ -192,10 +192,9 @@ def _curve(
     return TheoryCurve(np.column_stack([steps, heights]), Text("local rate"), note, local=True)
 
 
-def _squaring(errors: Vector, clear: Vector) -> TheoryCurve:
+def _squaring(errors: Vector, last: int) -> TheoryCurve:
     """e₊ = Ce² through the last two rows that are clear of rounding, and back for as long as Ce is below ½."""
     note = Text("Local rate: near the minimum, each error is a multiple of the last one squared.")
-    last = int(clear[-1])
     if not (last > 0 and (shrink := errors[last] / errors[last - 1]) < 0.5):
         return _note(note)
     steps = np.arange(max(0, last - 1 - int(math.log2(-math.log2(shrink)))), min(last + 2, len(errors)))

@@ -97,7 +97,7 @@ function transport() {
     innerCounter,
     iconButton("down", t("Forward inside this step (↓)"), () => stepInside(1)),
   );
-  const reveal = iconButton("reveal", t("Hide the steps to come"), () =>
+  const reveal = iconButton("reveal", t("Hide later steps"), () =>
     look({ reveal: !state.scene.view.reveal, inner: 0 }),
   );
   reveal.classList.add("reveal");

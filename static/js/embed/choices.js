@@ -207,7 +207,7 @@ export function choices(view, change) {
         { least: 0, most: lastRow(), empty: "0" },
       ),
       switchOf(t("Autoplay"), "autoplay"),
-      switchOf(t("Hide the steps to come"), "reveal"),
+      switchOf(t("Hide later steps"), "reveal"),
     ),
     homework(view, change),
   );
