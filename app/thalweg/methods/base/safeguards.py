@@ -125,11 +125,17 @@ class UniformDamping(Damping[HessianModel]):
 class DampedSearch(UniformDamping):
     """Martens's way: a damped step that is too long is shortened, so that its products are not wasted."""
 
+    # Whether a model has curved down. A smaller λ would then only have to be doubled again.
+    has_bent = False
+
     def solve(self, model: HessianModel) -> Solution:
         # At a kink, as of ReLU, ρ is poor however short the step, and λ would grow until the run stood still.
         # So λ alone never makes a step shorter than p: the search sees to that.
-        self.damping = min(self.damping, norm(model.g) / (1 + norm(model.p)))
-        return super().solve(model)
+        if not self.has_bent:
+            self.damping = min(self.damping, norm(model.g) / (1 + norm(model.p)))
+        asked, solution = self.damping, super().solve(model)
+        self.has_bent |= solution.damping > asked > 0
+        return solution
 
     def move(self, model: HessianModel, solution: Solution) -> Generator[Step, None, Vector]:
         line = Line(self.f, model.p, solution.s)
