@@ -136,9 +136,9 @@ def test_reaching_a_saddle_is_no_success():
 
 def test_only_options_that_have_an_effect_are_offered():
     gd = known_methods()["gd"]
-    assert [option.name for option in numeric_options(gd(), has_data=False)] == ["rate", "warmup"]
+    assert [option.name for option in numeric_options(gd(), has_data=False)] == ["rate", "noise", "warmup"]
     names = [option.name for option in numeric_options(gd(schedule="step"), has_data=True)]
-    assert names == ["rate", "batch_size", "period", "drop", "warmup"]
+    assert names == ["rate", "batch_size", "noise", "period", "drop", "warmup"]
 
 
 @pytest.mark.parametrize("kind", known_methods().values())
