@@ -18,6 +18,8 @@ from thalweg.core.errors import InputError, TooLargeError, nearest
 from thalweg.core.text import Text
 from thalweg.core.validation import choose, shortened
 from thalweg.methods.base.method import Method
+from thalweg.problems.formula.parsing.source import Source
+from thalweg.problems.formula.parsing.statements import split
 from thalweg.problems.kinds import KINDS
 from thalweg.scene.method_text import quoted, read_method
 from thalweg.scene.migrations import NEWEST, check_version
@@ -141,6 +143,9 @@ def _read(model: type[BaseModel], name: str, text: str) -> object:
     if shape is dict:
         entries = (part.partition(":") for part in _items(text))
         return {unquote(key): _read_entry(unquote(item)) for key, _, item in entries}
+    if name == "constraints":
+        # By hand, the comma of max(x,y) is left unencoded.
+        return [unquote(item.text) for item in split(Source.typed(text), ",") if item.text]
     if shape is tuple:
         rows = [[unquote(item) for item in _items(row)] for row in text.split(";")]
         return rows if len(rows) > 1 else rows[0]

@@ -120,16 +120,17 @@ def runnable_scene(given: object) -> Scene:
     scene = validate(Scene, given)
     if scene.view.budget and "options" not in scene.view.locked:
         scene = scene.model_copy(update={"methods": tuple(map(with_plain_rates, scene.methods))})
-    start = scene.start_point
-    if constraints := scene.objective.constraints:
-        constraints.check_start(start)
+    starts = [scene.start_point]
     for index, method in enumerate(scene.methods):
         try:
-            scene.start_of(method)
+            starts.append(scene.start_of(method))
             method.check(scene.objective)
         except InputError as error:
             error.field = f"methods.{index}.{error.field or 'method'}"
             raise
+    if constraints := scene.objective.constraints:
+        for start in starts:
+            constraints.check_start(start)
     return scene
 
 

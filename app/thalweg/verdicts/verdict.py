@@ -73,9 +73,9 @@ def constrained(ending: Verdict, names: Sequence[str], multipliers: Vector | Non
         cusp = Text("{ending} It is a cusp of the feasible set, where there are no multipliers.", ending=ending.message)
         return Verdict(ending.kind, kinked if kink else cusp, [None] * len(names))
     values = (multipliers + 0.0).tolist()
-    binding = [f"{name} (λ = {number(value, 3)})" for name, value in zip(names, values, strict=True) if value]
+    binding = [f"{name} (λ = {number(value)})" for name, value in zip(names, values, strict=True) if value]
     if not binding:
-        return Verdict(ending.kind, Text("{ending} No constraint binds.", ending=ending.message), values)
+        return Verdict(ending.kind, Text("{ending} Every multiplier is 0.", ending=ending.message), values)
     return Verdict(ending.kind, Text("{ending} Binding: {names}.", ending=ending.message, names=_few(binding)), values)
 
 

@@ -116,7 +116,9 @@ class FitCost(Objective):
             return self
         middles = (np.arange(SKETCHED_ROWS) + 0.5) * self.row_count / SKETCHED_ROWS
         # Sorting spreads the sample over the range of the inputs, whatever order the rows came in.
-        return self.subset(np.lexsort(self._rows[::-1])[middles.astype(int)])
+        sketch = self.subset(np.lexsort(self._rows[::-1])[middles.astype(int)])
+        sketch.constraints = self.constraints
+        return sketch
 
     def _row_by_row(self, p: Vector) -> tuple[float, Vector] | None:
         """The cost and its gradient, or None unless the rows are few and all is finite."""

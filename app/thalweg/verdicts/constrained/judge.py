@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from thalweg.core import limits
 from thalweg.core.constraints import Constraints
 from thalweg.core.errors import NoDerivative, Stuck
 from thalweg.core.objective import Objective
@@ -21,6 +22,7 @@ from thalweg.verdicts.constrained.smooth import ConstrainedFinding, kkt_points
 from thalweg.verdicts.judge import ARRIVED, LOST_IN_ROUNDING, NEARLY_ARRIVED, TRAPPED, ZERO, Judge
 from thalweg.verdicts.kinks import in_pit
 from thalweg.verdicts.surroundings import Surroundings
+from thalweg.verdicts.training import judge_for
 from thalweg.verdicts.verdict import Verdict
 
 # Each of the first rows is looked at. Later ones are looked at every so many of the rows so far.
@@ -106,9 +108,9 @@ class ConstrainedJudge(Judge):
         here = self._kkt(reach)
         stride = np.abs(run.p - run.trail[-2]) if len(run.trail) > 1 else np.inf
         # On a cusp or a kink the equations do not hold, and only the steps show that the run has settled.
-        if not math.isfinite(run.value) or not (
-            is_over or (stride <= 1e-3 * reach).all() or self._is_near(here, reach)
-        ):
+        may_be_cusp = np.count_nonzero(here.active) >= max(2, len(reach)) and not self._constraints.linear.all()
+        has_settled = (stride <= (10 if may_be_cusp else 1e-3) * reach).all()
+        if not math.isfinite(run.value) or not (is_over or has_settled or self._is_near(here, reach)):
             return None
         around = self._surroundings()
         if is_over:
@@ -147,7 +149,8 @@ class ConstrainedJudge(Judge):
     def _is_on(self, found: ConstrainedFinding, around: Surroundings, share: float, is_over: bool) -> bool:
         p, gap = self._run.p, np.abs(self._run.p - found.point) - digits.MARGIN * found.error
         gap -= 32 * self._run.f.epsilon * np.abs(p)
-        share *= 10 if found.kind == "flat" else 1
+        # Rounding of the constraints keeps a method further from the tip of a cusp.
+        share = NEARLY_ARRIVED if found.multipliers is None else share * (10 if found.kind == "flat" else 1)
         if (gap <= share * self._travelled).all() and digits.agrees(p, found, ZERO):
             return True
         return is_over and bool((gap <= share * np.maximum(around.covered, 1e-2 * around.lengths)).all())
@@ -191,7 +194,7 @@ class IgnoringJudge(ConstrainedJudge):
 
     def __init__(self, f: Objective, constraints: Constraints, start: Vector, method: Method) -> None:
         super().__init__(f, constraints, start)
-        self._plain, self._title = Judge(f, start, method.needs_gradient), method.acting(10**9).title
+        self._plain, self._title = judge_for(f, method, start), method.acting(limits.STEPS).title
 
     def observe(self, p: Vector, value: float, g: Vector, gradient_norm: float, step: Step) -> Verdict | None:
         self._run.row += 1
@@ -224,7 +227,7 @@ class IgnoringJudge(ConstrainedJudge):
 
 def constrained_judge(f: Objective, constraints: Constraints, method: Method, start: Vector) -> Judge:
     """A user's own method may read the constraints without saying so. A hybrid goes by the method that ends it."""
-    last = method.acting(10**9)
+    last = method.acting(limits.STEPS)
     if last.honours_constraints or not is_built_in(type(last).__module__):
         return ConstrainedJudge(f, constraints, start)
     return IgnoringJudge(f, constraints, start, method)
