@@ -16,7 +16,7 @@ def test_a_student_pastes_iterates_and_a_matrix_and_the_address_keeps_them(tab):
     student.until("state.setup.dimension === 5")
     page.get_by_role("textbox", name="A", exact=True).fill("hilbert(8)")
     student.until("state.setup.dimension === 8")
-    page.get_by_role("textbox", name="stop at").fill("1e-6")
+    page.get_by_role("textbox", name="until").fill("1e-6")
     expect(page.locator(".card .verdict")).to_contain_text("within the tolerance")
     page.wait_for_url("**tolerance=1e-06**")
     expect(page.get_by_role("textbox", name="A", exact=True)).to_have_value("hilbert(8)")

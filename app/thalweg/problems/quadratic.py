@@ -145,7 +145,7 @@ class QuadraticProblem(Problem):
             return np.array(self.A, dtype=float)
         turn = math.radians(self.angle or 0)
         across = np.array([-math.sin(turn), math.cos(turn)])
-        return np.eye(2) + ((self.condition or 1) - 1) * np.outer(across, across)
+        return np.asarray(np.eye(2) + ((self.condition or 1) - 1) * np.outer(across, across))
 
     def in_other_form(self) -> "QuadraticProblem":
         """The same contours. A shape has 1 as its smaller eigenvalue, so f is divided by that of A."""
@@ -167,5 +167,7 @@ class QuadraticProblem(Problem):
 
     def latex(self) -> str:
         f = self.objective()
+        if (size := len(f.b)) > 2:
+            return rf"f(p) = \frac{{1}}{{2}} p^{{\top}} A p - b^{{\top}} p, \quad n = {size}"
         linear = rf" - {{{latex_value(f.b)}}}^{{\top}} p" if f.b.any() else ""
         return rf"f(p) = \frac{{1}}{{2}} p^{{\top}} {latex_value(f.A)} p{linear}"

@@ -106,7 +106,7 @@ export function methodsSection() {
     objection: (value) => (value < 0 || value > most ? t("It must be from 0 to {limit}.", { limit: most }) : null),
   });
   const tolerance = numberBox({
-    label: t("stop at ‖g‖ ≤"),
+    label: t("until ‖g‖ ≤"),
     optional: true,
     empty: t("off"),
     get: () => state.scene.stop.tolerance ?? null,
@@ -121,6 +121,6 @@ export function methodsSection() {
       () => [adder()],
     ),
     group(h("label", { class: "field" }, h("span", {}, t("most steps"))), [steps]),
-    group(h("label", { class: "field tolerance" }, h("span", {}, t("stop at ‖g‖ ≤"))), [tolerance]),
+    group(h("label", { class: "field tolerance" }, h("span", {}, t("until ‖g‖ ≤"))), [tolerance]),
   ]);
 }

@@ -99,7 +99,7 @@ function textControls() {
     setText(fault, "");
   }
   const hint = h("p", { class: "source" }, t("Paste from NumPy, MATLAB or CSV. One number for b fills all of it."));
-  const example = h("button", { type: "button", class: "quiet", onclick: hilbert }, t("Hilbert matrix"));
+  const example = h("button", { type: "button", class: "quiet example", onclick: hilbert }, t("Hilbert matrix"));
   return [{ element: h("div", { class: "form" }, A.element, b.element, fault, hint, example), refresh }];
 }
 
