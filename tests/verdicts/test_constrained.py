@@ -137,8 +137,13 @@ def test_a_method_that_ignores_the_constraints_runs_as_it_would_without_them():
 
 @pytest.mark.parametrize(
     ("programme", "kind"),
-    [("(x-3)^2+2y^2 s.t. x <= 4", "minimum"), ("(x-3)^2+2y^2 s.t. x >= 3", "minimum"), ("x+y^2 s.t. x >= -1", "infeasible"), ("0.001x+y^2 s.t. x >= -1e6", "limit")],
-)  # fmt: skip
+    [
+        ("(x-3)^2+2y^2 s.t. x <= 4", "minimum"),
+        ("(x-3)^2+2y^2 s.t. x >= 3", "minimum"),
+        ("x+y^2 s.t. x >= -1", "infeasible"),
+        ("0.001x+y^2 s.t. x >= -1e6", "limit"),
+    ],
+)
 def test_where_it_ends_is_held_to_the_constraints(programme, kind):
     verdict = run(programme, [0, 1], GradientDescent(rate=0.1)).verdict
     assert verdict.kind == kind, verdict.message

@@ -39,7 +39,7 @@ PROGRAMMES = [
     "max: 3x + 2y; x + y <= 4; x >= 0; y >= 0;",
     "最大化 3x+2y 约束条件：x+y≤4，x,y≥0",
     "max 3x1 + 2x2 st x1 + x2 <= 4, x >= 0",
-    r"\max_{u,v}\; 3u + 2a v \quad \text{s.t.} \quad u + v \le 4,\; u, v \ge 0",
+    r"\max_{u,v}\; 3u + 2w v \quad \text{s.t.} \quad u + v \le 4,\; u, v \ge 0",
     r"\begin{aligned} \max_{x,y} \quad & 3x+2y \\ \text{s.t.} \quad & x+y &\le 4 \\ & x, y &\geq 0 \end{aligned}",
     r"$$\begin{array}{ll} \text{maximize} & 3x+2y \\ \text{subject to} & x+y \leq 4 \\ & x,y \ge 0 \end{array}$$",
     r"\max z=3x_1+2x_2 \\ \text{s.t.}\begin{cases} x_1+x_2\le 4 \\ x_1,x_2\ge 0\end{cases}",
