@@ -45,6 +45,18 @@ SEARCHES = """## Line searches
 [Line searches and preconditioning](line-searches.md) describes the three searches, the constants `c1`, `c2`, `shrink`
 and `first_step`, and `preconditioner`."""
 
+CONSTRAINTS = """## Methods with constraints
+
+A constraint is cᵢ ≤ 0 or cᵢ = 0, J holds their gradients, and λ their multipliers. v(c) is max(0, c) on an inequality
+and c on an equality. The start need not be feasible. With no constraints each method minimises f alone, except
+`frank_wolfe`, which then has no corner to go to. All find local answers: on a set that is not convex, a run can end
+`infeasible` although feasible points exist elsewhere.
+
+Each method reads a length for every coordinate, and a size for f and every constraint, off the derivatives at the
+start. Its tolerances and safeguards are in those units. `weight` and `rate` are in yours, so the rows of a method that
+has one depend on how the problem is scaled. Where a penalty's μ is too small to give Φ a minimum, that row stays
+where it is and μ grows."""
+
 CONJUGACY = """## Conjugacy
 
 Two directions are called conjugate only where that has been measured: their cosine in f's own H is at most 10⁻⁶.
@@ -102,7 +114,10 @@ def page() -> str:
     rate_options = options(GradientDescent, Method.model_fields)
     overview = table(["Name", "Method", "Needs"], (overview_row(*item) for item in kinds.items()))
     sections = [part for item in kinds.items() for part in section(*item)]
-    return "\n\n".join([OPENING, overview, *sections, RATES, *rate_options, SEARCHES, CONJUGACY, PRECISION]) + "\n"
+    return (
+        "\n\n".join([OPENING, overview, *sections, RATES, *rate_options, SEARCHES, CONSTRAINTS, CONJUGACY, PRECISION])
+        + "\n"
+    )
 
 
 if __name__ == "__main__":

@@ -49,7 +49,7 @@ def in_options(options: dict[str, Any]) -> Iterator[str]:
 def in_data() -> Iterator[str]:
     offered = catalogue()
     for method in offered.methods:
-        yield from (method.title, method.idea, *in_options(method.options))
+        yield from (method.title, method.idea, method.group, *in_options(method.options))
     for options in offered.problems.values():
         yield from in_options(options)
     yield from (preset.title for preset in offered.presets)

@@ -17,6 +17,14 @@ from thalweg.methods.adam import Adam
 from thalweg.methods.base.method import Method
 from thalweg.methods.bfgs import BFGS
 from thalweg.methods.cg import ConjugateGradient
+from thalweg.methods.constrained.active_set import ActiveSet
+from thalweg.methods.constrained.augmented_lagrangian import AugmentedLagrangian
+from thalweg.methods.constrained.barrier import Barrier
+from thalweg.methods.constrained.frank_wolfe import FrankWolfe
+from thalweg.methods.constrained.interior_point import InteriorPoint
+from thalweg.methods.constrained.penalty import Penalty
+from thalweg.methods.constrained.projected_gradient import ProjectedGradient
+from thalweg.methods.constrained.sqp import SQP
 from thalweg.methods.coordinate import CoordinateDescent
 from thalweg.methods.gauss_newton import GaussNewton
 from thalweg.methods.gd import GradientDescent
@@ -40,23 +48,29 @@ __all__ = [
     "BFGS",
     "LBFGS",
     "SGD",
+    "SQP",
     "SR1",
+    "ActiveSet",
     "AdaGrad",
     "Adam",
     "Arrow",
+    "AugmentedLagrangian",
     "Ball",
+    "Barrier",
     "ConjugateGradient",
     "CoordinateDescent",
     "Dot",
     "Equation",
     "Explanation",
     "Field",
+    "FrankWolfe",
     "GaussNewton",
     "Given",
     "GradientDescent",
     "HessianFree",
     "Hybrid",
     "InputError",
+    "InteriorPoint",
     "Method",
     "Momentum",
     "NelderMead",
@@ -64,9 +78,11 @@ __all__ = [
     "Newton",
     "NewtonCG",
     "Objective",
+    "Penalty",
     "Polygon",
     "Probe",
     "Product",
+    "ProjectedGradient",
     "Quadratic",
     "RMSProp",
     "Readout",

@@ -74,7 +74,8 @@ export function takeCarriedScene() {
 
 /** The methods and the forms describe themselves in plain English. @param {Catalogue} catalogue */
 export function translateCatalogue({ methods, problems }) {
-  for (const offer of methods) Object.assign(offer, { title: t(offer.title), idea: t(offer.idea) });
+  for (const offer of methods)
+    Object.assign(offer, { title: t(offer.title), idea: t(offer.idea), group: t(offer.group) });
   for (const options of [...methods.map((offer) => offer.options), ...Object.values(problems)])
     for (const schema of /** @type {{description?: string}[]} */ (Object.values(options)))
       schema.description &&= t(schema.description);

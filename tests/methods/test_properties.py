@@ -18,7 +18,11 @@ from thalweg.methods.base.fixed_rate import FixedRateMethod
 from thalweg.methods.base.method import known_methods
 from thalweg.runs.driver import driver_for
 
-KINDS = {name: kind for name, kind in known_methods().items() if kind.computes and not kind.fits_only}
+KINDS = {
+    name: kind
+    for name, kind in known_methods().items()
+    if kind.computes and not (kind.fits_only or kind.honours_constraints)
+}
 
 
 def choices(kind):

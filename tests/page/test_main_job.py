@@ -104,11 +104,12 @@ def test_sliders_redraw_and_a_rates_slider_is_logarithmic(tab):
 
 def test_every_method_gets_a_form_and_twins_get_different_names(tab):
     page = tab("formula=x^2+10y^2&start=3,1&m=gd:rate=0.03")
+    expect(page.page.locator('.adder optgroup[label="With constraints"] option[value="sqp"]')).to_have_count(1)
     for offer in page.read("state.catalogue.methods.filter((offer) => !offer.fits_only)"):
         page.page.get_by_label("Add a method").select_option(offer["name"])
         card = page.page.locator(".card").last
         expect(card.locator(".name")).to_have_text(offer["title"])
-        expect(card.locator(".verdict")).to_contain_text("step")
+        expect(card.locator(".verdict")).to_contain_text("bounded" if offer["name"] == "frank_wolfe" else "step")
         for name, schema in offer["options"].items():
             if not schema.keys() & {"when", "needs_data"}:
                 expect(card).to_contain_text(name.replace("_", " "))

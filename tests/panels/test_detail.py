@@ -12,7 +12,11 @@ from thalweg.runs.result import to_json
 from viewing import ROSENBROCK, SHEWCHUK, detail_of, labelled, scene_of
 
 PANELS = ["map", "stretched", "inspector", "slice", "product", "surface"]
-METHODS = [name for name, method in known_methods().items() if method.computes and not method.fits_only]
+METHODS = [
+    name
+    for name, method in known_methods().items()
+    if method.computes and not (method.fits_only or method.honours_constraints)
+]
 
 
 def words(mathml):
@@ -139,7 +143,12 @@ def _text(sides):
 
 
 @pytest.mark.parametrize(
-    "method", [name for name, kind in known_methods().items() if kind.computes and not kind.fits_only]
+    "method",
+    [
+        name
+        for name, kind in known_methods().items()
+        if kind.computes and not (kind.fits_only or kind.honours_constraints)
+    ],
 )
 def test_in_one_variable_the_inspector_has_numbers_and_no_matrices(method):
     worked = detail_of("x^4+x", [2], method, panels=["inspector"], step=1).worked

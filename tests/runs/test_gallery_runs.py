@@ -8,7 +8,11 @@ from thalweg.methods.base.method import known_methods
 from thalweg.problems.formula import FormulaProblem
 from thalweg.problems.gallery import gallery
 
-METHODS = [name for name, method in known_methods().items() if method.computes and not method.fits_only]
+METHODS = [
+    name
+    for name, method in known_methods().items()
+    if method.computes and not (method.fits_only or method.honours_constraints)
+]
 TURNS = np.linspace(0, 2 * np.pi, 48, endpoint=False)
 CIRCLE = np.column_stack([np.cos(TURNS), np.sin(TURNS)])
 

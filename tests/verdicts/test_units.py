@@ -11,7 +11,11 @@ import pytest
 import thalweg
 from thalweg.methods.base.method import known_methods
 
-METHODS = [name for name, method in known_methods().items() if method.computes and not method.fits_only]
+METHODS = [
+    name
+    for name, method in known_methods().items()
+    if method.computes and not (method.fits_only or method.honours_constraints)
+]
 NAMED = ("minimum", "saddle", "maximum", "flat")
 
 

@@ -8,7 +8,11 @@ import pytest
 import thalweg
 from thalweg.methods.base.method import known_methods
 
-EVERY = [name for name, method in known_methods().items() if method.computes and not method.fits_only]
+EVERY = [
+    name
+    for name, method in known_methods().items()
+    if method.computes and not (method.fits_only or method.honours_constraints)
+]
 INNER_CG = ["newton_cg", "hessian_free"]
 DAMPED = [{"method": name, "safeguard": "damping"} for name in INNER_CG]
 SCALE_FREE = ["steepest", "cg", "newton", "bfgs", "lbfgs", "trust_region", "nelder_mead", *INNER_CG, *DAMPED]

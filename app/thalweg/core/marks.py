@@ -52,6 +52,16 @@ class Ball:
 
 
 @dataclass(frozen=True)
+class Tangent:
+    """A linearised constraint's edge, on which `value` + gradientᵀs is 0 for the step s from `point`."""
+
+    point: Vector
+    value: float
+    gradient: Vector
+    label: str = ""
+
+
+@dataclass(frozen=True)
 class Quadratic:
     """The method's own model gᵀs + ½sᵀBs about `point`, where that is not the true one.
 
@@ -111,4 +121,6 @@ class Conjugacy(Readout):
     holds: bool = False
 
 
-Mark: TypeAlias = Arrow | Dot | Trail | Polygon | Ball | Quadratic | Probe | Product | Preconditioner | Readout | Batch
+Mark: TypeAlias = (
+    Arrow | Dot | Trail | Polygon | Ball | Tangent | Quadratic | Probe | Product | Preconditioner | Readout | Batch
+)

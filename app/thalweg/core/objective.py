@@ -114,8 +114,9 @@ class Objective(ABC):
         while True:
             order = random.permutation(self.row_count)
             for first in range(0, self.row_count, size):
-                rows = order[first : first + size]
-                yield Batch(rows, self.subset(rows))
+                cost = self.subset(rows := order[first : first + size])
+                cost.constraints = self.constraints
+                yield Batch(rows, cost)
 
 
 class Batch(NamedTuple):

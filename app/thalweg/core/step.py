@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from thalweg.core.marks import Mark
+from thalweg.core.objective import Objective
 from thalweg.core.term import Equation
 from thalweg.core.text import Text
 from thalweg.core.vector import Vector
@@ -13,12 +14,16 @@ from thalweg.core.vector import Vector
 
 @dataclass(frozen=True)
 class Explanation:
-    """Why a step went where it did. `inner` holds its parts in order, such as line-search trials."""
+    """Why a step went where it did. `inner` holds its parts in order, such as line-search trials.
+
+    `minimised` is the function that the step works on, where that is not f itself, such as f with a penalty.
+    """
 
     summary: Text
     marks: Sequence[Mark] = ()
     rule: Sequence[Equation] = ()
     inner: Sequence[Callable[[], Explanation]] = ()
+    minimised: Objective | None = None
 
 
 @dataclass(slots=True)

@@ -31,6 +31,7 @@ class MethodEntry:
     name: str
     title: str
     idea: str
+    group: str
     fits_only: bool
     colour: int
     options: dict[str, Any]
@@ -68,7 +69,9 @@ def catalogue() -> Catalogue:
         shared = method.run_options()
         options = {option: schema for option, schema in _fields(method).items() if option not in ("method", *shared)}
         idea = cleandoc(method.__doc__ or "").partition("\n\n")[0].replace("\n", " ")
-        methods.append(MethodEntry(name, method.title, idea, method.fits_only, colour_of(name), options, shared))
+        methods.append(
+            MethodEntry(name, method.title, idea, method.group, method.fits_only, colour_of(name), options, shared)
+        )
     problems = {kind: _fields(problem) for kind, problem in KINDS.items()}
     functions = [LoadedFunction(name, _derivatives(function)) for name, function in known_functions().items()]
     return Catalogue(methods, problems, presets().examples, functions)

@@ -8,6 +8,7 @@ from thalweg.core.objective import Objective
 from thalweg.core.step import Step
 from thalweg.core.term import Equation, Term
 from thalweg.core.vector import Matrix, Vector, dot
+from thalweg.methods.base import groups
 from thalweg.methods.base.quasi_newton import (
     Estimate,
     QuasiNewton,
@@ -48,6 +49,7 @@ class BFGS(QuasiNewton):
     """
 
     title = "BFGS"
+    group = groups.QUASI_NEWTON
     rank = 130
     needs_matrix = True
 

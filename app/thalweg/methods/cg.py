@@ -12,6 +12,7 @@ from thalweg.core.step import Explanation, Step
 from thalweg.core.term import Equation, Operand, Term, positive_part
 from thalweg.core.text import Text
 from thalweg.core.vector import Vector, dot, extreme, norm
+from thalweg.methods.base import groups
 from thalweg.methods.base.conjugacy import conjugacy, conjugate
 from thalweg.methods.base.preconditioning import (
     ALONG_Z,
@@ -73,6 +74,7 @@ class ConjugateGradient(LineSearchMethod):
     """
 
     title = "Conjugate gradients"
+    group = groups.SECOND_ORDER
     rank = 40
     aims_at_conjugacy = True
 

@@ -13,6 +13,7 @@ from thalweg.core.step import Explanation, Step
 from thalweg.core.term import Equation, Term
 from thalweg.core.text import Text
 from thalweg.core.vector import Vector, tolerance
+from thalweg.methods.base import groups
 from thalweg.methods.base.method import Method
 from thalweg.numerics.line import Line, Trial, rounding
 from thalweg.numerics.line_search import guess_from, search, worked_move
@@ -31,6 +32,7 @@ class CoordinateDescent(Method):
     """
 
     title = "Coordinate descent"
+    group = groups.SEARCHES
     rank = 160
 
     method: Literal["coordinate"] = "coordinate"

@@ -12,6 +12,7 @@ from thalweg.core.step import Explanation, Step
 from thalweg.core.term import ATOM, PRODUCT, TWO, Equation, Term
 from thalweg.core.text import Text
 from thalweg.core.vector import Matrix, Vector, dot, finite, norm
+from thalweg.methods.base import groups
 from thalweg.methods.base.quadratic_model import QuadraticModel, Solution
 from thalweg.methods.base.safeguards import NO_DAMPING_HELPS, UNDAMPED, Damping
 from thalweg.methods.base.search_options import SafeguardedMethod, SafeguardName
@@ -38,6 +39,7 @@ class GaussNewton(SafeguardedMethod):
     """
 
     title = "Gauss-Newton"
+    group = groups.SECOND_ORDER
     rank = 180
     fits_only = True
 

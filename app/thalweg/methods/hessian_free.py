@@ -14,6 +14,7 @@ from thalweg.core.step import Step
 from thalweg.core.term import TWO, Equation
 from thalweg.core.text import Text
 from thalweg.core.vector import Multiply, Vector, norm
+from thalweg.methods.base import groups
 from thalweg.methods.base.batches import check_batch_size, with_batch
 from thalweg.methods.base.cg_explanation import ExplainDifference
 from thalweg.methods.base.cg_model import CGModel, InnerCGMethod, Truncation
@@ -58,6 +59,7 @@ class HessianFree(InnerCGMethod):
     """
 
     title = "Hessian-free"
+    group = groups.SECOND_ORDER
     rank = 60
     uses_model = aims_at_conjugacy = True
 

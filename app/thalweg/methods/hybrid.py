@@ -17,6 +17,7 @@ from thalweg.core.step import Explanation, Step
 from thalweg.core.text import Text
 from thalweg.core.vector import Vector
 from thalweg.core.work_budget import trial_run_evaluations
+from thalweg.methods.base import groups
 from thalweg.methods.base.method import AnyMethod, Method, explanation_of
 from thalweg.methods.gd import GradientDescent
 from thalweg.methods.hessian_free import HessianFree
@@ -30,6 +31,7 @@ class Hybrid(Method):
     """
 
     title = "Hybrid"
+    group = groups.SECOND_ORDER
     rank = 70
 
     method: Literal["hybrid"] = "hybrid"

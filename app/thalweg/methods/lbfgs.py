@@ -10,6 +10,7 @@ from thalweg.core.objective import Objective
 from thalweg.core.step import Step
 from thalweg.core.term import Equation, Term
 from thalweg.core.vector import Vector, dot
+from thalweg.methods.base import groups
 from thalweg.methods.base.quasi_newton import Estimate, QuasiNewton, scale_of
 from thalweg.methods.bfgs import bfgs
 
@@ -27,6 +28,7 @@ class LBFGS(QuasiNewton):
     """
 
     title = "L-BFGS"
+    group = groups.QUASI_NEWTON
     rank = 140
 
     method: Literal["lbfgs"] = "lbfgs"

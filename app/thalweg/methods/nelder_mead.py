@@ -17,6 +17,7 @@ from thalweg.core.step import Explanation, Step
 from thalweg.core.term import Equation, Term
 from thalweg.core.text import Text
 from thalweg.core.vector import Vector, norm
+from thalweg.methods.base import groups
 from thalweg.methods.base.method import Method
 
 Move = Literal["reflect", "expand", "contract outside", "contract inside", "shrink"]
@@ -62,6 +63,7 @@ class NelderMead(Method):
     """
 
     title = "Nelder-Mead"
+    group = groups.SEARCHES
     rank = 170
     needs_gradient = False
     # The simplex has n + 1 corners of n numbers each.

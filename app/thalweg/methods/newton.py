@@ -15,6 +15,7 @@ from thalweg.core.step import Explanation, Step
 from thalweg.core.term import Equation, Term
 from thalweg.core.text import Text, number
 from thalweg.core.vector import Matrix, Vector, dot, tolerance
+from thalweg.methods.base import groups
 from thalweg.methods.base.quadratic_model import HessianModel, Solution, hessian_at, predicted_fall
 from thalweg.methods.base.safeguards import SAFEGUARDS
 from thalweg.methods.base.search_options import SafeguardedMethod, SafeguardName
@@ -33,6 +34,7 @@ class Newton(SafeguardedMethod):
     """
 
     title = "Newton"
+    group = groups.SECOND_ORDER
     rank = 30
     uses_model = True
     needs_matrix = True

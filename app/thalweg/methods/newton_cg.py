@@ -6,6 +6,7 @@ import numpy as np
 from thalweg.core.objective import Objective
 from thalweg.core.step import Step
 from thalweg.core.vector import Multiply, Vector
+from thalweg.methods.base import groups
 from thalweg.methods.base.cg_model import CGModel, InnerCGMethod, Truncation
 from thalweg.methods.base.quadratic_model import hessian_at
 from thalweg.methods.base.safeguards import SAFEGUARDS
@@ -40,6 +41,7 @@ class NewtonCG(InnerCGMethod):
     """
 
     title = "Newton-CG"
+    group = groups.SECOND_ORDER
     rank = 50
     uses_model = aims_at_conjugacy = True
     needs_matrix = True

@@ -11,6 +11,7 @@ from thalweg.core.step import Explanation, Step
 from thalweg.core.term import Equation, Term
 from thalweg.core.text import Text
 from thalweg.core.vector import Matrix, Vector, dot, finite, norm
+from thalweg.methods.base import groups
 from thalweg.methods.base.cg_model import CGModel, Truncation
 from thalweg.methods.base.quadratic_model import Solution
 from thalweg.methods.base.region import RegionMethod, ShrinkingGuard, explain_region
@@ -37,6 +38,7 @@ class SR1(RegionMethod):
     """
 
     title = "SR1"
+    group = groups.QUASI_NEWTON
     rank = 155
     needs_matrix = True
 

@@ -8,6 +8,7 @@ from thalweg.core.step import Explanation, Step
 from thalweg.core.term import Equation, Term
 from thalweg.core.text import Text
 from thalweg.core.vector import Vector
+from thalweg.methods.base import groups
 from thalweg.methods.base.conjugacy import conjugacy
 from thalweg.methods.base.search_options import LineSearchMethod
 from thalweg.methods.base.theory import LinearRate
@@ -25,6 +26,7 @@ class SteepestDescent(LineSearchMethod):
     """
 
     title = "Steepest descent"
+    group = groups.FIRST_ORDER
     rank = 20
 
     method: Literal["steepest"] = "steepest"

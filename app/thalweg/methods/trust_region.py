@@ -5,6 +5,7 @@ from typing import Literal
 from thalweg.core.objective import Objective
 from thalweg.core.step import Step
 from thalweg.core.vector import Vector
+from thalweg.methods.base import groups
 from thalweg.methods.base.cg_model import CGModel, Truncation
 from thalweg.methods.base.quadratic_model import Solution, hessian_at
 from thalweg.methods.base.region import RegionMethod, ShrinkingGuard, explain_region
@@ -29,6 +30,7 @@ class TrustRegion(RegionMethod):
     """
 
     title = "Trust region"
+    group = groups.SECOND_ORDER
     rank = 150
     uses_model = True
     needs_matrix = True

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from thalweg.core.marks import Arrow, Ball, Conjugacy, Dot, Mark, Polygon, Probe, Product, Quadratic, Trail
+from thalweg.core.marks import Arrow, Ball, Conjugacy, Dot, Mark, Polygon, Probe, Product, Quadratic, Tangent, Trail
 from thalweg.core.objective import Batch
 from thalweg.core.text import Text, number
 from thalweg.core.vector import Array, Vector, dot, norm
@@ -57,6 +57,12 @@ def _shapes(current: CurrentStep, mark: Mark) -> Iterator[Shape]:
         case Ball(centre, radius, label):
             ring = CIRCLE if len(centre) > 1 else np.array([[-1, 0], [1, 0]])
             yield shape("outline", "aside", _level(current, [centre]) + radius * ring, label)
+        case Tangent(point, value, gradient, label) if len(point) == 1:
+            yield shape("dots", "memory", _level(current, [point - value / gradient]), label)
+        case Tangent(point, value, gradient, label) if size := norm(normal := current.plane.basis @ gradient):
+            foot = current.plane.project(point) - value / size * normal / size
+            along = np.array([-normal[1], normal[0]]) / size * current.span / 3
+            yield shape("line", "memory", [foot - along, foot + along], label)
         case Quadratic(point, gradient, curvature, label) if len(point) == 1:
             yield from _parabola(current, "memory", gradient[0], curvature(np.ones(1))[0], label)
         case Quadratic(point, gradient, curvature, label):

@@ -34,13 +34,17 @@ function objection({ minimum, maximum, exclusiveMinimum: above, exclusiveMaximum
   return value >= below ? t("It must be below {limit}.", { limit: below }) : null;
 }
 
-/** The methods that can run on this problem, as the options of a list. */
+/** The methods that can run on this problem, as the groups of a list. */
 export function methodOptions() {
   const offers = state.catalogue.methods.filter((offer) => applies(offer, {}, {}));
-  return offers.map((offer) => h("option", { value: offer.name, title: offer.idea }, offer.title));
+  return [...new Set(offers.map((offer) => offer.group))].map((label) => {
+    const members = offers.filter((offer) => offer.group === label);
+    const options = members.map((offer) => h("option", { value: offer.name, title: offer.idea }, offer.title));
+    return h("optgroup", { label }, ...options);
+  });
 }
 
-/** @param {string} label @param {any} schema @param {HTMLOptionElement[]} choices @param {() => string} get @param {(value: string) => void} set @returns {Control} */
+/** @param {string} label @param {any} schema @param {HTMLElement[]} choices @param {() => string} get @param {(value: string) => void} set @returns {Control} */
 function choice(label, schema, choices, get, set) {
   const select = h("select", { onchange: () => set(select.value) }, ...choices);
   const element = h("label", { class: "field", title: schema.description }, h("span", {}, label), select);

@@ -63,6 +63,7 @@ export function methodEntry(method) {
       name: method.method,
       title: method.method,
       idea: "",
+      group: "",
       fits_only: false,
       options: {},
       run_options: [],

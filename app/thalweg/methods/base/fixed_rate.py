@@ -18,6 +18,7 @@ from thalweg.core.objective import Objective
 from thalweg.core.step import Explanation, Step
 from thalweg.core.text import rounded
 from thalweg.core.vector import Vector, dot, norm
+from thalweg.methods.base import groups
 from thalweg.methods.base.automatic_rate import calm_rate, first_that_descends
 from thalweg.methods.base.batches import check_batch_size, with_batch
 from thalweg.methods.base.method import Method, explanation_of
@@ -32,6 +33,7 @@ SAMPLED_BATCHES = 8
 
 
 class FixedRateMethod(Method):
+    group = groups.FIRST_ORDER
     # Whether a good rate makes f fall at every step. Otherwise it only keeps f below its start.
     monotone: ClassVar[bool] = False
     trial_run_steps: ClassVar[int] = 2000

@@ -18,6 +18,7 @@ from thalweg.core.step import Explanation, Step
 from thalweg.core.text import Text
 from thalweg.core.validation import Model, choose
 from thalweg.core.vector import Vector
+from thalweg.methods.base import groups
 from thalweg.methods.base.run_options import RUN_OPTIONS, Label, Start
 from thalweg.methods.base.theory import LinearRate, QuadraticRate
 from thalweg.user_code.faults import is_built_in
@@ -36,6 +37,8 @@ class Method(Model):
     """
 
     title: ClassVar[str]
+    # The heading that it stands under in the menu.
+    group: ClassVar[str] = groups.OTHER
     # Its place in lists, which follow the order in which methods are taught.
     rank: ClassVar[int] = 1000
     needs_gradient: ClassVar[bool] = True

@@ -1,0 +1,1 @@
+"""The methods that honour constraints, and what only they share."""

@@ -1,0 +1,163 @@
+"""The two questions that first-order methods ask of a feasible set: its nearest point, and its lowest corner."""
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from thalweg.core.constraints import Constraints
+from thalweg.core.errors import Stuck
+from thalweg.core.text import Text
+from thalweg.core.vector import Matrix, Vector, norm
+from thalweg.methods.constrained.sqp import guarded
+from thalweg.numerics.constrained.changed import Pull
+from thalweg.numerics.constrained.descent import Move, ran_away, until_settled
+from thalweg.numerics.constrained.edges import Contact, follow
+from thalweg.numerics.constrained.polyhedron import Polyhedron
+from thalweg.numerics.constrained.quadratic_programme import lowest_in
+from thalweg.numerics.constrained.units import units_at
+
+EMPTY = Text("it found no point that meets all the constraints")
+UNBOUNDED = Text("the feasible set has no far side downhill, and Frank-Wolfe needs a bounded one")
+MOST_RESTARTS = 6
+
+
+class FeasibleSet:
+    """Each answer is first sought on the edges that held an earlier one, which takes a solve or two."""
+
+    def __init__(self, constraints: Constraints, p: Vector) -> None:
+        self.constraints, self._flat = constraints, bool(constraints.linear.all())
+        self._contacts: list[Contact] = []
+        self._corners: list[tuple[Vector, Matrix]] = []
+        self._measure(p)
+
+    def _measure(self, p: Vector) -> None:
+        self.lengths, self._sizes, _ = units_at(self.constraints, p)
+
+    def contains(self, points: Matrix, slack: float = 1e-9) -> NDArray[np.bool_]:
+        """Of each row, to within this share of each constraint's size."""
+        excess = np.abs(self.constraints.violation(self.constraints.values(points)))
+        return np.asarray((excess <= slack * self._sizes).all(axis=1))
+
+    def nearest(self, q: Vector, p: Vector) -> Vector:
+        """The feasible point nearest to q. p is a point that may be near it."""
+        c = self.constraints.value(q)
+        if not np.count_nonzero(self.constraints.violation(c)):
+            return q
+        pull = Pull(q, 0 * q, 1.0)
+        if self._flat:
+            return found.point if (found := self._followed(pull)) else self._nearest_flat(q, c)
+        best = self._followed(pull) or self._solved(pull, p) or self._solved(pull, q)
+        # The set need not be convex, so a nearer point may lie in another direction.
+        for start in self._restarts(q, c, best):
+            found = self._solved(pull, start)
+            if found and (best is None or norm(found.point - q) < norm(best.point - q)):
+                best = found
+        if best is None:
+            raise Stuck(EMPTY)
+        self._contacts = [best]
+        return best.point
+
+    def corner(self, g: Vector, p: Vector) -> Vector:
+        """The feasible s with the least gᵀs, on a convex set."""
+        for s, cone in self._corners:
+            if min(g.dot(cone).tolist(), default=0) >= 0:
+                return s
+        pull = Pull(p, g / norm(g), 0.0)
+        if self._flat:
+            return self._corner_flat(pull.slope, p)
+        found = self._followed(pull) or self._solved(pull, p)
+        if found is None:
+            raise Stuck(EMPTY)
+        self._contacts = [found, *(each for each in self._contacts if each.working != found.working)][:4]
+        return found.point
+
+    def seems_convex(self, p: Vector) -> bool:
+        """Whether no equality is curved, and no sampled pair of feasible points has an infeasible one between them."""
+        if self._flat or (self.constraints.equality & ~self.constraints.linear).any():
+            return self._flat
+        ball = _ball(len(p))[::3] * self.lengths
+        points = p + np.vstack([ball / 4, ball, 4 * ball, 32 * ball])
+        inside = points[self.contains(points, 0)]
+        between = [(inside + np.roll(inside, shift, axis=0)) / 2 for shift in (1, 7, len(inside) // 3)]
+        return not len(inside) or bool(self.contains(np.vstack(between)).all())
+
+    def _region(self, p: Vector, c: Vector, lengths: Vector) -> tuple[Polyhedron, Vector, list[int]]:
+        region = Polyhedron(p, c, self.constraints.jacobian(p), self.constraints.equality, lengths)
+        if (found := region.nearest()) is None:
+            raise Stuck(EMPTY)
+        return region, *found
+
+    def _nearest_flat(self, q: Vector, c: Vector) -> Vector:
+        # One length for all coordinates, since the distance is Euclid's.
+        length = self.lengths.min()
+        _, x, working = self._region(q, c, np.full(len(q), length))
+        point = q + x * length
+        self._contacts = [Contact(point, np.zeros(len(c)), sorted(working))]
+        return point
+
+    def _corner_flat(self, g: Vector, p: Vector) -> Vector:
+        region, x, working = self._region(p, self.constraints.value(p), self.lengths)
+        found = lowest_in(g * self.lengths, np.zeros((len(p), len(p))), region, x, working)
+        if found is None:
+            raise Stuck(UNBOUNDED)
+        s = p + found.x * self.lengths
+        if len(found.working) == len(p):
+            # g·cone holds the multipliers, so the corner serves again for any g that leaves none negative.
+            cone = -self.lengths[:, None] * region.face(found.working).inverse
+            self._corners = [(s, cone[:, region.inequality[found.working]]), *self._corners[:15]]
+        return s
+
+    def _followed(self, pull: Pull) -> Contact | None:
+        found = (follow(self.constraints, pull, contact, self.lengths) for contact in self._contacts)
+        return next(filter(None, found), None)
+
+    def _solved(self, pull: Pull, start: Vector) -> Contact | None:
+        units = units_at(self.constraints, start, pull.gradient(start), pull.hessian(start))
+        contact = None
+
+        def moves() -> Iterator[Move]:
+            nonlocal contact
+            with suppress(Stuck):
+                for move, solved in guarded(pull, self.constraints, start, units):
+                    if solved:
+                        contact = Contact(move.point, solved.proposal.multipliers, sorted(solved.proposal.working))
+                    yield move
+
+        if ran_away(until_settled(moves(), units.lengths), units.lengths):
+            raise Stuck(UNBOUNDED)
+        if contact is None:
+            return None
+        self._measure(contact.point)
+        return contact if self.contains(contact.point[None])[0] else None
+
+    def _restarts(self, q: Vector, c: Vector, best: Contact | None) -> Matrix:
+        """Sampled points nearer to q than the best, in the set or across its equalities. With no best, any nearby."""
+        ball, equality = _ball(len(q)), self.constraints.equality
+        if best is None:
+            points = q + np.vstack([ball * self.lengths, 16 * ball * self.lengths])
+            excess = np.abs(self.constraints.violation(self.constraints.values(points)) / self._sizes).max(axis=1)
+            return np.asarray(points[excess.argsort()[:MOST_RESTARTS]])
+        if not (distance := norm(best.point - q)) > 1e-9 * norm(q):
+            return ball[:0]
+        points = q + (0.9999 * distance) * ball
+        values = self.constraints.values(points) * np.where(equality, np.sign(c), 1)
+        points = points[values.max(axis=1) <= 0]
+        if not len(points):
+            return ball[:0]
+        return np.asarray(points[:: math.ceil(len(points) / MOST_RESTARTS)])
+
+
+@lru_cache(maxsize=8)
+def _ball(n: int) -> Matrix:
+    """Points of the unit ball, the same on every call. Most lie on its surface, and those inside come first."""
+    if n == 2:
+        turns = np.arange(384) * math.pi * (3 - math.sqrt(5))
+        directions = np.column_stack([np.cos(turns), np.sin(turns)])
+    else:
+        directions = np.random.default_rng(n).normal(size=(384, n))
+    radii = np.minimum(np.sqrt(np.arange(1, 385) / 192), 1)
+    return np.asarray(directions * (radii / np.linalg.norm(directions, axis=1))[:, None])

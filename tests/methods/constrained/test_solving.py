@@ -1,0 +1,62 @@
+"""Whole runs of the methods for constraints: on published problems, beside SciPy, and in any units."""
+
+import json
+import re
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from scipy.optimize import linprog
+
+from known_answers import CASES
+from methods.constrained.programmes import NEWTON_LIKE, Programme, run
+
+HOCK_SCHITTKOWSKI = json.loads((CASES / "hock_schittkowski.json").read_text(encoding="utf-8"))
+
+
+@pytest.mark.parametrize("method", ["sqp", "interior_point"])
+@pytest.mark.parametrize("case", HOCK_SCHITTKOWSKI, ids=lambda case: str(case["number"]))
+def test_hock_and_schittkowski(case, method):
+    result = run(case["formula"], case["constraints"], case["start"], method)
+    assert result.verdict.kind == "minimum"
+    assert any(result.values[-1] == pytest.approx(value, rel=1e-6, abs=1e-6) for value in case["minima"])
+
+
+def in_units(seed, formula, constraints, start, alike=False):
+    """The same problem with f, each constraint and each coordinate scaled by up to 1e±9."""
+    random = np.random.default_rng(seed)
+    unit = 10.0 ** random.choice([-9, 0, 9], 1 if alike else 2) * np.ones(2)
+
+    def scaled(text):
+        text = re.sub(r"\b[xy]\b", lambda name: f"({name[0]}/{float(unit['xy'.index(name[0])])!r})", text)
+        factor = float(10.0 ** random.choice([-9, 0, 9]))
+        return "".join(part if "=" in part else f"{factor!r}*({part})" for part in re.split("([<>]?=)", text))
+
+    return scaled(formula), [*map(scaled, constraints)], unit * start, unit
+
+
+CURVED = "(x-2)^2+(y-1)^2", ["x+y <= 2", "y >= x^2"], (2, 2)
+PROGRAMME = "-x-2.5*y", ["x+y <= 4", "x+3*y <= 6", "x >= 0", "y >= 0"], (0, 0)
+
+
+@pytest.mark.parametrize("method", [*NEWTON_LIKE, "active_set", "projected_gradient", "frank_wolfe"])
+@pytest.mark.parametrize("seed", range(3))
+def test_the_answer_does_not_depend_on_units(method, seed):
+    for problem, answer in [(PROGRAMME, (3, 1)), (CURVED, (1, 1))][: 1 if method == "active_set" else 2]:
+        # A projection measures all coordinates with one ruler.
+        *scaled, unit = in_units(seed, *problem, alike=method == "projected_gradient")
+        result = run(*scaled, method)
+        assert result.verdict.kind == "minimum"
+        assert_allclose(result.final / unit, answer, atol=1e-5)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_linear_programmes_end_as_scipy_says(seed):
+    random = np.random.default_rng(seed)
+    n = random.integers(2, 5)
+    A, b, cost = random.normal(size=(2 * n, n)), random.normal(0.5, 1, 2 * n), random.normal(size=n)
+    peer = linprog(cost, A, b, bounds=(None, None))
+    for method in [*NEWTON_LIKE, "active_set"]:
+        result = Programme(cost, A, b).solve(method, random.normal(size=n))
+        assert result.verdict.kind == {0: "minimum", 2: "infeasible", 3: "diverged"}[peer.status], method
+        assert peer.status or np.allclose(result.final, peer.x, atol=1e-5)
