@@ -87,6 +87,7 @@ def test_the_last_digit_that_was_printed_counts():
     P[5, 0] += 2e-4
     assert "in row 5" in given(matlab(P)).verdict.message
     assert "Agrees" in given(P.round(2)).verdict.message
+    assert "Departs" in given(P.round()).verdict.message
 
 
 def test_the_method_that_agrees_longest_is_the_one_compared():

@@ -21,7 +21,7 @@ Rows = tuple[tuple[float, ...], ...]
 
 
 class _Array(Model):
-    rows: Rows = Field(max_length=limits.STEPS + 1, fail_fast=True)
+    points: Rows = Field(max_length=limits.STEPS + 1, fail_fast=True)
 
 
 def _text_or_rows(given: Any) -> object:
@@ -32,7 +32,12 @@ def _text_or_rows(given: Any) -> object:
     if isinstance(given, list | tuple):
         given = [np.ravel(row).tolist() if hasattr(row, "__array__") else row for row in given]
         given = [row if isinstance(row, list | tuple) else [row] for row in given]
-    return validate(_Array, {"rows": given}).rows or ""
+    try:
+        rows = validate(_Array, {"points": given}).points
+    except InputError as error:
+        error.field = None  # The path to this field is added again on the way out.
+        raise
+    return rows if any(rows) else ""
 
 
 class Given(Method):
@@ -64,7 +69,7 @@ class Given(Method):
         """All rows of the run. With no points it stays at `start`."""
         exact = np.zeros((1, len(start)))
         if not self.points:
-            return GivenPoints(start[None], exact, [])
+            return GivenPoints(start[None], exact, [Text("Paste the points to draw.")])
         read = read_points(self.points, f)
         if self.start is None or (np.abs(read.points[0] - start) <= read.rounding[0]).all():
             return read

@@ -104,6 +104,8 @@ def _rounding(values: Matrix, cells: dict[float, str]) -> Matrix:
     Programs drop trailing zeros, so one number does not show it. They print either so many decimals or so many
     digits in all, and the longest numbers show how many. Those with an exponent may follow a rule of their own.
     """
+    if (values % 1 == 0).all() and np.abs(values).max() < 100:
+        return np.zeros_like(values)  # Nobody prints iterates with no decimals, so these are exact.
     sample = values.ravel()[:SAMPLED_NUMBERS].tolist()
     written = {x: cells.get(x) or repr(x).removesuffix(".0") for x in sample}
     plain, scientific = ([x for x, cell in written.items() if ("e" in cell.lower()) == has] for has in (False, True))
