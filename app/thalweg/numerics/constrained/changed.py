@@ -86,7 +86,8 @@ class LogBarrier(Changed):
         self.weight, self._weights = weight, np.full(len(inequalities), -weight)
 
     def added(self, c: Array) -> Array:
-        return np.asarray(np.log(-c).dot(self._weights))
+        with np.errstate(all="ignore"):
+            return np.asarray(np.log(-c).dot(self._weights))
 
     def slopes(self, c: Vector) -> Vector:
         return self._weights / c

@@ -13,7 +13,7 @@ from thalweg.numerics.line import USUAL, rounding
 
 MOST_STEPS = 300
 # In lengths. A minimisation that goes this far has no minimum to find.
-FAR = 1e13
+FAR = 1e10
 # Below this share of the largest, a curvature is rounding.
 FLAT = 1e-14
 # In lengths. So short a step may change a value by less than the rounding of its terms.

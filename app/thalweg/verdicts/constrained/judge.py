@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from thalweg.core.step import Step
 from thalweg.core.text import Text
 from thalweg.core.vector import Vector, finite, norm, same
 from thalweg.methods.base.method import Method
+from thalweg.numerics.constrained.units import units_at
 from thalweg.numerics.kkt import KKT, kkt_at
 from thalweg.user_code.faults import MethodFault, is_built_in
 from thalweg.verdicts import digits, runaway, verdict
@@ -27,6 +29,8 @@ from thalweg.verdicts.verdict import Verdict
 
 # Each of the first rows is looked at. Later ones are looked at every so many of the rows so far.
 LOOKS = 16
+# The way travelled counts up to this many times the distance from the start, or the lengths of the problem there.
+LEAP = 10
 
 
 class ConstrainedJudge(Judge):
@@ -84,7 +88,16 @@ class ConstrainedJudge(Judge):
         run = self._run
         run.move_to(p, value, g, gradient_norm)
         run.first_value = run.first_value if math.isfinite(run.first_value) else value
-        self._travelled = np.fmax(self._travelled, np.abs(p - run.start))
+        away = np.abs(p - run.start)
+        self._travelled = np.fmax(self._travelled, away)
+        # A weak penalty leaps far out and comes back. That must not loosen what counts as arriving.
+        if np.count_nonzero(self._travelled > LEAP * away):
+            self._travelled = np.fmin(self._travelled, LEAP * np.fmax(away, self._start_lengths))
+
+    @cached_property
+    def _start_lengths(self) -> Vector:
+        f, start = self._run.f, self._run.start
+        return units_at(self._constraints, start, f.gradient(start), f.hessian(start)).lengths
 
     def _kkt(self, reach: Vector | float) -> KKT:
         run, travelled = self._run, self._travelled
