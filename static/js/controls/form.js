@@ -101,7 +101,7 @@ function field(name, options, binding) {
     return group(h("label", { class: "field", title: schema.description }, h("span", {}, label)), [numberBox(spec)]);
   const { low, high, log } = schema.slider;
   return numberSlider(spec, (value) => ({
-    low: Math.min(low, log ? value / 10 || low : value),
+    low: Math.min(low, log && value < low ? value / 10 || low : value),
     high: Math.max(high, value > high ? 2 * value : high),
     log,
   }));
