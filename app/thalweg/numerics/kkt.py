@@ -67,7 +67,7 @@ class KKT:
 
     def left_over(self, multipliers: Vector) -> Vector:
         """∇L = g + Jᵀλ."""
-        return self.g + multipliers.dot(self.J)
+        return np.asarray(self.g + multipliers.dot(self.J))
 
     def _least_squares(self, either_sign: NDArray[np.bool_]) -> Vector:
         """Lawson and Hanson's method, on unit normals. Of constraints that repeat each other it takes the first."""

@@ -42,7 +42,7 @@ class Eliminated(Objective):
     def __init__(
         self, f: Objective, constraints: Constraints, wanted: Sequence[int], p: Vector, J: Matrix, lengths: Vector
     ) -> None:
-        self.f, self.constraints, self.epsilon, self._lengths = f, constraints, f.epsilon, lengths
+        self.f, self.edges, self.epsilon, self._lengths = f, constraints, f.epsilon, lengths
         self.rows, self.solved = _pivots(J * lengths, wanted)
         self.free = [j for j in range(len(p)) if j not in self.solved]
         self.variables = [f.variables[j] for j in self.free]
@@ -77,7 +77,7 @@ class Eliminated(Objective):
 
     def curvature(self, frame: Frame) -> tuple[Matrix, Matrix]:
         """∇²L, and the sizes of its terms."""
-        own, added = self.f.hessian(frame.p), self.constraints.hessian(frame.p, frame.multipliers)
+        own, added = self.f.hessian(frame.p), self.edges.hessian(frame.p, frame.multipliers)
         return own + added, np.abs(own) + np.abs(added)
 
     def frame(self, free: Vector) -> Frame:
@@ -90,7 +90,7 @@ class Eliminated(Objective):
         return self._last
 
     def frame_at(self, p: Vector) -> Frame:
-        g, J = self.f.gradient(p), self.constraints.jacobian(p)
+        g, J = self.f.gradient(p), self.edges.jacobian(p)
         tangents, normals = self._straight or self._bases(J)
         multipliers = np.zeros(len(J))
         multipliers[self.rows] = own = -g.dot(normals)
@@ -100,16 +100,16 @@ class Eliminated(Objective):
         """Newton's method in the solved coordinates, until only rounding is left. NaN if it fails."""
         last, slow = math.inf, 0
         for _ in range(MOST_STEPS):
-            if not (c := self.constraints.value(p)[self.rows]).any():
+            if not (c := self.edges.value(p)[self.rows]).any():
                 return p
-            step = (self._straight or self._bases(self.constraints.jacobian(p)))[1].dot(c)
+            step = (self._straight or self._bases(self.edges.jacobian(p)))[1].dot(c)
             size = peak(np.abs(step) / (self.epsilon * (np.abs(p) + self._lengths)))
             if not size < 0.9 * last:
                 return p if last < 1e6 else p * math.nan
             p, slow = p - step, slow + 1 if 0.3 * last < size and size < 1e12 else 0
             self.is_cusp |= slow >= SLOW_STEPS
             if size <= 1:
-                return p
+                return np.asarray(p)
             last = size
         return p * math.nan
 
@@ -120,7 +120,7 @@ class Eliminated(Objective):
         last_digit[self.solved] += self.epsilon * self._lengths[self.solved]
         nudge[self.solved] = 1e7 * (last_digit * generic_direction(len(p)))[self.solved]
         scatter = np.fmax(np.abs(self.solve(p + nudge) - p), np.abs(self.solve(p - nudge) - p))
-        terms = np.abs(self.constraints.jacobian(p)[self.rows]).dot(last_digit)
+        terms = np.abs(self.edges.jacobian(p)[self.rows]).dot(last_digit)
         solved = last_digit if self.is_cusp else np.abs(frame.normals).dot(terms)
         return np.asarray(np.fmax(solved, 2 * scatter) + np.abs(frame.tangents).dot(free_error))
 

@@ -142,8 +142,8 @@ class ConstrainedJudge(Judge):
                 other = other or self._reached_constrained(found, around)
         if is_due := is_over or run.row >= self._review_at:
             self._review_at = run.row + max(32, run.row // 8)
-        if is_due and not other and (found := kink_minimum(here, around, reach)):
-            return self._reached_constrained(found, around) if self._is_on(found, around, share, is_over) else None
+        if is_due and not other and (kink := kink_minimum(here, around, reach)):
+            return self._reached_constrained(kink, around) if self._is_on(kink, around, share, is_over) else None
         # A method may only pass through a point that is no minimum, as active_set does through corners.
         return other if is_over or self._idle_steps or (stride <= 1e3 * reach).all() else None
 
@@ -193,7 +193,7 @@ class ConstrainedJudge(Judge):
         violated = self._kkt(ARRIVED * self._run.covered()).violated
         if violated.any() and finite(self._run.p):
             keeps_kind = ending.kind in ("diverged", "undefined") and not outside_wins
-            names = [self._constraints.names[i] for i in np.flatnonzero(violated)]
+            names = [self._constraints.names[i] for i in np.flatnonzero(violated).tolist()]
             ending = replace(verdict.infeasible(ending, names), kind=ending.kind if keeps_kind else "infeasible")
         return self._with_multipliers(ending)
 

@@ -28,7 +28,7 @@ class ExactPenalty(Objective):
 
     def gradient(self, p: Vector) -> Vector:
         slopes = self._weights * np.sign(self._violation(p))
-        return self.f.gradient(p) + slopes[slopes != 0].dot(self._constraints.jacobian(p)[slopes != 0])
+        return np.asarray(self.f.gradient(p) + slopes[slopes != 0].dot(self._constraints.jacobian(p)[slopes != 0]))
 
     def hessian(self, p: Vector) -> Vector:
         return self.f.hessian(p) + self._constraints.hessian(p, self._weights * np.sign(self._violation(p)))

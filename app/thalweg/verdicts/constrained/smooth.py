@@ -58,7 +58,7 @@ def _on(along: Eliminated, around: Surroundings, reach: Vector) -> ConstrainedFi
         return found
     frame, signs = along.frame(found.point), SIGNS[found.kind] if along.free else set()
     error = along.error(frame, found.error)
-    there = kkt_at(along.constraints, frame.p, frame.g, MARGIN * error + 32 * around.rounding)
+    there = kkt_at(along.edges, frame.p, frame.g, MARGIN * error + 32 * around.rounding)
     if there.violated.any() or not finite(frame.g):
         return None
     if along.is_cusp:
@@ -92,7 +92,7 @@ def _on_edge(
     along: Eliminated, frame: Frame, there: KKT, around: Surroundings, error: Vector, signs: set[int]
 ) -> ConstrainedFinding | None:
     """`signs` are those of f's curvature along the constraints that were solved."""
-    (H, terms), equality = along.curvature(frame), along.constraints.equality
+    (H, terms), equality = along.curvature(frame), along.edges.equality
     blur = MARGIN * (error + around.rounding)
     nudge = 30 * blur * generic_direction(len(blur))
     if not all(_is_smooth(along, frame, there, terms, move, around.change) for move in (nudge, -nudge)):
@@ -128,7 +128,7 @@ def _is_smooth(along: Eliminated, frame: Frame, there: KKT, H: Matrix, move: Vec
     """Whether f and the normals are much the same beside the point. Exactly on a kink, derivatives do not show it."""
     f, q, size = along.f, frame.p + move, np.abs(move)
     (value, g), level = f.value_and_gradient(q), f.value(frame.p)
-    J, active = along.constraints.jacobian(q), there.active
+    J, active = along.edges.jacobian(q), there.active
     # Comparisons with NaN are false, so a side on which f has no value passes.
     return not (
         (
@@ -137,7 +137,7 @@ def _is_smooth(along: Eliminated, frame: Frame, there: KKT, H: Matrix, move: Vec
         )
         or abs(value - level) > 10 * dot(np.abs(g), size) + 1e4 * f.epsilon * abs(level) + 1e-9 * change
         or (np.abs(J - there.J)[active].dot(size) > 1e-2 * np.abs(there.J[active]).dot(size)).any()
-        or (np.abs(along.constraints.value(q) - there.c)[active] > 1e3 * np.abs(J[active]).dot(size)).any()
+        or (np.abs(along.edges.value(q) - there.c)[active] > 1e3 * np.abs(J[active]).dot(size)).any()
     )
 
 
@@ -145,6 +145,6 @@ def _pushes_on_both_sides(along: Eliminated, frame: Frame, around: Surroundings)
     """Whether the tip of a cusp is a minimum. Where edges touch and part again, the multipliers change sign."""
     approach = around.p - frame.p
     d = 1e-5 * approach / np.abs(approach / around.lengths).max()
-    inequalities = [i for i in along.rows if not along.constraints.equality[i]]
+    inequalities = [i for i in along.rows if not along.edges.equality[i]]
     pushes = (along.frame_at(frame.p + move).multipliers[inequalities] for move in (d, -d))
     return bool(inequalities) and all((each > 0).all() for each in pushes)
