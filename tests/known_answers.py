@@ -12,7 +12,7 @@ RUNS = [
     pytest.param(
         {**case["scene"], "methods": [method]}, case["expect"], id=f"{case['name']}-{index}-{method['method']}"
     )
-    for file in ("methods.json", "pitfalls.json", "fits.json", "faults.json")
+    for file in ("methods.json", "pitfalls.json", "fits.json", "faults.json", "constraints.json")
     for case in json.loads((CASES / file).read_text(encoding="utf-8"))
     for index, method in enumerate(case["scene"]["methods"])
 ]
@@ -50,6 +50,7 @@ def check_run(run, variables, expect):
         "value_at_most": lambda value: run.values[-1] <= value,
         "verdict": lambda kinds: run.verdict.kind in kinds,
         "not_verdict": lambda kinds: run.verdict.kind not in kinds,
+        "multipliers": lambda values: error(np.array(run.verdict.multipliers, float), values) <= 1e-4,
         "says": lambda numbers: all(pytest.approx(each, rel=1e-3, abs=0) in numbers_in(message) for each in numbers),
         "never_says": lambda pattern: not re.search(pattern, message),
         "steps": lambda count: steps == count,
