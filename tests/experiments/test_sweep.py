@@ -152,5 +152,5 @@ def test_an_option_that_the_method_lacks_gives_way_to_its_first():
 
 
 def test_a_method_without_numbers_says_so():
-    with pytest.raises(InputError, match="Newton has no number to tune"):
-        swept("newton")
+    with pytest.raises(InputError, match="Coordinate descent has no number to tune"):
+        swept("coordinate")

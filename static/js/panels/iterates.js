@@ -10,7 +10,7 @@ import { show, t } from "../text.js";
 
 const ROW_HEIGHT = 24;
 const NARROW_PIXELS = 480;
-const ROWS_DRAWN = 24;
+const FEWEST_DRAWN = 24;
 const SYMBOLS = new Map(Object.entries({ alpha: "α", beta: "β", damping: "λ", radius: "Δ", rho: "ρ", weight: "μ" }));
 
 export function iterateTable() {
@@ -42,12 +42,13 @@ export function iterateTable() {
         0,
         Math.min(Math.max(top, (current + 3) * ROW_HEIGHT - element.clientHeight), current * ROW_HEIGHT),
       );
-    const first = Math.max(0, Math.min(Math.floor(top / ROW_HEIGHT) - 2, count - ROWS_DRAWN));
+    const drawn = Math.max(FEWEST_DRAWN, Math.ceil(element.clientHeight / ROW_HEIGHT) + 4);
+    const first = Math.max(0, Math.min(Math.floor(top / ROW_HEIGHT) - 2, count - drawn));
     const digits = element.clientWidth < NARROW_PIXELS + 70 * own.length ? 5 : 7;
-    if (!changed(run, count, first, current, digits)) return;
+    if (!changed(run, count, first, drawn, current, digits)) return;
     // A short table leaves its room to the worked example.
     element.style.maxHeight = `${(Math.max(count, 3) + 1.5) * ROW_HEIGHT}px`;
-    const rows = Array.from({ length: Math.min(ROWS_DRAWN, count - first) }, (_, offset) => {
+    const rows = Array.from({ length: Math.min(drawn, count - first) }, (_, offset) => {
       const row = first + offset;
       const numbers = [...variables.map((_, i) => run.points[row][i]), run.values[row]].map((value) =>
         show(value, digits),
