@@ -2,7 +2,9 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import thalweg
+from thalweg.editing.adapt import AdaptRequest
 from thalweg.problems.classifier import ClassifierProblem
+from thalweg.protocol.request import replies
 from thalweg.scene.link import read_link, write_link
 from thalweg.scene.scene import read_scene
 
@@ -65,3 +67,10 @@ def test_the_inputs_units_change_nothing():
 def test_a_refusal_names_its_cause(problem, said):
     with pytest.raises(thalweg.InputError, match=said):
         scene_of(**problem)
+
+
+def test_a_scene_that_turns_to_a_network_gets_methods_for_training():
+    scene = {"problem": "x^2 + y^2", "start": [1, 1], "methods": ["newton"], "stop": {"max_steps": 2}}
+    setup = replies(AdaptRequest(scene=scene, problem={"kind": "classifier", "points": 8, "width": 2}))[0]
+    assert [method.method for method in setup.scene.methods] == ["hessian_free", "adam", "sgd"]
+    assert setup.rows == 8
