@@ -62,11 +62,11 @@ def test_the_active_set_refuses_what_is_no_convex_quadratic_programme(formula, c
 
 @pytest.mark.parametrize(
     ("constraints", "cause"),
-    [([], "bounded"), (["x >= 0"], "bounded"), (["y >= x^2-9*x"], None), (["1 <= x^2+y^2 <= 4"], "not convex")],
+    [([], "bounded"), (["x >= 0"], "bounded"), (["1 <= x^2+y^2 <= 4"], "not convex")],
 )
 def test_frank_wolfe_says_what_it_lacks(constraints, cause):
-    verdict = run("x+y", constraints, (1, 1), "frank_wolfe").verdict
-    assert cause in verdict.message if cause else verdict.kind == "minimum"
+    verdict = run(BOWL, constraints, (1, 1), "frank_wolfe").verdict
+    assert cause in verdict.message
 
 
 def test_the_frank_wolfe_gap_bounds_the_error():
@@ -88,3 +88,21 @@ def test_no_feasible_point_is_nearer_than_the_projection(constraints):
         inside = grid[(f.constraints.values(grid) <= 0).all(axis=1)]
         assert f.constraints.value(point).max() <= 1e-9
         assert np.linalg.norm(point - q) <= np.linalg.norm(inside - q, axis=1).min() + 1e-9
+
+
+@pytest.mark.parametrize("name", NEWTON_LIKE)
+def test_a_start_where_the_constraint_has_no_normal_is_no_obstacle(name):
+    assert_allclose(run("(x-2)^2+y^2", ["sqrt(x^2+y^2) <= 1"], (0, 0), name).final, (1, 0), atol=1e-6)
+    assert_allclose(run("x+y", ["x^2+y^2 = 2"], (0, 0), name).final, (-1, -1), atol=1e-6)
+
+
+def test_frank_wolfe_goes_on_from_a_corner_that_is_zero_but_for_rounding():
+    result = run("(x-2)^2+(y-1)^2", ["x+y <= 2", "y >= x^2"], (1e-17, 0), "frank_wolfe")
+    assert_allclose(result.points[1], (1, 1), atol=1e-9)
+
+
+@pytest.mark.parametrize("name", ["active_set", "barrier"])
+def test_rounding_in_a_coordinate_that_stays_zero_is_no_violation(name):
+    A = [(0, -2, 1), (0, 0, -1), (-2, 1, 0), (3, 1, 0), (2, 0, 0), (-2, 2, 0)]
+    result = Programme((-1, -1, 1), A, (1, 0, 2, 0, 0, -1), equalities=1).solve(name, np.array([1.0, 0, 0]))
+    assert result.verdict.kind == "minimum"

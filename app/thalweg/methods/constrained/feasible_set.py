@@ -32,10 +32,7 @@ class FeasibleSet:
         self.constraints, self._flat = constraints, bool(constraints.linear.all())
         self._contacts: list[Contact] = []
         self._corners: list[tuple[Vector, Matrix]] = []
-        self._measure(p)
-
-    def _measure(self, p: Vector) -> None:
-        self.lengths, self._sizes, _ = units_at(self.constraints, p)
+        self.lengths, self._sizes, _ = units_at(constraints, p)
 
     def contains(self, points: Matrix, slack: float = 1e-9) -> NDArray[np.bool_]:
         """Of each row, to within this share of each constraint's size."""
@@ -116,7 +113,7 @@ class FeasibleSet:
         return next(filter(None, found), None)
 
     def _solved(self, pull: Pull, start: Vector) -> Contact | None:
-        units = units_at(self.constraints, start, pull.gradient(start), pull.hessian(start))
+        units = units_at(self.constraints, start, pull.gradient(start), pull.hessian(start), self.lengths / 64)
         contact = None
 
         def moves() -> Iterator[Move]:
@@ -131,7 +128,7 @@ class FeasibleSet:
             raise Stuck(UNBOUNDED)
         if contact is None:
             return None
-        self._measure(contact.point)
+        self.lengths, self._sizes, _ = units_at(self.constraints, contact.point, least=self.lengths / 64)
         return contact if self.contains(contact.point[None])[0] else None
 
     def _restarts(self, q: Vector, c: Vector, best: Contact | None) -> Matrix:
@@ -144,11 +141,15 @@ class FeasibleSet:
         if not (distance := norm(best.point - q)) > 1e-9 * norm(q):
             return ball[:0]
         points = q + (0.9999 * distance) * ball
-        values = self.constraints.values(points) * np.where(equality, np.sign(c), 1)
-        points = points[values.max(axis=1) <= 0]
+        if (planes := equality & self.constraints.linear).any():
+            J = self.constraints.jacobian(q)[planes]
+            points = points - (c[planes] + (points - q) @ J.T) @ np.linalg.pinv(J).T
+            points = points[np.linalg.norm(points - q, axis=1) < 0.9999 * distance]
         if not len(points):
-            return ball[:0]
-        return np.asarray(points[:: math.ceil(len(points) / MOST_RESTARTS)])
+            return points
+        values = self.constraints.values(points) * np.where(equality, np.sign(c) * ~planes, 1)
+        points = points[values.max(axis=1) <= 0]
+        return np.asarray(points[:: len(points) // MOST_RESTARTS + 1])
 
 
 @lru_cache(maxsize=8)

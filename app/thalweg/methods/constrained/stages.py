@@ -15,7 +15,6 @@ from thalweg.core.vector import Vector, norm
 from thalweg.methods.constrained.base import explain_newton
 from thalweg.numerics.constrained.changed import Penalised
 from thalweg.numerics.constrained.descent import Move, descend, ran_away, until_settled
-from thalweg.numerics.constrained.merit import NOTHING_FEASIBLE
 from thalweg.numerics.constrained.subset import constraints_of
 from thalweg.numerics.constrained.units import units_at
 
@@ -48,10 +47,10 @@ def _explain_inner(changed: Objective, moves: list[Move], index: int) -> Explana
 
 def endless(changed: Objective, mu: float, moves: list[Move]) -> Iterator[Step]:
     """Where there is no minimum to make a row of, each of Newton's steps is one."""
-    summary = Text("Φ has no minimum, so this is one of Newton's steps down it.")
+    summary = Text("Φ has no minimum within reach, so this is one of Newton's steps down it.")
     for move in moves:
         yield Step(move.point, partial(explain_newton, summary, move, changed), columns={"weight": mu})
-    raise Stuck(Text("the changed function has no minimum"))
+    raise Stuck(Text("it found no minimum of the changed function"))
 
 
 def definition(formula: str, changed: Objective, p: Vector) -> list[Equation]:
@@ -95,7 +94,7 @@ class Penalties:
             if not (grows and self._too_weak(moves) and (changed.weights < 1e9 * self._natural).any()):
                 yield from endless(changed, mu, moves)
             explanation = Explanation(
-                Text("With this μ, Φ has no minimum. Stay here and raise μ."),
+                Text("With this μ, Φ has no minimum within reach. Stay here and raise μ."),
                 rule=[Equation.given("p_+", p, "p")],
                 minimised=changed,
             )
@@ -106,4 +105,4 @@ class Penalties:
         # A weight that is still too small to move the point is no stall.
         yield stage(summary, changed, mu, p, moves, rule, grows and bool(v[stiffness < STIFFEST / 2].any()))
         if ((stiffness > 1e9) & (np.abs(v) > 1e-3 * self._sizes)).any():
-            raise Stuck(NOTHING_FEASIBLE)
+            raise Stuck(Text("a larger μ brings it no closer to meeting the constraints"))

@@ -10,6 +10,12 @@ from thalweg.core.objective import Objective, Work
 from thalweg.core.vector import Array, Matrix, Vector, finite
 
 
+def curvature_at(constraints: Constraints, p: Vector, weights: Vector) -> Matrix:
+    """Σwᵢ∇²cᵢ, less any constraint that has no gradient at p."""
+    H = constraints.hessian(p, weights)
+    return H if finite(H) else constraints.hessian(p, weights * np.isfinite(constraints.jacobian(p)).all(axis=1))
+
+
 class Changed(Objective):
     """f + Σφᵢ(cᵢ). Its slopes φᵢ′ are the estimates of the multipliers."""
 
@@ -48,14 +54,17 @@ class Changed(Objective):
 
     def hessian(self, p: Vector) -> Matrix:
         c, J, slopes = self._linearised(p)
-        return self.f.hessian(p) + self.terms.hessian(p, slopes) + (J.T * self.bends(c)).dot(J)
+        return self.f.hessian(p) + curvature_at(self.terms, p, slopes) + (J.T * self.bends(c)).dot(J)
 
     def _linearised(self, p: Vector) -> tuple[Vector, Matrix, Vector]:
         if p is not self._at:
             c, J = self.terms.value(p), self.terms.jacobian(p)
             slopes = self.slopes(c)
-            # A constraint that adds nothing here may lack a gradient, as √(x² + y²) ≤ 1 does at its centre.
-            self._at, self._known = p, (c, J if finite(J) else np.where(slopes[:, None] == 0, 0, J), slopes)
+            # A constraint with room to spare may lack a gradient, as √(x² + y²) ≤ 1 does at its centre.
+            self._at, self._known = (
+                p,
+                (c, J if finite(J) else np.where(np.isfinite(J) | (c >= 0)[:, None], J, 0), slopes),
+            )
         return self._known
 
 

@@ -109,4 +109,6 @@ def until_settled(moves: Iterable[Move], lengths: Vector) -> list[Move]:
 
 
 def ran_away(moves: list[Move], lengths: Vector) -> bool:
-    return sum(move.t * norm(move.s / lengths) for move in moves) > FAR
+    """Whether they went `FAR`, or were still sliding down a slope with no bottom in sight when they ran out."""
+    sliding = len(moves) >= MOST_STEPS and moves[-1].repaired and moves[-1].t == 1
+    return sliding or sum(move.t * norm(move.s / lengths) for move in moves) > FAR

@@ -11,7 +11,7 @@ from thalweg.core.errors import NoDerivative, Stuck
 from thalweg.core.objective import Objective
 from thalweg.core.text import Text
 from thalweg.core.vector import EPSILON, Matrix, Vector, dot, finite, norm
-from thalweg.numerics.constrained.changed import violation_of
+from thalweg.numerics.constrained.changed import curvature_at, violation_of
 from thalweg.numerics.constrained.descent import SHORT, Move, descend, noise_of
 from thalweg.numerics.constrained.units import Units
 from thalweg.numerics.line import USUAL, rounding
@@ -35,8 +35,8 @@ class Expansion(NamedTuple):
     def at(
         cls, f: Objective, constraints: Constraints, p: Vector, multipliers: Vector, H: Matrix | None = None
     ) -> "Expansion":
-        g, H = f.gradient(p), (f.hessian(p) if H is None else H) + constraints.hessian(p, multipliers)
-        c, J = constraints.value(p), jacobian_at(constraints, p)
+        g, c, J = f.gradient(p), constraints.value(p), jacobian_at(constraints, p)
+        H = (f.hessian(p) if H is None else H) + curvature_at(constraints, p, multipliers)
         if not (finite(H) and finite(g)):
             raise NoDerivative(Text("the Hessian has no value"))
         return cls(p, g, H, c, J)

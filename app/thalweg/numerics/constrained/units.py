@@ -19,8 +19,10 @@ class Units(NamedTuple):
     height: float
 
 
-def units_at(constraints: Constraints, p: Vector, g: Vector | None = None, H: Matrix | None = None) -> Units:
-    """With no g and H, the units are those of the feasible set alone."""
+def units_at(
+    constraints: Constraints, p: Vector, g: Vector | None = None, H: Matrix | None = None, least: Vector | float = 0.0
+) -> Units:
+    """With no g and H, the units are those of the feasible set alone. No length is below `least`."""
     table = np.zeros((2, len(constraints) + 1, len(p)))
     slopes, bends = table
     slopes[:-1] = constraints.jacobian(p)
@@ -30,19 +32,25 @@ def units_at(constraints: Constraints, p: Vector, g: Vector | None = None, H: Ma
         slopes[-1], bends[-1] = g, H.diagonal()
     slopes, bends = np.where(np.isfinite(table), np.abs(table), 0)
     with np.errstate(all="ignore"):
-        lengths = _lengths(np.abs(p), np.append(np.abs(constraints.value(p)), 0), slopes, bends)
+        gaps = np.append(np.abs(constraints.value(p)), 0)
+        # A coordinate that is 0 but for rounding says nothing of its scale. The distance to an edge does.
+        to_edges = _reaches(gaps, slopes, bends)
+        exact = (np.append(constraints.linear, False)[:, None] | (bends > 0)) & np.isfinite(to_edges)
+        noise = 1e-13 * to_edges.max(axis=0, where=exact, initial=0)
+        lengths = np.maximum(_lengths(np.abs(p), gaps, slopes, bends, noise), least)
     sizes = slopes @ lengths + bends @ lengths**2 / 2
     sizes[sizes == 0] = 1
     return Units(lengths, sizes[:-1], float(sizes[-1]))
 
 
-def _lengths(p: Vector, gaps: Vector, slopes: Matrix, bends: Matrix) -> Vector:
+def _lengths(p: Vector, gaps: Vector, slopes: Matrix, bends: Matrix, noise: Vector) -> Vector:
     """Each function says how far a coordinate must go to reach its edge or to bend it. The median wins."""
     terms = slopes @ p
     depths = np.where(bends > 0, slopes * (slopes / bends), 0).sum(axis=1)
     # On an edge, the distance to it says nothing.
     rises = np.maximum(np.where(gaps > 1e-6 * terms, gaps, terms * (depths == 0)), depths)
-    logs = _median_log(np.vstack([p, _reaches(rises, slopes, bends)]))
+    votes = np.vstack([p, _reaches(rises, slopes, bends)])
+    logs = _median_log(votes * (votes > noise))
     while (unknown := np.isnan(logs)).any():
         # A coordinate without a length takes one from the functions that it shares with the others.
         known = np.where(unknown, 0, np.exp2(logs))

@@ -95,20 +95,25 @@ class ConstrainedJudge(Judge):
             self._travelled = np.fmin(self._travelled, LEAP * np.fmax(away, self._start_lengths))
 
     @cached_property
+    def _blur(self) -> Vector:
+        """Solving for all coordinates at once leaves rounding in one that should stay 0."""
+        return 32 * self._run.f.epsilon * self._start_lengths
+
+    @cached_property
     def _start_lengths(self) -> Vector:
         f, start = self._run.f, self._run.start
         return units_at(self._constraints, start, f.gradient(start), f.hessian(start)).lengths
 
     def _kkt(self, reach: Vector | float) -> KKT:
-        run, travelled = self._run, self._travelled
+        run, travelled = self._run, self._travelled * (self._travelled > self._blur)
         lengths = travelled if travelled.all() else np.where(travelled > 0, travelled, travelled.max() or 1.0)
-        return kkt_at(self._constraints, run.p, run.g, reach, lengths)
+        return kkt_at(self._constraints, run.p, run.g, reach + self._blur, lengths)
 
     def _surroundings(self) -> Surroundings:
         run = self._run
         around = run.surroundings()
         # After a wild leap the way travelled says nothing of the lengths that matter.
-        if (self._travelled > 1e10 * run.f.epsilon * np.abs(run.p)).all() and (
+        if (self._travelled > 1e10 * run.f.epsilon * np.abs(run.p) + 1e6 * self._blur).all() and (
             1e3 * around.covered > self._travelled
         ).all():
             around.lengths = self._travelled
@@ -161,7 +166,7 @@ class ConstrainedJudge(Judge):
 
     def _is_on(self, found: ConstrainedFinding, around: Surroundings, share: float, is_over: bool) -> bool:
         p, gap = self._run.p, np.abs(self._run.p - found.point) - digits.MARGIN * found.error
-        gap -= 32 * self._run.f.epsilon * np.abs(p)
+        gap -= 32 * self._run.f.epsilon * np.abs(p) + self._blur
         # Rounding of the constraints keeps a method further from the tip of a cusp.
         share = NEARLY_ARRIVED if found.multipliers is None else share * (10 if found.kind == "flat" else 1)
         if (gap <= share * self._travelled).all() and digits.agrees(p, found, ZERO):
