@@ -91,7 +91,7 @@ def test_the_snippet_and_its_preview_follow_the_choices(tab):
     preview.until("state.playing")
     source = re.fullmatch(r'<iframe src="([^"]+)".*></iframe>', copied(dialog, "Copy iframe"))[1]
     view = read_link(unescape(source)).view
-    assert (view.embed, view.panels, view.controls) == (True, ("map", "convergence"), ("player", "caption"))
+    assert (view.embed, view.panels, view.controls) == (True, ("map", "convergence"), ("player", "caption", "formula"))
     assert (view.theme, view.language, view.step, view.autoplay) == ("dark", "en", 3, True)
 
     dialog.get_by_role("button", name="Close").click()
