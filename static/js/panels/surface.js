@@ -170,9 +170,9 @@ export const surface = {
     function draw() {
       const single = state.setup.dimension === 1;
       message.hidden = !single;
-      below.element.hidden = single;
       setText(message, t("A function of one variable has no surface."));
       const pen = above.blank(width, height);
+      if (single && changed()) below.blank(width, height);
       if (single || !heights || width < 70 || height < 50) return;
       const fresh = changed(heights, state.scene.view.camera, width, height, palette(), devicePixelRatio);
       if (fresh || (draft && !state.busy)) {
