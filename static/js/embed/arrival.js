@@ -21,7 +21,7 @@ export function runsArrived() {
       waiting.abort();
       resolve();
     };
-    on(["paths", "picture"], check, waiting.signal);
+    on(["paths", "rows", "picture"], check, waiting.signal);
     check();
   });
 }
