@@ -42,6 +42,7 @@ POINTS = [
     # More edges than the point needs.
     ("x+2y", ["x >= 0", "y >= 0", "x+y >= 0"], (0, 0), "minimum", None),
     ("-x-0.1y^2", ["x <= 1", "x^2+y^2 <= 1"], (1, 0), "minimum", [0, 0.5]),
+    ("y-3x", ["x*(2x+3y-1) <= 0", "x >= 0", "y >= 0"], (-1e-30, 0.04), "stalled", None),
     # Cusps, and edges that touch and part again.
     ("(x-2)^2+y^2", ["y <= (1-x)^3", "y >= 0"], (1, 0), "minimum", [None, None]),
     ("(x-2)^2+y^2", ["y <= (1-x)^2", "y >= 0"], (1, 0), "stalled", None),
@@ -122,6 +123,10 @@ def test_units_origin_and_repeats_change_no_verdict(seed):
         moved(f"{formula} + {random.integers(100)}", height), scaled, start, end, random.choice([0, 0.2])
     )
     assert verdict.kind == kind, (formula, constraints, verdict.message)
+
+
+def test_a_coordinate_that_f_is_level_along_takes_its_length_from_the_constraints():
+    assert verdict_on("2x*y-2y-3x+x^2", ["x = 1", "x+y <= 0"], (0, -1), (1, -1), 0).kind == "flat"
 
 
 def run(formula, start, method, **options):

@@ -9,6 +9,7 @@ import { runInputs, on, state } from "../state/store.js";
 
 // Half-typed text is nearly always wrong, so the message waits for a pause.
 const PATIENCE_MS = 350;
+const PROGRAMME = /^m(in|ax)(imi[sz]e)?\b|\bs\.t\.|subject to|such that|约束条件/i;
 const CONTEXT = 16;
 
 /** The text around a fault, with the offending character marked. @param {string} text @param {number} position */
@@ -72,6 +73,16 @@ export function formulaBox({ label, testid, field, get, problemWith, remedy }) {
     };
     const { window, plane } = base.view;
     asked = adapt(problemWith(text), outcome, { scene: { ...base, view: { ...state.scene.view, window, plane } } });
+  });
+
+  // The box would turn the line breaks between pasted constraints into spaces.
+  input.addEventListener("paste", (event) => {
+    const pasted = event.clipboardData?.getData("text/plain").trim() ?? "";
+    if (!PROGRAMME.test(pasted) || !pasted.includes("\n") || pasted.includes("\\\\")) return;
+    event.preventDefault();
+    const text = pasted.replace(/([\w)\]}|²³])\s*\n\s*(?![\s+*/^<>=≤≥])/g, "$1; ").replace(/\s*\n\s*/g, " ");
+    // Unlike setting the value, this can be undone.
+    document.execCommand("insertText", false, text);
   });
 
   on(["scene"], () => changedElsewhere() && (base = null));

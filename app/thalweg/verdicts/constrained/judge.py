@@ -23,7 +23,7 @@ from thalweg.verdicts.constrained.rays import has_endless_slope, is_blocked
 from thalweg.verdicts.constrained.smooth import ConstrainedFinding, kkt_points
 from thalweg.verdicts.judge import ARRIVED, LOST_IN_ROUNDING, NEARLY_ARRIVED, TRAPPED, ZERO, Judge
 from thalweg.verdicts.kinks import in_pit
-from thalweg.verdicts.surroundings import Surroundings
+from thalweg.verdicts.surroundings import VISIBLE, Surroundings
 from thalweg.verdicts.training import judge_for
 from thalweg.verdicts.verdict import Verdict
 
@@ -113,10 +113,15 @@ class ConstrainedJudge(Judge):
         run = self._run
         around = run.surroundings()
         # After a wild leap the way travelled says nothing of the lengths that matter.
-        if (self._travelled > 1e10 * run.f.epsilon * np.abs(run.p) + 1e6 * self._blur).all() and (
+        if (self._travelled > VISIBLE * run.f.epsilon * np.abs(run.p) + 1e6 * self._blur).all() and (
             1e3 * around.covered > self._travelled
         ).all():
             around.lengths = self._travelled
+        else:
+            # Along a coordinate that only the constraints depend on, f alone would give an endless length.
+            units = units_at(self._constraints, run.p, run.g, run.f.hessian(run.p)).lengths
+            longest = np.fmax(np.fmax(around.covered, LEAP * units), VISIBLE * run.f.epsilon * np.abs(run.p))
+            around.lengths = np.fmin(around.lengths, longest)
         return around
 
     def _arrived(self, share: float, is_over: bool = False) -> Verdict | None:

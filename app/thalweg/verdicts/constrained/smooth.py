@@ -11,7 +11,7 @@ from thalweg.numerics.directions import generic_direction
 from thalweg.numerics.kkt import KKT, kkt_at
 from thalweg.verdicts.constrained.cone import curvature_signs
 from thalweg.verdicts.constrained.elimination import Eliminated, Frame
-from thalweg.verdicts.curvature import SINGULAR, Kind
+from thalweg.verdicts.curvature import SINGULAR, STEADY, Kind
 from thalweg.verdicts.digits import MARGIN
 from thalweg.verdicts.finding import Faded, Finding
 from thalweg.verdicts.local_model import model_at
@@ -97,6 +97,8 @@ def _on_edge(
     nudge = 30 * blur * generic_direction(len(blur))
     if not all(_is_smooth(along, frame, there, terms, move, around.change) for move in (nudge, -nudge)):
         return None
+    if not _is_steady(along, frame, nudge, around.lengths):
+        return None
     noise = np.zeros(len(equality))
     slopes = 32 * along.epsilon * frame.slope_terms + np.where(np.isfinite(terms), terms, 0).dot(blur)
     noise[along.rows] = slopes.dot(np.abs(frame.normals))
@@ -146,5 +148,17 @@ def _pushes_on_both_sides(along: Eliminated, frame: Frame, around: Surroundings)
     approach = around.p - frame.p
     d = 1e-5 * approach / np.abs(approach / around.lengths).max()
     inequalities = [i for i in along.rows if not along.edges.equality[i]]
-    pushes = (along.frame_at(frame.p + move).multipliers[inequalities] for move in (d, -d))
-    return bool(inequalities) and all((each > 0).all() for each in pushes)
+
+    def presses_back(move: Vector) -> bool:
+        beside = along.frame_at(frame.p + move)
+        back = beside.normals.dot(along.edges.value(beside.p)[along.rows]) / around.lengths
+        # Edges that coincide along a line do not lead back to one tip.
+        return bool((beside.multipliers[inequalities] > 0).all()) and dot(back, move / around.lengths) > 1e-11
+
+    return bool(inequalities) and presses_back(d) and presses_back(-d)
+
+
+def _is_steady(along: Eliminated, frame: Frame, move: Vector, lengths: Vector) -> bool:
+    """Whether the normals are independent by more than rounding."""
+    here, beside = (each.normals.T / lengths for each in (frame, along.frame_at(frame.p + move)))
+    return bool((np.abs(beside - here) <= STEADY * np.abs(here).max(axis=1, keepdims=True)).all())

@@ -49,7 +49,10 @@ class Programme(NamedTuple):
 
     def tidy_formulas(self) -> list[str]:
         """The formula alone, and then with a heading that names its coordinates."""
-        body, word = re.sub(r"[ \t]{2,}", " ", self.formula.strip()), "maximise" if self.maximise else "minimise"
+        body, word = (
+            re.sub(r"[ \t]{2,}", " ", self.formula.strip(" \t\r\n;")),
+            "maximise" if self.maximise else "minimise",
+        )
         return [f"{word} {body}" if self.maximise else body, f"{word}_{{{','.join(self.declared)}}} {body}"]
 
 
