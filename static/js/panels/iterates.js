@@ -35,7 +35,7 @@ export function iterateTable() {
     const symbols = own.map(([name]) => SYMBOLS.get(name) ?? name);
     const names = [t("step"), ...variables, "f", "|g|", ...symbols, t("gradients")];
     if (columnsChanged(names.join())) fill(head, h("tr", {}, ...names.map((name) => h("th", { scope: "col" }, name))));
-    const moved = rowChanged(current);
+    const moved = rowChanged(current, element.clientHeight);
     let top = element.scrollTop;
     if (moved)
       top = Math.max(
