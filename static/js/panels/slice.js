@@ -61,9 +61,9 @@ function failedFigure({ point, failure, label }) {
 }
 
 /** The Armijo line again, on the same axis of step sizes. @param {Plot} strip @param {Plot} plot @param {NonNullable<SliceChart["conditions"]>["magnified"]} chart */
-function drawMagnified(strip, { box, window: [left, right], map }, chart) {
-  strip.element.hidden = !chart;
-  if (!chart) return;
+function drawMagnified(strip, { element, box, window: [left, right], map }, chart) {
+  if (!chart) return strip.element.remove();
+  if (!strip.element.isConnected) element.after(strip.element);
   const unit = (right - left) / (box.right - box.left);
   strip.frame([left - unit * box.left, right + unit * (strip.width - box.right), ...chart.window.slice(2)], null);
   const [wedge, curve] = figuresOf(chart.shapes, detailColour());
@@ -122,6 +122,6 @@ export const slice = {
       setText(remark, words);
     }
 
-    return { body: [plot.element, strip.element, remark], draw };
+    return { body: [plot.element, remark], draw };
   },
 };
