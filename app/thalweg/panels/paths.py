@@ -13,7 +13,7 @@ from thalweg.protocol.slices import SLICE_SECONDS, finished
 from thalweg.runs.driver import Driver, drive
 from thalweg.runs.result import Rows
 from thalweg.scene.scene import Scene
-from thalweg.verdicts.verdict import Verdict
+from thalweg.verdicts.verdict import ConstrainedVerdict, Verdict
 
 # A drag may leave time for nothing but the first slice, so that one is as long as a frame allows.
 # In a browser the runs are slower, and whole paths in every other frame are better than short ones in each.
@@ -28,7 +28,7 @@ class Steps(Rows):
 
     run: int
     first: int
-    verdict: Verdict | None
+    verdict: ConstrainedVerdict | Verdict | None
     type: Literal["steps"] = "steps"
 
 

@@ -10,7 +10,7 @@ from pydantic import GetPydanticSchema
 
 from thalweg.core.vector import Array
 from thalweg.methods.base.method import AnyMethod
-from thalweg.verdicts.verdict import Verdict
+from thalweg.verdicts.verdict import ConstrainedVerdict, Verdict
 
 
 def written_as(shape: object) -> GetPydanticSchema:
@@ -56,7 +56,7 @@ class Rows:
 class Run(Rows):
     """All rows of a run. `final` is its whole last point, in any dimension."""
 
-    verdict: Verdict
+    verdict: ConstrainedVerdict | Verdict
     final: Column
 
 

@@ -1,8 +1,8 @@
 """How a run ended, in a word and in a sentence."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from typing import Literal
+from dataclasses import dataclass, replace
+from typing import ClassVar, Literal
 
 from thalweg.core.text import Text, number, step_count
 from thalweg.core.vector import Vector
@@ -22,8 +22,15 @@ class Verdict:
         "minimum", "saddle", "maximum", "flat", "diverged", "undefined", "stalled", "cycle", "limit", "infeasible"
     ]
     message: str
-    # One for each link of the constraints, and None where there is no such number.
-    multipliers: list[float | None] = field(default_factory=list)
+    # Not a field, so that it stays out of the JSON of a run without constraints.
+    multipliers: ClassVar[Sequence[float | None]] = ()
+
+
+@dataclass(frozen=True)
+class ConstrainedVerdict(Verdict):
+    """It has a multiplier for each link of the constraints, which is None where there is no such number."""
+
+    multipliers: list[float | None]  # type: ignore[misc]
 
 
 def _when(steps: int) -> Text:
@@ -71,12 +78,14 @@ def constrained(ending: Verdict, names: Sequence[str], multipliers: Vector | Non
     if multipliers is None:
         kinked = Text("{ending} It is a kink, from which f rises in every feasible direction.", ending=ending.message)
         cusp = Text("{ending} It is a cusp of the feasible set, where there are no multipliers.", ending=ending.message)
-        return Verdict(ending.kind, kinked if kink else cusp, [None] * len(names))
+        return ConstrainedVerdict(ending.kind, kinked if kink else cusp, [None] * len(names))
     values = (multipliers + 0.0).tolist()
     binding = [f"{name} (λ = {number(value)})" for name, value in zip(names, values, strict=True) if value]
     if not binding:
-        return Verdict(ending.kind, Text("{ending} Every multiplier is 0.", ending=ending.message), values)
-    return Verdict(ending.kind, Text("{ending} Binding: {names}.", ending=ending.message, names=_few(binding)), values)
+        return ConstrainedVerdict(ending.kind, Text("{ending} Every multiplier is 0.", ending=ending.message), values)
+    return ConstrainedVerdict(
+        ending.kind, Text("{ending} Binding: {names}.", ending=ending.message, names=_few(binding)), values
+    )
 
 
 def infeasible(ending: Verdict, names: Sequence[str]) -> Verdict:
@@ -87,7 +96,7 @@ def infeasible(ending: Verdict, names: Sequence[str]) -> Verdict:
 
 def ignored(ending: Verdict, method: str) -> Verdict:
     message = Text("{method} ignored the constraints. {ending}", method=method, ending=ending.message)
-    return Verdict(ending.kind, message, ending.multipliers)
+    return replace(ending, message=message)
 
 
 def _few(names: Sequence[str]) -> str:

@@ -25,7 +25,7 @@ from thalweg.verdicts.judge import ARRIVED, LOST_IN_ROUNDING, NEARLY_ARRIVED, TR
 from thalweg.verdicts.kinks import in_pit
 from thalweg.verdicts.surroundings import VISIBLE, Surroundings
 from thalweg.verdicts.training import judge_for
-from thalweg.verdicts.verdict import Verdict
+from thalweg.verdicts.verdict import ConstrainedVerdict, Verdict
 
 # Each of the first rows is looked at. Later ones are looked at every so many of the rows so far.
 LOOKS = 16
@@ -209,7 +209,7 @@ class ConstrainedJudge(Judge):
 
     def _with_multipliers(self, ending: Verdict) -> Verdict:
         multipliers = self._kkt(NEARLY_ARRIVED * self._run.covered()).multipliers.tolist()
-        return replace(ending, multipliers=[each if math.isfinite(each) else None for each in multipliers])
+        return ConstrainedVerdict(ending.kind, ending.message, [x if math.isfinite(x) else None for x in multipliers])
 
 
 class IgnoringJudge(ConstrainedJudge):

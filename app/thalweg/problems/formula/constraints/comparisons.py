@@ -1,9 +1,10 @@
 """Cuts typed constraints into comparisons, and those into their sides: `x, y >= 0 and x + y ∈ [1, 2]`."""
 
 import re
-from itertools import pairwise, product
+from itertools import islice, pairwise, product
 from typing import NamedTuple
 
+from thalweg.core import limits
 from thalweg.core.errors import InputError
 from thalweg.core.text import Text
 from thalweg.problems.formula.constraints.programme import CASES, ENVIRONMENT, SUBJECT_TO
@@ -118,7 +119,8 @@ def _expanded(chain: list[list[Source]], signs: list[str]) -> list[Comparison]:
     if {"<", ">"} <= {sign[0] for sign in signs} or (runs_together and re.search(r"[^\W\d]", chain[0][0].text)):
         message = Text("These comparisons run together. Put a comma between them, or * between factors.")
         raise InputError(message, position=chain[1][0].start)
-    return [each for sides in product(*chain) if (each := _bounded([*sides], signs))]
+    # One more than the limit is enough to be refused, however long the lists are.
+    return [each for sides in islice(product(*chain), limits.CONSTRAINTS + 1) if (each := _bounded([*sides], signs))]
 
 
 def _bounded(sides: list[Source], signs: list[str]) -> Comparison | None:
