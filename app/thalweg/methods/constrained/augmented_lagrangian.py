@@ -23,8 +23,9 @@ class AugmentedLagrangian(ConstrainedMethod):
         p ← argmin Φ,  with Φ = f + Σv(λᵢ + μcᵢ)²/2μ
         λᵢ ← v(λᵢ + μcᵢ)
 
-    Nocedal and Wright, sections 17.3 and 17.4. λ starts at 0. μ grows only after a row whose violation ‖v(c)‖ has not
-    fallen to a quarter. Each row is a whole minimisation by Newton's method.
+    Nocedal and Wright, sections 17.3 and 17.4. λ starts at 0. μ grows after a row whose violation ‖v(c)‖ has not
+    fallen to a quarter, or in which too large a λ holds the point inside with its room changed by less than 1%. Each
+    row is a whole minimisation by Newton's method.
     """
 
     title = "Augmented Lagrangian"
@@ -38,7 +39,7 @@ class AugmentedLagrangian(ConstrainedMethod):
         penalties, mu = Penalties(f, p), self.weight
         constraints = penalties.constraints
         multipliers: Vector = np.zeros(len(constraints))
-        violation = norm(constraints.violation(constraints.value(p)))
+        c = constraints.value(p)
         summary = Text("Minimise Φ, whose penalty is shifted by λ, and then update λ.")
         while True:
             changed, moves = penalties.minimise(p, mu, multipliers)
@@ -46,11 +47,12 @@ class AugmentedLagrangian(ConstrainedMethod):
             for step in penalties.rows(summary, changed, mu, p, moves, rule, self.growth > 1):
                 yield step
             has_minimum = not moves or step.point is moves[-1].point
-            p, c = step.point, constraints.value(step.point)
-            before, violation = violation, norm(constraints.violation(c))
+            p, before, c = step.point, c, constraints.value(step.point)
             if has_minimum:
                 multipliers = changed.slopes(c)
-            if violation > before / 4 or not has_minimum:
+            lags = norm(constraints.violation(c)) > norm(constraints.violation(before)) / 4
+            held_inside = (multipliers > 0) & (np.abs(c - before) < -c / 100)
+            if lags or held_inside.any() or not has_minimum:
                 mu *= self.growth
 
 

@@ -95,7 +95,7 @@ class _CentralPath:
             eased = max(mu, (last.weight if last else self.units.height) / LEAP)
             self._last = changed = LogBarrier(self.f, self.walls, eased)
             # With the last wall's curvature the first step follows the path. With its own it would cross the edge.
-            more = until_settled(self._moves(changed, p, last and last.hessian(p)), self.units.lengths)
+            more = until_settled(self._moves(changed, p, last.hessian(p) if last else None), self.units.lengths)
             if eased == mu or ran_away(more, self.units.lengths):
                 return changed, moves + more
             moves, p = moves + more, more[-1].point if more else p

@@ -101,7 +101,7 @@ class FeasibleSet:
         found = lowest_in(g * self.lengths, np.zeros((len(p), len(p))), region, x, working)
         if found is None:
             raise Stuck(UNBOUNDED)
-        s = p + found.x * self.lengths
+        s: Vector = p + found.x * self.lengths
         if len(found.working) == len(p):
             # g·cone holds the multipliers, so the corner serves again for any g that leaves none negative.
             cone = -self.lengths[:, None] * region.face(found.working).inverse

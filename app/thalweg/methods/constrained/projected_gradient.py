@@ -33,7 +33,7 @@ class ProjectedGradient(FixedRateMethod):
     rank = 200
     monotone = True
     honours_constraints = True
-    trial_run_steps = 20
+    trial_run_steps = 200
 
     method: Literal["projected_gradient"] = "projected_gradient"
 

@@ -69,7 +69,9 @@ class Penalties:
     def minimise(self, p: Vector, mu: float, multipliers: Vector | float = 0.0) -> tuple[Penalised, list[Move]]:
         """The function, and Newton's steps on it. A very large μ is approached through smaller ones."""
         self._height = max(self._height, norm(self.f.gradient(p) * self.lengths))
-        self._natural = self._height / self._sizes**2
+        # A curved constraint may be far less steep here than it was at the start.
+        slopes = np.abs(self.constraints.jacobian(p)).dot(self.lengths)
+        self._natural = self._height / np.fmax(np.fmin(slopes, self._sizes), 1e-3 * self._sizes) ** 2
         weights, moves = np.minimum(mu, STIFFEST * self._natural), list[Move]()
         while True:
             eased = np.minimum(weights, LEAP * self._eased)

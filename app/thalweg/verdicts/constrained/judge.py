@@ -58,8 +58,11 @@ class ConstrainedJudge(Judge):
             self._look_at = row + 1 + row // LOOKS
             if ending := self._arrived(ARRIVED):
                 return ending
-        if not (size := norm(p)) <= self._horizon and (not size <= runaway.HUGE or self._is_running_away(3)):
-            return self._at_end(self._ran_away())
+        if not (size := norm(p)) <= self._horizon:
+            # A penalty that is still to grow may bring a run back from far outside.
+            may_return = step.passing and self._kkt(NEARLY_ARRIVED * np.abs(p)).violated.any()
+            if not size <= runaway.HUGE or (not may_return and self._is_running_away(3)):
+                return self._at_end(self._ran_away())
         if step.passing:
             self._cycles.forget()
         elif period := self._cycles.period(row, p, previous, gradient_norm):
