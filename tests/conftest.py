@@ -6,6 +6,7 @@ from hypothesis import settings
 
 from serving import Server
 from thalweg.methods.base.method import known_methods
+from thalweg.runs.kept import forget_runs
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -29,3 +30,9 @@ def own_code(monkeypatch):
     """The methods and functions that a test registers are forgotten after it."""
     monkeypatch.setattr("thalweg.methods.base.method._BY_NAME", known_methods())
     monkeypatch.setattr("thalweg.problems.python.problem._BY_NAME", {})
+
+
+@pytest.fixture(autouse=True)
+def _no_kept_runs():
+    """A test that changes a limit must not be given a run from before."""
+    forget_runs()

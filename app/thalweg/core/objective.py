@@ -42,6 +42,8 @@ class Objective(ABC):
     fits_data: bool = False
     # Whether f is the loss of a neural network, for which Hessian-free has other defaults.
     is_network: bool = False
+    # Whether f is the user's own Python, which may take any time.
+    is_own_code: bool = False
     # The scene's, from which batches and noise are drawn.
     seed: int = 0
     # The relative rounding error of f's arithmetic, from which difference steps and tolerances follow.
@@ -60,6 +62,14 @@ class Objective(ABC):
     @property
     def work(self) -> Work:
         return Work(4 * self.entries, 5000 + 8 * self.entries)
+
+    @property
+    def filters(self) -> Sequence[tuple[int, ...]]:
+        """A network's arrays of weights by shape, in the order of p. One with several axes has a filter in each row.
+
+        Those with fewer axes are biases and the like. Empty if f has no layers.
+        """
+        return ()
 
     @abstractmethod
     def value(self, p: Vector) -> float: ...

@@ -49,7 +49,9 @@ class RunPosition:
         """The step that leaves the row."""
         row, driver = range(len(self.run.values))[self.row], drive(self.scene, self.index)
         driver.advance(to_row=row + 1)
-        return CurrentStep.of(self.scene.objective, plane_of(self.scene, None), (-1, 1, -1, 1), driver, row, self.inner)
+        return CurrentStep.of(
+            self.scene.objective, plane_of(self.scene, None), (-1, 1, -1, 1), driver.reached(), row, self.inner
+        )
 
     def mark(self, kind: type[M]) -> M:
         for mark in self.current.marks(kind):

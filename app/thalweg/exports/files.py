@@ -2,14 +2,13 @@
 
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass
-from math import inf
 from typing import ClassVar, Literal
 
 from thalweg.exports.live import live_in_slices
 from thalweg.exports.progress import ExportProgress
 from thalweg.exports.replay import replay_in_slices
 from thalweg.exports.result_text import csv_parts
-from thalweg.panels.paths import advanced
+from thalweg.panels.paths import whole_run
 from thalweg.protocol.request import Job, Request, RunnableScene
 from thalweg.protocol.slices import Sliced
 from thalweg.runs.driver import result_of
@@ -51,7 +50,7 @@ def text_in_slices(scene: Scene, form: str) -> Generator[Sequence[ExportProgress
 def _iterates(scene: Scene) -> Sliced[str]:
     runs = []
     for index in range(len(scene.methods)):
-        runs.append((yield from advanced(scene, index, inf)).finish())
+        runs.append((yield from whole_run(scene, index)).driver.finish())
     parts = []
     for part in csv_parts(result_of(scene, runs)):
         parts.append(part)

@@ -11,7 +11,7 @@ from thalweg.core.step import Explanation
 from thalweg.core.text import Text
 from thalweg.core.vector import Vector, norm
 from thalweg.geometry.conics import Conic
-from thalweg.runs.driver import Driver
+from thalweg.runs.history import Reached
 from thalweg.scene.plane import Plane
 from thalweg.scene.view import Window
 
@@ -20,7 +20,7 @@ M = TypeVar("M", bound=Mark)
 
 @dataclass(frozen=True)
 class CurrentStep:
-    """ChallengeStatus on `row` at p, about to go to `following`. On a run's last row that is None."""
+    """A run on `row` at p, about to go to `following`. On a run's last row that is None."""
 
     f: Objective
     plane: Plane
@@ -34,15 +34,15 @@ class CurrentStep:
     inner: int
 
     @classmethod
-    def of(cls, f: Objective, plane: Plane, window: Window, driver: Driver, row: int, inner: int) -> "CurrentStep":
-        """From a driver that has been advanced to the row after `row`, or to its end."""
-        points = list(driver.recent)
-        if driver.row_count > row + 1:
-            following, explain = points.pop(), driver.last_step.explain
+    def of(cls, f: Objective, plane: Plane, window: Window, run: Reached, row: int, inner: int) -> "CurrentStep":
+        """From the run as it stood at the row after `row`, or at its end."""
+        points = list(run.recent)
+        if run.row_count > row + 1:
+            following, explain = points.pop(), run.last_step.explain
             whole = explain() if explain else Explanation(Text(""))
         else:
-            row, following = driver.row_count - 1, None
-            whole = Explanation(Text("{verdict}", verdict=driver.verdict.message if driver.verdict else ""))
+            row, following = run.row_count - 1, None
+            whole = Explanation(Text("{verdict}", verdict=run.verdict.message if run.verdict else ""))
         previous = points[-2] if row > 0 else None
         return cls(f, plane, window, row, previous, points[-1], following, whole, min(inner, len(whole.inner)))
 

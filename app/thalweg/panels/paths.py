@@ -1,7 +1,8 @@
 """The rows of a scene's runs, handed out as they are computed."""
 
+import math
 import sys
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from time import perf_counter
 from typing import Literal
@@ -9,8 +10,10 @@ from typing import Literal
 from thalweg.core import limits
 from thalweg.panels.convergence import Comparison, compare
 from thalweg.protocol.request import Job, Request, RunnableScene
-from thalweg.protocol.slices import SLICE_SECONDS, finished
+from thalweg.protocol.slices import SLICE_SECONDS, Sliced, finished
 from thalweg.runs.driver import Driver, drive
+from thalweg.runs.history import Reached
+from thalweg.runs.kept import KeptRun, is_costly, kept_run
 from thalweg.runs.result import Rows
 from thalweg.scene.scene import Scene
 from thalweg.verdicts.verdict import ConstrainedVerdict, Verdict
@@ -47,7 +50,7 @@ class RunRequest(Request):
         drivers, began = [], perf_counter()
         for index in range(len(self.scene.methods)):
             deadline = perf_counter() + SLICE_SECONDS
-            drivers.append(drive(self.scene, index, limits.RUN_SECONDS))
+            drivers.append(_driver(self.scene, index))
             if perf_counter() > deadline:
                 yield ()
         # For each run whose verdict has not been sent, how many of its rows have.
@@ -91,11 +94,34 @@ def _share(drivers: list[Driver], seconds: float) -> Iterator[tuple[()]]:
         drivers = [driver for driver in drivers if driver.verdict is None and perf_counter() < deadline]
 
 
-def advanced(scene: Scene, index: int, to_row: float) -> Generator[tuple[()], None, Driver]:
-    """One run taken as far as a row, in slices. For use with `yield from` in a job."""
-    driver = drive(scene, index, limits.RUN_SECONDS)
+def _driver(scene: Scene, index: int) -> Driver:
+    if is_costly(scene):
+        return kept_run(scene, index, limits.RUN_SECONDS).driver
+    return drive(scene, index, limits.RUN_SECONDS)
+
+
+def advanced(scene: Scene, index: int, to_row: float) -> Sliced[Reached]:
+    """One run as it stood at a row, or at its end. For use with `yield from` in a job."""
+    if not is_costly(scene):
+        driver = _driver(scene, index)
+        yield from _advancing(driver, to_row)
+        return driver.reached()
+    run = kept_run(scene, index, limits.RUN_SECONDS)
+    while (reached := run.reach(to_row, SLICE_SECONDS)) is None:
+        yield ()
+    return reached
+
+
+def whole_run(scene: Scene, index: int) -> Sliced[KeptRun]:
+    """One run to its end, with its `driver` and its `whole_points`. A costly one is computed only once."""
+    run = kept_run(scene, index, limits.RUN_SECONDS)
+    yield from _advancing(run.driver, math.inf)
+    return run
+
+
+def _advancing(driver: Driver, to_row: float) -> Sliced[None]:
     while True:
         driver.advance(SLICE_SECONDS, to_row)
         if driver.verdict is not None or driver.row_count > to_row:
-            return driver
+            return
         yield ()

@@ -16,6 +16,7 @@ from thalweg.core.text import Text
 from thalweg.core.vector import Vector, norm
 from thalweg.methods.base.method import Method
 from thalweg.methods.given import Given
+from thalweg.runs.history import History, Reached
 from thalweg.runs.result import Cost, Rows, Run, SceneResult
 from thalweg.scene.plane import AXIS_NAMES, WHOLE_DIMENSIONS, Plane, plane_for
 from thalweg.scene.scene import Scene
@@ -55,10 +56,14 @@ class Driver:
         self.points: list[Vector] = []
         self.recent: deque[Vector] = deque(maxlen=3)
         self.last_step = Step(start)
+        self.history: History | None = None
+        # Whether an exception came out of a step, after which the method cannot go on.
+        self.broken = False
         # Flat, with `NUMBERS` to a row, since NumPy reads that fastest.
         self._numbers: list[float] = []
         self._columns: list[Mapping[str, float] | None] = []
         self._meter = Meter(f)
+        self._metered = dict(vars(self._meter))
         self._judge = judge
         self._steps = chain.from_iterable(_all_steps(self.method, self._meter, self.last_step))
         self._max_steps = max_steps
@@ -76,7 +81,10 @@ class Driver:
             return
         began = perf_counter()
         deadline = began + min(seconds, self._seconds_left)
-        meter, judge, plane = self._meter, self._judge, self.plane
+        meter, judge, plane, history = self._meter, self._judge, self.plane, self.history
+        # An explanation may have used the meter meanwhile, which is no cost of the run's.
+        vars(meter).update(self._metered)
+        self.broken = True
         points, recent, numbers, columns = self.points, self.recent, self._numbers, self._columns
         last_row, timed = min(to_row, self._max_steps), deadline < math.inf
         with np.errstate(all="ignore"):
@@ -90,6 +98,8 @@ class Driver:
                     numbers += value, gradient_norm, step.inner_steps, meter.skipped_rows
                     numbers += meter.counts()
                     columns.append(step.columns)
+                    if history:
+                        history.note(row, recent, step)
                     ending = judge.observe(p, value, g, gradient_norm, step)
                     if gradient_norm <= self.tolerance:
                         judged = ending or judge.cut_short(verdict.out_of_steps(row))
@@ -106,6 +116,10 @@ class Driver:
             self._seconds_left -= perf_counter() - began
             if self.verdict is None and self._seconds_left <= 0:
                 self.verdict = judge.cut_short(verdict.out_of_time(len(points) - 1))
+        self.broken, self._metered = False, dict(vars(meter))
+
+    def reached(self) -> Reached:
+        return Reached(self.row_count, tuple(self.recent), self.last_step, self.verdict)
 
     def rows(self, first: int = 0) -> Rows:
         points = np.array(self.points[first:], dtype=float).reshape(-1, len(self.points[0]))
@@ -143,9 +157,9 @@ def _usual_judge(f: Objective, method: Method, start: Vector) -> Judge:
     return constrained_judge(f, f.constraints, method, start) if f.constraints else judge_for(f, method, start)
 
 
-def drive(scene: Scene, index: int, seconds: float = math.inf) -> Driver:
-    """The driver for one of a scene's methods."""
-    method, f, stop = scene.methods[index], scene.objective, scene.stop
+def drive(scene: Scene, index: int, seconds: float = math.inf, method: Method | None = None) -> Driver:
+    """The driver for one of a scene's methods. `method` is that one already settled, which saves its trial runs."""
+    method, f, stop = method or scene.methods[index], scene.objective, scene.stop
     start = scene.start_of(method)
     if not isinstance(method, Given):
         judge = _usual_judge(f, method, start)

@@ -51,6 +51,10 @@ class CrossEntropy(Objective):
     def work(self) -> Work:
         return Work(2 * self.entries, 20_000 * len(self.sizes) + 6 * self.entries)
 
+    @property
+    def filters(self) -> list[tuple[int, ...]]:
+        return [shape for inputs, outputs in pairwise(self.sizes) for shape in ((outputs, inputs), (outputs,))]
+
     def start(self) -> Vector:
         """Weights of variance gain² / inputs (LeCun and others, 1998). The biases spread the units out."""
         random, gain = np.random.default_rng([self.seed, 1]), self._activation.gain

@@ -41,6 +41,8 @@ class PythonFunction(Objective):
     coordinate is a number.
     """
 
+    is_own_code = True
+
     def __init__(self, f: Function, start: Vector, *, bare: bool = False, **derivatives: Function | None) -> None:
         self.name = re.sub(r"\W", "", getattr(f, "__name__", "f").replace("<lambda>", "f")) or "f"
         self.start = start

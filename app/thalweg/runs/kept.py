@@ -1,0 +1,117 @@
+"""Recent runs of costly scenes, so that neither a panel nor a step's details has to run them again."""
+
+import math
+import threading
+from collections.abc import Iterator
+
+from thalweg.core.objective import Objective
+from thalweg.core.vector import Vector
+from thalweg.methods.base.method import Method
+from thalweg.runs.driver import Driver, drive
+from thalweg.runs.history import History, Reached
+from thalweg.scene.plane import WHOLE_DIMENSIONS
+from thalweg.scene.scene import Scene
+from thalweg.user_code.faults import is_built_in
+
+# For all kept runs together. A user's own function runs on their own machine, and has more.
+KEPT_BYTES, OWN_KEPT_BYTES = 200e6, 600e6
+MOST_RUNS = 24
+# With fewer entries, and few dimensions, a run is as soon made again.
+COSTLY_ENTRIES = 5_000
+ROW_BYTES = 400
+
+
+class KeptRun:
+    """One of a scene's runs, as far as anybody has asked for it. Several requests may advance it in turn."""
+
+    def __init__(self, scene: Scene, index: int, seconds: float) -> None:
+        self.key, self._scene, self._index = _key(scene, index), scene, index
+        self.driver = drive(scene, index, seconds)
+        self.driver.history = self._history = History(_room(scene.objective) / 2 / len(scene.methods))
+        # A second pass, for a step that was not kept. It goes on from where it was last needed.
+        self._again: Driver | None = None
+
+    @property
+    def size(self) -> int:
+        return self._history.size + ROW_BYTES * self.driver.row_count
+
+    def whole_points(self) -> dict[int, Vector]:
+        """By row, with the first and the latest. Of a long run in many dimensions they are evenly spaced rows."""
+        return self._history.points | {self.driver.row_count - 1: self.driver.recent[-1]}
+
+    def reach(self, row: float, seconds: float) -> Reached | None:
+        """The run at that row, or at its end. None if that takes more than these seconds: ask again."""
+        driver = self.driver
+        if driver.row_count <= row:
+            driver.advance(seconds, row)
+        elif driver.row_count > row + 1:
+            kept = self._history.steps.get(int(row))
+            # The explanations of a user's method may read variables that have changed since.
+            if kept and not (kept.last_step.explain and _has_own_code(driver.method)):
+                return kept
+            if self._again is None or self._again.broken or self._again.row_count > row + 1:
+                self._again = drive(self._scene, self._index, method=driver.method)
+            driver = self._again
+            if driver.row_count <= row:
+                driver.advance(seconds, row)
+        return driver.reached() if driver.verdict or driver.row_count > row else None
+
+
+class _Kept(threading.local):
+    """A run cannot be advanced by two threads, so each has its own. The most recently used comes last."""
+
+    def __init__(self) -> None:
+        self.runs: list[KeptRun] = []
+
+
+_KEPT = _Kept()
+
+
+def is_costly(scene: Scene) -> bool:
+    f = scene.objective
+    return f.is_own_code or len(f.variables) > WHOLE_DIMENSIONS or f.entries > COSTLY_ENTRIES
+
+
+def kept_run(scene: Scene, index: int, seconds: float = math.inf, *, afresh: bool = False) -> KeptRun:
+    """The run from the cache, or else a new one that may take so many seconds."""
+    # A given path is judged against the scene's other runs.
+    if not (is_costly(scene) and scene.methods[index].computes):
+        return KeptRun(scene, index, seconds)
+    runs, key = _KEPT.runs, _key(scene, index)
+    run = next((each for each in runs if each.key == key), None)
+    if run:
+        runs.remove(run)
+    if run is None or afresh or run.driver.broken:
+        run = KeptRun(scene, index, seconds)
+    runs.append(run)
+    # This scene's own runs stay, or each would push out the next.
+    keys = [_key(scene, at) for at in range(len(scene.methods))]
+    for each in [each for each in runs if each.key not in keys]:
+        if len(runs) > MOST_RUNS or sum(other.size for other in runs) > _room(scene.objective) / 2:
+            runs.remove(each)
+    return run
+
+
+def forget_runs() -> None:
+    _KEPT.runs.clear()
+
+
+def _room(f: Objective) -> float:
+    return OWN_KEPT_BYTES if f.is_own_code else KEPT_BYTES
+
+
+def _key(scene: Scene, index: int) -> tuple[object, ...]:
+    """All that a run depends on."""
+    return scene.seed, scene.stop, scene.methods[index], scene.start, scene.problem
+
+
+def methods_within(method: Method) -> Iterator[Method]:
+    """It, and those that it holds."""
+    yield method
+    for option in vars(method).values():
+        if isinstance(option, Method):
+            yield from methods_within(option)
+
+
+def _has_own_code(method: Method) -> bool:
+    return not all(is_built_in(type(each).__module__) for each in methods_within(method))

@@ -1,0 +1,81 @@
+import numpy as np
+import pytest
+
+from thalweg.methods.base.method import known_methods
+from thalweg.panels import paths
+from thalweg.panels.detail import DetailRequest
+from thalweg.panels.paths import RunRequest, advanced, whole_run
+from thalweg.problems.classifier.objective import CrossEntropy
+from thalweg.protocol.request import replies
+from thalweg.protocol.slices import finished
+from thalweg.runs import history, kept
+from thalweg.runs.driver import drive
+from thalweg.runs.result import to_json
+from thalweg.scene.scene import read_scene, viewed
+from thalweg.user_code.faults import is_built_in
+
+NETWORK = {"kind": "classifier", "points": 20, "width": 3, "depth": 1}
+BUILT_IN = [
+    name
+    for name, kind in known_methods().items()
+    if is_built_in(kind.__module__) and kind.computes and not (kind.fits_only or kind.honours_constraints)
+]
+
+
+def scene_of(*methods, steps=5, **more):
+    return read_scene({"problem": NETWORK, "methods": methods, "stop": {"max_steps": steps}, **more})
+
+
+def detail(scene, step, inner=0):
+    shown = viewed(scene, step=step, inner=inner, panels=("map", "inspector"))
+    return to_json(replies(DetailRequest(scene=shown, window=(-1, 1, -1, 1))))
+
+
+@pytest.mark.parametrize("method", BUILT_IN)
+def test_a_kept_step_is_explained_as_a_fresh_one(method, monkeypatch):
+    scene = scene_of(method)
+    replies(RunRequest(scene=scene))
+    from_cache = detail(scene, 1), detail(scene, 2, 1)
+    monkeypatch.setattr(paths, "is_costly", lambda _: False)
+    assert from_cache == (detail(scene, 1), detail(scene, 2, 1))
+
+
+def test_details_take_no_step_again(monkeypatch):
+    replies(RunRequest(scene=scene_of("adam", steps=200)))
+    monkeypatch.setattr(kept, "drive", None)
+    assert b'"row":150' in detail(scene_of("adam", steps=200), 150)
+
+
+def test_looking_at_a_step_costs_the_run_nothing():
+    scene = scene_of("hessian_free")
+    detail(scene, 1, 1)
+    assert to_json(finished(whole_run(scene, 0)).driver.finish()) == to_json(drive(scene, 0).finish())
+
+
+def test_a_long_run_is_thinned_and_still_gives_every_step(monkeypatch):
+    monkeypatch.setattr(kept, "KEPT_BYTES", 100_000)
+    monkeypatch.setattr(history, "POINT_ENTRIES", 0)
+    scene = scene_of("adam", steps=100)
+    run = finished(whole_run(scene, 0))
+    assert [*run.whole_points()] == [*range(0, 100, 8), 100]
+    assert run.size < 100_000
+    for row in (64, 50, 52, 0):
+        fresh = drive(scene, 0)
+        fresh.advance(to_row=row)
+        assert np.array_equal(finished(advanced(scene, 0, row)).recent, fresh.recent)
+
+
+def test_old_runs_make_room(monkeypatch):
+    monkeypatch.setattr(kept, "MOST_RUNS", 2)
+    first, second, _ = (kept.kept_run(scene_of("lbfgs", seed=seed), 0) for seed in range(3))
+    assert kept.kept_run(scene_of("lbfgs", seed=1), 0) is second
+    assert kept.kept_run(scene_of("lbfgs", seed=0), 0) is not first
+
+
+def test_a_run_that_failed_is_not_kept(monkeypatch):
+    scene = scene_of("lbfgs")
+    finished(advanced(scene, 0, 1))
+    with monkeypatch.context() as patch, pytest.raises(TypeError):
+        patch.setattr(CrossEntropy, "value_and_gradient", None)
+        finished(advanced(scene, 0, 3))
+    assert finished(whole_run(scene, 0)).driver.row_count == 6
