@@ -14,9 +14,24 @@ import { tablePreview } from "./table-preview.js";
 const LONGEST_SHOWN = 100_000;
 const TYPING_MS = 200;
 /** @type {FitProblem} */
-const BLANK = { kind: "fit", model: "y = a*x + b", data: "", loss: "squared", threshold: 1, columns: {} };
+const BLANK = {
+  kind: "fit",
+  model: "y = a*x + b",
+  data: "",
+  loss: "squared",
+  threshold: 1,
+  columns: {},
+  constraints: [],
+};
 /** What was chosen for one table does not apply to the next. */
-const UNCHOSEN = { columns: {}, decimal: undefined, header: undefined, totals: undefined, dates: undefined };
+const UNCHOSEN = {
+  columns: {},
+  constraints: [],
+  decimal: undefined,
+  header: undefined,
+  totals: undefined,
+  dates: undefined,
+};
 
 /** @type {ReturnType<typeof build> | undefined} */
 let built;
