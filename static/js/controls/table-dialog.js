@@ -24,14 +24,7 @@ const BLANK = {
   constraints: [],
 };
 /** What was chosen for one table does not apply to the next. */
-const UNCHOSEN = {
-  columns: {},
-  constraints: [],
-  decimal: undefined,
-  header: undefined,
-  totals: undefined,
-  dates: undefined,
-};
+const UNCHOSEN = { columns: {}, decimal: undefined, header: undefined, totals: undefined, dates: undefined };
 
 /** @type {ReturnType<typeof build> | undefined} */
 let built;
