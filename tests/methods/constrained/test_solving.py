@@ -62,3 +62,10 @@ def test_linear_programmes_end_as_scipy_says(seed):
         result = Programme(cost, A, b).solve(method, random.normal(size=n))
         assert result.verdict.kind == {0: "minimum", 2: "infeasible", 3: "diverged"}[peer.status], method
         assert peer.status or np.allclose(result.final, peer.x, atol=1e-5)
+
+
+@pytest.mark.parametrize("method", NEWTON_LIKE)
+def test_with_no_constraints_f_alone_is_minimised(method):
+    result = run("(1-x)^2+100(y-x^2)^2", [], (-1.2, 1), method)
+    assert result.verdict.kind == "minimum"
+    assert_allclose(result.final, (1, 1), atol=1e-6)

@@ -19,7 +19,6 @@ from thalweg.numerics.constrained.primal_dual import PrimalDual, first_slacks, s
 from thalweg.numerics.constrained.subset import Subset, constraints_of
 from thalweg.numerics.constrained.units import units_at
 
-SHRINK = 0.1
 # Steps in a row that move nothing though μ falls, after which no smaller μ will.
 MOST_RESTS = 12
 
@@ -32,7 +31,8 @@ class InteriorPoint(ConstrainedMethod):
 
     Nocedal and Wright, chapter 19. α keeps the slacks and multipliers positive, and is halved until the merit
     f − μΣlog zᵢ + Σwᵢ|cᵢ + zᵢ| falls. μ starts at a tenth of what f changes by over the problem's own lengths, and
-    falls tenfold whenever the equations nearly hold. Only the slacks must stay inside, so any start will do.
+    falls tenfold whenever the equations nearly hold, or a hundredfold near the end. Only the slacks must stay
+    inside, so the start need not.
     """
 
     title = "Interior point"
@@ -45,6 +45,7 @@ class InteriorPoint(ConstrainedMethod):
         units, inequality = units_at(constraints, p, f.gradient(p), f.hessian(p)), ~constraints.equality
         merit, mu, radius, rests = Merit(f, constraints, units), units.height / 10, 1.0, 0
         slacks, multipliers = first_slacks(constraints, p, units, mu)
+        shrink = 0.1
         while rests < MOST_RESTS:
             here = Expansion.at(f, constraints, p, multipliers)
             newton = PrimalDual(here, inequality, slacks, multipliers, mu, units.lengths, radius)
@@ -54,7 +55,7 @@ class InteriorPoint(ConstrainedMethod):
                     yield Step(p := move.point, partial(explain_restoring, move), columns={"alpha": move.t})
                 slacks, multipliers = first_slacks(constraints, p, units, mu)
                 continue
-            nearly_holds = -slope <= 10 * mu * len(slacks)
+            nearly_holds = -slope <= mu / shrink * len(slacks)
             if not (search.t or nearly_holds):
                 break
             rests = rests + 1 if lost_in_rounding(search.point - p, p, f.epsilon) else 0
@@ -65,7 +66,8 @@ class InteriorPoint(ConstrainedMethod):
             if newton.repaired:
                 radius = next_radius(radius, search.t, norm(newton.s / units.lengths))
             if nearly_holds:
-                mu *= SHRINK
+                shrink = 0.01 if search.t > 0.9 and mu < units.height / 500 else 0.1
+                mu *= shrink
         raise Stuck(NO_LOWER_MERIT)
 
 
