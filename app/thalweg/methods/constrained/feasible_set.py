@@ -94,7 +94,7 @@ class FeasibleSet:
         _, x, working = self._region(q, c, np.full(len(q), length))
         point = q + x * length
         self._contacts = [Contact(point, np.zeros(len(c)), sorted(working))]
-        return point
+        return np.asarray(point)
 
     def _corner_flat(self, g: Vector, p: Vector) -> Vector:
         region, x, working = self._region(p, self.constraints.value(p), self.lengths)

@@ -50,11 +50,11 @@ class Changed(Objective):
 
     def gradient(self, p: Vector) -> Vector:
         _, J, slopes = self._linearised(p)
-        return self.f.gradient(p) + slopes.dot(J)
+        return np.asarray(self.f.gradient(p) + slopes.dot(J))
 
     def hessian(self, p: Vector) -> Matrix:
         c, J, slopes = self._linearised(p)
-        return self.f.hessian(p) + curvature_at(self.terms, p, slopes) + (J.T * self.bends(c)).dot(J)
+        return np.asarray(self.f.hessian(p) + curvature_at(self.terms, p, slopes) + (J.T * self.bends(c)).dot(J))
 
     def _linearised(self, p: Vector) -> tuple[Vector, Matrix, Vector]:
         if p is not self._at:
@@ -99,7 +99,7 @@ class LogBarrier(Changed):
             return np.asarray(np.log(-c).dot(self._weights))
 
     def slopes(self, c: Vector) -> Vector:
-        return self._weights / c
+        return np.asarray(self._weights / c)
 
     def bends(self, c: Vector) -> Vector:
         return self.weight / c / c

@@ -47,8 +47,8 @@ def jacobian_at(constraints: Constraints, p: Vector) -> Matrix:
     J = constraints.jacobian(p)
     if finite(J):
         return J
-    lacking = ~np.isfinite(J).all(axis=1)
-    for i in np.flatnonzero(lacking & (constraints.equality | ~(constraints.value(p) < 0))):
+    lacking = np.asarray(~np.isfinite(J).all(axis=1))
+    for i in np.flatnonzero(lacking & (constraints.equality | ~(constraints.value(p) < 0))).tolist():
         raise NoDerivative(Text("{constraint} has no gradient", constraint=constraints.names[i]))
     return np.where(lacking[:, None], 0, J)
 
@@ -95,7 +95,7 @@ class Merit:
         """Halve t until the merit falls enough. Along a curved edge even a good step raises it (Maratos's effect),
         so a trial that fails is first tried again, `correct`ed back towards the edges."""
         p, lengths, length = here.p, self.units.lengths, norm(s / self.units.lengths)
-        start, trials = merit(p, 0.0), []
+        start, trials = merit(p, 0.0), list[tuple[float, Vector, float]]()
         noise = noise_of(start, p, here.g, here.H, length, self.f.epsilon)
         if length <= SHORT:
             noise += rounding(dot(self.weights, np.abs(here.J).dot(np.abs(p) + lengths)), EPSILON)

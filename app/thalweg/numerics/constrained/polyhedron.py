@@ -36,7 +36,7 @@ class Face:
 
     def along(self, d: Vector) -> Vector:
         """The part of d that keeps to the face."""
-        return d - self._normals.dot(d).dot(self._normals)
+        return np.asarray(d - self._normals.dot(d).dot(self._normals))
 
 
 class Polyhedron:
@@ -57,14 +57,14 @@ class Polyhedron:
     def excess(self, x: Vector) -> Vector:
         """How far x is outside each constraint, beyond rounding. Negative inside."""
         gaps = self.A.dot(x) - self.b
-        return np.where(self.equality, np.abs(gaps), gaps) - (self.blur + 16 * EPSILON * norm(x))
+        return np.asarray(np.where(self.equality, np.abs(gaps), gaps) - (self.blur + 16 * EPSILON * norm(x)))
 
     def contains(self, x: Vector) -> bool:
         return not np.count_nonzero(self.excess(x) > 0)
 
     def onto(self, face: Face, working: list[int], x: Vector) -> Vector:
         """The nearest point to x on a face."""
-        return x + face.inverse.dot((self.b - self.A.dot(x)).take(working))
+        return np.asarray(x + face.inverse.dot((self.b - self.A.dot(x)).take(working)))
 
     def independent(self, candidates: Iterable[int]) -> list[int]:
         """The equalities and then the candidates, less each whose normal is a combination of earlier ones."""

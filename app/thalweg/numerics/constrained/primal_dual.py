@@ -92,7 +92,7 @@ class PrimalDual:
     def slacks_at(self, c: Vector, t: float, weights: Vector) -> Vector:
         """After t of the step. Each is then moved to the room that its constraint really has, if the merit gains."""
         stepped = np.minimum(self.slacks + t * self.slack_step, self.mu / weights[self.inequality])
-        return np.maximum(stepped, -c[self.inequality])
+        return np.asarray(np.maximum(stepped, -c[self.inequality]))
 
     def multipliers_after(self, t: float, slacks: Vector) -> Vector:
         """Those of inequalities take their own share of the step, and stay within a wide factor of μ/z."""

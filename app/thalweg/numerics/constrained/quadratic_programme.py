@@ -86,7 +86,7 @@ def _multipliers(region: Polyhedron, face: Face, working: list[int], slope: Vect
     """For the constraints as they were given, before their rows were scaled."""
     multipliers = np.zeros(len(region.b))
     multipliers[working] = -slope.dot(face.inverse)
-    return multipliers / region.sizes
+    return np.asarray(multipliers / region.sizes)
 
 
 def _direction(slope: Vector, H: Matrix, face: Face, noise: float, flat: float) -> tuple[Vector | None, float]:

@@ -75,7 +75,7 @@ class Subproblems:
     def correction(self, proposal: Proposal, errors: Vector) -> Vector:
         """The shortest step that undoes these errors of the linearisations, on the working set."""
         region, working = proposal.region, proposal.working
-        return -region.face(working).inverse.dot((errors / region.sizes)[working]) * self.lengths
+        return np.asarray(-region.face(working).inverse.dot((errors / region.sizes)[working]) * self.lengths)
 
     def _scaled(self, here: Expansion) -> tuple[Vector, Matrix, Polyhedron]:
         region = Polyhedron(here.p, here.c, here.J, self.constraints.equality, self.lengths)
