@@ -74,4 +74,4 @@ def _median_log(table: Matrix) -> Vector:
     usable = np.isfinite(logs)
     logs = np.sort(np.where(usable, logs, np.nan), axis=0)
     count, columns = usable.sum(axis=0), np.arange(table.shape[1])
-    return np.asarray(np.asarray(logs[(count - 1) // 2, columns] + logs[count // 2, columns]) / 2)
+    return np.asarray((logs[(count - 1) // 2, columns] + logs[count // 2, columns]) / 2)
