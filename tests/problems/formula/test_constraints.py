@@ -52,6 +52,7 @@ REFUSALS = {
     "x <=▸": "side of the comparison is missing",
     "x >= 0, y ▸+ <= 1": "“y + <= 1”",
     "▸1 <= 2": "constant",
+    "▸0*x*y <= 2": "constant",
     "▸x - x <= a": "constant",
     "y >= 0; ▸log(x - 5) <= 1": "“log(x - 5) <= 1”: It has no value at the start",
     "x >= ▸0 y >= 0": "run together",

@@ -26,7 +26,8 @@ class CompiledConditions:
         self.kernels = [FormulaKernels(link.program, variables, parameters) for link in self.links]
         self.linear = np.array([is_linear(link.tree, variables) for link in self.links])
         for link, kernels, linear in zip(self.links, self.kernels, self.linear, strict=True):
-            if linear and all(slope.number == 0 for slope in kernels.gradient.outputs[2:]):
+            _, value, *slopes = kernels.gradient.outputs
+            if value.number is not None or (linear and all(slope.number == 0 for slope in slopes)):
                 reason = Text("It is constant: it does not depend on {names}.", names=", ".join(variables))
                 raise link.place.error(reason)
 
