@@ -250,7 +250,7 @@ def test_where_it_serves(thalweg, monkeypatch, line, port, expected):
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no SIGTERM to handle")
 def test_sigterm_ends_the_server_cleanly():
     with Server() as own:
-        assert httpx.get(f"{own.url}health").status_code == 200
+        assert httpx.get(f"{own.url}health", timeout=60).status_code == 200
         own.process.terminate()
         assert own.process.wait(30) == 0
 

@@ -98,7 +98,7 @@ def test_the_guard_holds_in_a_hybrid_and_in_the_choice_of_a_rate():
 
 @pytest.mark.parametrize(
     ("name", "method", "title"),
-    [("SignDescent", "sign_descent", "Sign descent"), ("MyBFGS", "my_bfgs", "My BFGS"), ("SR1", "sr1", "SR1")],
+    [("SignDescent", "sign_descent", "Sign descent"), ("MyBFGS", "my_bfgs", "My BFGS"), ("DFP2", "dfp2", "DFP2")],
 )
 def test_a_class_names_its_method(name, method, title):
     kind = type(name, (thalweg.Adam,), {"__module__": __name__})
