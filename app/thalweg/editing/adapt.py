@@ -66,7 +66,9 @@ class AdaptRequest(Request):
     def answer(self) -> Job:
         old = self.scene
         problem = self.problem if self.start else _with_constraints(self.problem, old.problem)
-        problem = _with_parameters(problem.separated() if isinstance(problem, FormulaProblem) else problem, old.problem)
+        if isinstance(problem, FormulaProblem) and problem.formula != getattr(old.problem, "formula", None):
+            problem = problem.separated()
+        problem = _with_parameters(problem, old.problem)
         if self.other_form and isinstance(problem, QuadraticProblem):
             problem = problem.in_other_form()
         start, window = self.start, self.window

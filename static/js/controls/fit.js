@@ -7,6 +7,7 @@ import { LatestRequest } from "../state/latest-request.js";
 import { adapt, editFit } from "../state/scenes.js";
 import { emit, state } from "../state/store.js";
 import { choiceTitle, t } from "../text.js";
+import { constraintEditor } from "./constraints.js";
 import { group, rebuilt } from "./control.js";
 import { echo } from "./echo.js";
 import { formulaBox } from "./formula-box.js";
@@ -137,6 +138,7 @@ export const fit = {
     return group(h("div"), [
       model,
       echo(),
+      constraintEditor(),
       rebuilt(
         h("div"),
         () => String(builtIn.length),

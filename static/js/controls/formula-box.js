@@ -24,15 +24,16 @@ function excerpt(text, position) {
 
 /**
  * `remedy` stands in for the message of a fault that lies in another field of the problem.
- * @param {{label: string, testid: string, field: string, get: () => string, problemWith: (text: string) => Partial<AdaptRequest["problem"]>, remedy?: (text: string) => Node}} spec
+ * @param {{label: string, placeholder?: string, testid: string, field: string, get: () => string, problemWith: (text: string) => Partial<AdaptRequest["problem"]>, remedy?: (text: string) => Node}} spec
  * @returns {Control}
  */
-export function formulaBox({ label, testid, field, get, problemWith, remedy }) {
+export function formulaBox({ label, placeholder, testid, field, get, problemWith, remedy }) {
   const message = h("div", { class: "fault", id: `${testid}-fault`, role: "alert", hidden: true });
   const attributes = { "data-testid": testid, "aria-label": label, "aria-describedby": message.id };
   const input = h("input", {
     type: "text",
     class: "formula",
+    placeholder,
     spellcheck: "false",
     autocapitalize: "off",
     autocomplete: "off",

@@ -3,6 +3,7 @@
 import { h } from "../dom.js";
 import { edit, state } from "../state/store.js";
 import { t } from "../text.js";
+import { constraintEditor } from "./constraints.js";
 import { group, rebuilt } from "./control.js";
 import { echo } from "./echo.js";
 import { formulaBox } from "./formula-box.js";
@@ -55,6 +56,6 @@ export const formula = {
       () => problem().formula,
       () => names().map(parameter),
     );
-    return group(h("div"), [box, echo(), sliders]);
+    return group(h("div"), [box, echo(), constraintEditor(), sliders]);
   },
 };

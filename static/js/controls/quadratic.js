@@ -5,6 +5,7 @@ import { chooser } from "../panels/panel.js";
 import { adapt } from "../state/scenes.js";
 import { edit, emit, state, whenAdapted } from "../state/store.js";
 import { t } from "../text.js";
+import { constraintEditor } from "./constraints.js";
 import { group, rebuilt } from "./control.js";
 import { echo } from "./echo.js";
 import { notify } from "./notices.js";
@@ -153,6 +154,6 @@ export const quadratic = {
     const controls = rebuilt(h("div", { class: "form" }), form, () =>
       ({ shape: shapeControls, matrix: matrixControls, text: textControls })[form()](),
     );
-    return group(h("div"), [{ element: select, refresh: () => (select.value = form()) }, echo(), controls]);
+    return group(h("div"), [{ element: select, refresh: () => (select.value = form()) }, echo(), controls, constraintEditor()]);
   },
 };

@@ -5,7 +5,7 @@ import { byId, fill, h, maths } from "../dom.js";
 import { changeDetector } from "../memo.js";
 import { namesFor, optionOf } from "../state/options.js";
 import { on, state } from "../state/store.js";
-import { show } from "../text.js";
+import { show, t } from "../text.js";
 
 /** Each run's rates, whether given or chosen. */
 function rates() {
@@ -31,8 +31,10 @@ export function startHeading() {
   function refresh() {
     const { scene, setup } = state;
     if (!scene.view.embed || !scene.view.controls.includes("formula")) return;
-    if (formulaChanged(setup.mathml)) {
-      fill(formula, maths(setup.mathml));
+    const links = setup.constraints.map((link) => link.mathml);
+    if (formulaChanged(setup.mathml, ...links)) {
+      const listed = links.map((link, i) => h("span", {}, maths(link), i + 1 < links.length && ","));
+      fill(formula, maths(setup.mathml), links.length > 0 && h("span", {}, t("subject to")), ...listed);
       document.fonts.ready.then(fit);
     }
     const given = scene.problem.kind === "formula" ? scene.problem.parameters : {};
