@@ -37,10 +37,12 @@ from thalweg.methods.nelder_mead import NelderMead
 from thalweg.methods.nesterov import Nesterov
 from thalweg.methods.newton import Newton
 from thalweg.methods.newton_cg import NewtonCG
+from thalweg.methods.proximal_gradient import ProximalGradient
 from thalweg.methods.rmsprop import RMSProp
 from thalweg.methods.sgd import SGD
 from thalweg.methods.sr1 import SR1
 from thalweg.methods.steepest import SteepestDescent
+from thalweg.methods.subgradient import Subgradient
 from thalweg.methods.trust_region import TrustRegion
 from thalweg.scene.scene import Scene
 
@@ -83,6 +85,7 @@ __all__ = [
     "Probe",
     "Product",
     "ProjectedGradient",
+    "ProximalGradient",
     "Quadratic",
     "RMSProp",
     "Readout",
@@ -91,6 +94,7 @@ __all__ = [
     "SteepestDescent",
     "Step",
     "Stuck",
+    "Subgradient",
     "Term",
     "Text",
     "Trail",

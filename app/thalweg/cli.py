@@ -52,6 +52,7 @@ def _parser() -> Parser:
     scene.add_argument("-m", "--method", action="append", metavar="NAME:OPTION=VALUE,...", help="may be repeated")
     scene.add_argument("-p", "--parameter", action="append", metavar="NAME=VALUE", help="may be repeated")
     scene.add_argument("-c", "--constraint", action="append", metavar="COMPARISON", help="may be repeated")
+    scene.add_argument("--regulariser", metavar="NORM:WEIGHT", help="add a weighted norm to f, as in l1:0.5")
     scene.add_argument("--max-steps", metavar="N")
     scene.add_argument("--tolerance", metavar="NUMBER", help="also stop once the gradient's norm is at most this")
 
@@ -195,6 +196,7 @@ def _scene(options: argparse.Namespace) -> Scene:
         parameters={name.strip(): value for name, _, value in pairs},
         max_steps=options.max_steps,
         tolerance=options.tolerance,
+        regulariser=options.regulariser,
         constraints=options.constraint and [text.strip() for text in options.constraint],
     )
     given = [{"method": "given", "points": table_text(_file(name), name)} for name in options.given or ()]

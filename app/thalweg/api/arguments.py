@@ -26,6 +26,7 @@ MethodsLike: TypeAlias = Iterable[MethodLike] | MethodLike
 class Options(TypedDict, total=False):
     parameters: Mapping[str, float] | None
     constraints: Sequence[str] | str | None
+    regulariser: Mapping[str, Any] | str | None
     max_steps: int | None
     tolerance: float | None
     view: Mapping[str, Any] | None
@@ -83,6 +84,7 @@ def scene_of(
         tolerance=options.get("tolerance"),
         view=options.get("view"),
         constraints=options.get("constraints"),
+        regulariser=options.get("regulariser"),
     )
 
 

@@ -15,8 +15,9 @@ def run(
 ) -> Result:
     """Run methods on a formula or a Python function, or run a whole scene, whose parts the other arguments replace.
 
-    A method is a name, a dict, a class or an object. The options are `parameters`, `constraints`, `max_steps`,
-    `tolerance`, `view` and, with a function, `gradient`, `hessian` and `product`. Bad input raises `InputError`.
+    A method is a name, a dict, a class or an object. The options are `parameters`, `constraints`, `regulariser`,
+    `max_steps`, `tolerance`, `view` and, with a function, `gradient`, `hessian` and `product`.
+    Bad input raises `InputError`.
     """
     scene = scene_of(problem, start, methods, **options)
     result = raising_faults(lambda: run_scene(scene))

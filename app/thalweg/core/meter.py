@@ -63,6 +63,12 @@ class Meter(Wrapper):
             self._gradient_at, self._gradient = p, self.objective.gradient(p)
         return self._gradient
 
+    def smooth_gradient(self, p: Vector) -> Vector:
+        if not self.regulariser:
+            return self.gradient(p)
+        self.gradient_count += 1
+        return self.objective.smooth_gradient(p)
+
     def value_and_gradient(self, p: Vector) -> tuple[float, Vector]:
         if p is self._row or p is self._value_at or p is self._gradient_at:
             return self.value(p), self.gradient(p)
@@ -119,9 +125,15 @@ class _BatchMeter(Wrapper):
         return self.objective.values(points)
 
     def gradient(self, p: Vector) -> Vector:
+        return self._counted(self.objective.gradient(p))
+
+    def smooth_gradient(self, p: Vector) -> Vector:
+        return self._counted(self.objective.smooth_gradient(p))
+
+    def _counted(self, g: Vector) -> Vector:
         self._meter.gradient_count += 1
         self._meter.skipped_rows += self._skipped
-        return self.objective.gradient(p)
+        return g
 
     def product(self, p: Vector, d: Vector) -> Vector:
         return self.multiplier(p)(d)

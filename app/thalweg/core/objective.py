@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from thalweg.core.constraints import Constraints
+from thalweg.core.regulariser import Regulariser
 from thalweg.core.vector import EPSILON, Array, Matrix, Multiply, Vector
 
 
@@ -49,6 +50,8 @@ class Objective(ABC):
     # The relative rounding error of f's arithmetic, from which difference steps and tolerances follow.
     epsilon: float = EPSILON
     constraints: Constraints | None = None
+    # The w‖p‖ that f includes.
+    regulariser: Regulariser | None = None
     # Whether f is the negative of what the user asked to maximise.
     negated: bool = False
     # Whether f stands for a system Ap = b, which CG solves with no line search.
@@ -71,6 +74,11 @@ class Objective(ABC):
         """
         return ()
 
+    @property
+    def smooth(self) -> "Objective":
+        """f less its regulariser. Its evaluations are not counted, so a method calls `smooth_gradient`."""
+        return self
+
     @abstractmethod
     def value(self, p: Vector) -> float: ...
 
@@ -79,6 +87,10 @@ class Objective(ABC):
 
     @abstractmethod
     def hessian(self, p: Vector) -> Matrix: ...
+
+    def smooth_gradient(self, p: Vector) -> Vector:
+        """The gradient of f less its regulariser."""
+        return self.gradient(p)
 
     def product(self, p: Vector, d: Vector) -> Vector:
         """Hd. An objective with many dimensions overrides this so that H is never formed."""

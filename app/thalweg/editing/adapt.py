@@ -38,6 +38,7 @@ class AdaptRequest(Request):
     `other_form` asks for a quadratic as A in place of its shape, or the reverse.
     `example` names a built-in table, which brings its own problem, start and rate.
     A problem that comes with neither `constraints` nor a `start` keeps the old constraints, unless its kind is new.
+    The same goes for the regulariser.
     Those that were pasted into a formula are moved out of it, and replace the others.
     A formula's first rows follow its setup, and so does its landscape on `grid` if the window is kept.
     """
@@ -168,8 +169,9 @@ def _may_add_gauss_newton(scene: Scene) -> bool:
 
 
 def _with_constraints(new: Problem, old: Problem) -> Problem:
-    kept = getattr(old, "constraints", ()) if new.kind == old.kind and "constraints" not in new.model_fields_set else ()
-    return new.model_copy(update={"constraints": kept}) if kept else new
+    """And with the regulariser."""
+    names = {"constraints", "regulariser"} - new.model_fields_set if new.kind == old.kind else ()
+    return new.model_copy(update={name: kept for name in names if (kept := getattr(old, name, None))})
 
 
 def _with_parameters(new: Problem, old: Problem) -> Problem:

@@ -152,9 +152,9 @@ def _has_units(f: Objective) -> bool:
 @np.errstate(all="ignore")
 def _spans(f: Objective, points: Matrix, axes: Matrix) -> Vector:
     """How far a fit's points reach along each axis or, if that is more, what it takes to move the curve visibly."""
-    spans, (r, J) = np.ptp(points @ axes.T, axis=0), f.residuals(points[-1])
+    spans, (r, J) = np.ptp(points @ axes.T, axis=0), f.smooth.residuals(points[-1])
     effects = np.hypot.reduce(J @ axes.T, axis=0)
-    visible = max(min((spans * effects).max(), norm(f.residuals(points[0])[0])) / 2, norm(r))
+    visible = max(min((spans * effects).max(), norm(f.smooth.residuals(points[0])[0])) / 2, norm(r))
     sizes = abs(axes @ points[-1])
     # An axis on which the curve barely depends must not stretch without limit.
     spans = np.fmax(spans, np.fmin(visible / effects, np.where(spans > 0, 10 * np.maximum(spans, sizes), np.inf)))

@@ -11,7 +11,7 @@ from thalweg.core.marks import Arrow, Dot
 from thalweg.core.objective import Objective
 from thalweg.core.step import Explanation, Step
 from thalweg.core.term import Equation, Term
-from thalweg.core.text import Text
+from thalweg.core.text import Text, rounded
 from thalweg.core.vector import Vector, tolerance
 from thalweg.methods.base import groups
 from thalweg.methods.base.method import Method
@@ -20,6 +20,8 @@ from thalweg.numerics.line_search import guess_from, search, worked_move
 
 # How far, as a share of the coordinate, to look either way where the slope shows no way down.
 NUDGE = 1e-6
+# A search that ends on more than this share of its first slope has ended beside a kink.
+KINKED = 1e-6
 
 
 class CoordinateDescent(Method):
@@ -28,7 +30,7 @@ class CoordinateDescent(Method):
         p ← p + αeᵢ, with α from an exact line search in either direction
 
     The axes take turns, the first one first. It is quick where the coordinates hardly interact, crawls in a
-    slanted valley, and stalls in a slanted crease.
+    slanted valley, and stalls in a slanted crease. It lands exactly on a kink, so it finds the zeros of a lasso.
     """
 
     title = "Coordinate descent"
@@ -54,8 +56,21 @@ class CoordinateDescent(Method):
 def _search_axis(f: Objective, p: Vector, axis: int) -> tuple[Line, Trial] | None:
     for line in _ways_down(f, p, axis):
         with suppress(Stuck):
-            return line, search("exact", line, guess_from(line, None))
+            return line, _onto_kink(line, search("exact", line, guess_from(line, None)), axis)
     return None
+
+
+def _onto_kink(line: Line, found: Trial, axis: int) -> Trial:
+    """The search only brackets a kink to the last digits. A kink that was typed is the roundest number in there."""
+    x = found.point.item(axis)
+    width = 16 * line.epsilon * max(abs(x), abs(line.p[axis]))
+    if not (abs(found.slope) > -KINKED * line.start.slope or (line.f.regulariser and abs(x) <= width)):
+        return found
+    point = found.point.copy()
+    point[axis] = next((each for each in (0.0, *map(partial(rounded, x), range(1, 14))) if abs(each - x) <= width), x)
+    value = line.f.value(point)
+    blur = rounding(value, line.epsilon) + width * abs(found.slope)
+    return Trial(found.t, point, value, found.slope) if value <= found.value + blur else found
 
 
 def _ways_down(f: Objective, p: Vector, axis: int) -> Iterator[Line]:

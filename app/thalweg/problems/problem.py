@@ -25,7 +25,7 @@ class Problem(Model):
 
     @abstractmethod
     def objective(self, seed: int = 0) -> Objective:
-        """The function itself. Raises `InputError`, with a field such as `problem.formula`."""
+        """The function itself, less any regulariser. Raises `InputError`, with a field such as `problem.formula`."""
 
     @abstractmethod
     def latex(self) -> str:

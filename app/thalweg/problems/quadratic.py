@@ -15,6 +15,7 @@ from thalweg.core.text import Text, rounded
 from thalweg.core.vector import Array, Matrix, Vector, dot
 from thalweg.problems.formula.constraints.compiled import compiled_for
 from thalweg.problems.problem import ConstraintTexts, Problem
+from thalweg.problems.regularised import RegulariserField
 from thalweg.problems.tables.printouts import read_printout
 
 HILBERT = re.compile(r"(?i)\s*(?:A *= *)?(?:\w+\.)*hilb(?:ert)? *\(? *(\d{1,9}) *\)?;?\s*")
@@ -97,6 +98,7 @@ class QuadraticProblem(Problem):
     condition: float | None = Field(None, ge=1, description="A's larger eigenvalue. The smaller one is 1.")
     angle: float | None = Field(None, description="Degrees from the x axis to the valley floor, anticlockwise.")
     constraints: ConstraintTexts = ()
+    regulariser: RegulariserField = None
 
     @model_validator(mode="before")
     @classmethod

@@ -13,12 +13,12 @@ from thalweg.core.validation import Model, shortened, validate
 from thalweg.methods.base.method import Method
 from thalweg.problems.problem import Problem
 
-Owner = Literal["method", "parameter", "problem"]
+Owner = Literal["method", "parameter", "problem", "regulariser"]
 SPELLING = re.compile(r"(?:(?P<run>[0-9]{1,3})\.)?(?P<name>[^:]+)(?::(?P<low>[^:]+):(?P<high>[^:]+))?")
 
 
 class Dial(Model):
-    """An option of one run, a parameter, or a family's setting."""
+    """An option of one run, a parameter, a family's setting, or the regulariser's weight."""
 
     name: str
     run: int = Field(0, ge=0)
@@ -47,6 +47,8 @@ def _settings(problem: Problem, methods: Sequence[Method]) -> Iterator[tuple[Own
         yield from (("parameter", name, None) for name in problem.parameter_values())
     if problem.kind == "family":
         yield from (("problem", name, None) for name in type(problem).model_fields if name != "kind")
+    if getattr(problem, "regulariser", None):
+        yield "regulariser", "regulariser", None
     for run, method in enumerate(methods):
         others = ("method", *method.run_options())
         yield from (("method", name, run) for name in type(method).model_fields if name not in others)

@@ -15,6 +15,7 @@ from pydantic import BaseModel
 
 from thalweg.core import limits
 from thalweg.core.errors import InputError, TooLargeError, nearest
+from thalweg.core.regulariser import Regulariser
 from thalweg.core.text import Text
 from thalweg.core.validation import choose, shortened
 from thalweg.methods.base.method import Method
@@ -113,6 +114,8 @@ def _write(value: object, safe: str = "+") -> str:
             return str(value).lower()
         case float():
             return repr(value).removesuffix(".0")
+        case Regulariser():
+            return f"{value.norm}:{_write(value.weight)}"
         case Mapping():
             return ",".join(f"{_write(key)}:{_write_entry(item)}" for key, item in value.items())
         case tuple() | list():

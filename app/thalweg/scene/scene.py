@@ -17,6 +17,7 @@ from thalweg.core.validation import Model, validate
 from thalweg.core.vector import Vector
 from thalweg.methods.base.method import AnyMethod, Method
 from thalweg.problems.kinds import AnyProblem
+from thalweg.problems.regularised import Regularised
 from thalweg.scene.challenge_rates import with_plain_rates
 from thalweg.scene.dials import PageDial, read_dial
 from thalweg.scene.method_text import read_method
@@ -59,7 +60,8 @@ class Scene(Model):
         if f.seed != self.seed:
             f = copy(f)  # Other scenes may share it.
             f.seed = self.seed
-        return f
+        regulariser = getattr(self.problem, "regulariser", None)
+        return Regularised(f, regulariser) if regulariser and regulariser.weight else f
 
     @cached_property
     def start_point(self) -> Vector:
@@ -149,6 +151,7 @@ def amend_scene(
     tolerance: object = None,
     view: object = None,
     constraints: object = None,
+    regulariser: object = None,
 ) -> Scene:
     """`read_scene`, after replacing those parts that are not None."""
     if not isinstance(given, Scene | Mapping):
@@ -164,11 +167,15 @@ def amend_scene(
         scene["stop"] = (dict(kept) if isinstance(kept, Stop | Mapping) else {}) | stop
     if view is not None:
         scene["view"] = view
-    if constraints is not None:
-        problem = validate(Scene, {"problem": scene.get("problem"), "methods": ()}).problem.model_dump()
-        if "constraints" not in problem:
-            raise InputError(Text("Only a formula, a quadratic or a fit can have constraints."), "constraints")
-        scene["problem"] = problem | {"constraints": constraints}
+    for name, part, refusal in (
+        ("constraints", constraints, Text("Only a formula, a quadratic or a fit can have constraints.")),
+        ("regulariser", regulariser, Text("Only a formula, a quadratic or a fit can have a regulariser.")),
+    ):
+        if part is not None:
+            problem = validate(Scene, {"problem": scene.get("problem"), "methods": ()}).problem.model_dump()
+            if name not in problem:
+                raise InputError(refusal, name)
+            scene["problem"] = problem | {name: part}
     if parameters:
         problem = validate(Scene, {"problem": scene.get("problem"), "methods": ()}).problem.model_dump()
         if "parameters" not in problem:

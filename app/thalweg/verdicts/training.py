@@ -10,6 +10,7 @@ from thalweg.user_code.faults import MethodFault
 from thalweg.verdicts import runaway, verdict
 from thalweg.verdicts.judge import AT_REST, Judge
 from thalweg.verdicts.local_model import FORMED_DIMENSIONS, LocalModel
+from thalweg.verdicts.regularised_judge import RegularisedJudge
 from thalweg.verdicts.verdict import Verdict
 
 # Up to here products are cheap enough to examine the curvature of a network in double precision.
@@ -89,4 +90,5 @@ def judge_for(f: Objective, method: Method, start: Vector) -> Judge:
     if f.is_network and len(start) > FORMED_DIMENSIONS and (f.entries > FEW_ENTRIES or f.epsilon > EPSILON):
         return LargeNetworkJudge(f, start, method.needs_gradient)
     kind = NoisyJudge if method.adds_noise(f) else NetworkJudge if f.is_network else Judge
+    kind = RegularisedJudge if f.regulariser and kind is Judge else kind
     return kind(f, start, method.needs_gradient)

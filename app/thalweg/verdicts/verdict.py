@@ -63,6 +63,17 @@ def reached(found: Finding, steps: int, coordinates: list[str], names: Sequence[
     return Verdict(kind, message)
 
 
+def with_zeros(ending: Verdict, point: Vector, names: Sequence[str]) -> Verdict:
+    """`ending`, on a kink of the regulariser."""
+    zeros = [name for name, x in zip(names, point.tolist(), strict=True) if x == 0]
+    if not zeros:
+        return ending
+    held = Text("{count} of the {size} coordinates", count=len(zeros), size=len(names)) if zeros[4:] else _few(zeros)
+    return replace(
+        ending, message=Text("{ending} The regulariser holds {held} at 0.", ending=ending.message, held=held)
+    )
+
+
 def of_negative(ending: Verdict, value: str) -> Verdict:
     """For a formula that is to be maximised. The kind stays that of f."""
     sentences = {

@@ -40,6 +40,12 @@ class _ValueKeeper(Wrapper):
     def gradient(self, p: Vector) -> Vector:
         return self.value_and_gradient(p)[1]
 
+    def smooth_gradient(self, p: Vector) -> Vector:
+        self.count += 1
+        value, g = self.smooth.value_and_gradient(p)
+        self.latest = value + (self.regulariser.value(p) if self.regulariser else 0.0)
+        return g
+
 
 def first_that_descends(
     f: Objective, p: Vector, descend: Descend, rates: Iterable[float], steps: int, monotone: bool

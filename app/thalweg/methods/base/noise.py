@@ -26,6 +26,10 @@ class NoisyCost(Wrapper):
         self._exact = self.objective.gradient(p)
         return self._exact + self._xi
 
+    def smooth_gradient(self, p: Vector) -> Vector:
+        self._exact = self.objective.smooth_gradient(p)
+        return self._exact + self._xi
+
     def marked(self, step: Step) -> Step:
         """The step that this cost led to, with the noise in its explanation."""
 

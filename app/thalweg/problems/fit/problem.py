@@ -23,6 +23,7 @@ from thalweg.problems.fit.summary import FitSummary, reading_note, summarise
 from thalweg.problems.formula.constraints.compiled import compiled_for
 from thalweg.problems.formula.reading import read
 from thalweg.problems.problem import ConstraintTexts, Problem
+from thalweg.problems.regularised import RegulariserField
 from thalweg.problems.tables import DecimalMark, Hints, read_table
 from thalweg.problems.tables.dates import DateOrder
 from thalweg.problems.tables.questions import AmbiguousError
@@ -52,6 +53,7 @@ class FitProblem(Problem):
     totals: bool | None = Field(None, description="Whether rows that seem to sum up the others are left out.")
     dates: DateOrder | None = Field(None, description="The order of day, month and year in a date such as 01/02/24.")
     constraints: ConstraintTexts = ()
+    regulariser: RegulariserField = None
 
     def objective(self, seed: int = 0) -> FitCost:
         with self.prepared() as fit:

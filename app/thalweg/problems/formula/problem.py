@@ -24,6 +24,7 @@ from thalweg.problems.formula.program import Program
 from thalweg.problems.formula.reading import check_length, errors_in, read
 from thalweg.problems.formula.tree import node_of
 from thalweg.problems.problem import ConstraintTexts, Problem
+from thalweg.problems.regularised import RegulariserField
 
 
 class Formula:
@@ -69,6 +70,7 @@ class FormulaProblem(Problem):
     formula: str = Field(description="The function to minimise, such as x^2 + 10y^2.")
     parameters: dict[str, float] = Field({}, description="Values for the other names. One left out is 1.")
     constraints: ConstraintTexts = ()
+    regulariser: RegulariserField = None
 
     def objective(self, seed: int = 0) -> Objective:
         formula, values = self._read(), self.parameter_values()

@@ -23,6 +23,7 @@ from thalweg.verdicts.constrained.rays import has_endless_slope, is_blocked
 from thalweg.verdicts.constrained.smooth import ConstrainedFinding, kkt_points
 from thalweg.verdicts.judge import ARRIVED, LOST_IN_ROUNDING, NEARLY_ARRIVED, TRAPPED, ZERO, Judge
 from thalweg.verdicts.kinks import in_pit
+from thalweg.verdicts.regularised import held_point
 from thalweg.verdicts.surroundings import VISIBLE, Surroundings
 from thalweg.verdicts.training import judge_for
 from thalweg.verdicts.verdict import ConstrainedVerdict, Verdict
@@ -144,7 +145,11 @@ class ConstrainedJudge(Judge):
         if here.violated.any():
             return None
         other: Verdict | None = None
-        for found in kkt_points(here, around, reach + 1e3 * around.rounding):
+        if (held := held_point(around, reach + self._blur)) and self._is_on(held, around, share, is_over):
+            other = verdict.with_zeros(self._reached_constrained(held, around), held.point, run.f.variables)
+            if held.kind == "minimum":
+                return other
+        for found in () if self._is_by_kink(reach) else kkt_points(here, around, reach + 1e3 * around.rounding):
             if isinstance(found, str):
                 is_tail = found == "tail" and run.has_fallen and not is_blocked(here, run.p - run.start)
                 ending = verdict.endless_tail(run.row) if is_tail else verdict.plateau(run.row)
@@ -155,10 +160,14 @@ class ConstrainedJudge(Judge):
                 other = other or self._reached_constrained(found, around)
         if is_due := is_over or run.row >= self._review_at:
             self._review_at = run.row + max(32, run.row // 8)
-        if is_due and not other and (kink := kink_minimum(here, around, reach)):
+        if is_due and not (other or held) and (kink := kink_minimum(here, around, reach)):
             return self._reached_constrained(kink, around) if self._is_on(kink, around, share, is_over) else None
         # A method may only pass through a point that is no minimum, as active_set does through corners.
         return other if is_over or self._idle_steps or (stride <= 1e3 * reach).all() else None
+
+    def _is_by_kink(self, reach: Vector) -> bool:
+        regulariser = self._run.f.regulariser
+        return bool(regulariser and regulariser.on_kink(self._run.p, reach + self._blur).any())
 
     def _is_near(self, here: KKT, reach: Vector) -> bool:
         """A quick test that rules out most rows: ∇L must be no more than a move within reach could remove."""
@@ -169,6 +178,8 @@ class ConstrainedJudge(Judge):
         left = np.abs(here.left_over(multipliers) * here.lengths).max()
         if left <= 1e-11 * size:
             return True
+        if self._is_by_kink(reach):
+            return len(run.trail) > 1 and bool((np.abs(run.p - run.trail[-2]) <= reach + self._blur).all())
         H = run.f.hessian(run.p) + self._constraints.hessian(run.p, multipliers)
         return bool(left <= (np.abs(H).dot(reach) * here.lengths).max())
 

@@ -1,0 +1,109 @@
+import math
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
+from typing import Literal, Self
+
+import numpy as np
+from pydantic import Field
+
+from thalweg.core.errors import Stuck
+from thalweg.core.marks import Arrow, Dot, Mark
+from thalweg.core.objective import Objective
+from thalweg.core.step import Explanation, Step
+from thalweg.core.term import ATOM, ONE, PRODUCT, SUM, Equation, Term
+from thalweg.core.text import Text, rounded
+from thalweg.core.vector import Vector, same
+from thalweg.methods.base import groups
+from thalweg.methods.base.automatic_rate import first_that_descends
+from thalweg.methods.base.fixed_rate import MOST_HALVINGS, FixedRateMethod
+from thalweg.methods.constrained.proximal_map import proximal_map
+
+
+class ProximalGradient(FixedRateMethod):
+    """Step against the gradient of the smooth part, then shrink towards 0 by what the regulariser asks.
+
+        q = p, or if accelerated q = p + (t₋ − 1)/t·(p − p₋), with t = (1 + √(1 + 4t₋²))/2 from 1
+        z = q − α∇f(q)
+        p ← prox(z), which minimises αw‖p‖ + ½‖p − z‖²
+
+    With the l1 norm, prox moves each coordinate αw towards 0 and stops it there, so the zeros are exact. This is ISTA,
+    or with acceleration FISTA (Beck and Teboulle, 2009). α should be at most 1 over H's largest eigenvalue.
+    With constraints, prox minimises over the feasible points.
+    """
+
+    title = "Proximal gradient"
+    group = groups.KINKS
+    rank = 310
+    monotone = True
+    honours_constraints = True
+    trial_run_steps = 200
+
+    method: Literal["proximal_gradient"] = "proximal_gradient"
+    accelerated: bool = Field(False, description="Look ahead along the last move, which turns ISTA into FISTA.")
+
+    def descend(self, p: Vector, stages: Iterator[tuple[float, Objective]]) -> Iterator[Step]:
+        prox: Callable[[Vector, float], Vector] | None = None
+        q, t, ahead = p, 1.0, None
+        for rate, f in stages:
+            prox = prox or proximal_map(f, p)
+            g = f.smooth_gradient(q)
+            point = prox(q - rate * g, rate)
+            # Another batch, or other noise, may free a point that this one left on its kink.
+            yield Step(point, partial(_explain, f, ahead, q, g, rate, point), idle=bool(self.batch_size or self.noise))
+            q = point
+            if self.accelerated:
+                earlier, t = t, (1 + math.sqrt(1 + 4 * t * t)) / 2
+                q, ahead = point + (earlier - 1) / t * (point - p), (point, p, earlier, t)
+            p = point
+
+    def settled(self, f: Objective, p: Vector, steps: int) -> Self:
+        """A rate at which ISTA descends, from inside the constraints. FISTA needs a smaller one if f curves more."""
+        if self.rate is not None:
+            return self
+        plain = self.model_copy(update={"accelerated": False})
+        rate = rounded(min(self.guess_rate(f, p), 1e100), 2)
+        with suppress(Stuck):
+            p = proximal_map(f, p)(p, 0.0) if f.constraints else p
+            rate = FixedRateMethod.settled(plain, f, p, steps).rate or rate
+            if self.accelerated:
+                rates = (rounded(rate / 2**halvings, 2) for halvings in range(MOST_HALVINGS))
+                rate = first_that_descends(f, p, self.descend, rates, min(steps, self.trial_run_steps), False) or rate
+        return self.model_copy(update={"rate": rate})
+
+    def guess_rates(self, f: Objective, p: Vector) -> list[float]:
+        """The shrink is exact however long the step, so only the smooth part bounds α."""
+        return super().guess_rates(f.smooth, p)
+
+
+def _explain(
+    f: Objective, ahead: tuple[Vector, Vector, float, float] | None, q: Vector, g: Vector, rate: float, point: Vector
+) -> Explanation:
+    marks: list[Mark] = []
+    rule, start, alpha = [], Term.of("p", q), Term.of(r"\alpha", rate)
+    if ahead:
+        p, before, earlier, t = map(Term.of, ("p", "p_-", "t_-", "t"), ahead)
+        rule.append(Equation("q", p + (earlier - ONE) / t * (p - before)))
+        start = rule[0].result
+        marks += [] if same(q, p.value) else [Arrow(p.value, q, Text("look ahead"), "memory")]
+    z = Equation("z", start - alpha * Term.of(rf"\nabla f({start.symbols.latex})", g))
+    rule.append(z)
+    marks.append(Arrow(q, z.term.value, "−α∇f", "gradient"))
+    if not same(z.term.value, point):
+        marks.append(Arrow(z.term.value, point, Text("shrink") if f.regulariser else Text("project")))
+    if f.constraints or not f.regulariser:
+        summary = Text("There is no regulariser and nothing to shrink, so this is a plain gradient step.")
+        if f.constraints:
+            summary = Text("Step downhill on the smooth part, then take the proximal point among the feasible ones.")
+        return Explanation(summary, marks, [*rule, Equation.given("p_+", point, r"\operatorname{prox}(z)")])
+    rule.append(Equation(r"\tau", alpha * Term.of("w", f.regulariser.weight)))
+    parts = (z.result, SUM), (z.result, SUM), (rule[-1].result, PRODUCT)
+    if f.regulariser.norm == "l1":
+        form = r"\operatorname{sign}\left(%s\right) \max\left(\left|%s\right| - %s, 0\right)"
+        summary = Text("Step downhill on the smooth part, then move each coordinate αw towards 0, and no further.")
+    else:
+        form, parts = r"\max\left(1 - \frac{%s}{\left\|%s\right\|}, 0\right) %s", (parts[2], parts[0], (z.result, ATOM))
+        summary = Text("Step downhill on the smooth part, then move αw towards the origin, and no further.")
+    if 0 < len(zeros := np.flatnonzero(point == 0).tolist()) <= 3:
+        marks.append(Dot(point, ", ".join(f"{f.variables[i]} = 0" for i in zeros), "step"))
+    return Explanation(summary, marks, [*rule, Equation("p_+", Term.apply(form, point, *parts))])
