@@ -19,6 +19,7 @@ from thalweg.exports.gif import CaughtUpRequest, GifRequest
 from thalweg.exports.qr import QrRequest
 from thalweg.panels.data import BatchRequest, CloudRequest, CurvesRequest
 from thalweg.panels.detail import DetailRequest
+from thalweg.panels.feasible import FeasibleRequest
 from thalweg.panels.landmarks import LandmarksRequest
 from thalweg.panels.landscape import LandscapeRequest
 from thalweg.panels.paths import RunRequest
@@ -43,6 +44,7 @@ REQUESTS = by_type(
     DescribeRequest,
     DetailRequest,
     ExportRequest,
+    FeasibleRequest,
     FileRequest,
     FrameRequest,
     GalleryRequest,

@@ -10,6 +10,7 @@ import numpy as np
 from thalweg.core.vector import Vector
 from thalweg.geometry.equal_axes import widened
 from thalweg.geometry.map_plane import Cut
+from thalweg.panels.feasible import FeasibleRequest
 from thalweg.panels.landmarks import LandmarksRequest
 from thalweg.panels.landscape import LandscapeRequest
 from thalweg.protocol.request import gathered
@@ -33,6 +34,7 @@ class RecordedMap:
     window: Window
     landscape: object
     landmarks: object | None
+    feasible: object | None
 
 
 def _around(centre: Vector, half: Vector) -> Window:
@@ -74,5 +76,6 @@ def record_maps(
         landmarks = None
         if {"field", "stationary"} & set(scene.view.layers):
             landmarks = (yield from gathered(LandmarksRequest(scene=scene, cut=cut, window=each)))[-1]
-        maps.append(RecordedMap(each, landscapes[-1], landmarks))
+        feasible = yield from gathered(FeasibleRequest(scene=scene, cut=cut, window=each))
+        maps.append(RecordedMap(each, landscapes[-1], landmarks, feasible[-1] if feasible else None))
     return maps

@@ -16,7 +16,9 @@ from thalweg.geometry.map_plane import Cut, plane_of
 from thalweg.geometry.shapes import Chart, Shape
 from thalweg.geometry.typeset import mathml
 from thalweg.panels.inspector import Worked, worked_step
+from thalweg.panels.kkt import KKTView, kkt_view
 from thalweg.panels.overlay import (
+    changed_shapes,
     eigenvector_shapes,
     magnified,
     mark_shapes,
@@ -57,6 +59,7 @@ class Detail:
     model: list[Shape]
     eigenvectors: list[Shape]
     magnified: Chart | None = None
+    kkt: KKTView | None = None
     worked: Worked | None = None
     stretched: Stretched | None = None
     slice: SliceChart | None = None
@@ -83,7 +86,9 @@ class DetailRequest(Request):
         method = self.scene.methods[run].acting(current.row)
         marks, idle = marks_in_view(current, method, view), model_is_idle(current, method, view)
         readouts = [mark for mark in marks if isinstance(mark, Readout)]
-        if idle:
+        if (changed := current.shown.minimised) and "auto" in view.layers and "model" not in view.layers:
+            model = changed_shapes(current, changed)
+        elif idle:
             model = tangent_shapes(current) if method.needs_gradient and current.following is not None else []
         else:
             model = model_shapes(current, self.levels) if {"auto", "model"} & set(view.layers) else []
@@ -101,6 +106,7 @@ class DetailRequest(Request):
             mark_shapes(current, marks),
             model,
             eigenvectors,
+            kkt=kkt_view(current, "inspector" in view.panels),
             worked=worked_step(current) if "inspector" in view.panels else None,
             bowl=bowl(current) if "surface" in view.panels and not idle else None,
         )

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from thalweg.core.marks import Arrow, Ball, Conjugacy, Dot, Mark, Polygon, Probe, Product, Quadratic, Tangent, Trail
-from thalweg.core.objective import Batch
+from thalweg.core.objective import Batch, Objective
 from thalweg.core.text import Text, number
 from thalweg.core.vector import Array, Vector, dot, norm
 from thalweg.geometry.conics import Conic
@@ -103,6 +103,18 @@ def _batch_contours(current: CurrentStep, batch: Batch) -> Iterator[Shape]:
         yield shape("line", "memory", line, Text("this batch"))
     if len(lines := traced(f, plane, corners, values, quantile_levels(values)[2::3])):
         yield shape("contour", "memory", lines)
+
+
+def changed_shapes(current: CurrentStep, changed: Objective) -> list[Shape]:
+    """The function that the step minimises in place of f: its graph, or its contours."""
+    plane, corners = current.plane, corners_of(current.window)
+    if len(current.p) == 1:
+        return [shape("line", "model", finished(curve_of(changed, plane, np.linspace(*current.window[:2], 600))), "Φ")]
+    values = finished(first_grid(changed, plane, corners, 120, 90))
+    if len(levels := quantile_levels(values)[:10]) < 3:
+        return []
+    named, others = (traced(changed, plane, corners, values, each) for each in (levels[2:3], np.delete(levels, 2)))
+    return [shape("contour", "model", others), shape("contour", "model", named, "Φ")]
 
 
 def magnified(current: CurrentStep, marks: Sequence[Shape]) -> Chart | None:

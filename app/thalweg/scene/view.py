@@ -22,7 +22,9 @@ Panel = Literal[
     "spectrum",
     "scaling",
 ]
-Layer = Literal["marks", "auto", "model", "magnifier", "values", "field", "eigenvectors", "stationary"]
+Layer = Literal[
+    "marks", "auto", "model", "magnifier", "values", "field", "eigenvectors", "stationary", "kkt", "central"
+]
 Window = tuple[float, float, float, float]
 
 

@@ -47,7 +47,7 @@ export const LOCKS = {
   problem: {
     name: () => t("the function"),
     kept: (from, to) => same(from.problem, to.problem) && from.seed === to.seed,
-    controls: `#side > section:first-of-type ${FIELDS}:not(.coordinates *)`,
+    controls: `#side > section:first-of-type ${FIELDS}:not(.coordinates *), .edge-handles button, .draw-edge`,
   },
   start: {
     name: () => t("the start"),

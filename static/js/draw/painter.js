@@ -18,6 +18,7 @@ import { thin } from "./thinning.js";
  * @property {number[]} [dash]
  * @property {number} [alpha]
  * @property {number} [fill] opacity of the inside
+ * @property {boolean} [rings] lets NaN part the inside into several rings
  * @property {boolean} [halo] a rim of paper that lifts it off what is below
  * @property {number} [head] length of an arrowhead at the end
  * @property {boolean} [exit] an arrowhead at the edge, if the line leaves for good
@@ -100,13 +101,14 @@ function labelOf(figure, lines, spots, map, box) {
 }
 
 /** @param {CanvasRenderingContext2D} pen @param {Figure} figure @param {Affine} map */
-function fill(pen, { xy, fill = 0 }, map) {
+function fill(pen, { xy, fill = 0, rings }, map) {
   pen.globalAlpha = fill;
   pen.beginPath();
   for (let i = 0; i < xy.length; i += 2) {
     const [x, y] = apply(map, xy[i], xy[i + 1]);
+    if (rings && Number.isNaN(x)) continue;
     if (!(Math.abs(x) + Math.abs(y) < 1e6)) return;
-    pen.lineTo(x, y);
+    pen[Number.isNaN(xy[i - 2]) ? "moveTo" : "lineTo"](x, y);
   }
   pen.fill();
 }

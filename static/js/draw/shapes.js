@@ -34,6 +34,7 @@ export function figuresOf(shapes, colour) {
     if (form === "arrow" && tone === "step") return { ...figure, width: 3.4, head: 15 };
     // It lies under an estimate that may match it to the pixel.
     if (form === "arrow" && tone === "truth") return { ...figure, width: 9, head: 24, alpha: 0.28, halo: false };
+    if (form === "contour" && tone === "model" && label) return { ...figure, width: 1.5, alpha: 0.8 };
     if (form === "outline" && tone === "model") return { ...figure, width: 1.5, fill: 0.04 };
     if (form === "line" && tone === "gradient") return { ...figure, width: 1.3, dash: [7, 4] };
     if (form === "line" && tone === "aside") return { ...figure, width: 1.5 };

@@ -27,7 +27,7 @@ export function fitter(work, table) {
 
   /** @param {number} wanted which page to show */
   function fit(wanted = page) {
-    const lines = /** @type {HTMLElement[]} */ ([...work.querySelectorAll(".known, .line")]);
+    const lines = /** @type {HTMLElement[]} */ ([...work.querySelectorAll(".known, .conditions:not(:empty), .line")]);
     for (const line of lines) [line.hidden, line.style.fontSize] = [false, ""];
     more.hidden = true;
     const panel = /** @type {HTMLElement} */ (work.parentElement);

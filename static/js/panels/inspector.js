@@ -9,7 +9,7 @@ import { fitter } from "./inspector-fit.js";
 import { iterateTable } from "./iterates.js";
 import { whyEmpty } from "./panel.js";
 
-/** @import { Worked } from "../protocol" */
+/** @import { KKTLine, Worked } from "../protocol" */
 /** @import { PanelKind } from "./panel.js" */
 
 /** A chain of equal things that may break before any equals sign. @param {string[]} sides */
@@ -19,14 +19,21 @@ function chain(sides) {
   return [name, h("div", {}, ...rest.map((side) => h("span", { class: "side" }, equals(), side)))];
 }
 
+/** @param {KKTLine} line */
+function condition({ name, holds, parts }) {
+  const tick = h("b", { role: "img", "aria-label": holds ? t("Yes") : t("No") }, holds ? "✓" : "✗");
+  return h("div", { class: !holds && "fails" }, tick, h("span", {}, name), h("div", { class: "parts" }, ...parts.map(maths)));
+}
+
 /** @type {PanelKind} */
 export const inspector = {
   tab: () => t("Inspector"),
   title: () => t("This step, worked out"),
   create(signal) {
     const known = h("div", { class: "known" });
+    const conditions = h("div", { class: "conditions", role: "group", "aria-label": t("KKT conditions") });
     const rule = h("div", { class: "rule" });
-    const work = h("div", { class: "work", role: "group", "aria-label": t("Worked example") }, known, rule);
+    const work = h("div", { class: "work", role: "group", "aria-label": t("Worked example") }, known, conditions, rule);
     const table = iterateTable();
     const [changed, stepChanged] = [changeDetector(), changeDetector()];
     const { more, fit } = fitter(work, table.element);
@@ -54,6 +61,7 @@ export const inspector = {
       fitted = false;
       rule.style.setProperty("--run", runColour(state.detail?.run ?? 0));
       fill(known, ...(worked?.known ?? []).map((sides) => h("div", {}, ...chain(sides))));
+      fill(conditions, ...(state.detail?.kkt?.lines ?? []).map(condition));
       fill(
         rule,
         ...(worked?.rule.length

@@ -89,6 +89,8 @@ export function mapTools(plot) {
     ["eigenvectors", t("Eigenvectors and condition number")],
     ["field", t("Downhill field")],
     ["stationary", t("Stationary points")],
+    ["kkt", t("KKT arrows, at every step")],
+    ["central", t("Central path")],
   ];
   const boxes = layers.map(([layer]) => {
     const onchange = () => look({ layers: layers.map(([each]) => each).filter((_, i) => boxes[i].checked) });
@@ -116,6 +118,8 @@ export function mapTools(plot) {
   ];
   function refresh() {
     layers.forEach(([layer], i) => (boxes[i].checked = state.scene.view.layers.includes(layer)));
+    for (const box of boxes.filter(({ value }) => value === "kkt" || value === "central"))
+      box.parentElement?.toggleAttribute("hidden", state.setup.constraints.length === 0);
     conjugacy.checked = state.scene.view.conjugacy;
   }
   return { elements, refresh };

@@ -12,6 +12,7 @@ import { LatestRequest } from "../state/latest-request.js";
 import { refresh } from "../state/session.js";
 import { emit, look, state, markBusy } from "../state/store.js";
 import { t } from "../text.js";
+import { feasibleLayer } from "./feasible.js";
 import { landmarks } from "./landmarks.js";
 import { followTyping } from "./map-follow.js";
 import { mapTools, tidy } from "./map-tools.js";
@@ -36,6 +37,9 @@ export function mapWindow() {
   const ratio = (window[1] - window[0]) / (window[3] - window[2]);
   return { window, equal: Math.max(ratio, 1 / ratio) <= (state.setup.equal_axes_limit ?? Infinity) };
 }
+
+/** The parts of a problem that f depends on. @param {object} problem */
+const withoutConstraints = (problem) => Object.values({ ...problem, constraints: null });
 
 /** @param {Figure} figure @returns {Figure} */
 const unnamed = (figure) => ({ ...figure, label: "" });
@@ -71,13 +75,14 @@ export const map = {
       signal,
     );
     const extras = landmarks(plot, signal);
+    const feasible = feasibleLayer(plot, signal);
     const handle = startHandles(plot);
     const note = h("p", { class: "plot-note" });
     const tools = mapTools(plot);
     const curveOf = memo((/** @type {Curve} */ curve) => flat(curve.points));
     const landscapeChanged = changeDetector();
     followTyping(plot, signal);
-    plot.element.append(handle.element, note);
+    plot.element.append(feasible.element, handle.element, note);
     signal.addEventListener("abort", () => (state.mapView = null));
 
     /** @param {boolean} coarse */
@@ -109,10 +114,11 @@ export const map = {
       frame();
       if (!plot.visible) return;
       const { scene, setup } = state;
-      const causes = [scene.problem, scene.seed, setup.cut, plot.window, scene.view.layers.includes("values")];
+      const causes = [...withoutConstraints(scene.problem), scene.seed, setup.cut, plot.window, scene.view.layers.includes("values")];
       draft = landscapeChanged(...causes) ? state.busy : draft && state.busy;
       request.want([...causes, draft], { scene, cut: setup.cut, ...gridOf(draft) });
       extras.ask();
+      feasible.ask();
       // A scene that was just opened waits for its own levels.
       if (state.mapView ? state.mapView.window !== plot.window : !request.pending) shareMapView();
     }
@@ -142,14 +148,17 @@ export const map = {
       const curve = landscape?.type === "curve" ? [{ xy: curveOf(landscape), colour: palette().ink, width: 2.4 }] : [];
       const picture = landscape?.type === "landscape" ? landscape : null;
       const magnified = layers.includes("magnifier") ? detail?.magnified : null;
+      const region = feasible.region();
       const figures = [
         ...extras.field(),
+        ...region,
         ...curve,
         ...shown("model"),
         ...lines,
         ...extras.points(),
         ...shown("eigenvectors"),
         ...shown("marks").map((figure) => (magnified ? unnamed(figure) : figure)),
+        ...feasible.arrows(),
         ...heads,
         ...(picture && layers.includes("values") ? contourValues(picture) : []),
       ];
@@ -157,7 +166,7 @@ export const map = {
         window: magnified.window,
         figures: [
           ...magnified.shapes.map(({ points }) => ({ xy: flat(points), colour: palette().contour, width: 1 })),
-          ...[...shown("model"), ...lines].map(unnamed),
+          ...[...region, ...shown("model"), ...lines].map(unnamed),
           ...shown("marks"),
           ...heads,
         ],
@@ -166,10 +175,10 @@ export const map = {
       const blank = picture && hasBlanks(picture) && t("Hatched: f has no value");
       const thinned = picture?.thinned && t("Too fine to draw in full: zoom in");
       setText(note, [state.setup.note, unequal, blank, thinned].filter(Boolean).join(". "));
-      plot.draw({ figures, landscape: picture, inset, taken: [...handle.place(), ...noteArea()] });
+      plot.draw({ figures, landscape: picture, inset, taken: [...handle.place(), ...feasible.place(), ...noteArea()] });
       tools.refresh();
     }
 
-    return { body: [plot.element], tools: tools.elements, ask, draw };
+    return { body: [plot.element], tools: [feasible.tool, ...tools.elements], ask, draw };
   },
 };

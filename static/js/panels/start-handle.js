@@ -12,7 +12,7 @@ import { rounded, show, t } from "../text.js";
 /** @import { Plot } from "../draw/plot.js" */
 
 /** @type {Record<string, number[]>} */
-const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
+export const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
 
 /** @param {number | undefined} run */
 const startOfOwn = (run) => (run === undefined ? null : ownStart(state.scene.methods[run]));

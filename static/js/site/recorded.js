@@ -7,7 +7,7 @@ import { firstLink, recording } from "./recording.js";
 /** @import { Reply, Scene } from "../protocol" */
 /** @import { Outgoing } from "../state/connection.js" */
 
-const ALWAYS_RECORDED = ["run", "detail", "landscape", "landmarks"];
+const ALWAYS_RECORDED = ["run", "detail", "landscape", "landmarks", "feasible"];
 
 /** All that decides what is computed. @param {Scene} scene */
 const inputs = (scene) => [...runInputs(scene), scene.view?.plane, scene.view?.sweep, scene.view?.question];

@@ -46,9 +46,9 @@ export function sceneToExplain(scene) {
 }
 
 /** What is known at a point before the step from it is taken. @param {Detail} detail @returns {Detail} */
-export function beforeStep({ run, row, eigenvectors, worked, stretched, type }) {
+export function beforeStep({ run, row, eigenvectors, kkt, worked, stretched, type }) {
   return {
-    ...{ type, run, row, eigenvectors, inner: 0, inner_count: 0, summary: t("Where does it go next?") },
+    ...{ type, run, row, eigenvectors, kkt, inner: 0, inner_count: 0, summary: t("Where does it go next?") },
     ...{ readings: [], marks: [], model: [], slice: null, product: null, bowl: null, magnified: null },
     worked: worked && { ...worked, rule: [] },
     stretched: stretched && { ...stretched, corners: [] },

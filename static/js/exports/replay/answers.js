@@ -113,6 +113,7 @@ export function answer({ type, scene, window = [] }) {
       return lastRows.length ? [detailFor(view)] : [];
     case "landscape":
     case "landmarks":
+    case "feasible":
       return [mapFor(window)[type]].flatMap((reply) => reply ?? []);
     case "curves":
     case "batch":

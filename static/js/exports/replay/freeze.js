@@ -17,10 +17,10 @@ const FREE = [
 
 const { scene } = recording.setup;
 const panels = new Set([...scene.view.panels, "map", "convergence"]);
-const layers = new Set([...scene.view.layers, "marks"]);
+const layers = new Set([...scene.view.layers, "marks", "kkt"]);
 const SETTINGS = [
   "#side :is(input, select, textarea, button:not(.name))",
-  ".start",
+  ".start, .edge-handles button, .draw-edge",
   ".dials :is(input, select)",
   ".panel:not(.map, .stretched, .convergence, .surface) :is(input, select, textarea, button:not(.legend *))",
   `.map .menu input:not(${[...layers].map((layer) => `[value="${layer}"]`).join()})`,

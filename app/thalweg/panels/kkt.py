@@ -1,0 +1,181 @@
+"""The KKT conditions at the current point: as arrows on the map, and as four lines in the inspector."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from thalweg.core.constraints import Constraints
+from thalweg.core.term import SHOWN_ENTRIES, latex_value
+from thalweg.core.text import Text, number, rounded
+from thalweg.core.vector import Array, Matrix, Vector, finite, norm
+from thalweg.geometry.current_step import CurrentStep
+from thalweg.geometry.equal_axes import has_equal_axes
+from thalweg.geometry.feasible_region import subscript
+from thalweg.geometry.typeset import mathml
+from thalweg.numerics.constrained.units import units_at
+from thalweg.numerics.kkt import KKT, kkt_at
+from thalweg.runs.result import Points
+
+# As shares of the window: an edge that is TOUCHING is active, and a miss by less than HOLDING is none.
+TOUCHING, HOLDING = 4e-3, 1e-6
+# As shares of ‖g‖: what is too short to draw, and what is left over where the arrows count as cancelling.
+VISIBLE, CANCELLED = 0.03, 1e-4
+CONE_RADIUS = 1.15
+# Edges that are nearly parallel have huge multipliers, which must not shrink −∇f to nothing.
+LONGEST = 2.5
+
+Part = Literal["cone", "normal", "side", "push", "pull", "downhill", "residual", "descent"]
+
+
+@dataclass(frozen=True)
+class GradientShape:
+    """`points` are gradients along the map's axes, to be drawn from the current point at one common scale.
+
+    A `push` is a λ∇c, and a `pull` is one whose λ is negative on an inequality.
+    """
+
+    part: Part
+    points: Points
+    label: str = ""
+
+
+@dataclass(frozen=True)
+class KKTLine:
+    """`parts` are in MathML: the condition, and then this point's numbers."""
+
+    name: str
+    holds: bool
+    parts: list[str]
+
+
+@dataclass(frozen=True)
+class KKTView:
+    """`last` says whether this is where the run ends. `lines` is empty while the inspector is closed."""
+
+    place: Points
+    last: bool
+    active: list[int]
+    shapes: list[GradientShape]
+    lines: list[KKTLine]
+
+
+@np.errstate(all="ignore")
+def kkt_view(current: CurrentStep, with_lines: bool) -> KKTView | None:
+    f, p = current.f, current.p
+    if not f.constraints or not finite(current.g):
+        return None
+    sides = np.ptp(np.reshape(current.window, (2, 2)), axis=1)
+    sides = np.full(2, current.span) if len(p) == 1 or has_equal_axes(f, sides) else sides
+    lengths = _lengths(current, f.constraints, sides)
+    kkt = kkt_at(f.constraints, p, current.g, TOUCHING * lengths, lengths)
+    # At a minimum inside the set g is rounding, and has no direction.
+    noise = HOLDING * norm(np.nan_to_num(f.hessian(p) @ lengths) * lengths)
+    place = current.plane.project(p) if len(p) > 1 else np.array([p[0], current.value])
+    return KKTView(
+        place[None],
+        current.following is None,
+        np.flatnonzero(np.abs(kkt.c) <= kkt.tolerance).tolist(),
+        _shapes(kkt, current.plane.basis, sides) if norm(kkt.g * lengths) > noise else [],
+        _lines(kkt, noise) if with_lines else [],
+    )
+
+
+def _lengths(current: CurrentStep, constraints: Constraints, sides: Vector) -> Vector:
+    """How far the map reaches along each coordinate. A fit's parameters that it does not show have other units."""
+    if not current.f.fits_data:
+        return np.full(len(current.p), current.span)
+    shown = np.hypot(*(current.plane.basis * sides[:, None]))
+    return shown if shown.all() else np.where(shown > 0, shown, units_at(constraints, current.p).lengths)
+
+
+def _shapes(kkt: KKT, basis: Matrix, sides: Vector) -> list[GradientShape]:
+    """Worked out with the window's sides as units, in which lengths and angles are about those on the screen."""
+    onto, origin, shapes = basis.T * sides, np.zeros(2), []
+    downhill, normals, multipliers = -kkt.g @ onto, kkt.J @ onto, kkt.multipliers
+    if not (size := norm(downhill)) > VISIBLE * norm(kkt.g * kkt.lengths):
+        return []
+
+    def add(part: Part, points: ArrayLike, label: str = "") -> None:
+        shapes.append(GradientShape(part, np.asarray(points) / size / sides, label))
+
+    def shortened(arrow: Vector) -> Vector:
+        return arrow * min(1, LONGEST * size / norm(arrow))
+
+    # Beyond an edge, that edge's normal explains nothing.
+    touched = np.flatnonzero((np.abs(kkt.c) <= kkt.tolerance) & normals.any(axis=1))
+    rays = CONE_RADIUS * size * normals[touched] / np.hypot(*normals[touched].T)[:, None]
+    equality = kkt.constraints.equality
+    if len(arc := _cone(np.vstack([rays, -rays[equality[touched]]]))):
+        add("cone", [origin, *(CONE_RADIUS * size * arc), origin], Text("cone of the normals"))
+    pushes = multipliers[:, None] * normals
+    pushing = [i for i in np.flatnonzero(kkt.active).tolist() if norm(pushes[i]) > VISIBLE * size]
+    if kkt.violated.any():
+        pushing = []
+    total, to_scale = pushes.sum(axis=0), all(norm(pushes[i]) <= LONGEST * size for i in pushing)
+    for i, ray in zip(touched.tolist(), rays, strict=True):
+        add("normal", [origin, ray], "" if i in pushing and multipliers[i] > 0 else f"∇c{subscript(i)}")
+    for i in pushing:
+        if len(pushing) == 2 and to_scale:
+            add("side", [pushes[i], total])
+        pulls, name = multipliers[i] < 0 and not equality[i], subscript(i)
+        label = f"λ{name}∇c{name},  λ{name} = {number(multipliers[i], 3)}"
+        add("pull" if pulls else "push", [origin, shortened(pushes[i])], label)
+    add("downhill", [origin, downhill], "−∇f")
+    if pushing and to_scale and norm(downhill - total) > VISIBLE * size:
+        add("residual", [total, downhill], Text("left over"))
+    if any(each.part == "pull" for each in shapes):
+        # The part of −g that no push with λ ≥ 0 can cancel. It leaves no active constraint, to first order.
+        descent = -kkt.left_over(kkt.cone_multipliers) @ onto
+        add("descent", [origin, descent], Text("feasible, and f falls"))
+    return shapes
+
+
+def _cone(rays: Matrix) -> Matrix:
+    """Unit vectors across the cone that the rays span: all that lies outside their widest gap, if that is a half-turn."""
+    if len(rays) < 2:
+        return rays[:0]
+    angles = np.sort(np.arctan2(rays[:, 1], rays[:, 0]))
+    gaps = np.diff(angles, append=angles[0] + 2 * np.pi)
+    if (wide := np.flatnonzero(gaps > np.pi - 1e-9)).size > 1 or gaps.max() > 2 * np.pi - 1e-9:
+        return rays[:0]
+    turn = angles[gaps.argmax()] - np.linspace(0, 2 * np.pi - gaps[wide].sum(), 33)
+    return np.column_stack([np.cos(turn), np.sin(turn)])
+
+
+def _lines(kkt: KKT, noise: float) -> list[KKTLine]:
+    constraints, multipliers, c = kkt.constraints, kkt.multipliers, kkt.c
+    left_over, slack = kkt.left_over(multipliers), kkt.tolerance * HOLDING / TOUCHING
+    least = CANCELLED * norm(kkt.g * kkt.lengths) + noise
+    # A multiplier whose push is no more than what may be left over is 0, whatever its sign.
+    pushing = np.abs(multipliers) * np.hypot.reduce(kkt.J * kkt.lengths, axis=1, initial=0) > least
+    inequality, rounding = ~constraints.equality, 1e-9 * kkt.tolerance
+    c = np.where(np.abs(c) <= rounding, 0, c)
+    left_over = np.where(
+        np.abs(left_over) <= 1e-12 * (np.abs(kkt.g) + np.abs(multipliers) @ np.abs(kkt.J)), 0, left_over
+    )
+    entries = ", ".join([*map(_brief, left_over[:SHOWN_ENTRIES]), *[r"\cdots"] * (len(left_over) > SHOWN_ENTRIES)])
+    total = (
+        rf"\nabla f + {{\textstyle \sum}} \lambda_i \nabla c_i = {f'({entries})' if len(left_over) > 1 else entries}"
+    )
+
+    def line(name: Text, symbol: str, values: Array, fails: NDArray[np.bool_], wanted: list[str]) -> KKTLine:
+        """Of many constraints, it lists those that fail and then the active ones."""
+        first = np.sort(np.lexsort((~kkt.active, ~fails))[:SHOWN_ENTRIES])
+        parts = [f"{symbol.replace('#', str(i + 1))} = {_brief(values[i])}{wanted[i] * bool(fails[i])}" for i in first]
+        return KKTLine(name, not fails.any(), [*map(mathml, parts + [r"\cdots"] * (len(values) > len(first)))])
+
+    broken = ~(np.abs(constraints.violation(c)) <= slack)
+    loose = pushing & inequality & (np.abs(c) > slack)
+    signs = [r" > 0" if each else r" \ne 0" for each in inequality]
+    return [
+        KKTLine(Text("Stationarity"), bool(norm(left_over * kkt.lengths) <= least), [mathml(total)]),
+        line(Text("Feasibility"), "c_{#}", c, broken, signs),
+        line(Text("Signs"), r"\lambda_{#}", multipliers, pushing & inequality & (multipliers < 0), [" < 0"] * len(c)),
+        line(Text("Slackness"), r"\lambda_{#} c_{#}", multipliers * c, loose, [r" \ne 0"] * len(c)),
+    ]
+
+
+def _brief(value: float) -> str:
+    return latex_value(rounded(value, 4 if abs(value) > 1e-4 else 2))
