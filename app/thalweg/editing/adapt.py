@@ -17,6 +17,7 @@ from thalweg.editing.window import natural_window, shows, telling_start
 from thalweg.methods.base.fixed_rate import FixedRateMethod
 from thalweg.methods.base.method import Method
 from thalweg.methods.gauss_newton import GaussNewton
+from thalweg.panels.landmarks import constrained_minima
 from thalweg.problems.classifier import ClassifierProblem
 from thalweg.problems.fit import FitProblem, fit_examples
 from thalweg.problems.formula import FormulaProblem
@@ -24,6 +25,7 @@ from thalweg.problems.kinds import AnyProblem
 from thalweg.problems.problem import Problem
 from thalweg.problems.quadratic import QuadraticProblem
 from thalweg.protocol.request import Job, Request, RunnableScene
+from thalweg.protocol.slices import finished
 from thalweg.scene.scene import Scene, read_scene, runnable_scene
 from thalweg.scene.view import View, Window
 
@@ -90,6 +92,9 @@ class AdaptRequest(Request):
         if f.fits_data != old.objective.fits_data:
             view["intro"] = False
             view |= _view_of_data(old) if f.fits_data else _view_without_data(old.view)
+        if f.constraints and not old.objective.constraints and _may_add_sqp(old):
+            view |= {"run": len(methods), "step": old.stop.max_steps, "inner": 0, "intro": False}
+            methods.append({"method": "sqp"})
         if isinstance(problem, ClassifierProblem) and not isinstance(old.problem, ClassifierProblem):
             # Methods that suit a surface mostly fail on a network, or need a matrix that is too large.
             methods = [*TRAINING_METHODS] if "methods" not in old.view.locked else methods
@@ -163,9 +168,17 @@ def _has_example_start(scene: Scene) -> bool:
     return any((each.problem.model, tuple(each.start)) == (model, scene.start) for each in fit_examples())
 
 
+def _has_room(scene: Scene) -> bool:
+    return len(scene.methods) < limits.METHODS and "methods" not in scene.view.locked
+
+
+def _may_add_sqp(scene: Scene) -> bool:
+    """Without it, a first constraint would change no path."""
+    return _has_room(scene) and not any(method.honours_constraints for method in scene.methods)
+
+
 def _may_add_gauss_newton(scene: Scene) -> bool:
-    room = len(scene.methods) < limits.METHODS and "methods" not in scene.view.locked
-    return room and not any(isinstance(method, GaussNewton) for method in scene.methods)
+    return _has_room(scene) and not any(isinstance(method, GaussNewton) for method in scene.methods)
 
 
 def _with_constraints(new: Problem, old: Problem) -> Problem:
@@ -196,6 +209,11 @@ def _placed(old: Scene, problem: Problem) -> tuple[tuple[float, ...] | None, Win
     f, p = problem.objective(old.seed), old.start_point
     alike = problem.kind == old.problem.kind and len(f.variables) == len(p)
     alike = alike and list(f.variables[:60]) == list(old.objective.variables[:60])
+    if alike and _only_constraints_differ(problem, old.problem):
+        window = old.view.window
+        if window and f.constraints and len(p) == 2:
+            window = window if all(shows(window, end) for end in finished(constrained_minima(f, p[None]))) else None
+        return old.start, window
     if isinstance(problem, FitProblem):
         outdated = _has_example_start(old) and _is_first_own_fit(problem, old)
         return (old.start if alike and not outdated and np.isfinite(f.value(p)) else None), None
@@ -210,6 +228,11 @@ def _placed(old: Scene, problem: Problem) -> tuple[tuple[float, ...] | None, Win
     # A start that was chosen in a far smaller window would lie on top of whatever is near the origin.
     usable = usable and not (old.view.window and window[1] - window[0] > 30 * (old.view.window[1] - old.view.window[0]))
     return tuple((p if usable and shows(window, p) else telling_start(f, window)).tolist()), window
+
+
+def _only_constraints_differ(new: Problem, old: Problem) -> bool:
+    changed = {name for (name, now), (_, before) in zip(new, old, strict=True) if now != before}
+    return changed - {"parameters"} == {"constraints"}
 
 
 def _natural_window(problem: Problem, f: Objective) -> Window:

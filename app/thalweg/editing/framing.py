@@ -8,9 +8,11 @@ import numpy as np
 
 from thalweg.core.objective import Objective
 from thalweg.core.vector import Matrix, Vector, norm
-from thalweg.editing.window import FARTHEST, natural_window, shows, window_around, window_on
+from thalweg.editing.feasible_window import with_feasible_set
+from thalweg.editing.window import ARROW_ROOM, FARTHEST, natural_window, shows, window_around, window_on
 from thalweg.geometry.equal_axes import has_equal_axes
 from thalweg.geometry.map_plane import Cut, plane_of
+from thalweg.methods.constrained.sqp import SQP
 from thalweg.methods.gauss_newton import GaussNewton
 from thalweg.methods.hessian_free import HessianFree
 from thalweg.protocol.request import Job, Request, RunnableScene
@@ -31,7 +33,7 @@ FRAMING_WORK, SKETCHING_WORK = 6e8, 1e8
 def framing_points(scene: Scene) -> Generator[tuple[()], None, Matrix]:
     """Rows that are worth showing: the starts first, and last the lowest place that a run settled on."""
     f = scene.objective
-    finder = GaussNewton() if f.fits_data else HessianFree(product="exact")
+    finder = SQP() if f.constraints else GaussNewton() if f.fits_data else HessianFree(product="exact")
     start = scene.start_point if scene.uses_start() else scene.start_of(scene.methods[0])
     drivers = [driver_for(f, finder, start, FRAMING_STEPS, plane=scene.plane)]
     yield from advance_within(drivers[0], f, FRAMING_WORK, SLICE_SECONDS)
@@ -89,6 +91,11 @@ def window_for(f: Objective, points: Matrix, plane: Plane) -> Window:
             spans = np.maximum(spans, spans.max() / 2)
         return window_on(f, (low + high) / 2 - 0.9 * spans, (low + high) / 2 + 0.9 * spans)
     window = _window_on_plane(f, places)
+    if f.constraints and size <= WHOLE_DIMENSIONS:
+        places = with_feasible_set(
+            f.constraints, plane, places, np.full(2, np.ptp(np.reshape(window, (2, 2))[:size], axis=1).max())
+        )
+        window = window_around(f, places, ARROW_ROOM) or window
     if size > 1 or not np.isfinite(ends := f.values(points[[0, -1]])).all():
         return window
     # The curve's height leaves out its steepest parts, but a run may start or end there.

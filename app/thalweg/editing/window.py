@@ -8,8 +8,12 @@ import numpy as np
 
 from thalweg.core.objective import Objective
 from thalweg.core.vector import Array, Matrix, Vector, norm
-from thalweg.panels.landmarks import stationary_points
+from thalweg.editing.feasible_window import with_feasible_set
+from thalweg.geometry.map_plane import UNNAMED
+from thalweg.panels.landmarks import constrained_minima, stationary_points
 from thalweg.panels.landscape import corners_of, nodes
+from thalweg.protocol.slices import finished
+from thalweg.scene.plane import Plane
 from thalweg.scene.view import Window
 
 USUAL_RADIUS = 2.5
@@ -17,6 +21,8 @@ NEAR_RADII = (1e-6, 1e-3, 0.3, 1.0, 2.5, 5.0)
 FAR_RADII = (1.0, 30.0, 1e3, 1e6)
 FARTHEST = 1e290
 MOST_LANDMARKS = 9
+# The margin around a feasible set, as a share of it. The KKT arrows point out of the set.
+ARROW_ROOM = 0.3
 # Odd angles, so that no seed lies on a line of symmetry.
 TURN = 0.2 + np.arange(16) * np.pi / 8
 COMPASS = np.column_stack([np.cos(TURN), np.sin(TURN)])
@@ -26,6 +32,24 @@ STARTS = np.array([[-0.72, 0.45], [0.72, 0.45], [-0.72, -0.45], [0.72, -0.45], [
 
 @lru_cache(maxsize=1)
 def natural_window(f: Objective) -> Window:
+    """A window on f's own features or, with constraints, on the minimum that they leave and the set around it."""
+    window = _free_window(f)
+    if not f.constraints:
+        return window
+    size = len(f.variables)
+    box = np.reshape(window, (2, 2))[:size]
+    middle, sides = box.mean(axis=1), np.ptp(box, axis=1)
+    places = finished(constrained_minima(f, middle + STARTS[-2:, :size] * sides))
+    if len(places):
+        sides = np.maximum(sides, np.abs(places - middle).max())
+    plane = Plane(np.zeros(size), np.eye(2, size), UNNAMED)
+    places = with_feasible_set(f.constraints, plane, places if len(places) else middle[None], sides)
+    if np.ptp(places, axis=0).max() < 0.03 * sides.max() and len(places) < 9:
+        return window_on(f, places[0] - sides / 2, places[0] + sides / 2)
+    return window_around(f, places, ARROW_ROOM) or window
+
+
+def _free_window(f: Objective) -> Window:
     """A window on the stationary points nearest the origin, as large as the features around them."""
     points = next((found for each in _searches(f) if len(found := _landmarks(f, each))), None)
     if points is None:
@@ -145,13 +169,13 @@ def _rounded(low: float, high: float) -> tuple[float, float]:
     return round(low, digits), round(low + width, digits)
 
 
-def window_around(f: Objective, places: Matrix) -> Window | None:
+def window_around(f: Objective, places: Matrix, room: float = 0.15) -> Window | None:
     """A window with room around these places, or None if they are all one."""
     low, high = places.min(axis=0), places.max(axis=0)
     spread = high - low
     if not 1e-9 * norm(high) < spread.max() < 1e290:
         return None
-    margin = np.maximum(0.15 * spread.max(), (0.5 * spread.max() - spread) / 2)
+    margin = np.maximum(room * spread.max(), (0.5 * spread.max() - spread) / 2)
     return window_on(f, low - margin, high + margin)
 
 
@@ -163,6 +187,10 @@ def telling_start(f: Objective, window: Window) -> Vector:
     grid = np.linspace(-0.9, 0.9, 12)
     shares = np.vstack([STARTS, STARTS / 2, [[x, y] for x in grid for y in grid]])[:, :size]
     places: Array = np.round(box.mean(axis=1) + shares * np.ptp(box, axis=1) / 2, digits)
+    if f.constraints:
+        # Those inside come first, and those where a constraint has no value last.
+        c = f.constraints.values(places)
+        places = places[np.lexsort((~(c < 0)[:, ~f.constraints.equality].all(axis=1), np.isnan(c).any(axis=1)))]
     values = f.values(places)
     if not np.isfinite(values).any():
         return np.asarray(places[0])

@@ -1,23 +1,19 @@
 """Where a plane meets the edges of the constraints, and what lies beyond them."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
-from contourpy import FillType, contour_generator
 
 from thalweg.core.constraints import Constraints
 from thalweg.core.vector import Array, Matrix
+from thalweg.geometry.boundaries import GAP, boundaries, unit_grid
 from thalweg.runs.result import Points
 from thalweg.scene.plane import Plane
 from thalweg.scene.view import Window
 
 NODES = 128
-# Of a cell, where an edge crosses it. A secant step follows.
-HALVINGS = 6
 NUDGE = np.array([1e-6, 0.62e-6])
-GAP = np.full((1, 2), np.nan)
 SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 LONGEST_LABEL = 30
 
@@ -50,10 +46,6 @@ def label_of(constraints: Constraints, index: int) -> str:
     return f"c{subscript(index)}: {text}" if len(text) <= LONGEST_LABEL else f"c{subscript(index)}"
 
 
-def joined(lines: Iterable[Matrix]) -> Matrix:
-    return np.vstack([GAP[:0], *(part for line in lines for part in (line, GAP))])
-
-
 @np.errstate(all="ignore")
 def region_in(constraints: Constraints, plane: Plane, window: Window) -> Region:
     """A place where a constraint has no value is outside. An equality has an edge, and nothing is outside it."""
@@ -63,23 +55,12 @@ def region_in(constraints: Constraints, plane: Plane, window: Window) -> Region:
         return constraints.values(plane.lift(low + shares * sides))
 
     count = 2 if constraints.linear.all() else NODES
-    grid = values(np.indices((count, count))[::-1].reshape(2, -1).T / (count - 1)).T.reshape(-1, count, count)
+    grid = values(unit_grid(count)).T.reshape(-1, count, count)
     # Only the corners decide where a straight edge runs.
     grids = [c[:: count - 1, :: count - 1] if linear else c for c, linear in zip(grid, constraints.linear, strict=True)]
-    pairs = [_brackets(~(c <= 0)) for c in grids]
-    owners = np.repeat(np.arange(len(pairs)), [pair.shape[1] for pair in pairs])
-    inner, outer = np.concatenate(pairs, axis=1)
-    on_edge, rows = (inner != outer).any(axis=1), np.arange(len(owners))
-    a, b = values(inner)[rows, owners], values(outer)[rows, owners]
-    jump = b - a
-    for _ in range(HALVINGS if count > 2 else 0):
-        c = values(middle := (inner + outer) / 2)[rows, owners]
-        inner, outer = np.where((c <= 0)[:, None], [middle, outer], [inner, middle])
-        a, b = np.where(c <= 0, [c, b], [a, c])
-    rings = inner + np.nan_to_num(a / (a - b), posinf=0, neginf=0).clip(0, 1)[:, None] * (outer - inner)
+    found = boundaries(lambda shares, owners: values(shares)[np.arange(len(owners)), owners], grids)
     # Where c changes sign at a pole or a jump, or loses its value, an equality does not hold.
-    on_edge &= ~constraints.equality[owners] | (b - a < jump / 2) | (count == 2)
-    lines = [np.where(on_edge[:, None], rings, np.nan)[owners == index] for index in range(len(pairs))]
+    lines = [each.zeros if equal else each.line for each, equal in zip(found, constraints.equality, strict=True)]
     edges = []
     for index, line in enumerate(lines):
         line = _straight(line) if constraints.linear[index] else line
@@ -91,17 +72,8 @@ def region_in(constraints: Constraints, plane: Plane, window: Window) -> Region:
             kept, beyond = _split(line, c - np.nan_to_num(np.abs(beside - c)))
         label, equality = label_of(constraints, index), bool(constraints.equality[index])
         edges.append(Edge(label, equality, low + _tidy(kept) * sides, low + _tidy(beyond) * sides))
-    return Region(edges, low + rings[~constraints.equality[owners]] * sides)
-
-
-def _brackets(broken: Array) -> Array:
-    """The rings around the broken nodes, as the nodes inside and outside each point, in shares of the grid."""
-    tracer = contour_generator(z=broken.astype(float), fill_type=FillType.ChunkCombinedOffset)
-    (points,), (offsets,) = tracer.filled(0.5, 2)  # type: ignore[misc]
-    rings = joined([] if points is None else np.split(points, offsets[1:-1]))
-    ends = np.array([np.floor(rings), np.ceil(rings)])
-    column, row = np.nan_to_num(ends[0]).astype(int).T
-    return np.asarray(np.where(broken[row, column][:, None], ends[::-1], ends) / (len(broken) - 1))
+    rings = [each.rings for each, equal in zip(found, constraints.equality, strict=True) if not equal]
+    return Region(edges, low + np.vstack([GAP, *rings]) * sides)
 
 
 def _straight(line: Matrix) -> Matrix:

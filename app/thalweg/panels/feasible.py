@@ -10,7 +10,8 @@ import numpy as np
 from thalweg.core.errors import Stuck
 from thalweg.core.objective import Objective
 from thalweg.core.vector import Matrix, Vector
-from thalweg.geometry.feasible_region import GAP, Region, region_in
+from thalweg.geometry.boundaries import GAP
+from thalweg.geometry.feasible_region import Region, region_in
 from thalweg.geometry.map_plane import Cut, plane_of
 from thalweg.methods.constrained.barrier import Barrier
 from thalweg.numerics.constrained.units import units_at

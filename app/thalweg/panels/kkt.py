@@ -22,7 +22,7 @@ from thalweg.runs.result import Points
 TOUCHING, HOLDING = 4e-3, 1e-6
 # As shares of ‖g‖: what is too short to draw, and what is left over where the arrows count as cancelling.
 VISIBLE, CANCELLED = 0.03, 1e-4
-CONE_RADIUS = 1.15
+CONE_RADIUS = 1.3
 # Edges that are nearly parallel have huge multipliers, which must not shrink −∇f to nothing.
 LONGEST = 2.5
 
@@ -108,32 +108,33 @@ def _shapes(kkt: KKT, basis: Matrix, sides: Vector) -> list[GradientShape]:
     rays = CONE_RADIUS * size * normals[touched] / np.hypot(*normals[touched].T)[:, None]
     equality = kkt.constraints.equality
     if len(arc := _cone(np.vstack([rays, -rays[equality[touched]]]))):
-        add("cone", [origin, *(CONE_RADIUS * size * arc), origin], Text("cone of the normals"))
+        add("cone", [origin, *(CONE_RADIUS * size * arc), origin], Text("normal cone"))
     pushes = multipliers[:, None] * normals
     pushing = [i for i in np.flatnonzero(kkt.active).tolist() if norm(pushes[i]) > VISIBLE * size]
     if kkt.violated.any():
         pushing = []
     total, to_scale = pushes.sum(axis=0), all(norm(pushes[i]) <= LONGEST * size for i in pushing)
     for i, ray in zip(touched.tolist(), rays, strict=True):
-        add("normal", [origin, ray], "" if i in pushing and multipliers[i] > 0 else f"∇c{subscript(i)}")
+        # It reaches past its push, so that both can be seen.
+        longer = min(norm(pushes[i]) / size, LONGEST) if i in pushing and multipliers[i] > 0 else 0
+        add("normal", [origin, ray * max(1, longer)], f"∇c{subscript(i)}")
     for i in pushing:
         if len(pushing) == 2 and to_scale:
             add("side", [pushes[i], total])
-        pulls, name = multipliers[i] < 0 and not equality[i], subscript(i)
-        label = f"λ{name}∇c{name},  λ{name} = {number(multipliers[i], 3)}"
-        add("pull" if pulls else "push", [origin, shortened(pushes[i])], label)
-    add("downhill", [origin, downhill], "−∇f")
+        label = f"λ{subscript(i)} = {number(multipliers[i], 3)}"
+        add("pull" if multipliers[i] < 0 and not equality[i] else "push", [origin, shortened(pushes[i])], label)
     if pushing and to_scale and norm(downhill - total) > VISIBLE * size:
         add("residual", [total, downhill], Text("left over"))
     if any(each.part == "pull" for each in shapes):
         # The part of −g that no push with λ ≥ 0 can cancel. It leaves no active constraint, to first order.
         descent = -kkt.left_over(kkt.cone_multipliers) @ onto
-        add("descent", [origin, descent], Text("feasible, and f falls"))
+        add("descent", [origin, descent], Text("feasible descent"))
+    add("downhill", [origin, downhill], "−∇f")
     return shapes
 
 
 def _cone(rays: Matrix) -> Matrix:
-    """Unit vectors across the cone that the rays span: all that lies outside their widest gap, if that is a half-turn."""
+    """Unit vectors across the rays' cone: all but their widest gap, if that is at least a half-turn."""
     if len(rays) < 2:
         return rays[:0]
     angles = np.sort(np.arctan2(rays[:, 1], rays[:, 0]))

@@ -6,11 +6,15 @@ from typing import Literal
 import numpy as np
 
 from thalweg.core.objective import Objective
-from thalweg.core.vector import Array, Matrix, norm
+from thalweg.core.vector import Array, Matrix, Vector, norm
 from thalweg.geometry.map_plane import Cut, plane_of
+from thalweg.methods.constrained.sqp import SQP
+from thalweg.numerics.kkt import kkt_at
 from thalweg.panels.landscape import corners_of, nodes
 from thalweg.protocol.request import Job, Request, RunnableScene
-from thalweg.protocol.slices import Sliced
+from thalweg.protocol.slices import SLICE_SECONDS, Sliced
+from thalweg.runs.cost import advance_within
+from thalweg.runs.driver import driver_for
 from thalweg.runs.result import Points
 from thalweg.scene.view import Window
 from thalweg.verdicts.curvature import Kind
@@ -23,6 +27,8 @@ PATIENCE = 10
 SEARCH_WORK = 4e8
 FIELD_ARROWS = 22
 SEEDS = 18
+# With constraints each seed costs a whole run.
+RUN_SEEDS, RUN_STEPS = 4, 40
 
 
 def stationary_points(f: Objective, seeds: Matrix, reaches: Array) -> Matrix:
@@ -62,6 +68,20 @@ def stationary_points(f: Objective, seeds: Matrix, reaches: Array) -> Matrix:
         if not (np.linalg.norm(distinct - point, axis=1) <= 1e-6 * (reach + norm(point))).any():
             distinct = np.vstack([distinct, np.where(np.abs(point) <= 1e-7 * reach, 0, point)])
     return distinct
+
+
+def constrained_minima(f: Objective, seeds: Matrix) -> Sliced[Matrix]:
+    """The minima that SQP reaches from the seeds, with no repeats."""
+    assert f.constraints is not None
+    found, near = np.empty((0, seeds.shape[1])), 1e-4 * np.ptp(seeds, axis=0)
+    for seed in seeds[np.isfinite(f.values(seeds) + f.constraints.values(seeds).sum(axis=1))]:
+        driver = driver_for(f, SQP(), seed, RUN_STEPS)
+        yield from advance_within(driver, f, SEARCH_WORK / len(seeds), SLICE_SECONDS)
+        end = driver.points[-1]
+        if driver.verdict and driver.verdict.kind == "minimum" and not (np.abs(found - end) <= near).all(axis=1).any():
+            found = np.vstack([found, end])
+        yield ()
+    return found
 
 
 @dataclass(frozen=True)
@@ -105,10 +125,26 @@ class LandmarksRequest(Request):
         seeds = nodes(corners_of(self.window), *((SEEDS, SEEDS) if size == 2 else (10 * SEEDS, 1)))[:, :size]
         span = right - left
         lengths = np.array([span, top - bottom][:size])
-        landmarks = []
-        for p in stationary_points(f, seeds, np.full(len(seeds), span / SEEDS)):
+        points, landmarks = stationary_points(f, seeds, np.full(len(seeds), span / SEEDS)), []
+        held = points[:0]
+
+        def is_inside(p: Vector) -> bool:
+            return not (f.constraints and kkt_at(f.constraints, p, f.gradient(p), 1e-7 * lengths).active.any())
+
+        if f.constraints:
+            box = nodes(corners_of(self.window), *((RUN_SEEDS, RUN_SEEDS) if size == 2 else (RUN_SEEDS**2, 1)))
+            # Off the window's border, and off its lines of symmetry.
+            held = yield from constrained_minima(f, (0.83 * box + 0.17 * box[RUN_SEEDS + 2])[:, :size])
+        for p, on_edge in [
+            *((p, False) for p in points if is_inside(p)),
+            *((p, True) for p in held if not is_inside(p)),
+        ]:
             x, y = p.tolist() if size == 2 else (float(p[0]), f.value(p))
-            if left <= x <= right and bottom <= y <= top and (kind := classify(f, p, lengths)):
+            if (
+                left <= x <= right
+                and bottom <= y <= top
+                and (kind := "minimum" if on_edge else classify(f, p, lengths))
+            ):
                 landmarks.append(Landmark(kind, (x, y)))
                 yield ()
         return landmarks

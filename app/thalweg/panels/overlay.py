@@ -8,6 +8,7 @@ from thalweg.core.marks import Arrow, Ball, Conjugacy, Dot, Mark, Polygon, Probe
 from thalweg.core.objective import Batch, Objective
 from thalweg.core.text import Text, number
 from thalweg.core.vector import Array, Vector, dot, norm
+from thalweg.geometry.boundaries import boundaries
 from thalweg.geometry.conics import Conic
 from thalweg.geometry.current_step import CurrentStep
 from thalweg.geometry.shapes import Chart, Shape, Tone, shape
@@ -110,11 +111,18 @@ def changed_shapes(current: CurrentStep, changed: Objective) -> list[Shape]:
     plane, corners = current.plane, corners_of(current.window)
     if len(current.p) == 1:
         return [shape("line", "model", finished(curve_of(changed, plane, np.linspace(*current.window[:2], 600))), "Φ")]
-    values = finished(first_grid(changed, plane, corners, 120, 90))
-    if len(levels := quantile_levels(values)[:10]) < 3:
+    values = finished(first_grid(changed, plane, corners, 96, 96))
+    if len(levels := quantile_levels(values)[:12]) < 3:
         return []
-    named, others = (traced(changed, plane, corners, values, each) for each in (levels[2:3], np.delete(levels, 2)))
-    return [shape("contour", "model", others), shape("contour", "model", named, "Φ")]
+
+    def placed(shares: Array) -> Array:
+        return np.asarray(corners[0] + shares @ (corners[1:] - corners[0]))
+
+    found = boundaries(
+        lambda shares, owners: changed.values(plane.lift(placed(shares))) - levels[owners],
+        [values - level for level in levels],
+    )
+    return [shape("contour", "model", placed(each.line), "Φ" * (index == 2)) for index, each in enumerate(found)]
 
 
 def magnified(current: CurrentStep, marks: Sequence[Shape]) -> Chart | None:

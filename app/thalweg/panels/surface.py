@@ -5,12 +5,14 @@ from typing import Literal
 
 import numpy as np
 
-from thalweg.core.vector import norm
+from thalweg.core.constraints import Constraints
+from thalweg.core.vector import Array, norm
 from thalweg.geometry.breaks import beside_breaks
 from thalweg.geometry.current_step import CurrentStep
+from thalweg.geometry.feasible_region import Edge, region_in
 from thalweg.geometry.map_plane import Cut, plane_of
 from thalweg.geometry.shapes import Finite
-from thalweg.panels.landscape import corners_of, first_grid, quantile_levels
+from thalweg.panels.landscape import corners_of, first_grid, nodes, quantile_levels
 from thalweg.protocol.request import Job, Request, RunnableScene
 from thalweg.runs.result import Points
 from thalweg.scene.view import Window
@@ -21,13 +23,18 @@ RINGS, SPOKES = 6, 32
 
 @dataclass(frozen=True)
 class Surface:
-    """`heights` has a row for each y. Above `ceiling` the walls are cut off, so that the floor shows."""
+    """`heights` has a row for each y. Above `ceiling` the walls are cut off, so that the floor shows.
+
+    `excess` is above 0 at the nodes that break an inequality, and is about their distance from its edge in cells.
+    """
 
     window: Window
     heights: Points
     floor: float
     ceiling: float
     levels: Finite
+    excess: Points | None
+    edges: list[Edge]
     type: Literal["surface"] = "surface"
 
 
@@ -45,13 +52,30 @@ class SurfaceRequest(Request):
         floor, ceiling = np.quantile(known, [0, 0.6]) if known.size else (0.0, 1.0)
         # Poles would flatten all else, and a start high on a wall must still be in the picture.
         floor = max(floor, 4 * np.quantile(known, 0.02) - 3 * ceiling) if known.size else floor
-        for start in map(f.value, [*map(self.scene.start_of, self.scene.methods)] or [self.scene.start_point]):
+        wanted = [*map(f.value, [*map(self.scene.start_of, self.scene.methods)] or [self.scene.start_point])]
+        excess, edges = None, []
+        if f.constraints:
+            places = nodes(corners_of(self.window), *values.shape[::-1])
+            excess = _excess(f.constraints, plane.lift(places), values.shape)
+            edges = region_in(f.constraints, plane, self.window).edges
+            # So must some of the feasible set.
+            if (inside := values[(excess <= 0) & np.isfinite(values)]).size:
+                wanted.append(float(np.median(inside)))
+        for start in wanted:
             if floor < start <= known.max(initial=floor):
                 ceiling = max(ceiling, floor + 1.25 * (start - floor))
         if known.size and known.max() - floor < 2.5 * (ceiling - floor):
             ceiling = known.max()
         ceiling = ceiling if ceiling > floor else floor + (abs(floor) or 1.0)
-        yield [Surface(self.window, values, float(floor), float(ceiling), quantile_levels(values))]
+        yield [Surface(self.window, values, float(floor), float(ceiling), quantile_levels(values), excess, edges)]
+
+
+@np.errstate(all="ignore")
+def _excess(constraints: Constraints, points: Array, shape: tuple[int, ...]) -> Array:
+    c = constraints.values(points).T[~constraints.equality].reshape(-1, *shape)
+    slopes = np.hypot(*np.gradient(c, axis=(1, 2)))
+    cells = np.where(slopes > 0, c / slopes, np.sign(c))
+    return np.asarray(np.nan_to_num(cells, nan=1).max(axis=0, initial=-9).clip(-9, 9).round(2))
 
 
 def bowl(current: CurrentStep) -> list[Points]:

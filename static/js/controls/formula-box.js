@@ -45,6 +45,8 @@ export function formulaBox({ label, placeholder, testid, field, get, problemWith
   /** What the scene consisted of after this box last changed it. @type {unknown[]} */
   let left = [];
   let shown = "";
+  /** The last text that was accepted. @type {string | null} */
+  let valid = null;
   /** The request for what was last typed. @type {object | null} */
   let asked = null;
   const changedElsewhere = () => runInputs().some((part, i) => part !== left[i]);
@@ -60,8 +62,13 @@ export function formulaBox({ label, placeholder, testid, field, get, problemWith
     else fill(message, h("p", {}, fault.message), place);
   }
 
-  input.addEventListener("input", () => {
+  /** Text that Python has taken apart, as it does a whole programme, gives way to what is left of it. */
+  const showKept = () => valid === input.value && valid !== shown && (input.value = shown);
+  input.addEventListener("blur", showKept);
+
+  input.addEventListener("input", (event) => {
     const text = input.value;
+    const pasted = event instanceof InputEvent && (event.data ?? "").length > 1 && !event.isComposing;
     base ??= state.scene;
     left = runInputs();
     clearTimeout(timer);
@@ -69,7 +76,9 @@ export function formulaBox({ label, placeholder, testid, field, get, problemWith
       if (!fault) {
         left = runInputs();
         shown = get();
+        valid = text;
         report(null, text);
+        if (pasted) showKept();
       } else if (text === input.value) timer = setTimeout(() => report(fault, text), PATIENCE_MS);
     };
     const { window, plane } = base.view;

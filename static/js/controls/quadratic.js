@@ -154,6 +154,11 @@ export const quadratic = {
     const controls = rebuilt(h("div", { class: "form" }), form, () =>
       ({ shape: shapeControls, matrix: matrixControls, text: textControls })[form()](),
     );
-    return group(h("div"), [{ element: select, refresh: () => (select.value = form()) }, echo(), controls, constraintEditor()]);
+    return group(h("div"), [
+      { element: select, refresh: () => (select.value = form()) },
+      echo(),
+      controls,
+      constraintEditor(),
+    ]);
   },
 };

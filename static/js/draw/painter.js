@@ -21,6 +21,7 @@ import { thin } from "./thinning.js";
  * @property {boolean} [rings] lets NaN part the inside into several rings
  * @property {boolean} [halo] a rim of paper that lifts it off what is below
  * @property {number} [head] length of an arrowhead at the end
+ * @property {boolean} [atTip] its label lies past the arrowhead, if there is room
  * @property {boolean} [exit] an arrowhead at the edge, if the line leaves for good
  * @property {Marker} [marker]
  * @property {number} [size] the markers' radius
@@ -92,7 +93,8 @@ function labelOf(figure, lines, spots, map, box) {
     return { ...label, gap: 0, anchors: places.map(([x, y]) => [x, y, 0, 0]) };
   }
   if (lines.some((line) => line.length > 4 || Math.hypot(line[2] - line[0], line[3] - line[1]) > SHORTEST_LABELLED)) {
-    const anchors = figure.head ? [...along(lines, ARROW_SHARES), ...pastTip(lines[0])] : along(lines, LINE_SHARES);
+    const places = figure.head ? [along(lines, ARROW_SHARES), pastTip(lines[0])] : [along(lines, LINE_SHARES)];
+    const anchors = (figure.atTip ? places.reverse() : places).flat();
     return { ...label, gap: 5 + 2 * scale, anchors };
   }
   const [x, y] = spots[0] ?? apply(map, xy[0], xy[1]);

@@ -19,6 +19,8 @@ import { ARROWS, startPoint } from "./start-handle.js";
 const SHORTEST_STROKE = 12;
 // Turned to within this share of an axis, on the screen, an edge lies along it.
 const SNAP = 0.025;
+// How far along an edge its grip is. The style sheet draws it there.
+const GRIP = 0.25;
 
 /** With the same normal, through a place. Its number has no more digits than the map can show. @param {Line} line @param {number[]} place @param {Plot} plot @returns {Line} */
 function through([a, b], [u, v], { map }) {
@@ -52,7 +54,7 @@ function written(line, sign) {
   return `${left} ${sign === "=" ? "=" : flip < 0 ? ">=" : "<="} ${-c}`;
 }
 
-/** An entry that holds several links is first taken apart. @param {number} link @param {string} text */
+/** An entry that holds several links becomes a list of them. @param {number} link @param {string} text */
 function rewrite(link, text) {
   const { scene, setup } = state;
   const links = setup.constraints.map((each, i) => (i === link ? { ...each, text } : each));
@@ -84,11 +86,17 @@ function edgeHandle(plot) {
   let held = null;
 
   /** @param {HTMLElement} button @param {number[][]} from the grips @param {number[]} by in pixels */
-  function shift(button, [middle, knob], by) {
+  function shift(button, [pivot, knob], by) {
+    const { map } = plot;
+    const cOnLeft =
+      (edge.line[0] / map[0]) * (grips[1][1] - grips[0][1]) > (edge.line[1] / map[3]) * (grips[1][0] - grips[0][0]);
     const shifted = (/** @type {number[]} */ pixel) => pixel.map((each, i) => each + by[i]);
-    grips = [button === move ? shifted(middle) : middle, shifted(knob)];
+    grips = [button === move ? shifted(pivot) : pivot, shifted(knob)];
     const [u, v] = apply(invert(plot.map), grips[0][0], grips[0][1]);
-    const line = button === move ? through(edge.line, [u, v], plot) : along(grips[0], grips[1], plot);
+    const line =
+      button === move
+        ? through(edge.line, [u, v], plot)
+        : along(grips[0], grips[1], plot).map((each) => (cOnLeft ? each : -each));
     if (!line.every(Number.isFinite)) return;
     edge = { ...edge, line: [line[0], line[1], line[2]], text: written(line, edge.sign) };
     rewrite(edge.link, edge.text);
@@ -129,20 +137,22 @@ function edgeHandle(plot) {
     const length = Math.max(0, ...lengths);
     if (element.toggleAttribute("hidden", length < SHORTEST_STROKE && !held) || length === 0) return [];
     const [x, y, toX, toY] = ends[lengths.indexOf(length)];
-    const middle = [(x + toX) / 2, (y + toY) / 2];
-    const angle = Math.atan2(drawn.line[0] / plot.map[0], -drawn.line[1] / plot.map[3]);
-    const arm = Math.max(36, Math.min(0.3 * length, 120));
-    move.style.width = `${length}px`;
-    move.style.left = `${-length / 2}px`;
-    move.style.transform = `translate(${middle[0]}px, ${middle[1]}px) rotate(${angle}rad)`;
+    const angle = Math.atan2(toY - y, toX - x);
+    // Not the middle, where a symmetric problem has its minimum.
+    const pivot = [x + GRIP * (toX - x), y + GRIP * (toY - y)];
+    const arm = Math.max(40, Math.min((1 - 2 * GRIP) * length, 160));
+    Object.assign(move.style, { width: `${length}px`, left: `${-length / 2}px` });
+    move.style.transform = `translate(${(x + toX) / 2}px, ${(y + toY) / 2}px) rotate(${angle}rad)`;
     if (isCurrent && !held) {
-      grips = [middle, [middle[0] + arm * Math.cos(angle), middle[1] + arm * Math.sin(angle)]];
+      grips = [pivot, [pivot[0] + arm * Math.cos(angle), pivot[1] + arm * Math.sin(angle)]];
       turn.style.transform = `translate(${grips[1][0]}px, ${grips[1][1]}px)`;
       turn.hidden = state.setup.dimension === 1;
       move.ariaLabel = t("Move the edge {text}. Drag it, or use the arrow keys.", { text: drawn.text });
       turn.ariaLabel = t("Turn the edge {text}. Drag it, or use the arrow keys.", { text: drawn.text });
     }
-    return [grown({ left: middle[0], right: middle[0], top: middle[1], bottom: middle[1] }, 8)];
+    return state.scene.view.embed
+      ? []
+      : [grown({ left: pivot[0], right: pivot[0], top: pivot[1], bottom: pivot[1] }, 8)];
   }
 
   return { element, place };
@@ -199,7 +209,8 @@ export function edgeHandles(plot) {
   element.addEventListener("pointercancel", () => stroke && arm(false));
 
   /** @returns {Figure[]} */
-  const sketch = () => (stroke ? [{ xy: stroke.flat(), map: [1, 0, 0, 1, 0, 0], colour: palette().edge, width: 3 }] : []);
+  const sketch = () =>
+    stroke ? [{ xy: stroke.flat(), map: [1, 0, 0, 1, 0, 0], colour: palette().edge, width: 3 }] : [];
 
   /** Put the handles on the edges, and return the areas that their grips cover. @param {Feasible | null} found */
   function place(found) {

@@ -29,14 +29,14 @@ function partStyles() {
   const { edge, ink, alarm, allowed, muted } = palette();
   return {
     cone: { colour: edge, fill: 0.2 },
-    normal: { colour: edge, width: 1.3, head: 9 },
+    normal: { colour: edge, width: 1.3, head: 9, atTip: true },
     side: { colour: muted, width: 1.3, dash: [5, 4] },
     // They lie under −∇f, which a single one matches to the pixel.
     push: { colour: edge, width: 5, head: 19, bold: true },
-    pull: { colour: alarm, width: 5, head: 19, bold: true },
-    downhill: { colour: ink, width: 2.4, head: 13, bold: true },
+    pull: { colour: alarm, width: 5, head: 19, bold: true, atTip: true },
+    downhill: { colour: ink, width: 2.4, head: 13, bold: true, atTip: true },
     residual: { colour: alarm, width: 2, head: 10, dash: [3, 5] },
-    descent: { colour: allowed, width: 4, head: 17, bold: true, halo: true },
+    descent: { colour: allowed, width: 5.5, head: 20, bold: true, halo: true, atTip: true },
   };
 }
 
@@ -48,7 +48,8 @@ function kktFigures({ place, shapes }, { map, box }) {
   const downhill = shapes.find(({ part }) => part === "downhill");
   if (!downhill || !inside(box, x, y)) return [];
   const [u, v] = tipOf(downhill);
-  const wanted = (ARROW_SHARE * Math.min(box.right - box.left, box.bottom - box.top)) / Math.hypot(u / map[0], v / map[3]);
+  const wanted =
+    (ARROW_SHARE * Math.min(box.right - box.left, box.bottom - box.top)) / Math.hypot(u / map[0], v / map[3]);
   const mapAt = (/** @type {number} */ share) => [(share * wanted) / map[0], 0, 0, (share * wanted) / map[3], x, y];
   const [tips, room] = [shapes.map(tipOf), grown(box, -palette().textSize)];
   const fits = (/** @type {number} */ share) =>
@@ -59,8 +60,9 @@ function kktFigures({ place, shapes }, { map, box }) {
   return shapes.flatMap(({ part, points, label }) => {
     const figure = { xy: flat(points), map: mapAt(share), ...styles[part] };
     if (part !== "cone") return { ...figure, label };
-    const xy = flat([points[points.length >> 1]]);
-    return [figure, { ...figure, xy, fill: 0, label, towards: Math.atan2(xy[1] / map[3], xy[0] / map[0]) }];
+    const middle = flat([points[points.length >> 1]]);
+    const xy = [0.75, 0.85, 0.6, 1.1, 1.25].flatMap((out) => [out * middle[0], out * middle[1]]);
+    return [figure, { ...figure, xy, fill: 0, label, minor: true }];
   });
 }
 
@@ -87,8 +89,8 @@ export function feasibleLayer(plot, signal) {
 
   function ask() {
     const { scene, setup } = state;
-    if (setup.constraints.length === 0 && constraintTexts().length === 0) return void (request.forget(), (found = null));
-    if (setup.constraints.length === 0) found = null;
+    if (setup.constraints.length === 0 && constraintTexts().length === 0)
+      return void (request.forget(), (found = null));
     const central = scene.view.layers.includes("central") && (scene.start ?? true);
     request.want([scene.problem, setup.cut, plot.window, central], { scene, cut: setup.cut, window: plot.window });
   }

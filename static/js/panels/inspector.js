@@ -22,7 +22,13 @@ function chain(sides) {
 /** @param {KKTLine} line */
 function condition({ name, holds, parts }) {
   const tick = h("b", { role: "img", "aria-label": holds ? t("Yes") : t("No") }, holds ? "✓" : "✗");
-  return h("div", { class: !holds && "fails" }, tick, h("span", {}, name), h("div", { class: "parts" }, ...parts.map(maths)));
+  return h(
+    "div",
+    { class: !holds && "fails" },
+    tick,
+    h("span", {}, name),
+    h("div", { class: "parts" }, ...parts.map(maths)),
+  );
 }
 
 /** @type {PanelKind} */

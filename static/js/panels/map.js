@@ -114,7 +114,13 @@ export const map = {
       frame();
       if (!plot.visible) return;
       const { scene, setup } = state;
-      const causes = [...withoutConstraints(scene.problem), scene.seed, setup.cut, plot.window, scene.view.layers.includes("values")];
+      const causes = [
+        ...withoutConstraints(scene.problem),
+        scene.seed,
+        setup.cut,
+        plot.window,
+        scene.view.layers.includes("values"),
+      ];
       draft = landscapeChanged(...causes) ? state.busy : draft && state.busy;
       request.want([...causes, draft], { scene, cut: setup.cut, ...gridOf(draft) });
       extras.ask();

@@ -11,11 +11,15 @@ const FARTHEST = 4;
 export function coarser(surface) {
   /** @type {<Item>(items: Item[]) => Item[]} */
   const halved = (items) => (items.length % 2 ? items.filter((_, i) => i % 2 === 0) : items);
-  return { ...surface, heights: halved(surface.heights).map(halved) };
+  return {
+    ...surface,
+    heights: halved(surface.heights).map(halved),
+    excess: surface.excess && halved(surface.excess).map(halved),
+  };
 }
 
 /** @param {Surface} surface */
-export function meshOf({ window: [left, right, bottom, top], heights, floor, ceiling, levels }) {
+export function meshOf({ window: [left, right, bottom, top], heights, floor, ceiling, levels, excess }) {
   const [columns, rows] = [heights[0].length, heights.length];
   const ranges = [
     [left, right],
@@ -96,7 +100,19 @@ export function meshOf({ window: [left, right, bottom, top], heights, floor, cei
 
   const rims = [points.map(([, , z]) => z - 1), points.map(([, , z]) => -z)].flatMap(zeros);
   const edges = [...wires(1), ...rims];
-  return { ranges, toCube, points, slopes, ranks, triangles, zeros, heightAt, wires: wires(WIRES), edges };
+  return {
+    excess: excess?.flat(),
+    ranges,
+    toCube,
+    points,
+    slopes,
+    ranks,
+    triangles,
+    zeros,
+    heightAt,
+    wires: wires(WIRES),
+    edges,
+  };
 }
 
 /** @param {number[]} from @param {number[]} to @param {number} share */

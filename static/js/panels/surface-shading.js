@@ -2,6 +2,7 @@
 
 import { h } from "../dom.js";
 import { channels, palette } from "../draw/palette.js";
+import { VEIL } from "./feasible.js";
 import { between } from "./surface-mesh.js";
 
 /** @import { Mesh } from "./surface-mesh.js" */
@@ -36,6 +37,7 @@ export function shade(mesh, view, width, height, density) {
   const undersides = new Uint8Array(columns * rows);
   const colours = nodeColours(mesh, view);
   const back = channels(palette().contour);
+  const veil = channels(palette().infeasible);
   const nodes = mesh.points.map((point, node) => {
     const [x, y, depth] = view.project(point);
     return [
@@ -46,6 +48,7 @@ export function shade(mesh, view, width, height, density) {
       colours[node][0],
       colours[node][1],
       colours[node][2],
+      mesh.excess?.[node] ?? -1,
     ];
   });
   for (const corners of mesh.triangles) {
@@ -72,8 +75,10 @@ export function shade(mesh, view, width, height, density) {
         if (depth >= depths[pixel] || Math.abs(r * a[3] + s * b[3] + t * c[3] - 0.5) > 0.500001) continue;
         depths[pixel] = depth;
         undersides[pixel] = under;
+        const dimmed = r * a[7] + s * b[7] + t * c[7] > 0 ? VEIL : 0;
         for (let channel = 0; channel < 3; channel++) {
-          const colour = r * a[4 + channel] + s * b[4 + channel] + t * c[4 + channel];
+          const own = r * a[4 + channel] + s * b[4 + channel] + t * c[4 + channel];
+          const colour = own + dimmed * (veil[channel] - own);
           data[4 * pixel + channel] = under ? 0.5 * colour + 0.45 * back[channel] : colour;
         }
         data[4 * pixel + 3] = 255;

@@ -12,6 +12,7 @@ import { changeDetector, memo } from "../memo.js";
 import { LatestRequest } from "../state/latest-request.js";
 import { emit, state } from "../state/store.js";
 import { t } from "../text.js";
+import { edgeStyle } from "./feasible.js";
 import { mapWindow } from "./map.js";
 import { currentDetail } from "./panel.js";
 import { turnable } from "./surface-camera.js";
@@ -118,6 +119,25 @@ function bowlFigures({ mesh, view, seesPath }) {
   ];
 }
 
+/** Each constraint's edge, lifted onto the surface. */
+const liftedEdges = memo((/** @type {Surface} */ { edges }, /** @type {Stage} */ { mesh, view, seesPath }) =>
+  edges.map(({ points }) => {
+    const line = points.map(mesh.toCube).map(([x, y]) => [x, y, mesh.heightAt(x, y)]);
+    return split([line], view, seesPath);
+  }),
+);
+
+/** @param {Surface} heights @param {Stage} stage @returns {Figure[]} */
+function edgeFigures(heights, stage) {
+  return liftedEdges(heights, stage).flatMap(({ seen, hidden }, link) => {
+    const style = edgeStyle(heights.edges[link], link);
+    return [
+      { xy: joined(hidden), colour: style.colour, width: 1, alpha: 0.6, dash: [3, 4] },
+      { xy: joined(seen), ...style },
+    ];
+  });
+}
+
 /** @type {PanelKind} */
 export const surface = {
   tab: () => t("Surface"),
@@ -184,7 +204,13 @@ export const surface = {
       const box = { left: 0, top: 0, right: width, bottom: height };
       // A legend keeps off the surface, while a path's own name lies on it.
       const taken = [...stage.taken, ...(state.runs.length > MOST_NAMES ? stage.bulk : [])];
-      paint(pen, [...bowlFigures(stage), ...runFigures(stage)], [1, 0, 0, 1, 0, 0], box, taken);
+      paint(
+        pen,
+        [...edgeFigures(heights, stage), ...bowlFigures(stage), ...runFigures(stage)],
+        [1, 0, 0, 1, 0, 0],
+        box,
+        taken,
+      );
     }
 
     return { body: [element], tools: [turnable(element)], ask, draw };

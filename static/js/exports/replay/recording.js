@@ -7,7 +7,7 @@
  * @property {Setup & {scene: Scene}} setup
  * @property {Reply[]} run
  * @property {boolean} shortened
- * @property {{window: number[], landscape: Reply, landmarks: Reply | null}[]} maps
+ * @property {{window: number[], landscape: Reply, landmarks: Reply | null, feasible: Reply | null}[]} maps
  * @property {{steps: Record<string, Record<string, number>>, parts: unknown[]}} details
  * @property {Record<string, Record<string, Reply[]>>} panels
  * @property {OpenLesson | null} lesson
