@@ -57,6 +57,8 @@ def _brackets(broken: Array) -> Array:
     tracer = contour_generator(z=broken.astype(float), fill_type=FillType.ChunkCombinedOffset)
     (points,), (offsets,) = tracer.filled(0.5, 2)  # type: ignore[misc]
     rings = GAP if points is None else np.insert(points, offsets[1:].astype(int), np.nan, axis=0)
+    # Along a side of the square, only its corners say anything.
+    rings = rings[~((rings % 1 == 0).all(axis=1) & (rings % (len(broken) - 1) != 0).any(axis=1))]
     ends = np.array([np.floor(rings), np.ceil(rings)])
     column, row = np.nan_to_num(ends[0]).astype(int).T
     return np.asarray(np.where(broken[row, column][:, None], ends[::-1], ends) / (len(broken) - 1))

@@ -54,6 +54,10 @@ def region_in(constraints: Constraints, plane: Plane, window: Window) -> Region:
     def values(shares: Array) -> Matrix:
         return constraints.values(plane.lift(low + shares * sides))
 
+    def placed(shares: Matrix) -> Matrix:
+        """With no more digits than a screen can use, since they are sent on every move of a drag."""
+        return np.asarray((low + shares * sides).round(6 - int(np.log10(sides.min()))))
+
     count = 2 if constraints.linear.all() else NODES
     grid = values(unit_grid(count)).T.reshape(-1, count, count)
     # Only the corners decide where a straight edge runs.
@@ -71,9 +75,9 @@ def region_in(constraints: Constraints, plane: Plane, window: Window) -> Region:
             c, beside = np.split(values(np.vstack([line, line + NUDGE]))[:, others], 2)
             kept, beyond = _split(line, c - np.nan_to_num(np.abs(beside - c)))
         label, equality = label_of(constraints, index), bool(constraints.equality[index])
-        edges.append(Edge(label, equality, low + _tidy(kept) * sides, low + _tidy(beyond) * sides))
+        edges.append(Edge(label, equality, placed(_tidy(kept)), placed(_tidy(beyond))))
     rings = [each.rings for each, equal in zip(found, constraints.equality, strict=True) if not equal]
-    return Region(edges, low + np.vstack([GAP, *rings]) * sides)
+    return Region(edges, placed(np.vstack([GAP, *rings])))
 
 
 def _straight(line: Matrix) -> Matrix:
