@@ -23,6 +23,11 @@ class Constraints(ABC):
     def __len__(self) -> int:
         return len(self.names)
 
+    @property
+    def quadratic(self) -> NDArray[np.bool_]:
+        """Which are known to be polynomials of degree 2 at most."""
+        return self.linear
+
     @abstractmethod
     def value(self, p: Vector) -> Vector: ...
 

@@ -3,6 +3,8 @@
 FORMULA_CHARACTERS = 4_000
 FORMULA_NESTING = 100
 CONSTRAINTS = 20
+# Of a formula with constraints. Without any it has one or two.
+COORDINATES = 20
 # Of all chains of comparisons together.
 LINKS = 60
 METHODS = 12

@@ -51,5 +51,5 @@ def _cost_to_goal(scene: Scene, index: int, most: float, seconds: float) -> Slic
         if (cost := float(in_gradients(last.cost, len(scene.start_point))[0])) > most:
             return None
         if driver.verdict is not None:
-            is_within = driver.verdict.kind == "limit" and last.gradient_norms[0] <= driver.tolerance
+            is_within = driver.verdict.kind == "limit" and driver.met_tolerance
             return cost if driver.verdict.kind == "minimum" or is_within else None

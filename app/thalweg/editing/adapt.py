@@ -219,6 +219,8 @@ def _placed(old: Scene, problem: Problem) -> tuple[tuple[float, ...] | None, Win
         return (old.start if alike and not outdated and np.isfinite(f.value(p)) else None), None
     if problem.usual_start(old.seed) is not None:
         return (old.start if alike else None), None
+    if len(f.variables) > 2:
+        return (old.start if alike and np.isfinite(f.value(p)) else (1.0,) * len(f.variables)), None
     window = _natural_window(problem, f)
     usable = len(f.variables) == len(p) and bool(np.isfinite(f.value(p)))
     if usable and len(p) == 2 and not old.objective.fits_data and old.problem.kind != "family":

@@ -1,6 +1,6 @@
 """The Karush-Kuhn-Tucker conditions at one point: what is active, the multipliers, and what is left over."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -97,6 +97,16 @@ class KKT:
                 chosen[wrong[shares.argmin()]] = False
             multipliers = trial
         return np.asarray(multipliers / sizes)
+
+
+def kkt_residual(constraints: Constraints, p: Vector, g: Vector) -> float:
+    """The length of (g + Jᵀλ, v(c), λᵢcᵢ), with the λ that makes it least. No inequality's λ is negative."""
+    here = kkt_at(constraints, p, g)
+    if not (finite(here.c) and finite(g)):
+        return np.inf
+    J = np.hstack([here.J, np.diag(here.c * ~constraints.equality)])
+    whole = replace(here, g=np.append(g, 0 * here.c), J=J, active=np.ones_like(here.active))
+    return norm(np.append(whole.left_over(whole.cone_multipliers), constraints.violation(here.c)))
 
 
 @np.errstate(all="ignore")

@@ -16,12 +16,13 @@ from thalweg.core.text import Text
 from thalweg.core.vector import Vector, norm
 from thalweg.methods.base.method import Method
 from thalweg.methods.given import Given
+from thalweg.numerics.kkt import kkt_residual
 from thalweg.runs.history import History, Reached
 from thalweg.runs.result import Cost, Rows, Run, SceneResult
 from thalweg.scene.plane import AXIS_NAMES, WHOLE_DIMENSIONS, Plane, plane_for
 from thalweg.scene.scene import Scene
 from thalweg.verdicts import verdict
-from thalweg.verdicts.constrained.judge import constrained_judge
+from thalweg.verdicts.constrained.judge import ConstrainedJudge, constrained_judge
 from thalweg.verdicts.given import GivenJudge, Reference
 from thalweg.verdicts.judge import Judge
 from thalweg.verdicts.training import judge_for
@@ -68,8 +69,9 @@ class Driver:
         self._steps = chain.from_iterable(_all_steps(self.method, self._meter, self.last_step))
         self._max_steps = max_steps
         self._seconds_left = seconds
+        self._tolerance, self.met_tolerance = -1.0 if tolerance is None else tolerance, False
         # At a minimum on a constraint g is not 0, and where it is 0 the point may be infeasible.
-        self.tolerance = -1.0 if tolerance is None or (f.constraints and method.honours_constraints) else tolerance
+        self._constraints = f.constraints if tolerance is not None and type(judge) is ConstrainedJudge else None
 
     @property
     def row_count(self) -> int:
@@ -101,9 +103,13 @@ class Driver:
                     if history:
                         history.note(row, recent, step)
                     ending = judge.observe(p, value, g, gradient_norm, step)
-                    if gradient_norm <= self.tolerance:
+                    residual = kkt_residual(self._constraints, p, g) if self._constraints else gradient_norm
+                    if residual <= self._tolerance:
+                        self.met_tolerance = True
                         judged = ending or judge.cut_short(verdict.out_of_steps(row))
-                        ending = verdict.within_tolerance(judged, row, gradient_norm, self.tolerance)
+                        ending = verdict.within_tolerance(
+                            judged, row, residual, self._tolerance, bool(self._constraints)
+                        )
                     if ending is not None or row >= last_row or (timed and perf_counter() >= deadline):
                         break
                 if ending is None and row >= self._max_steps:

@@ -174,12 +174,14 @@ def above_start(ending: Verdict) -> Verdict:
     return Verdict(ending.kind, Text("{ending} f is higher than at the start.", ending=ending.message))
 
 
-def within_tolerance(judged: Verdict, steps: int, gradient_norm: float, tolerance: float) -> Verdict:
+def within_tolerance(judged: Verdict, steps: int, residual: float, tolerance: float, of_kkt: bool = False) -> Verdict:
     """A small gradient shows nothing about the point, so only what the judge has found out is said of it."""
-    met = Text(
-        "‖g‖ = {norm} is within the tolerance of {limit}", norm=number(gradient_norm, 3), limit=number(tolerance)
-    )
-    if judged.kind not in ("limit", "diverged"):
+    sizes = {"norm": number(residual, 3), "limit": number(tolerance)}
+    met = Text("‖g‖ = {norm} is within the tolerance of {limit}", **sizes)
+    if of_kkt:
+        met = Text("KKT residual = {norm} is within the tolerance of {limit}", **sizes)
+    # The residual allows for a violation.
+    if judged.kind not in ("limit", "diverged") and not (of_kkt and judged.kind == "infeasible"):
         return replace(judged, message=Text("{ending} {met}.", ending=judged.message, met=met))
     message = Text("Stopped {when}: {met}. That alone does not show a minimum.", when=_when(steps), met=met)
     return replace(judged, kind="limit", message=message)

@@ -8,6 +8,7 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy.optimize import linprog
 
+import thalweg
 from known_answers import CASES
 from methods.constrained.programmes import NEWTON_LIKE, Programme, run
 
@@ -69,3 +70,34 @@ def test_with_no_constraints_f_alone_is_minimised(method):
     result = run("(1-x)^2+100(y-x^2)^2", [], (-1.2, 1), method)
     assert result.verdict.kind == "minimum"
     assert_allclose(result.final, (1, 1), atol=1e-6)
+
+
+TRANSPORT = "x1+x2+x3 = 35, x4+x5+x6 = 50, x1+x4 = 45, x2+x5 = 20, x3+x6 = 20, x >= 0"
+TWENTY = [f"x{i}" for i in range(1, 21)]
+
+
+@pytest.mark.parametrize("method", NEWTON_LIKE[:4])
+@pytest.mark.parametrize(
+    ("programme", "start", "answer"),
+    [
+        ("max xyz s.t. 2xz + 2yz + xy = 12", (1, 1, 1), (2, 2, 1)),
+        ("max lwh s.t. l + 2w + 3h = 18", (5, 2, 2), (2, 6, 3)),
+        (f"min 8x1+6x2+10x3+9x4+12x5+13x6 s.t. {TRANSPORT}", [0] * 6, (0, 20, 15, 45, 0, 5)),
+        (f"{'^2+'.join(TWENTY)}^2 s.t. {'+'.join(TWENTY)} = 1, 0 <= x <= 1", [0] * 20, [0.05] * 20),
+    ],
+    ids=["box", "other letters", "transport", "twenty"],
+)
+def test_a_programme_can_have_more_than_two_variables(programme, start, answer, method):
+    result = run(programme, [], start, method)
+    assert result.verdict.kind == "minimum"
+    assert_allclose(result.final, answer, atol=1e-5)
+
+
+def test_a_tolerance_bounds_the_kkt_residual():
+    result = thalweg.run("x^2+y^2 s.t. x+y >= 2", (3, 2), ["penalty", "barrier"], tolerance=1e-3)
+    for each in result.runs:
+        assert each.verdict.kind == "limit" and "KKT residual" in each.verdict.message
+        # Here λ is about 2 and g is along the normal, so the residual is the violation, or λ times the room.
+        room = each.points[-2:].sum(axis=1) - 2
+        before, last = np.where(room > 0, 2 * room, -room)
+        assert last <= 1e-3 < before

@@ -1,8 +1,9 @@
 """Chooses which of a formula's names are its coordinates."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 
-from thalweg.core.errors import InputError
+from thalweg.core import limits
+from thalweg.core.errors import InputError, TooLargeError
 from thalweg.core.text import Text
 from thalweg.problems.formula.names import natural_order, stem_and_index
 from thalweg.problems.formula.reading import Reading
@@ -11,19 +12,24 @@ from thalweg.problems.formula.reading import Reading
 USUAL_STEMS = "xXwθupqvzβ"
 
 
-def coordinates(reading: Reading, others: Iterable[str] = ()) -> tuple[str, ...]:
-    """`others` are the names in the constraints."""
+def coordinates(reading: Reading, others: Collection[str] = ()) -> tuple[str, ...]:
+    """`others` are the names in the constraints. With any, there may be more than two coordinates."""
+    is_constrained = bool(others)
     own = [name for name in reading.names if name not in reading.defaults]
     # The x of a constraint does not make parameters of the formula's x1 and x2.
     others = {*others} - {stem_and_index(name)[0] for name in _indexed(own)}
     free = sorted({*own, *others} - {*reading.defaults}, key=natural_order) if others else own
-    chosen = _declared(reading, free) or _x_and_y(free) or _indexed(free) or (own if len(own) > 1 else free)
+    letters = _letters(free, is_constrained)
+    chosen = _declared(reading, free) or letters or _indexed(free) or (own if len(own) > 1 else free)
     position = reading.tree.position
     if not set(chosen) & set(free):
         raise InputError(Text("The formula has no variable. Use x, or x and y."), position=position)
     if len(set(chosen)) < len(chosen):
         raise InputError(Text("The heading names the same variable twice."), position=0)
-    if len(chosen) > 2:
+    if is_constrained and len(chosen) > limits.COORDINATES:
+        message = Text("A formula with constraints can have at most {limit} variables.", limit=limits.COORDINATES)
+        raise TooLargeError(message, position=position)
+    if not is_constrained and len(chosen) > 2:
         message = Text(
             "There are {count} variables ({names}), but a formula can have one or two. "
             "Start with “f({first}, {second}) =” to make the others parameters.",
@@ -48,8 +54,12 @@ def _declared(reading: Reading, free: list[str]) -> list[str]:
     return chosen
 
 
-def _x_and_y(free: list[str]) -> list[str]:
-    return [letter if letter in free else letter.upper() for letter in "xy" if {letter, letter.upper()} & {*free}]
+def _letters(free: list[str], is_constrained: bool) -> list[str]:
+    """x and y. With constraints z joins them, and then w."""
+    found = {letter: letter if letter in free else letter.upper() for letter in "xyzw"}
+    found = {letter: name for letter, name in found.items() if name in free}
+    in_space = is_constrained and "z" in found and found.keys() & {"x", "y"}
+    return [name for letter, name in found.items() if in_space or letter in "xy"]
 
 
 def _indexed(free: list[str]) -> list[str]:

@@ -1,4 +1,4 @@
-"""A function of one or two coordinates, typed as text."""
+"""A function that is typed as text."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -33,18 +33,29 @@ class Formula:
     def __init__(self, text: str, known: tuple[str, ...], constraints: tuple[str, ...]) -> None:
         with errors_in("problem.formula"):
             check_length(text)
-            self.parts = parts = programme(text)
+            self.parts = programme(text)
+        self._read(known, constraints)
+        # The constraints may show that a word is a product, as xyz is beside x + y + z = 12.
+        letters = {*self.conditions.names, *"xyz"} if self.conditions.links else set()
+        words = [name for name in self.reading.names if name[1:] and {*name} <= letters]
+        if factors := {letter for word in words if word not in self.reading.defaults for letter in word}:
+            self._read((*known, *sorted(factors)), constraints)
+        reading = self.reading
+        with errors_in("problem.formula"):
+            self.variables = coordinates(reading, self.conditions.names)
+        names = [*reading.names, *sorted(self.conditions.names, key=natural_order)]
+        self.defaults = {name: reading.defaults.get(name, 1.0) for name in names if name not in self.variables}
+        self.constraints = CompiledConditions(self.conditions, self.variables, list(self.defaults))
+
+    def _read(self, known: tuple[str, ...], constraints: tuple[str, ...]) -> None:
+        parts = self.parts
+        with errors_in("problem.formula"):
             reading = read(parts.formula, known)
         if parts.maximise:
             negated = node_of("negate", reading.tree)
             reading = replace(reading, tree=negated, program=Program(negated))
         self.reading = reading = replace(reading, declared=reading.declared or parts.declared)
         self.conditions = read_constraints(constraints, [*reading.names, *reading.defaults], reading, parts.constraints)
-        with errors_in("problem.formula"):
-            self.variables = coordinates(reading, self.conditions.names)
-        names = [*reading.names, *sorted(self.conditions.names, key=natural_order)]
-        self.defaults = {name: reading.defaults.get(name, 1.0) for name in names if name not in self.variables}
-        self.constraints = CompiledConditions(self.conditions, self.variables, list(self.defaults))
 
     @cached_property
     def kernels(self) -> FormulaKernels:
@@ -64,7 +75,7 @@ _formula = lru_cache(maxsize=256)(Formula)
 
 
 class FormulaProblem(Problem):
-    """A function of one or two coordinates, typed as text."""
+    """A function of one or two coordinates, or with constraints of up to 20, typed as text."""
 
     kind: Literal["formula"] = "formula"
     formula: str = Field(description="The function to minimise, such as x^2 + 10y^2.")

@@ -7,7 +7,7 @@ from typing import TypeVar
 from thalweg.problems.autodiff.walk import walk
 
 T = TypeVar("T")
-NONLINEAR = 2
+BEYOND_QUADRATIC = 3
 
 
 @dataclass(eq=False, repr=False, slots=True)
@@ -51,6 +51,11 @@ def substituted(tree: Node, trees: Mapping[str, Node]) -> Node:
 
 def is_linear(tree: Node, names: Collection[str]) -> bool:
     """Whether the formula is a constant plus a multiple of each name, going by how it is written."""
+    return degree_in(tree, names) < 2
+
+
+def degree_in(tree: Node, names: Collection[str]) -> int:
+    """That of a polynomial as it is written, up to 2. Anything else has `BEYOND_QUADRATIC`."""
 
     def degree(node: Node, degrees: list[int]) -> int:
         match node.op:
@@ -59,9 +64,11 @@ def is_linear(tree: Node, names: Collection[str]) -> bool:
             case "add" | "subtract" | "negate" | "group" | "defined":
                 return max(degrees)
             case "multiply" | "chain":
-                return min(sum(degrees), NONLINEAR)
+                return min(sum(degrees), BEYOND_QUADRATIC)
+            case "power" if beneath(node.args[1], "group").text == "2":
+                return min(2 * degrees[0], BEYOND_QUADRATIC)
             case "divide" if degrees[1] == 0:
                 return degrees[0]
-        return NONLINEAR if any(degrees) else 0
+        return BEYOND_QUADRATIC if any(degrees) else 0
 
-    return fold(tree, degree) < NONLINEAR
+    return fold(tree, degree)

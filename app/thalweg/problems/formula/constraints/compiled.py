@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from thalweg.core.constraints import Constraints
 from thalweg.core.errors import nearest
@@ -13,7 +14,7 @@ from thalweg.problems.autodiff.walk import walk
 from thalweg.problems.formula.constraints.reading import Condition, Conditions, read_constraints
 from thalweg.problems.formula.objective import FormulaKernels, FormulaObjective
 from thalweg.problems.formula.reading import Reading
-from thalweg.problems.formula.tree import is_linear
+from thalweg.problems.formula.tree import degree_in
 
 
 class CompiledConditions:
@@ -24,10 +25,10 @@ class CompiledConditions:
         for link in self.links:
             _check_names(link, variables, parameters)
         self.kernels = [FormulaKernels(link.program, variables, parameters) for link in self.links]
-        self.linear = np.array([is_linear(link.tree, variables) for link in self.links])
-        for link, kernels, linear in zip(self.links, self.kernels, self.linear, strict=True):
+        self.degrees = np.array([degree_in(link.tree, variables) for link in self.links])
+        for link, kernels, degree in zip(self.links, self.kernels, self.degrees, strict=True):
             _, value, *slopes = kernels.gradient.outputs
-            if value.number is not None or (linear and all(slope.number == 0 for slope in slopes)):
+            if value.number is not None or (degree < 2 and all(slope.number == 0 for slope in slopes)):
                 reason = Text("It is constant: it does not depend on {names}.", names=", ".join(variables))
                 raise link.place.error(reason)
 
@@ -58,7 +59,7 @@ def compiled_for(
 
 class TypedConstraints(Constraints):
     def __init__(self, compiled: CompiledConditions, parameters: Mapping[str, float]) -> None:
-        self.links, self.linear = compiled.links, compiled.linear.copy()
+        self.links, self.linear, self._degrees = compiled.links, compiled.degrees < 2, compiled.degrees
         self.names = [link.place.text for link in self.links]
         self.equality = np.array([link.sign == "=" for link in self.links])
         self._functions = [
@@ -66,12 +67,25 @@ class TypedConstraints(Constraints):
             for link, kernels in zip(self.links, compiled.kernels, strict=True)
         ]
         self._curved = np.flatnonzero(~self.linear).tolist()
+        self._latest = b"", np.empty(0)
+
+    @property
+    def quadratic(self) -> NDArray[np.bool_]:
+        return self._degrees <= 2
 
     def value(self, p: Vector) -> Vector:
-        return np.array([c.first_order(p)[1] for c in self._functions], float)
+        return self._first_order(p)[:, 1].copy()
 
     def jacobian(self, p: Vector) -> Matrix:
-        return np.array([c.first_order(p)[2:] for c in self._functions], float)
+        return self._first_order(p)[:, 2:].copy()
+
+    def _first_order(self, p: Vector) -> Matrix:
+        """A line search, the judge and the next step all ask about the same point."""
+        at, table = self._latest
+        if at != (key := p.tobytes()):
+            table = np.array([c.first_order(p) for c in self._functions], float)
+            self._latest = key, table
+        return table
 
     @np.errstate(all="ignore")
     def hessian(self, p: Vector, weights: Vector) -> Matrix:

@@ -80,20 +80,23 @@ def read_constraints(
             message = Text("A constraint can have at most {limit} characters.", limit=f"{limits.FORMULA_CHARACTERS:,}")
             raise TooLargeError(message, whole.field, limits.FORMULA_CHARACTERS)
         with whole.named_in_errors():
-            listed = [each for comparison in comparisons(source) for each in _by_entry(comparison, known)]
+            listed = [(comparison.text, _by_entry(comparison, known)) for comparison in comparisons(source)]
             if entry is None and re.fullmatch(rf"{SUBJECT_TO}\W*", source.text):
                 raise InputError(Text("This compares nothing. Write <=, >= or =, as in x + y <= 1."))
-        vocabulary = Vocabulary(" ".join(each.text for each in listed), known, beside.declared if beside else ())
-        for comparison in listed:
-            found.texts.append(comparison.text)
-            if len(found.texts) > limits.CONSTRAINTS or len(found.links) + len(comparison.signs) > limits.LINKS:
+        words = " ".join(each.text for _, parts in listed for each in parts)
+        vocabulary = Vocabulary(words, known, beside.declared if beside else ())
+        for text, parts in listed:
+            # A bound on many coordinates counts as one comparison.
+            found.texts += [text] if len(parts) > 2 else [each.text for each in parts]
+            links = [link for each in parts for link in each.links]
+            if len(found.texts) > limits.CONSTRAINTS or len(found.links) + len(links) > limits.LINKS:
                 message = Text(
                     "A problem can have at most {limit} constraints, with {links} links in all their chains.",
                     limit=limits.CONSTRAINTS,
                     links=limits.LINKS,
                 )
-                raise TooLargeError(message, whole.field, comparison.sides[0].start)
-            for link in comparison.links:
+                raise TooLargeError(message, whole.field, links[0].sides[0].start)
+            for link in links:
                 place = Place(link.text, whole.field, link.sides[0].start)
                 with place.named_in_errors():
                     found.links.append(condition := _condition(link, place, entry, vocabulary, definitions))
@@ -108,7 +111,7 @@ def _by_entry(comparison: Comparison, known: Sequence[str]) -> list[Comparison]:
     for at, side in enumerate(comparison.sides):
         stem, index = stem_and_index(side.text)
         entries = [name for name in known if stem_and_index(name)[0] == stem and stem_and_index(name)[1].isdigit()]
-        if index in ("", "i", "j") and len(entries) > 1 and side.text not in known:
+        if index in ("", "i", "j", "ij") and len(entries) > 1 and side.text not in known:
             before, after = comparison.sides[:at], comparison.sides[at + 1 :]
             return [comparison._replace(sides=[*before, side.cut(0, 0).inserted(name), *after]) for name in entries]
     return [comparison]
