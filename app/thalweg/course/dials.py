@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from thalweg.problems.regularised import weight_range
 from thalweg.scene.dials import Dial, PageDial, page_dial
 from thalweg.scene.link import write_link
 from thalweg.scene.scene import Scene, read_scene
@@ -21,12 +22,18 @@ def dial_settings(scene: Scene, dials: Sequence[Dial]) -> Iterator[tuple[dict[st
         parts = scene.model_dump()
         for dial, value in zip(owned, values, strict=True):
             owner = parts["methods"][dial.run] if dial.owner == "method" else parts["problem"]
-            (owner["parameters"] if dial.owner == "parameter" else owner)[dial.name] = value
+            if dial.owner == "regulariser":
+                owner["regulariser"]["weight"] = value
+            else:
+                (owner["parameters"] if dial.owner == "parameter" else owner)[dial.name] = value
         yield {dial.name: value for dial, value in zip(owned, values, strict=True)}, write_link(read_scene(parts))
 
 
 def _values(dial: PageDial, scene: Scene) -> list[Any]:
     owner = scene.methods[dial.run] if dial.owner == "method" else scene.problem
+    if dial.owner == "regulariser":
+        most = weight_range(scene.objective, owner.model_dump()["regulariser"]["norm"], scene.start_point)
+        return list(np.linspace(*dial.range or (0, most), PLACES).tolist())
     given = {} if dial.owner == "parameter" else type(owner).model_json_schema()["properties"][dial.name]
     schema = given | given.get("anyOf", [{}])[0]
     if "enum" in schema or schema.get("type") == "boolean":

@@ -22,6 +22,7 @@ from thalweg.panels.detail import DetailRequest
 from thalweg.panels.feasible import FeasibleRequest
 from thalweg.panels.landmarks import LandmarksRequest
 from thalweg.panels.landscape import LandscapeRequest
+from thalweg.panels.lasso_path import LassoPathRequest
 from thalweg.panels.paths import RunRequest
 from thalweg.panels.spectrum import SpectrumRequest
 from thalweg.panels.surface import SurfaceRequest
@@ -52,6 +53,7 @@ REQUESTS = by_type(
     KeepRequest,
     LandmarksRequest,
     LandscapeRequest,
+    LassoPathRequest,
     LessonRequest,
     LinkRequest,
     OpenRequest,

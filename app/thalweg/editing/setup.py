@@ -13,6 +13,7 @@ from thalweg.geometry.map_plane import Cut, along_coordinates, fitted, plane_of
 from thalweg.geometry.shapes import Finite
 from thalweg.geometry.typeset import mathml
 from thalweg.problems.formula.constraints.compiled import TypedConstraints
+from thalweg.problems.regularised import weight_range
 from thalweg.protocol.request import Job, Request, RunnableScene
 from thalweg.scene.dials import PageDial
 from thalweg.scene.link import write_link
@@ -41,6 +42,7 @@ class Setup:
     `rows` counts the rows of data, if there are any.
     `start` is the point that the runs leave from, in the same coordinates as their points.
     `note` is about the map's plane, and `notes` say how the problem was read.
+    `weight_range` is where the slider of a regulariser's weight ends, if the problem can have one.
     `follows` names the types of request whose replies come next unasked, under the same `id`.
     """
 
@@ -59,6 +61,7 @@ class Setup:
     note: str | None
     notes: Sequence[str]
     dials: list[PageDial]
+    weight_range: float | None
     follows: Sequence[str] = ()
     type: Literal["setup"] = "setup"
 
@@ -125,10 +128,12 @@ def set_up(scene: Scene) -> Generator[tuple[()], None, Setup]:
     if scene.view.window is None:
         scene = viewed(scene, window=window_for(f, points, plane))
     links = f.constraints.links if isinstance(f.constraints, TypedConstraints) else []
+    can_add, added = hasattr(scene.problem, "regulariser"), getattr(scene.problem, "regulariser", None)
     return Setup(
         scene=without_idle_dials(scene),
         link=_link(scene),
-        mathml=mathml(scene.problem.latex()),
+        mathml=mathml(scene.problem.latex() + (rf", \quad \text{{regulariser}} \; {added.latex()}" if added else "")),
+        weight_range=weight_range(f, added.norm if added else "l1", start) if can_add else None,
         constraints=[ShownConstraint(each.entry, each.place.text, each.latex, mathml(each.latex)) for each in links],
         dimension=size,
         rows=f.row_count,

@@ -11,6 +11,7 @@ from thalweg.experiments.sweep import SweepRequest
 from thalweg.geometry.equal_axes import has_equal_axes, widened
 from thalweg.geometry.map_plane import Cut
 from thalweg.panels.data import BatchRequest, CloudRequest, CurvesRequest
+from thalweg.panels.lasso_path import LassoPathRequest
 from thalweg.panels.spectrum import SpectrumRequest
 from thalweg.panels.surface import SurfaceRequest
 from thalweg.protocol.errors import Fault, Refusal
@@ -28,6 +29,7 @@ REQUESTS = by_type(
     BatchRequest,
     CloudRequest,
     CurvesRequest,
+    LassoPathRequest,
     ScalingRequest,
     SpectrumRequest,
     SurfaceRequest,

@@ -2,6 +2,7 @@ import math
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
+from itertools import repeat
 from typing import Literal, Self
 
 import numpy as np
@@ -18,6 +19,10 @@ from thalweg.methods.base import groups
 from thalweg.methods.base.automatic_rate import first_that_descends
 from thalweg.methods.base.fixed_rate import MOST_HALVINGS, FixedRateMethod
 from thalweg.methods.constrained.proximal_map import proximal_map
+from thalweg.numerics.lanczos import largest_curvature
+
+# Steps of ISTA, after which the curvature is measured again for FISTA.
+LOOK_AHEAD = 10
 
 
 class ProximalGradient(FixedRateMethod):
@@ -58,7 +63,7 @@ class ProximalGradient(FixedRateMethod):
             p = point
 
     def settled(self, f: Objective, p: Vector, steps: int) -> Self:
-        """A rate at which ISTA descends, from inside the constraints. FISTA needs a smaller one if f curves more."""
+        """A rate at which ISTA descends, from inside the constraints. That may be up to 2/L, and FISTA needs 1/L."""
         if self.rate is not None:
             return self
         plain = self.model_copy(update={"accelerated": False})
@@ -67,6 +72,8 @@ class ProximalGradient(FixedRateMethod):
             p = proximal_map(f, p)(p, 0.0) if f.constraints else p
             rate = FixedRateMethod.settled(plain, f, p, steps).rate or rate
             if self.accelerated:
+                *_, ahead = plain.descend(p, repeat((rate, f), LOOK_AHEAD))
+                rate /= max(1, rate * largest_curvature(f.smooth.multiplier(ahead.point), len(p), f.epsilon))
                 rates = (rounded(rate / 2**halvings, 2) for halvings in range(MOST_HALVINGS))
                 rate = first_that_descends(f, p, self.descend, rates, min(steps, self.trial_run_steps), False) or rate
         return self.model_copy(update={"rate": rate})

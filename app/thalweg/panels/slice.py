@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from thalweg.core.constraints import Constraints
 from thalweg.core.marks import Arrow, Probe
 from thalweg.core.text import Text
-from thalweg.core.vector import dot, norm
+from thalweg.core.vector import Vector, dot, norm
 from thalweg.geometry.current_step import CurrentStep
 from thalweg.geometry.map_plane import UNNAMED
 from thalweg.geometry.shapes import Chart, shape
@@ -22,7 +23,10 @@ NUMBERED_TRIALS = 9
 
 @dataclass(frozen=True)
 class SliceChart(Chart):
+    """`outside` holds the stretches of the line on which an inequality fails."""
+
     conditions: Conditions | None
+    outside: list[tuple[float, float]]
 
 
 def _line(current: CurrentStep) -> Probe | None:
@@ -87,4 +91,14 @@ def slice_chart(current: CurrentStep) -> Generator[tuple[()], None, SliceChart |
     ]
     if line.chosen is not None:
         shapes.append(shape("target", "step", [chosen, last], Text("step")))
-    return SliceChart(shapes, window, conditions)
+    outside = _outside(f.constraints, origin, d, np.linspace(ends[0], ends[1], 5 * SAMPLES)) if f.constraints else []
+    return SliceChart(shapes, window, conditions, outside)
+
+
+def _outside(edges: Constraints, origin: Vector, d: Vector, t: Vector) -> list[tuple[float, float]]:
+    # A step along an edge leaves it by rounding.
+    slack = np.nan_to_num(np.abs(edges.jacobian(origin)).dot(1e-9 * (np.abs(origin) + np.abs(t[-1] * d))))
+    fails = ~((edges.values(origin + np.outer(t, d)) <= slack) | edges.equality).all(axis=1)
+    borders = np.concatenate([t[:1], (t[:-1] + t[1:]) / 2, t[-1:]])
+    changes = borders[np.diff(fails, prepend=False, append=False)].tolist()
+    return list(zip(changes[::2], changes[1::2], strict=True))

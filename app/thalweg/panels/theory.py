@@ -60,7 +60,7 @@ class RegularMinimum:
 def theory_of(scene: Scene, driver: Driver, point: Vector | None) -> Theory:
     """`point` is the minimum that the run has reached or is heading for."""
     f, start = scene.objective, scene.start_of(driver.method)
-    minimum = None if point is None or f.constraints else _regular(scene, point, start)
+    minimum = None if point is None or f.constraints or f.regulariser else _regular(scene, point, start)
     if minimum is None:
         return _without_curves(
             Text("Theory gives a rate only at a smooth minimum where H is known and positive definite."), f, driver

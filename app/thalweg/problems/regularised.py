@@ -9,7 +9,8 @@ from pydantic import Field
 
 from thalweg.core.objective import Batch, Objective
 from thalweg.core.regulariser import Regulariser
-from thalweg.core.vector import Array, Matrix, Multiply, Vector
+from thalweg.core.text import rounded
+from thalweg.core.vector import Array, Matrix, Multiply, Vector, norm, peak
 from thalweg.core.wrapper import Wrapper
 
 RegulariserField = Annotated[Regulariser | None, Field(description="Adds w‖p‖ to f.")]
@@ -75,3 +76,11 @@ class Regularised(Wrapper):
 
     def batches(self, size: int) -> Iterator[Batch]:
         return (Batch(rows, Regularised(cost, self.regulariser)) for rows, cost in self.objective.batches(size))
+
+
+@np.errstate(all="ignore")
+def weight_range(f: Objective, norm_name: str, start: Vector) -> float:
+    """A little more than the weight from which on the origin is a minimum. Failing that, f's slope at the start."""
+    slopes = (f.smooth.gradient(p) for p in (0 * start, start))
+    sizes = (norm(g) if norm_name == "l2" else peak(np.abs(g)) for g in slopes)
+    return rounded(1.15 * next((size for size in sizes if 0 < size < 1e300), 1.0), 2)

@@ -12,8 +12,8 @@ from thalweg.core.errors import Stuck
 from thalweg.core.meter import Meter
 from thalweg.core.objective import Objective
 from thalweg.core.step import Step
-from thalweg.core.text import Text
-from thalweg.core.vector import Vector, norm
+from thalweg.core.text import Text, number
+from thalweg.core.vector import Vector, norm, peak
 from thalweg.methods.base.method import Method
 from thalweg.methods.given import Given
 from thalweg.numerics.kkt import kkt_residual
@@ -63,6 +63,8 @@ class Driver:
         # Flat, with `NUMBERS` to a row, since NumPy reads that fastest.
         self._numbers: list[float] = []
         self._columns: list[Mapping[str, float] | None] = []
+        self._constraints = f.constraints
+        self._violations: list[float] = []
         self._meter = Meter(f)
         self._metered = dict(vars(self._meter))
         self._judge = judge
@@ -100,6 +102,8 @@ class Driver:
                     numbers += value, gradient_norm, step.inner_steps, meter.skipped_rows
                     numbers += meter.counts()
                     columns.append(step.columns)
+                    if edges := self._constraints:
+                        self._violations.append(peak(np.abs(edges.violation(edges.value(p)))))
                     if history:
                         history.note(row, recent, step)
                     ending = judge.observe(p, value, g, gradient_norm, step)
@@ -124,6 +128,12 @@ class Driver:
                 self.verdict = judge.cut_short(verdict.out_of_time(len(points) - 1))
         self.broken, self._metered = False, dict(vars(meter))
 
+    def end(self) -> Vector:
+        """The last point or, for a minimum that Newton's step could not polish, the judge's better estimate of it."""
+        f, found = self._meter, getattr(self._judge, "found", None)
+        is_held = self.verdict is not None and self.verdict.kind == "minimum" and (f.constraints or f.regulariser)
+        return found if is_held and found is not None else self.recent[-1]
+
     def reached(self) -> Reached:
         return Reached(self.row_count, tuple(self.recent), self.last_step, self.verdict)
 
@@ -137,7 +147,8 @@ class Driver:
         cost, data = Cost(*counts), self._meter.row_count
         passes = np.maximum(cost.values, cost.gradients) + cost.hessians + cost.products
         epochs = (passes * data - skipped) / data if data else None
-        return Rows(self.method, points, numbers[0], numbers[1], cost, inner_steps, columns, epochs)
+        violations = np.array(self._violations[first:]) if self._constraints else None
+        return Rows(self.method, points, numbers[0], numbers[1], cost, inner_steps, columns, epochs, violations)
 
     def finish(self) -> Run:
         while self.verdict is None:
@@ -194,4 +205,9 @@ def run_scene(scene: Scene) -> SceneResult:
 def result_of(scene: Scene, runs: list[Run]) -> SceneResult:
     variables = list(scene.objective.variables)
     axes: list[str] | None = [*AXIS_NAMES] if len(variables) > WHOLE_DIMENSIONS else None
-    return SceneResult(variables, runs, [*scene.problem.notes()], axes)
+    notes: list[str] = [*scene.problem.notes()]
+    if added := scene.objective.regulariser:
+        notes.append(
+            Text("f includes {weight} times the {norm} norm.", weight=number(added.weight, 15), norm=added.norm)
+        )
+    return SceneResult(variables, runs, notes, axes)

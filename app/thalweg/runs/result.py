@@ -40,6 +40,7 @@ class Rows:
     Above 10 dimensions `points` has two columns: the projection on the scene's plane. `columns` holds the
     method's own numbers by name, such as `alpha`: at each row those of the step that led to it, and else NaN.
     `epochs` counts the passes through the data so far, where the problem has data.
+    `violations` holds the most by which a row fails a constraint, where there are any.
     """
 
     method: AnyMethod
@@ -50,6 +51,7 @@ class Rows:
     inner_steps: Counts
     columns: dict[str, Column]
     epochs: Column | None
+    violations: Column | None
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ Panel = Literal[
     "product",
     "basins",
     "sweep",
+    "lasso_path",
     "data",
     "spectrum",
     "scaling",
@@ -55,8 +56,9 @@ class View(Model):
         fail_fast=True,
         description="The surface's angle: degrees around and above it, and optionally its magnification.",
     )
-    measure: Literal["gap", "value", "gradient", "distance"] = Field(
-        "gap", description="What the convergence panel plots: f − f*, f, ‖g‖ or the distance to the minimum."
+    measure: Literal["gap", "value", "gradient", "distance", "violation"] = Field(
+        "gap",
+        description="What the convergence panel plots: f − f*, f, ‖g‖, the distance or the violation.",
     )
     against: Literal["steps", "cost", "epochs"] = Field("steps", description="What it is plotted against.")
     theory: bool = Field(False, description="Add the rate that theory gives, and the observed order.")

@@ -49,6 +49,8 @@ class Judge:
         self._look_below, self._look_at, self._review_at = math.inf, 0, 0
         self._reviewed_value = math.nan
         self._cycles = CycleWatch()
+        # The point that the latest verdict names, which is right to more digits than the run's.
+        self.found: Vector | None = None
 
     def observe(self, p: Vector, value: float, g: Vector, gradient_norm: float, step: Step) -> Verdict | None:
         """Take in the next row. The answer is None while the run should go on."""
@@ -235,7 +237,7 @@ class Judge:
         return hidden and (resolved or digits.agrees(run.p, found, 0.0))
 
     def _reached(self, found: Finding, around: Surroundings) -> Verdict:
-        f = self._run.f
+        f, self.found = self._run.f, found.point
         shown = digits.coordinates(self._run.p, found, around.covered)
         # A model does not show in which order its parameters come.
         names = f.variables if f.fits_data else None

@@ -12,10 +12,11 @@ from numpy.typing import NDArray
 from thalweg.core.constraints import Constraints
 from thalweg.core.objective import Objective, Work
 from thalweg.core.regulariser import Regulariser
-from thalweg.core.vector import Array, Matrix, Vector, finite
+from thalweg.core.vector import Array, Matrix, Vector, dot, finite
 from thalweg.numerics.constrained.subset import NoConstraints
 from thalweg.numerics.directions import generic_direction
 from thalweg.numerics.kkt import KKT, kkt_at
+from thalweg.verdicts.constrained.elimination import CANCELLED
 from thalweg.verdicts.constrained.smooth import ConstrainedFinding, kkt_points
 from thalweg.verdicts.curvature import Curvature, kind_of
 from thalweg.verdicts.digits import MARGIN
@@ -36,10 +37,15 @@ def _whole(q: Array, free: Mask) -> Array:
 
 
 class Face(Objective):
-    """f as a function of the `free` coordinates, with the others at 0."""
+    """f as a function of the `free` coordinates, with the others at 0.
 
-    def __init__(self, f: Objective, free: Mask) -> None:
-        self._f, self._free, self.epsilon = f, free, f.epsilon
+    The l1 norm keeps the slopes that it has at p, so that probes do not meet its other kinks.
+    """
+
+    def __init__(self, f: Objective, free: Mask, p: Vector) -> None:
+        self._f, self._free, self.epsilon, self.slopes = f, free, f.epsilon, 0 * p
+        if f.regulariser and f.regulariser.norm == "l1":
+            self._f, self.slopes = f.smooth, f.regulariser.weight * np.sign(p)
         self.variables = [f.variables[i] for i in np.flatnonzero(free).tolist()]
 
     @property
@@ -47,13 +53,14 @@ class Face(Objective):
         return self._f.work
 
     def value(self, p: Vector) -> float:
-        return self._f.value(_whole(p, self._free))
+        return self._f.value(_whole(p, self._free)) + dot(self.slopes, p)
 
     def values(self, points: Matrix) -> Array:
-        return self._f.values(_whole(points, self._free))
+        return np.asarray(self._f.values(_whole(points, self._free)) + points.dot(self.slopes))
 
     def gradient(self, p: Vector) -> Vector:
-        return self._f.gradient(_whole(p, self._free))[self._free]
+        g = self._f.gradient(_whole(p, self._free))[self._free] + self.slopes
+        return np.where(np.abs(g) < CANCELLED * self.epsilon * np.abs(self.slopes), 0.0, g)
 
     def hessian(self, p: Vector) -> Matrix:
         return self._f.hessian(_whole(p, self._free))[np.ix_(self._free, self._free)]
@@ -87,7 +94,8 @@ def held_point(around: Surroundings, reach: Vector) -> ConstrainedFinding | None
 
 
 def _on_face(around: Surroundings, free: Mask, reach: Vector) -> ConstrainedFinding | None:
-    f, p, reach = Face(around.f, free), around.p[free], reach[free]
+    p, reach = around.p[free], reach[free]
+    f = Face(around.f, free, p)
     nearby = Surroundings(f, p, around.start[free], around.covered[free], around.change)
     found: object = None
     if not free.any():
@@ -98,7 +106,7 @@ def _on_face(around: Surroundings, free: Mask, reach: Vector) -> ConstrainedFind
         found = next(kkt_points(here, nearby, reach + 1e3 * nearby.rounding), None)
     elif (np.abs((model := model_at(f, p, f.gradient(p))).step) <= reach + 1e3 * f.epsilon * np.abs(p)).all():
         found = stationary_point(model, nearby)
-    if not isinstance(found, Finding):
+    if not isinstance(found, Finding) or (found.point * f.slopes < 0).any():
         return None
     multipliers = found.multipliers if isinstance(found, ConstrainedFinding) else None
     point, error = _whole(found.point, free), _whole(found.error, free)

@@ -14,6 +14,7 @@ import { formulaBox } from "./formula-box.js";
 import { notify } from "./notices.js";
 import { numberSlider } from "./number.js";
 import { planeChooser } from "./plane.js";
+import { regulariserEditor } from "./regulariser.js";
 import { openTable } from "./table-dialog.js";
 import { acceptDroppedFiles } from "./table-file.js";
 
@@ -150,6 +151,7 @@ export const fit = {
         () => problem().loss,
         () => (problem().loss === "huber" ? [thresholdField()] : []),
       ),
+      regulariserEditor(),
       planeChooser(),
       group(h("div", { class: "form" }), [startChooser()]),
     ]);

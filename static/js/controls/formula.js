@@ -8,6 +8,7 @@ import { group, rebuilt } from "./control.js";
 import { echo } from "./echo.js";
 import { formulaBox } from "./formula-box.js";
 import { numberSlider } from "./number.js";
+import { regulariserEditor } from "./regulariser.js";
 
 /** @import { FormulaProblem } from "../protocol" */
 /** @import { Editor } from "./problem.js" */
@@ -56,6 +57,6 @@ export const formula = {
       () => problem().formula,
       () => names().map(parameter),
     );
-    return group(h("div"), [box, echo(), constraintEditor(), sliders]);
+    return group(h("div"), [box, echo(), constraintEditor(), sliders, regulariserEditor()]);
   },
 };

@@ -11,6 +11,7 @@ import { echo } from "./echo.js";
 import { notify } from "./notices.js";
 import { numberBox, numberSlider } from "./number.js";
 import { asText, pasteBox } from "./pasted.js";
+import { regulariserEditor } from "./regulariser.js";
 
 /** @import { Fault, QuadraticProblem } from "../protocol" */
 /** @import { Editor } from "./problem.js" */
@@ -159,6 +160,7 @@ export const quadratic = {
       echo(),
       controls,
       constraintEditor(),
+      regulariserEditor(),
     ]);
   },
 };

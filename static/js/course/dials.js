@@ -4,6 +4,7 @@ import { group } from "../controls/control.js";
 import { form } from "../controls/form.js";
 import { rangeAround } from "../controls/formula.js";
 import { notify } from "../controls/notices.js";
+import { weightSlider } from "../controls/regulariser.js";
 import { runColour } from "../controls/swatch.js";
 import { h } from "../dom.js";
 import { methodEntry } from "../state/runs.js";
@@ -17,7 +18,7 @@ import { edit, state } from "../state/store.js";
 
 const formula = () => /** @type {FormulaProblem} */ (state.scene.problem);
 
-/** For each owner, its options' schemas and where their values live. @type {Record<PageDial["owner"], (dial: PageDial) => Binding & {options: () => Values}>} */
+/** For each owner, its options' schemas and where their values live. @type {Record<Exclude<PageDial["owner"], "regulariser">, (dial: PageDial) => Binding & {options: () => Values}>} */
 const OWNERS = {
   method: ({ run }) => ({
     options: () => (state.scene.methods[run] ? methodEntry(state.scene.methods[run]).options : {}),
@@ -40,6 +41,7 @@ const OWNERS = {
 
 /** @param {PageDial} dial @returns {Control} */
 export function dialControl(dial) {
+  if (dial.owner === "regulariser") return weightSlider(dial.range);
   const { options, ...binding } = OWNERS[dial.owner](dial);
   const around = rangeAround(Number(binding.get()[dial.name]) || 1);
   function only() {

@@ -2,6 +2,7 @@
 
 import { rebuilt } from "../controls/control.js";
 import { applies } from "../controls/form.js";
+import { regulariserOf } from "../controls/regulariser.js";
 import { swatch } from "../controls/swatch.js";
 import { dialControl } from "../course/dials.js";
 import { h } from "../dom.js";
@@ -44,5 +45,6 @@ export function offeredDials() {
       )
       .map(([option]) => [`${run}.${option}`, t("{name}: {summary}", { name, summary: spoken(option) })]),
   );
-  return /** @type {[string, string][]} */ ([...parameters.map((name) => [name, name]), ...options]);
+  const weight = regulariserOf() ? [["regulariser", t("Regulariser")]] : [];
+  return /** @type {[string, string][]} */ ([...parameters.map((name) => [name, name]), ...weight, ...options]);
 }

@@ -23,8 +23,11 @@ const CEILING = 6;
 // While a run's end is hidden, the axes leave at least this room for it: in steps, and in powers of ten.
 const [ROOM_AHEAD, ROOM_BELOW] = [5, 3];
 
+const isConstrained = () => state.setup.constraints.length > 0;
+
 /** @param {View["measure"]} wanted @param {Comparison | null} comparison @returns {View["measure"]} */
 function available(wanted, comparison) {
+  if (wanted === "violation" && !isConstrained()) wanted = "gap";
   if (wanted === "gap" && comparison?.lowest === null) return "gradient";
   return wanted === "distance" && comparison?.minima.length === 0 ? "gradient" : wanted;
 }
@@ -34,7 +37,11 @@ function chart(runs, comparison, measure, against) {
   const log = measure !== "value" || runs.every((run) => run.values.every((value) => !(value < 0)));
   /** @type {(run: Run, row: number) => number} */
   const height = {
-    gap: (/** @type {Run} */ run, /** @type {number} */ row) => run.values[row] - (comparison?.lowest ?? NaN),
+    gap: (/** @type {Run} */ run, /** @type {number} */ row) => {
+      const gap = run.values[row] - (comparison?.lowest ?? NaN);
+      return run.violations.length ? Math.abs(gap) : gap;
+    },
+    violation: (/** @type {Run} */ run, /** @type {number} */ row) => run.violations[row],
     value: (/** @type {Run} */ run, /** @type {number} */ row) => run.values[row],
     gradient: (/** @type {Run} */ run, /** @type {number} */ row) => run.slopes[row],
     distance: (/** @type {Run} */ run, /** @type {number} */ row) => {
@@ -78,7 +85,7 @@ function windowOf({ place, start, log }, runs, ...rows) {
 /** What theory says of a run, less what would tell how it ends. @param {number} index @param {View["measure"]} measure */
 function theoryOf(index, measure) {
   const [run, theory] = [state.runs[index], state.comparison?.theories[index]];
-  const curve = theory?.curves[measure === "value" ? "gap" : measure];
+  const curve = measure !== "violation" && theory?.curves[measure === "value" ? "gap" : measure];
   if (!state.scene.view.theory || !run || !theory || !curve) return null;
   const floor = {
     value: theory.floor,
@@ -103,6 +110,20 @@ function theoryFigures({ spot }, measure) {
   });
 }
 
+/** What constraints do to the meaning of a measure. @param {View["measure"]} measure */
+function constraintRemark(measure) {
+  if (!isConstrained()) return "";
+  if (measure === "violation") return t("The most by which a constraint fails. A feasible point lies on the floor.");
+  if (measure === "gradient") return t("At a minimum on an edge, ‖g‖ is not 0.");
+  const lowest = state.comparison?.lowest ?? NaN;
+  const dips = state.runs.some(({ values, violations }) =>
+    values.some((value, row) => lowest - value > 1e-12 * Math.abs(lowest) && violations[row] > 0),
+  );
+  return measure !== "distance" && dips
+    ? t("Outside the feasible set f can be below f*, the constrained minimum.")
+    : "";
+}
+
 /** @type {PanelKind} */
 export const convergence = {
   tab: () => t("Convergence"),
@@ -114,6 +135,7 @@ export const convergence = {
       value: t("value of f"),
       gradient: t("gradient norm"),
       distance: t("distance to the minimum"),
+      violation: t("violation"),
     };
     const measures = /** @type {[View["measure"], string][]} */ (Object.entries(names));
     const measureChooser = chooser(t("What to plot"), measures, (measure) => look({ measure }));
@@ -148,6 +170,8 @@ export const convergence = {
       againstChooser.value = against;
       const measure = available(wanted, comparison);
       measureChooser.value = measure;
+      measureChooser.options[4].hidden = measureChooser.options[4].disabled = !isConstrained();
+      names.gap = isConstrained() ? "|f − f*|" : "f − f*";
       theoryButton.ariaPressed = String(state.scene.view.theory);
       const drawn = charted(runs, comparison, measure, against);
       const { place, log } = drawn;
@@ -170,7 +194,8 @@ export const convergence = {
         hessian: show(prices.hessians),
         product: show(prices.products),
       };
-      const fallback = measure !== wanted && !empty && t("With no minimum to measure from, this is ‖g‖.");
+      const fallback =
+        measure !== wanted && measure === "gradient" && !empty && t("With no minimum to measure from, this is ‖g‖.");
       const exchange =
         rates && t("In gradients, a value counts {value}, a Hessian {hessian} and an exact product {product}.", rates);
       const remark = {
@@ -180,7 +205,12 @@ export const convergence = {
       }[against];
       const theory = theoryOf(focus(), measure);
       caption.classList.toggle("of-theory", Boolean(theory));
-      setText(caption, (theory ? [theory.note, theory.observed] : [fallback, remark]).filter(Boolean).join(" "));
+      setText(
+        caption,
+        (theory ? [theory.note, theory.observed] : [fallback, constraintRemark(measure) || remark])
+          .filter(Boolean)
+          .join(" "),
+      );
     }
 
     return { body: [plot.element, caption], tools: [theoryButton, measureChooser, againstChooser], draw };

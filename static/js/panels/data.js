@@ -1,5 +1,6 @@
 // The table's points, with the curve that each run's current iterate draws through them.
 
+import { regulariserOf } from "../controls/regulariser.js";
 import { h, iconButton, setText } from "../dom.js";
 import { flat } from "../draw/geometry.js";
 import { palette, runStyle } from "../draw/palette.js";
@@ -86,7 +87,9 @@ function captionLines(cloud, batch) {
   const { variables } = state.setup;
   const named = variables.length > MOST_NAMED ? [] : variables;
   const values = named.map((name, i) => `${name} = ${show((run?.points[row] ?? startPoint(focus()))[i])}`);
-  const numbers = [...values, run && t("cost {value}", { value: show(run.values[row]) })].filter(Boolean).join(", ");
+  const value = show(run?.values[row] ?? NaN);
+  const cost = regulariserOf()?.weight ? t("cost with regulariser {value}", { value }) : t("cost {value}", { value });
+  const numbers = [...values, run && cost].filter(Boolean).join(", ");
   const [rows, shown, size] = [cloud.rows, cloud.shown, batch?.size ?? 0].map(showCount);
   const notes = [
     cloud.shown < cloud.rows && t("Drawn: {shown} of {rows} rows. The fit uses all.", { shown, rows }),

@@ -8,6 +8,7 @@ import { basins } from "./basins.js";
 import { convergence } from "./convergence.js";
 import { data } from "./data.js";
 import { inspector } from "./inspector.js";
+import { lassoPath } from "./lasso-path.js";
 import { map } from "./map.js";
 import { product } from "./product.js";
 import { scaling } from "./scaling.js";
@@ -34,6 +35,7 @@ export const KINDS = {
   surface,
   basins,
   sweep,
+  lasso_path: lassoPath,
   scaling,
 };
 

@@ -106,7 +106,7 @@ export const slice = {
       const chart = state.detail?.slice;
       const { bands = [], failed = [], magnified = null, remark: words = "" } = chart?.conditions ?? {};
       const [left, right, bottom, top] = chart?.window ?? plot.window;
-      const { textSize } = palette();
+      const { textSize, muted } = palette();
       const share = Math.min(0.5, (BAND_HEIGHT * rowsOf(bands).length) / Math.max(1, plot.height / textSize - 3.2));
       plot.frame([left, right, top - (top - bottom) / (1 - share), top], axes, { follows: true });
       const shapes = figuresOf(chart?.shapes ?? [], detailColour());
@@ -116,7 +116,14 @@ export const slice = {
       const taken = bars
         .filter(({ fill }) => fill === BAR_INK)
         .map(({ xy }) => ({ left: xy[0], top: xy[1], right: xy[4], bottom: xy[5] }));
-      plot.draw({ figures: [...trials, ...bars], taken }, chart ? null : whyEmpty(t("This step follows no line.")));
+      const outside = (chart?.outside ?? []).flatMap(([from, to]) => [
+        { xy: rectangle(from, to, top, plot.window[2]), colour: muted, fill: 0.16 },
+        { xy: [(from + to) / 2, top], colour: muted, towards: Math.PI / 2, label: t("infeasible") },
+      ]);
+      plot.draw(
+        { figures: [...outside, ...trials, ...bars], taken },
+        chart ? null : whyEmpty(t("This step follows no line.")),
+      );
       drawMagnified(strip, plot, magnified);
       remark.hidden = !words;
       setText(remark, words);

@@ -16,6 +16,7 @@ import { state } from "./store.js";
  * @property {number[]} innerSteps
  * @property {Map<string, number[]>} columns the method's own numbers; one may end early or have holes
  * @property {number[]} epochs empty for a problem with no data
+ * @property {number[]} violations empty for a problem with no constraints
  * @property {Verdict | null} verdict
  */
 
@@ -28,6 +29,8 @@ export function extended(run, steps) {
   const { points, values, slopes, cost, innerSteps, epochs } =
     run && steps.first > 0 ? run : { points: [], values: [], slopes: [], cost: empty, innerSteps: [], epochs: [] };
   const columns = run && steps.first > 0 ? run.columns : new Map();
+  const violations = run && steps.first > 0 ? run.violations : [];
+  append(violations, (steps.violations ?? []).map(orNaN));
   for (const [name, more] of Object.entries(steps.columns)) {
     const column = columns.get(name) ?? [];
     more.forEach((value, offset) => (column[steps.first + offset] = orNaN(value)));
@@ -42,7 +45,18 @@ export function extended(run, steps) {
   append(innerSteps, steps.inner_steps);
   append(epochs, (steps.epochs ?? []).map(orNaN));
   for (const name of /** @type {(keyof Cost)[]} */ (Object.keys(cost))) append(cost[name], steps.cost[name]);
-  return { method: steps.method, points, values, slopes, cost, innerSteps, epochs, columns, verdict: steps.verdict };
+  return {
+    method: steps.method,
+    points,
+    values,
+    slopes,
+    cost,
+    innerSteps,
+    epochs,
+    violations,
+    columns,
+    verdict: steps.verdict,
+  };
 }
 
 /** @template T @param {T[]} column @param {T[]} more */

@@ -246,7 +246,7 @@ class IgnoringJudge(ConstrainedJudge):
         return self._held_to_constraints(self._plain.cut_short(ending))
 
     def _held_to_constraints(self, ending: Verdict) -> Verdict:
-        run = self._run
+        run, self.found = self._run, self._plain.found
         is_stationary = ending.kind in ("minimum", "saddle", "maximum", "flat")
         here = self._kkt(NEARLY_ARRIVED * run.covered())
         if is_stationary and here.active.any() and (arrival := self._arrived(NEARLY_ARRIVED, is_over=True)):
