@@ -18,6 +18,8 @@ import { chooser, whyEmpty } from "./panel.js";
 
 // A run that lands exactly has no logarithm. It is drawn this many powers of ten below the start.
 const FLOOR = 20;
+// A violation so far down is the rounding of a point on an edge.
+const FEASIBLE = 15;
 // A run that explodes must not flatten the others.
 const CEILING = 6;
 // While a run's end is hidden, the axes leave at least this room for it: in steps, and in powers of ten.
@@ -60,7 +62,7 @@ function chart(runs, comparison, measure, against) {
     if (against !== "steps" && !hasCost(run)) y = NaN;
     return [
       against === "cost" ? cost() : against === "epochs" ? run.epochs[row] : row,
-      log ? Math.max(Math.log10(Math.max(y, 0)), start - FLOOR) : y,
+      log ? Math.max(Math.log10(Math.max(y, 0)), start - (measure === "violation" ? FEASIBLE : FLOOR)) : y,
     ];
   }
   return { place: layout((run, row) => spot(run, row, height(run, row))), spot, start, log };
