@@ -19,7 +19,7 @@ def everyday(random: Random, mixed: bool) -> Message:
 
     They are the presets', at the gallery's rate. `mixed` draws them from 13, and leaves each rate to be chosen.
     """
-    entry = random.choice([each for each in gallery() if len(each.start) == 2])
+    entry = random.choice([each for each in gallery() if len(each.start) == 2 and each.rate])
     problem: Message = {"formula": entry.formula, "parameters": entry.parameters}
     left, right, bottom, top = entry.window
     rate: float | None = entry.rate

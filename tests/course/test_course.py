@@ -72,7 +72,8 @@ def test_every_page_fits_a_link_and_no_question_shows_its_answer(file):
 
 def test_the_main_course_comes_before_the_electives(written):
     (syllabus,) = replies(SyllabusRequest())
-    assert [listing.part for listing in syllabus.lessons] == ["main"] * 14 + ["elective"] * 8
+    parts = ["main"] * 14 + ["elective"] * 8 + ["constraints"] * 5 + ["training"] * 3
+    assert [listing.part for listing in syllabus.lessons] == parts
 
 
 def test_a_later_link_replaces_and_removes_what_an_earlier_one_set():

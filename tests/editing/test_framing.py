@@ -98,7 +98,7 @@ def test_a_scene_with_no_window_shows_its_start_and_its_end_but_not_a_runaway():
     assert window[1] - window[0] < 100
 
 
-@pytest.mark.parametrize("entry", gallery(), ids=lambda entry: entry.name)
+@pytest.mark.parametrize("entry", [each for each in gallery() if each.rate], ids=lambda entry: entry.name)
 def test_a_gallery_entry_starts_in_view_with_a_rate_that_gains(entry):
     run = thalweg.run(
         entry.formula, entry.start, {"method": "gd", "rate": entry.rate}, parameters=entry.parameters

@@ -122,7 +122,7 @@ def test_past_the_end_the_last_row_gives_the_verdict():
     assert detail.summary.startswith("Reached a minimum")
 
 
-@pytest.mark.parametrize("entry", gallery(), ids=lambda entry: entry.name)
+@pytest.mark.parametrize("entry", [each for each in gallery() if each.rate], ids=lambda entry: entry.name)
 def test_every_panel_answers_anywhere(entry):
     rng = np.random.default_rng(len(entry.formula))
     problem = {"formula": entry.formula, "parameters": entry.parameters}

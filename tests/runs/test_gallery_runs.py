@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import thalweg
+from thalweg.editing.window import shows
 from thalweg.methods.base.method import known_methods
 from thalweg.problems.formula import FormulaProblem
 from thalweg.problems.gallery import gallery
@@ -23,7 +24,7 @@ def is_lowest_nearby(f, p):
     return np.isfinite(around).all() and around.min() >= f.value(p) - 1e-12 * abs(f.value(p))
 
 
-@pytest.mark.parametrize("entry", gallery(), ids=lambda entry: entry.name)
+@pytest.mark.parametrize("entry", [each for each in gallery() if each.rate], ids=lambda entry: entry.name)
 def test_every_run_ends_and_every_minimum_is_one(entry):
     f = FormulaProblem(formula=entry.formula, parameters=entry.parameters).objective()
     left, right, bottom, top = entry.window
@@ -35,3 +36,24 @@ def test_every_run_ends_and_every_minimum_is_one(entry):
             (run,) = thalweg.run(entry.formula, start, method, parameters=entry.parameters, max_steps=60).runs
             assert len(run.values) <= 61
             assert run.verdict.kind != "minimum" or is_lowest_nearby(f, run.final), (method, start)
+
+
+# Where each run of an entry ends. None stands for `infeasible`.
+ENDS = {
+    "Linear programme": [(3, 5)] * 2,
+    "Quadratic programme": [(1.4, 1.7)] * 2,
+    "On a circle": [(-1, -1)] * 2,
+    "Largest field": [(3, 6)] * 2,
+    "Triangle": [(0.4, 0.3)] * 2,
+    "Round a hole": [(-1, 0), (1, 0)],
+    "Cusp": [(1, 0)] * 2,
+    "Nothing feasible": [None] * 2,
+}
+
+
+@pytest.mark.parametrize("entry", [each for each in gallery() if not each.rate], ids=lambda entry: entry.name)
+def test_an_entrys_own_methods_stay_in_view_and_end_where_they_should(entry):
+    runs = thalweg.run({"problem": entry.problem(), "start": entry.start, "methods": entry.methods}).runs
+    for run, end in zip(runs, ENDS.get(entry.name, [runs[0].final] * len(runs)), strict=True):
+        assert all(shows(entry.window, point) for point in run.points)
+        assert run.verdict.kind == "infeasible" if end is None else run.final == pytest.approx(end, abs=0.01)

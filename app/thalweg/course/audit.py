@@ -72,7 +72,7 @@ def _loose_numbers(link: str, beat: Beat) -> Iterator[Text]:
     """A number may be written out only where it is a setting of the beat's scene or of a fact's."""
     scenes = [merged(link, beat.scene, change) for change in ("", *(fact.scene for fact in beat.facts.values()))]
     values = [value for scene in scenes for name in scene.keys() - View.model_fields.keys() for value in scene[name]]
-    settings = _numbers(" ".join(values))
+    settings = _numbers(" ".join(values)) | {float(fact.until) for fact in beat.facts.values() if fact.until}
     for words in beat.passages():
         for source in (words.en, words.zh):
             prose = REFERENCE.sub("", source)

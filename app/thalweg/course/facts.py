@@ -23,12 +23,14 @@ class Fact(Model):
     """`equals` holds to the digits that are written, which is why numbers are kept as decimals.
 
     With `across` it holds wherever those dials stand, and `equals` may name one of them for its value.
+    With `until` its row is the first at which f is below that.
     """
 
     ask: Measure
     scene: str = ""
     run: int = Field(0, ge=0)
     row: int = Field(-1, ge=-1)
+    until: Decimal | None = None
     inner: int = Field(0, ge=0)
     name: str = ""
     across: tuple[str, ...] = ()
@@ -53,7 +55,8 @@ class Fact(Model):
     def measured(self, *links: str) -> Vector | str:
         """What the engine says, on the scene of these links."""
         with np.errstate(all="ignore"):
-            found = MEASURES[self.ask](RunPosition((*links, self.scene), self.run, self.row, self.inner, self.name))
+            at = RunPosition((*links, self.scene), self.run, self.row, self.inner, self.name)
+            found = MEASURES[self.ask](at if self.until is None else at.first_below(float(self.until)))
         return found if isinstance(found, str) else np.ravel(found).astype(float)
 
     def agrees_with(self, found: Vector | str) -> bool:

@@ -1,7 +1,7 @@
 """What a lesson file holds. `docs/lessons.md` describes it for authors."""
 
 from collections.abc import Iterator
-from typing import Self
+from typing import Literal, Self, TypeAlias
 
 from pydantic import Field, model_validator
 
@@ -10,6 +10,8 @@ from thalweg.core.text import Text
 from thalweg.core.validation import Model
 from thalweg.course.facts import Fact
 from thalweg.scene.dials import Dial
+
+Topic: TypeAlias = Literal["constraints", "training"]
 
 
 class Words(Model):
@@ -61,5 +63,6 @@ class Lesson(Model):
 
     title: Words
     elective: bool = False
+    topic: Topic | None = None
     scene: str = ""
     beats: tuple[Beat, ...] = Field(min_length=1)

@@ -1,7 +1,7 @@
 """What a fact can ask about a run."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import TypeAlias
 
@@ -19,6 +19,7 @@ from thalweg.runs.cost import in_gradients
 from thalweg.runs.driver import drive
 from thalweg.runs.result import Run
 from thalweg.scene.scene import Scene
+from thalweg.verdicts.verdict import ConstrainedVerdict
 
 
 @lru_cache(maxsize=16)
@@ -52,6 +53,9 @@ class RunPosition:
         return CurrentStep.of(
             self.scene.objective, plane_of(self.scene, None), (-1, 1, -1, 1), driver.reached(), row, self.inner
         )
+
+    def first_below(self, value: float) -> "RunPosition":
+        return replace(self, row=int(np.flatnonzero(self.run.values < value)[0]))
 
     def mark(self, kind: type[M]) -> M:
         for mark in self.current.marks(kind):
@@ -95,12 +99,34 @@ def _radius(at: RunPosition) -> float:
     return float(np.linalg.norm(late - late.mean(axis=0), axis=1).max())
 
 
+def _multiplier(at: RunPosition) -> Array:
+    if not isinstance(verdict := at.run.verdict, ConstrainedVerdict):
+        raise LookupError("constraints")
+    return np.array(verdict.multipliers[int(at.name or 0)], dtype=float)
+
+
+def _violation(at: RunPosition) -> float:
+    """Negative where the point is strictly inside."""
+    if not (constraints := at.scene.objective.constraints):
+        raise LookupError("constraints")
+    c = constraints.value(at.run.points[at.row])
+    return float(np.where(constraints.equality, abs(c), c).max())
+
+
+def _changed_condition(at: RunPosition) -> float:
+    if not (changed := at.current.whole.minimised) or at.current.following is None:
+        raise LookupError("minimised")
+    return float(np.linalg.cond(changed.hessian(at.current.following)))
+
+
 Found: TypeAlias = float | Array | str
 MEASURES: dict[str, Callable[[RunPosition], Found]] = {
     "verdict": lambda at: at.run.verdict.kind,
-    "steps": lambda at: len(at.run.values) - 1,
+    "steps": lambda at: range(len(at.run.values))[at.row],
     "point": lambda at: at.run.points[at.row],
+    "gradient": lambda at: at.current.g,
     "value": lambda at: at.run.values[at.row],
+    "maximum": lambda at: -at.run.values[at.row],
     "ratio": lambda at: at.run.values[at.row] / at.run.values[at.row - 1],
     "cost": lambda at: in_gradients(at.run.cost, len(at.run.final))[at.row],
     "gradients": lambda at: at.run.cost.gradients[at.row],
@@ -108,6 +134,12 @@ MEASURES: dict[str, Callable[[RunPosition], Found]] = {
     "rises": lambda at: int((np.diff(at.run.values) > 0).sum()),
     "rejections": lambda at: int((np.diff(at.run.points, axis=0) == 0).all(axis=1).sum()),
     "least": lambda at: at.run.points[:, at.scene.objective.variables.index(at.name)].min(),
+    "coordinate": lambda at: at.run.points[at.row, at.scene.objective.variables.index(at.name)],
+    "distance": lambda at: norm(at.run.points[at.row]),
+    "zeros": lambda at: int((at.run.points[at.row] == 0).sum()),
+    "multiplier": _multiplier,
+    "violation": _violation,
+    "changed_condition": _changed_condition,
     "scatter": _scatter,
     "radius": _radius,
     "eigenvalues": lambda at: np.linalg.eigvalsh(_hessian(at)),
@@ -119,5 +151,6 @@ MEASURES: dict[str, Callable[[RunPosition], Found]] = {
     "move": lambda at: str(at.mark(Arrow).label),
     "number": _number,
     "model": _model,
+    "model_eigenvalues": lambda at: np.linalg.eigvalsh(_model(at)),
     "product_error": _product_error,
 }

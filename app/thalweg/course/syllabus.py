@@ -10,6 +10,7 @@ from thalweg.core.errors import InputError
 from thalweg.core.text import Text
 from thalweg.core.validation import validate
 from thalweg.course.files import BUILT_IN, LessonFile, lesson_files
+from thalweg.course.lesson import Topic
 from thalweg.course.links import merged, scene_of
 from thalweg.course.pages import LessonPage
 from thalweg.protocol.request import Job, Request
@@ -22,7 +23,7 @@ from thalweg.scene.view import View
 class Listing:
     name: str
     title: dict[str, str]
-    part: Literal["main", "elective", "own"]
+    part: Literal["main", "elective", "own"] | Topic
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ def _listing(file: LessonFile) -> Listing:
     title = {"en": lesson.title.en or lesson.title.zh, "zh": lesson.title.zh or lesson.title.en}
     if not (BUILT_IN / file.path.name).exists():
         return Listing(file.name, title, "own")
-    return Listing(file.name, title, "elective" if lesson.elective else "main")
+    return Listing(file.name, title, lesson.topic or ("elective" if lesson.elective else "main"))
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,6 @@ from thalweg.editing.presets import Preset, presets
 from thalweg.geometry.equal_axes import widened
 from thalweg.methods.base.method import known_methods
 from thalweg.panels.landscape import Curve, Landscape, LandscapeRequest
-from thalweg.problems.formula import FormulaProblem
 from thalweg.problems.gallery import Entry, gallery
 from thalweg.problems.kinds import KINDS
 from thalweg.problems.python.function import PythonFunction
@@ -109,8 +108,7 @@ class GalleryRequest(Request):
 
     def answer(self) -> Job:
         for entry in gallery():
-            problem = FormulaProblem(formula=entry.formula, parameters=entry.parameters)
-            scene = Scene(problem=problem, start=entry.start, methods=())
+            scene = Scene(problem=entry.problem(), start=entry.start, methods=())
             # With equal axes, so that a round bowl looks round.
             window = entry.window if len(entry.start) == 1 else widened(entry.window, THUMBNAIL[0] / THUMBNAIL[1])
             request = LandscapeRequest(scene=scene, window=window, columns=THUMBNAIL[0], rows=THUMBNAIL[1])

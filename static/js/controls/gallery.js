@@ -7,6 +7,7 @@ import { paint } from "../draw/painter.js";
 import { palette } from "../draw/palette.js";
 import { Sheet } from "../draw/sheet.js";
 import { LatestRequest } from "../state/latest-request.js";
+import { methodEntry } from "../state/runs.js";
 import { adapt } from "../state/scenes.js";
 import { state } from "../state/store.js";
 import { t } from "../text.js";
@@ -15,6 +16,7 @@ import { notify } from "./notices.js";
 /** @import { Entry, GalleryItem, Scene } from "../protocol" */
 
 const BOX = { left: 0, top: 0, right: 176, bottom: 112 };
+const SPECIALISED = ["With constraints"];
 
 /** @param {GalleryItem} item */
 function thumbnail({ entry, thumbnail }) {
@@ -26,13 +28,20 @@ function thumbnail({ entry, thumbnail }) {
   return sheet.element;
 }
 
+/** The entry's own methods, or the scene's less those for constraints. Null keeps the scene's. @param {Entry} entry */
+function methodsFor({ methods }) {
+  if (methods.length) return methods;
+  const kept = state.scene.methods.filter((method) => !SPECIALISED.includes(methodEntry(method).group));
+  if (kept.length === state.scene.methods.length) return null;
+  return kept.length ? kept : [{ method: "gd" }, { method: "cg" }];
+}
+
 /** @param {Entry} entry */
-function choose({ formula, parameters, start, window, rate, methods }) {
-  const { scene } = state;
-  const own = methods.length > 0 && {
-    scene: { ...scene, methods: /** @type {Scene["methods"]} */ (methods), view: { ...scene.view, run: 0, step: 0 } },
-  };
-  adapt({ kind: "formula", formula, parameters }, (fault) => fault && notify(fault.message), {
+function choose(entry) {
+  const { formula, parameters, constraints, start, window, rate } = entry;
+  const [{ scene }, methods] = [state, /** @type {Scene["methods"] | null} */ (methodsFor(entry))];
+  const own = methods && { scene: { ...scene, methods, view: { ...scene.view, run: 0, step: 0 } } };
+  adapt({ kind: "formula", formula, parameters, constraints }, (fault) => fault && notify(fault.message), {
     start,
     window,
     rate,

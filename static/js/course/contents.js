@@ -24,18 +24,24 @@ function parts({ lessons, faults }, close) {
       h("button", { type: "button", "aria-current": String(current), onclick }, number, titleOf(listing)),
     );
   };
-  const headings = { own: t("From your lecturer"), main: t("The main course"), elective: t("Electives") };
+  const headings = {
+    own: t("From your lecturer"),
+    main: t("The main course"),
+    elective: t("Electives"),
+    constraints: t("Constraints and kinks"),
+    training: t("Training a network"),
+  };
   return [
     ...faults.map((fault) => h("p", { class: "fault" }, fault)),
     ...Object.entries(headings).flatMap(([part, heading]) => {
       const entries = lessons.filter((listing) => listing.part === part).map(entry);
-      return entries.length ? [h("h3", {}, heading), h("ul", {}, ...entries)] : [];
+      return entries.length ? [h("section", {}, h("h3", {}, heading), h("ul", {}, ...entries))] : [];
     }),
   ];
 }
 
 export function openContents() {
-  const body = h("div");
+  const body = h("div", { class: "parts" });
   const element = dialog(t("Lessons"), body);
   element.classList.add("contents");
   const [closer, changed] = [new AbortController(), changeDetector()];

@@ -6,6 +6,7 @@ from importlib.resources import files
 from typing import Any
 
 from thalweg.core.validation import Model
+from thalweg.problems.formula import FormulaProblem
 
 
 class Entry(Model):
@@ -14,12 +15,16 @@ class Entry(Model):
     note: str
     formula: str
     parameters: dict[str, float] = {}  # noqa: RUF012 (pydantic copies defaults)
+    constraints: tuple[str, ...] = ()
     window: tuple[float, float, float, float]
     start: tuple[float, ...]
     # A rate at which gradient descent makes a telling picture from this start.
-    rate: float
+    rate: float | None = None
     # Where the entry is about certain methods, they take the place of the scene's.
     methods: tuple[dict[str, Any], ...] = ()
+
+    def problem(self) -> FormulaProblem:
+        return FormulaProblem.model_validate(self.model_dump(include=set(FormulaProblem.model_fields)))
 
 
 @cache
