@@ -47,6 +47,7 @@ ENDS = {
     "Triangle": [(0.4, 0.3)] * 2,
     "Round a hole": [(-1, 0), (1, 0)],
     "Cusp": [(1, 0)] * 2,
+    "Sparse answer": [(1.35, 0)] * 2,
     "Nothing feasible": [None] * 2,
 }
 

@@ -16,7 +16,7 @@ import { notify } from "./notices.js";
 /** @import { Entry, GalleryItem, Scene } from "../protocol" */
 
 const BOX = { left: 0, top: 0, right: 176, bottom: 112 };
-const SPECIALISED = ["With constraints"];
+const SPECIALISED = ["With constraints", "With kinks"];
 
 /** @param {GalleryItem} item */
 function thumbnail({ entry, thumbnail }) {
@@ -28,7 +28,7 @@ function thumbnail({ entry, thumbnail }) {
   return sheet.element;
 }
 
-/** The entry's own methods, or the scene's less those for constraints. Null keeps the scene's. @param {Entry} entry */
+/** The entry's own methods, or the scene's less those for constraints and kinks. Null keeps the scene's. @param {Entry} entry */
 function methodsFor({ methods }) {
   if (methods.length) return methods;
   const kept = state.scene.methods.filter((method) => !SPECIALISED.includes(methodEntry(method).group));
@@ -38,10 +38,10 @@ function methodsFor({ methods }) {
 
 /** @param {Entry} entry */
 function choose(entry) {
-  const { formula, parameters, constraints, start, window, rate } = entry;
+  const { formula, parameters, constraints, regulariser, start, window, rate } = entry;
   const [{ scene }, methods] = [state, /** @type {Scene["methods"] | null} */ (methodsFor(entry))];
   const own = methods && { scene: { ...scene, methods, view: { ...scene.view, run: 0, step: 0 } } };
-  adapt({ kind: "formula", formula, parameters, constraints }, (fault) => fault && notify(fault.message), {
+  adapt({ kind: "formula", formula, parameters, constraints, regulariser }, (fault) => fault && notify(fault.message), {
     start,
     window,
     rate,

@@ -5,6 +5,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
+from thalweg.core.regulariser import Regulariser
 from thalweg.core.validation import Model
 from thalweg.problems.formula import FormulaProblem
 
@@ -16,6 +17,7 @@ class Entry(Model):
     formula: str
     parameters: dict[str, float] = {}  # noqa: RUF012 (pydantic copies defaults)
     constraints: tuple[str, ...] = ()
+    regulariser: Regulariser | None = None
     window: tuple[float, float, float, float]
     start: tuple[float, ...]
     # A rate at which gradient descent makes a telling picture from this start.
