@@ -11,7 +11,9 @@ from thalweg.core.validation import Model
 from thalweg.editing.colours import colour_of
 from thalweg.editing.presets import Preset, presets
 from thalweg.geometry.equal_axes import widened
+from thalweg.geometry.feasible_region import Region
 from thalweg.methods.base.method import known_methods
+from thalweg.panels.feasible import Feasible, FeasibleRequest
 from thalweg.panels.landscape import Curve, Landscape, LandscapeRequest
 from thalweg.problems.gallery import Entry, gallery
 from thalweg.problems.kinds import KINDS
@@ -98,6 +100,7 @@ class CatalogueRequest(Request):
 class GalleryItem:
     entry: Entry
     thumbnail: Landscape | Curve
+    region: Region | None
     type: Literal["gallery_item"] = "gallery_item"
 
 
@@ -112,4 +115,10 @@ class GalleryRequest(Request):
             # With equal axes, so that a round bowl looks round.
             window = entry.window if len(entry.start) == 1 else widened(entry.window, THUMBNAIL[0] / THUMBNAIL[1])
             request = LandscapeRequest(scene=scene, window=window, columns=THUMBNAIL[0], rows=THUMBNAIL[1])
-            yield [GalleryItem(entry, each) for each in replies(request)[-1:] if isinstance(each, Landscape | Curve)]
+            sets = replies(FeasibleRequest(scene=scene, window=window)) if entry.constraints else []
+            region = next((each.region for each in sets if isinstance(each, Feasible)), None)
+            yield [
+                GalleryItem(entry, each, region)
+                for each in replies(request)[-1:]
+                if isinstance(each, Landscape | Curve)
+            ]

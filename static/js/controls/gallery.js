@@ -6,6 +6,7 @@ import { paintLandscape } from "../draw/landscape.js";
 import { paint } from "../draw/painter.js";
 import { palette } from "../draw/palette.js";
 import { Sheet } from "../draw/sheet.js";
+import { VEIL } from "../panels/feasible.js";
 import { LatestRequest } from "../state/latest-request.js";
 import { methodEntry } from "../state/runs.js";
 import { adapt } from "../state/scenes.js";
@@ -19,12 +20,21 @@ const BOX = { left: 0, top: 0, right: 176, bottom: 112 };
 const SPECIALISED = ["With constraints", "With kinks"];
 
 /** @param {GalleryItem} item */
-function thumbnail({ entry, thumbnail }) {
+function thumbnail({ entry, thumbnail, region }) {
   const sheet = new Sheet();
   const window = thumbnail.type === "curve" ? entry.window : squared(entry.window, BOX);
   const [pen, map] = [sheet.blank(BOX.right, BOX.bottom), fitting(window, BOX)];
   if (thumbnail.type === "landscape") paintLandscape(pen, thumbnail, map, BOX);
   else paint(pen, [{ xy: flat(thumbnail.points), colour: palette().contour, width: 2 }], map, BOX);
+  if (region) {
+    const edges = region.edges.map(({ points }) => ({ xy: flat(points), colour: palette().edge, width: 1.6 }));
+    paint(
+      pen,
+      [{ xy: flat(region.outside), colour: palette().infeasible, fill: VEIL, rings: true }, ...edges],
+      map,
+      BOX,
+    );
+  }
   return sheet.element;
 }
 
