@@ -20,7 +20,7 @@ def test_the_tab_opens_on_convergence_beside_the_spectrum_and_gives_the_map_back
     page.page.get_by_role("textbox", name="distinct").fill("5")
     expect(page["spectrum"]).to_contain_text("5 distinct", timeout=30_000)
     page.page.get_by_role("combobox", name="name").select_option("logistic")
-    expect(page["spectrum"]).to_contain_text("not known", timeout=30_000)
+    expect(page["spectrum"]).to_contain_text("largest eigenvalues along the run", timeout=30_000)
     expect(page.page.get_by_role("textbox", name="ridge")).to_be_visible()
 
     page.page.get_by_role("button", name="Formula", exact=True).click()

@@ -17,6 +17,7 @@ from thalweg.experiments.sweep import SweepRequest
 from thalweg.exports.files import ExportRequest
 from thalweg.exports.gif import CaughtUpRequest, GifRequest
 from thalweg.exports.qr import QrRequest
+from thalweg.panels.classes import BoundaryRequest, ExamplesRequest
 from thalweg.panels.data import BatchRequest, CloudRequest, CurvesRequest
 from thalweg.panels.detail import DetailRequest
 from thalweg.panels.feasible import FeasibleRequest
@@ -24,7 +25,9 @@ from thalweg.panels.landmarks import LandmarksRequest
 from thalweg.panels.landscape import LandscapeRequest
 from thalweg.panels.lasso_path import LassoPathRequest
 from thalweg.panels.paths import RunRequest
-from thalweg.panels.spectrum import SpectrumRequest
+from thalweg.panels.projection import ProjectionRequest
+from thalweg.panels.seeds import SeedsRequest
+from thalweg.panels.spectrum import CurvatureRequest, SpectrumRequest
 from thalweg.panels.surface import SurfaceRequest
 from thalweg.protocol.kept_tables import KeepRequest
 from thalweg.protocol.request import Request, by_type
@@ -36,14 +39,17 @@ REQUESTS = by_type(
     AdaptRequest,
     BasinsRequest,
     BatchRequest,
+    BoundaryRequest,
     CatalogueRequest,
     CaughtUpRequest,
     ChallengeRequest,
     CheckRequest,
     CloudRequest,
+    CurvatureRequest,
     CurvesRequest,
     DescribeRequest,
     DetailRequest,
+    ExamplesRequest,
     ExportRequest,
     FeasibleRequest,
     FileRequest,
@@ -58,9 +64,11 @@ REQUESTS = by_type(
     LinkRequest,
     OpenRequest,
     PointRequest,
+    ProjectionRequest,
     QrRequest,
     RunRequest,
     ScalingRequest,
+    SeedsRequest,
     SpectrumRequest,
     SurfaceRequest,
     SweepRequest,

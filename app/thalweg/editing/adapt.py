@@ -30,7 +30,7 @@ from thalweg.scene.scene import Scene, read_scene, runnable_scene
 from thalweg.scene.view import View, Window
 
 TRAINING_METHODS: tuple[dict[str, Any], ...] = ({"method": "hessian_free"}, {"method": "adam"}, {"method": "sgd"})
-TRAINING_VIEW = {"panels": ("map", "convergence"), "measure": "value", "run": 0, "step": 0, "inner": 0}
+TRAINING_VIEW = {"panels": ("data", "convergence"), "measure": None, "run": 0, "step": 0, "inner": 0}
 
 
 class AdaptRequest(Request):
@@ -89,6 +89,10 @@ class AdaptRequest(Request):
         ]
         same_names = len(old.view.plane) and list(f.variables) == list(old.objective.variables)
         view = old.view.model_dump() | {"window": window, "plane": old.view.plane if same_names else ()}
+        if problem.kind != old.problem.kind:
+            del view["projection"]
+        if old.problem.kind == "classifier" != problem.kind and not f.fits_data:
+            view |= _view_without_data(old.view)
         if f.fits_data != old.objective.fits_data:
             view["intro"] = False
             view |= _view_of_data(old) if f.fits_data else _view_without_data(old.view)

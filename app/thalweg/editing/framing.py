@@ -12,6 +12,7 @@ from thalweg.editing.feasible_window import with_feasible_set
 from thalweg.editing.window import ARROW_ROOM, FARTHEST, natural_window, shows, window_around, window_on
 from thalweg.geometry.equal_axes import has_equal_axes
 from thalweg.geometry.map_plane import Cut, plane_of
+from thalweg.geometry.projection import follows_runs
 from thalweg.methods.constrained.sqp import SQP
 from thalweg.methods.gauss_newton import GaussNewton
 from thalweg.methods.hessian_free import HessianFree
@@ -138,6 +139,9 @@ class FrameRequest(Request):
     window: Window
 
     def answer(self) -> Job:
+        if follows_runs(self.scene):
+            yield [Frame(None)]
+            return
         f, plane = self.scene.objective, plane_of(self.scene, self.cut)
         points = yield from framing_points(self.scene)
         count = max(1, len({method.own_start() for method in self.scene.methods}))

@@ -10,8 +10,10 @@ from thalweg.editing.framing import framing_points, window_for
 from thalweg.editing.presets import presets
 from thalweg.geometry.equal_axes import equal_axes_limit
 from thalweg.geometry.map_plane import Cut, along_coordinates, fitted, plane_of
+from thalweg.geometry.projection import follows_runs
 from thalweg.geometry.shapes import Finite
 from thalweg.geometry.typeset import mathml
+from thalweg.panels.classes import classifier_of
 from thalweg.problems.formula.constraints.compiled import TypedConstraints
 from thalweg.problems.regularised import weight_range
 from thalweg.protocol.request import Job, Request, RunnableScene
@@ -39,7 +41,7 @@ class ShownConstraint:
 class Setup:
     """`scene` is None where the page already has it, and `link` where the scene is too large for one.
 
-    `rows` counts the rows of data, if there are any.
+    `rows` counts the rows of data, if there are any, and `has_classes` is whether the data panel shows them by class.
     `start` is the point that the runs leave from, in the same coordinates as their points.
     `note` is about the map's plane, and `notes` say how the problem was read.
     `weight_range` is where the slider of a regulariser's weight ends, if the problem can have one.
@@ -52,6 +54,8 @@ class Setup:
     constraints: list[ShownConstraint]
     dimension: int
     rows: int
+    has_classes: bool
+    is_network: bool
     variables: list[str]
     parameters: dict[str, float]
     start: Finite
@@ -115,7 +119,9 @@ def set_up(scene: Scene) -> Generator[tuple[()], None, Setup]:
         scene = scene.model_copy(update={"start": tuple(start.tolist())})
     size = len(start)
     needs_cut = 2 < size <= WHOLE_DIMENSIONS
-    points = (yield from framing_points(scene)) if needs_cut or scene.view.window is None else start[None]
+    # A plane that follows the runs comes with its own window.
+    needs_window = scene.view.window is None and not follows_runs(scene)
+    points = (yield from framing_points(scene)) if needs_cut or needs_window else start[None]
     note = None
     if not needs_cut:
         plane = plane_of(scene, None)
@@ -123,9 +129,9 @@ def set_up(scene: Scene) -> Generator[tuple[()], None, Setup]:
         plane, note = fitted(points, points[-1])
     else:
         plane, note = along_coordinates(list(f.variables), scene.view.plane, points[-1])
-    if size > WHOLE_DIMENSIONS:
+    if size > WHOLE_DIMENSIONS and not follows_runs(scene):
         note = Text("{count} dimensions, projected on a plane through the start", count=f"{size:,}")
-    if scene.view.window is None:
+    if needs_window:
         scene = viewed(scene, window=window_for(f, points, plane))
     links = f.constraints.links if isinstance(f.constraints, TypedConstraints) else []
     can_add, added = hasattr(scene.problem, "regulariser"), getattr(scene.problem, "regulariser", None)
@@ -137,6 +143,8 @@ def set_up(scene: Scene) -> Generator[tuple[()], None, Setup]:
         constraints=[ShownConstraint(each.entry, each.place.text, each.latex, mathml(each.latex)) for each in links],
         dimension=size,
         rows=f.row_count,
+        has_classes=classifier_of(scene) is not None,
+        is_network=f.is_network,
         variables=list(f.variables) if size <= WHOLE_DIMENSIONS else [],
         parameters=scene.problem.parameter_values(),
         start=start if size <= WHOLE_DIMENSIONS else plane.project(start),

@@ -10,14 +10,18 @@ from thalweg.experiments.scaling import ScalingRequest
 from thalweg.experiments.sweep import SweepRequest
 from thalweg.geometry.equal_axes import has_equal_axes, widened
 from thalweg.geometry.map_plane import Cut
+from thalweg.panels.classes import BoundaryRequest, ExamplesRequest, classifier_of
 from thalweg.panels.data import BatchRequest, CloudRequest, CurvesRequest
 from thalweg.panels.lasso_path import LassoPathRequest
-from thalweg.panels.spectrum import SpectrumRequest
+from thalweg.panels.projection import ProjectionRequest
+from thalweg.panels.seeds import SeedsRequest
+from thalweg.panels.spectrum import CurvatureRequest, SpectrumRequest
 from thalweg.panels.surface import SurfaceRequest
+from thalweg.problems.families import FamilyProblem
 from thalweg.protocol.errors import Fault, Refusal
 from thalweg.protocol.request import Request, by_type
 from thalweg.protocol.slices import Sliced
-from thalweg.scene.scene import Scene
+from thalweg.scene.scene import Scene, viewed
 from thalweg.scene.view import Window
 
 # By the request's type, and then by the run in focus, or `ANY_RUN` where that makes no difference.
@@ -28,15 +32,17 @@ REQUESTS = by_type(
     BasinsRequest,
     BatchRequest,
     CloudRequest,
+    CurvatureRequest,
     CurvesRequest,
+    ExamplesRequest,
     LassoPathRequest,
+    ProjectionRequest,
     ScalingRequest,
+    SeedsRequest,
     SpectrumRequest,
     SurfaceRequest,
     SweepRequest,
 )
-# A panel's request has the panel's name, unless it is listed here.
-REQUEST_OF = {"data": "cloud"}
 # These take a scene that has only the method in focus.
 ABOUT_ONE_METHOD = ("basins", "sweep")
 # An experiment is recorded as far as it gets in this time, after which none is begun for a further method.
@@ -77,12 +83,23 @@ def _basins_window(scene: Scene, window: Window) -> Window:
     return widened(widened(window, 0.9), BASIN_CELLS["across"] / BASIN_CELLS["up"]) if equal else window
 
 
+def _request_types(scene: Scene) -> list[str]:
+    """Most panels' requests have the panel's name."""
+    known = isinstance(scene.problem, FamilyProblem) and scene.problem.spectrum() is not None
+    types = {"data": ["examples" if classifier_of(scene) else "cloud"], "spectrum": [] if known else ["curvature"]}
+    types["spectrum"] += ["spectrum"] * isinstance(scene.problem, FamilyProblem)
+    always = ["projection"] * (scene.plane is not None) + ["seeds"] * (scene.view.seeds > 1)
+    return [*always, *(name for panel in scene.view.panels for name in types.get(panel, [panel]))]
+
+
 def record_panels(scene: Scene, cut: Cut | None, window: Window) -> Sliced[PanelReplies]:
     panels: PanelReplies = {}
-    for name in (REQUEST_OF.get(panel, panel) for panel in scene.view.panels):
+    for name in _request_types(scene):
         scenes = {ANY_RUN: scene}
+        runs = [min(scene.view.run, len(scene.methods) - 1), *range(len(scene.methods))]
+        if name == "curvature" and scene.methods:
+            scenes = {str(run): viewed(scene, run=run) for run in runs}
         if name in ABOUT_ONE_METHOD and scene.methods:
-            runs = [min(scene.view.run, len(scene.methods) - 1), *range(len(scene.methods))]
             scenes = {str(run): scene.model_copy(update={"methods": (scene.methods[run],)}) for run in runs}
         deadline = perf_counter() + SECONDS
         for key, each in scenes.items():
@@ -96,6 +113,11 @@ def record_panels(scene: Scene, cut: Cut | None, window: Window) -> Sliced[Panel
 
 def step_requests(scene: Scene, panels: PanelReplies) -> list[Request]:
     """The requests that the open panels send again at every step."""
+    if "examples" in panels:
+        # The frame's shape is not known, and where the axes are equal it shows more than the points' own window.
+        left, right, bottom, top = vars(panels["examples"][ANY_RUN][0])["window"]
+        across, up = 0.6 * (right - left), 0.4 * (top - bottom)
+        return [BoundaryRequest(scene=scene, window=(left - across, right + across, bottom - up, top + up))]
     if "cloud" not in panels or (window := getattr(panels["cloud"][ANY_RUN][0], "window", None)) is None:
         return []
     return [request for name in ("curves", "batch") if (request := _request(name, scene, window=window))]

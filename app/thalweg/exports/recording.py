@@ -13,9 +13,11 @@ from thalweg.exports.panels import PanelReplies, record_panels, step_requests
 from thalweg.exports.progress import ExportProgress
 from thalweg.exports.rows import whole_runs
 from thalweg.geometry.map_plane import plane_of
+from thalweg.geometry.projection import follows_runs
 from thalweg.panels.detail import DetailRequest
 from thalweg.panels.landscape import Landscape
 from thalweg.panels.paths import RunRequest
+from thalweg.panels.projection import Projection, ProjectionRequest
 from thalweg.protocol.request import gathered
 from thalweg.scene.scene import Scene, viewed
 
@@ -41,11 +43,17 @@ def record(scene: Scene, *, brief: bool = False) -> Generator[Sequence[ExportPro
     name = scene.view.lesson if scene.view.lesson in lesson_files() else None
     lesson = (yield from gathered(LessonRequest(name=name)))[-1] if name else None
     setup = yield from set_up(viewed(scene, lesson=name))
-    assert setup.scene is not None and setup.scene.view.window is not None
-    scene, cut, window = setup.scene, setup.cut, setup.scene.view.window
+    assert setup.scene is not None
+    scene, cut = setup.scene, setup.cut
     replies = yield from gathered(RunRequest(scene=viewed(scene, theory=True), compare=True))
     runs, shortened = whole_runs(replies, len(scene.methods), brief)
     ends = [plane_of(scene, cut).project(run.points[-1]) if cut else run.points[-1] for run in runs]
+    window = scene.view.window
+    if follows_runs(scene):
+        projection = (yield from gathered(ProjectionRequest(scene=scene)))[-1]
+        assert isinstance(projection, Projection)
+        ends, window = [path.places[-1] for path in projection.paths], window or projection.window
+    assert window is not None
     maps = yield from record_maps(scene, cut, window, [end for end in ends if len(end) == 2], brief)
     panels = yield from record_panels(scene, cut, window)
     landscape = maps[0].landscape

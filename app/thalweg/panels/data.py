@@ -38,7 +38,7 @@ def fit_of(scene: Scene) -> FitProblem:
 
 
 @lru_cache(maxsize=8)
-def _sample(count: int) -> NDArray[np.intp]:
+def shown_rows(count: int) -> NDArray[np.intp]:
     """At random, since every nth row of periodic data would show a false shape."""
     return np.sort(np.random.default_rng(0).permutation(count)[:SHOWN_ROWS])
 
@@ -51,7 +51,7 @@ class Scatter:
         self.against_prediction = len(f.inputs) > 1
         self.across = next(iter(f.inputs.values())) if f.inputs else np.arange(1.0, f.row_count + 1)
         extremes = [pick(column) for column in (self.across, f.observed) for pick in (np.argmin, np.argmax)]
-        self.shown = np.union1d(_sample(f.row_count), extremes)
+        self.shown = np.union1d(shown_rows(f.row_count), extremes)
 
     def predicted(self, p: Vector, rows: NDArray[np.intp]) -> Vector:
         inputs = {name: column[rows] for name, column in self.f.inputs.items()}
@@ -74,13 +74,13 @@ class Scatter:
         first = self.predicted(start, self.shown)
         first = first[np.isfinite(first)]
         reach = 0.75 * (high - low)
-        heights = _padded(np.append(first.clip(low - reach, high + reach), [low, high]))
-        return (*(heights if self.against_prediction else _padded(self.across)), *heights)
+        heights = padded(np.append(first.clip(low - reach, high + reach), [low, high]))
+        return (*(heights if self.against_prediction else padded(self.across)), *heights)
 
 
-def _padded(values: Vector) -> tuple[float, float]:
+def padded(values: Vector, share: float = MARGIN) -> tuple[float, float]:
     low, high = float(values.min()), float(values.max())
-    margin = MARGIN * (high - low) if high - low > 1e-12 * abs(high) else abs(high) / 2 or 1.0
+    margin = share * (high - low) if high - low > 1e-12 * abs(high) else abs(high) / 2 or 1.0
     return low - margin, high + margin
 
 

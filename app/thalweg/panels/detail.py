@@ -13,6 +13,7 @@ from thalweg.core.text import Text, rounded
 from thalweg.core.vector import Vector, norm
 from thalweg.geometry.current_step import CurrentStep
 from thalweg.geometry.map_plane import Cut, plane_of
+from thalweg.geometry.projection import shown_plane
 from thalweg.geometry.shapes import Chart, Shape
 from thalweg.geometry.typeset import mathml
 from thalweg.panels.inspector import Worked, worked_step
@@ -127,7 +128,9 @@ class DetailRequest(Request):
     def _current_step(self, run: int, row: int) -> Generator[tuple[()], None, CurrentStep]:
         scene = self.scene
         driver = yield from advanced(scene, run, row + 1)
-        return CurrentStep.of(scene.objective, plane_of(scene, self.cut), self.window, driver, row, scene.view.inner)
+        drawn = {"map", "surface", "stretched"} & set(scene.view.panels)
+        plane = (yield from shown_plane(scene, self.cut)) if drawn else plane_of(scene, self.cut)
+        return CurrentStep.of(scene.objective, plane, self.window, driver, row, scene.view.inner)
 
     def _product(self, run: int, current: CurrentStep) -> Generator[tuple[()], None, ProductView | None]:
         """No step leaves a run's last row, so there the product is that of the step before."""

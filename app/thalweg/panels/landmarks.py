@@ -7,7 +7,8 @@ import numpy as np
 
 from thalweg.core.objective import Objective
 from thalweg.core.vector import Array, Matrix, Vector, norm
-from thalweg.geometry.map_plane import Cut, plane_of
+from thalweg.geometry.map_plane import Cut
+from thalweg.geometry.projection import shown_plane
 from thalweg.methods.constrained.sqp import SQP
 from thalweg.numerics.kkt import kkt_at
 from thalweg.panels.landscape import corners_of, nodes
@@ -112,7 +113,7 @@ class LandmarksRequest(Request):
         stationary = (yield from self._stationary()) if "stationary" in layers and size <= 2 else []
         field = []
         if "field" in layers and size > 1:
-            f, plane = self.scene.objective, plane_of(self.scene, self.cut)
+            f, plane = self.scene.objective, (yield from shown_plane(self.scene, self.cut))
             for row in nodes(corners_of(self.window), FIELD_ARROWS, FIELD_ARROWS).reshape(FIELD_ARROWS, -1, 2):
                 slopes = np.array([plane.basis @ f.gradient(plane.lift(place)) for place in row])
                 field.append(np.column_stack([row, -slopes / np.hypot(*slopes.T)[:, None]]))

@@ -14,7 +14,8 @@ from thalweg.core.objective import Objective
 from thalweg.core.text import number
 from thalweg.core.vector import Array, Matrix, Vector
 from thalweg.geometry.breaks import beside_breaks, broken_curve, off_breaks
-from thalweg.geometry.map_plane import Cut, plane_of
+from thalweg.geometry.map_plane import Cut
+from thalweg.geometry.projection import shown_plane
 from thalweg.geometry.shapes import Finite, FiniteRows, Shape, shape
 from thalweg.protocol.request import Job, Request, RunnableScene
 from thalweg.protocol.slices import SLICE_SECONDS
@@ -29,6 +30,8 @@ BREAK = 2**16 - 1
 # In `Work`. A dear function is drawn coarsely first, and no finer than the last budget allows.
 FIRST_PICTURE_WORK = 1e8
 LAST_PICTURE_WORK = 8e9
+# A network's loss is smooth at the scale of its paths, and its decision boundary needs the time more.
+MOST_NETWORK_NODES = 12_000
 RAYS = np.radians([80, 260, 120, 300, 45, 225, 160, 340, 20, 200, 100, 280])
 GridSize = Annotated[int, Field(ge=8, le=640)]
 
@@ -138,10 +141,9 @@ def picture(f: Objective, plane: Plane, corners: Matrix, values: Array, levels: 
         drawn = _drawable(values, levels)
         levels, thinned = drawn, len(drawn) < len(levels)
         lines = contours_of(f, plane, corners, values, levels)
-    shares = np.nan_to_num(np.rint(lines * ((BREAK - 1) / np.array([columns - 1, rows - 1]))), nan=BREAK)
     shades = np.where(blank, 0, shade).astype(np.uint8)
-    contours = _packed(shares.astype("<u2").tobytes())
-    return Landscape(corners, columns, rows, _packed(shades.tobytes()), contours, levels, thinned)
+    contours = packed_lines(lines, columns, rows)
+    return Landscape(corners, columns, rows, packed(shades.tobytes()), contours, levels, thinned)
 
 
 def traced(f: Objective, plane: Plane, corners: Matrix, values: Array, levels: Vector) -> Matrix:
@@ -180,8 +182,14 @@ def _drawable(values: Array, levels: Vector) -> Vector:
     return levels
 
 
-def _packed(data: bytes) -> str:
+def packed(data: bytes) -> str:
     return b64encode(data).decode()
+
+
+def packed_lines(lines: Matrix, columns: int, rows: int) -> str:
+    """Lines in fractional columns and rows, as a `Landscape` holds its `contours`."""
+    shares = np.nan_to_num(np.rint(lines * ((BREAK - 1) / np.array([columns - 1, rows - 1]))), nan=BREAK)
+    return packed(shares.astype("<u2").tobytes())
 
 
 class LandscapeRequest(Request):
@@ -193,7 +201,7 @@ class LandscapeRequest(Request):
     rows: GridSize
 
     def answer(self) -> Job:
-        f, plane = self.scene.objective, plane_of(self.scene, self.cut)
+        f, plane = self.scene.objective, (yield from shown_plane(self.scene, self.cut))
         if len(plane.origin) == 1:
             yield [Curve((yield from curve_of(f, plane, np.linspace(*self.window[:2], 4 * self.columns))))]
             return
@@ -205,7 +213,8 @@ class LandscapeRequest(Request):
         if f.sketch() is not f:
             # A sketch is only a likeness, so f itself follows, on a coarse grid.
             rows, columns = max(8, rows * 24 // max(rows, columns)), max(8, columns * 24 // max(rows, columns))
-        while 2 * rows <= self.rows and 4 * rows * columns * f.work.point < LAST_PICTURE_WORK:
+        most = min(LAST_PICTURE_WORK / f.work.point, MOST_NETWORK_NODES if f.is_network else np.inf)
+        while 2 * rows <= self.rows and 4 * rows * columns < most:
             rows, columns = 2 * rows, 2 * columns
             values = (yield from heights(f, plane, nodes(corners, columns, rows))).reshape(rows, columns)
             yield [drawn(f, plane, corners, values)]

@@ -10,7 +10,8 @@ from thalweg.core.vector import Array, norm
 from thalweg.geometry.breaks import beside_breaks
 from thalweg.geometry.current_step import CurrentStep
 from thalweg.geometry.feasible_region import Edge, region_in
-from thalweg.geometry.map_plane import Cut, plane_of
+from thalweg.geometry.map_plane import Cut
+from thalweg.geometry.projection import shown_plane
 from thalweg.geometry.shapes import Finite
 from thalweg.panels.landscape import corners_of, first_grid, nodes, quantile_levels
 from thalweg.protocol.request import Job, Request, RunnableScene
@@ -45,7 +46,7 @@ class SurfaceRequest(Request):
     window: Window
 
     def answer(self) -> Job:
-        f, plane = self.scene.objective, plane_of(self.scene, self.cut)
+        f, plane = self.scene.objective, (yield from shown_plane(self.scene, self.cut))
         values = yield from first_grid(f, plane, corners_of(self.window), GRID, GRID)
         values[beside_breaks(f.sketch(), plane, corners_of(self.window), values)] = np.nan
         known = values[np.abs(values) < 1e300]

@@ -9,6 +9,7 @@ from thalweg.core.errors import InputError
 from thalweg.core.text import Text
 from thalweg.core.validation import validate
 from thalweg.problems.fit import FitProblem
+from thalweg.scene.plane import WHOLE_DIMENSIONS
 
 NEWEST = 2
 
@@ -26,14 +27,20 @@ def _pin_literal_reading(scene: Fields) -> Fields:
 
 
 def _pin_look(scene: Fields) -> Fields:
-    """Format 1 drew the same things for every method, coloured the runs in order, and gave a slide no formula."""
-    view = scene.get("view", {})
+    """Format 1 drew the same things for every method, coloured the runs in order, and gave a slide no formula.
+
+    It plotted f − f* on a network too, and projected many dimensions on a plane through the start.
+    """
+    view, start = scene.get("view", {}), scene.get("start")
     look = {
         "layers": ("marks", "model"),
         "conjugacy": True,
         "colours": "order",
         "controls": ("player", "caption", "titles"),
+        "measure": "gap",
     }
+    if not (isinstance(start, list | tuple) and len(start) <= WHOLE_DIMENSIONS):
+        look["projection"] = "start"
     return scene | {"view": look | view} if isinstance(view, dict) else scene
 
 

@@ -43,14 +43,18 @@ def plane_for(f: Objective, start: Vector) -> Plane | None:
     """
     if len(start) <= WHOLE_DIMENSIONS:
         return None
-    # Stand-ins for a direction that is missing, as at a stationary start.
-    spare = [generic_direction(len(start)), *np.eye(2, len(start))]
     with np.errstate(all="ignore"):
         g = f.gradient(start)
         newton = truncated(inner_cg, f.multiplier(start), g, AIMING_PRODUCTS, 1e-3).s
-        first = _first_across(np.zeros_like(g), [newton, -g, *spare])
-        second = _first_across(first, [-g, *spare])
-    return Plane(start, np.array([first, second]), AXIS_NAMES)
+        return Plane(start, orthonormal_pair([newton, -g]), AXIS_NAMES)
+
+
+def orthonormal_pair(directions: list[Vector]) -> Matrix:
+    """Axes for the plane of two directions. Fixed ones stand in for any that is missing, as at a stationary start."""
+    size = len(directions[0])
+    candidates = [*directions, generic_direction(size), *np.eye(2, size)]
+    first = _first_across(np.zeros(size), candidates)
+    return np.array([first, _first_across(first, candidates[1:])])
 
 
 def _first_across(axis: Vector, candidates: list[Vector]) -> Vector:

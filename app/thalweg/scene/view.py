@@ -50,15 +50,21 @@ class View(Model):
         fail_fast=True,
         description="With over two coordinates: the two on the map, or `path` for the best fit.",
     )
+    projection: Literal["paths", "random", "start"] = Field(
+        "paths",
+        description="With over ten coordinates: the paths' principal plane, a random one, or that of the first step.",
+    )
+    seeds: int = Field(1, ge=1, le=50, description="How many seeds of each stochastic run are shown.")
     morph: float = Field(1, ge=0, le=1, description="How far the stretched view has gone, from 0 to 1.")
     camera: tuple[float, ...] | None = Field(
         None,
         fail_fast=True,
         description="The surface's angle: degrees around and above it, and optionally its magnification.",
     )
-    measure: Literal["gap", "value", "gradient", "distance", "violation"] = Field(
-        "gap",
-        description="What the convergence panel plots: f − f*, f, ‖g‖, the distance or the violation.",
+    measure: Literal["gap", "value", "gradient", "distance", "violation"] | None = Field(
+        None,
+        description="What the convergence panel plots: f − f*, f, ‖g‖, the distance or the violation. "
+        "Left out, it is f on a network and else f − f*.",
     )
     against: Literal["steps", "cost", "epochs"] = Field("steps", description="What it is plotted against.")
     theory: bool = Field(False, description="Add the rate that theory gives, and the observed order.")

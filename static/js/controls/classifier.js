@@ -2,7 +2,8 @@
 
 import { h } from "../dom.js";
 import { changeDetector } from "../memo.js";
-import { state } from "../state/store.js";
+import { goTo, play, reducedMotion } from "../state/playback.js";
+import { on, state } from "../state/store.js";
 import { spoken, t } from "../text.js";
 import { group } from "./control.js";
 import { form } from "./form.js";
@@ -63,13 +64,29 @@ function tableFields({ get, set }) {
   return { element: names.element, refresh };
 }
 
+/** Whether a setting was changed, so that the new network is to train on screen once the hand has come to rest. */
+let due = false;
+const trains = () =>
+  due && state.setup.has_classes && state.scene.view.panels.includes("data") && !reducedMotion.matches;
+on(["adapted"], () => trains() && goTo(0));
+on(["rest"], () => {
+  if (state.adapting) return;
+  // After everything else that waits for the rest.
+  if (trains()) queueMicrotask(play);
+  due = false;
+});
+
+/** @param {Binding} binding @returns {Binding} */
+const retraining = ({ set, ...binding }) => ({ ...binding, set: (values) => ((due = true), set(values)) });
+
 /** @type {Editor} */
 export const classifier = {
   tab: () => t("Network"),
-  first: () => ({ problem: { kind: "classifier" } }),
+  first: () => ((due = true), { problem: { kind: "classifier" } }),
   create: () =>
     settingsEditor(
-      (binding) => {
+      (plain) => {
+        const binding = retraining(plain);
         const { kind, dataset, data, target, inputs, ...options } = state.catalogue.problems.classifier;
         const set = (/** @type {Record<string, unknown>} */ { data, target, inputs, ...values }) =>
           binding.set(values.dataset === "table" ? { ...values, ...ownTable } : drawn(values));

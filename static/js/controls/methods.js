@@ -9,6 +9,7 @@ import { t } from "../text.js";
 import { group, rebuilt } from "./control.js";
 import { methodForm, methodOptions } from "./form.js";
 import { numberBox } from "./number.js";
+import { seedsField } from "./plane.js";
 import { runOptions } from "./run-options.js";
 import { runColour, swatch } from "./swatch.js";
 
@@ -122,5 +123,6 @@ export function methodsSection() {
     ),
     group(h("label", { class: "field" }, h("span", {}, t("most steps"))), [steps]),
     group(h("label", { class: "field tolerance" }, h("span", {}, t("until ‖g‖ ≤"))), [tolerance]),
+    seedsField(),
   ]);
 }

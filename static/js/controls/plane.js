@@ -1,11 +1,14 @@
-// Which plane the map shows, where there are more than two coordinates.
+// Which plane the map shows, where there are more than two coordinates, and how many seeds it shows.
 
 import { h } from "../dom.js";
 import { reframe } from "../panels/map-tools.js";
 import { chooser } from "../panels/panel.js";
-import { state } from "../state/store.js";
+import { isProjected } from "../state/projection.js";
+import { anyStochastic } from "../state/seeds.js";
+import { look, state } from "../state/store.js";
 import { t } from "../text.js";
-import { rebuilt } from "./control.js";
+import { group, rebuilt } from "./control.js";
+import { numberBox } from "./number.js";
 
 /** @import { Control } from "./control.js" */
 
@@ -30,4 +33,38 @@ export function planeChooser() {
     () => String(state.setup.cut && state.setup.variables),
     () => (state.setup.cut ? [planeField()] : []),
   );
+}
+
+/** The same above ten dimensions. @returns {Control} */
+export function projectionChooser() {
+  const select = chooser(
+    t("The map's plane"),
+    [
+      ["paths", t("closest to the paths")],
+      ["random", t("random directions")],
+      ["start", t("of the first step")],
+    ],
+    (projection) => reframe({ projection }),
+  );
+  const element = h("label", { class: "field" }, h("span", {}, t("map's plane")), select);
+  function refresh() {
+    element.hidden = !isProjected();
+    select.value = state.scene.view.projection;
+  }
+  return { element, refresh };
+}
+
+/** @returns {Control} */
+export function seedsField() {
+  const title = t("How many seeds of each stochastic run are shown.");
+  const element = h("label", { class: "field", title }, h("span", {}, t("seeds")));
+  const box = numberBox({
+    label: t("seeds"),
+    whole: true,
+    get: () => state.scene.view.seeds,
+    set: (seeds) => look({ seeds: seeds ?? 1 }),
+    objection: (seeds) => (seeds < 1 || seeds > 50 ? t("It must be from 1 to {limit}.", { limit: 50 }) : null),
+  });
+  const { refresh } = group(element, [box]);
+  return { element, refresh: () => element.toggleAttribute("hidden", !anyStochastic()) || refresh() };
 }

@@ -11,6 +11,7 @@ import { fit } from "./fit.js";
 import { formula } from "./formula.js";
 import { openGallery } from "./gallery.js";
 import { notify } from "./notices.js";
+import { projectionChooser } from "./plane.js";
 import { python } from "./python.js";
 import { quadratic } from "./quadratic.js";
 import { startBoxes } from "./run-options.js";
@@ -41,9 +42,9 @@ function tab(kind, editor) {
     const outcome = (/** @type {Fault | null} */ fault) => fault && notify(fault.message);
     const scene = remembered.get(kind);
     if (scene) {
-      const { panels, run, step, window, plane, measure, against } = scene.view;
+      const { panels, run, step, window, plane, projection, measure, against } = scene.view;
       return open(
-        { scene: { ...scene, view: { ...left.view, panels, run, step, window, plane, measure, against } } },
+        { scene: { ...scene, view: { ...left.view, panels, run, step, window, plane, projection, measure, against } } },
         outcome,
       );
     }
@@ -75,5 +76,6 @@ export function problemSection() {
       () => [EDITORS[state.scene.problem.kind].create()],
     ),
     rebuilt(h("div"), () => state.setup.variables.join(), startField),
+    projectionChooser(),
   ]);
 }

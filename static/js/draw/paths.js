@@ -1,6 +1,7 @@
 // The runs as figures, with the part still to come drawn lighter.
 
 import { currentRow } from "../state/playback.js";
+import { followsRuns, projected } from "../state/projection.js";
 import { revealedPart } from "../state/reveal.js";
 import { runNames } from "../state/runs.js";
 import { focus, state } from "../state/store.js";
@@ -16,6 +17,11 @@ export function onPlane(point) {
   return cut
     ? cut.basis.map((axis) => axis.reduce((sum, weight, i) => sum + weight * (point[i] - cut.origin[i]), 0))
     : point;
+}
+
+/** Where a run's row lies on the map's plane. @param {Run} run @param {number} row */
+export function placeOf(run, row) {
+  return followsRuns() ? projected(state.runs.indexOf(run), row).place : onPlane(run.points[row]);
 }
 
 /**
@@ -44,6 +50,8 @@ function describe(run, name, row) {
   const { variables } = state.setup;
   const place = variables.map((variable, i) => `${variable} = ${show(run.points[row][i], 7)}`);
   const measures = [`f = ${show(run.values[row], 7)}`, `‖g‖ = ${show(run.slopes[row])}`];
+  const { distance } = projected(state.runs.indexOf(run), row);
+  if (distance >= 0) measures.push(t("{distance} off the plane", { distance: show(distance) }));
   return [t("{name}, step {row}", { name, row }), ...place, ...measures].join("\n");
 }
 

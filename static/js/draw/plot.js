@@ -13,7 +13,7 @@ import { palette } from "./palette.js";
 import { Sheet } from "./sheet.js";
 import { followFingers } from "./touch.js";
 
-/** @import { Landscape } from "../protocol" */
+/** @import { Landscape, Regions } from "../protocol" */
 /** @import { AxesStyle } from "./axes.js" */
 /** @import { Affine, Box, Window } from "./geometry.js" */
 /** @import { Inset } from "./inset.js" */
@@ -21,7 +21,7 @@ import { followFingers } from "./touch.js";
 /**
  * @typedef {object} Picture
  * @property {Figure[]} figures
- * @property {Landscape | null} [landscape]
+ * @property {Landscape | Regions | null} [landscape]
  * @property {Affine} [transform] applied to both before the window
  * @property {Inset | null} [inset]
  * @property {Box[]} [taken] areas that labels keep out of

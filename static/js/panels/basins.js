@@ -13,6 +13,7 @@ import { regionKey } from "../experiments/region-key.js";
 import { imageOf, nodeAt, regionsOf, sharesOf } from "../experiments/regions.js";
 import { changeDetector, memo } from "../memo.js";
 import { methodEntry, ownLabel } from "../state/runs.js";
+import { planeKey } from "../state/projection.js";
 import { focus, look, state, markBusy } from "../state/store.js";
 import { showCount, t } from "../text.js";
 import { tidy } from "./map-tools.js";
@@ -44,7 +45,7 @@ function endFigures({ ends }, shares) {
 
 /** The focused run, in ink, since its own colour may be a basin's. @returns {Figure[]} */
 function pathInInk() {
-  const { lines, heads } = pathFigures(mapLayout(state.setup.cut, state.setup.dimension), { named: () => false });
+  const { lines, heads } = pathFigures(mapLayout(planeKey(), state.setup.dimension), { named: () => false });
   // The focused run's figures come last.
   const own = [...lines.slice(-lines.length / heads.length), ...heads.slice(-1)];
   return own.map((figure, index) => ({ ...figure, colour: palette().ink, alpha: 1, halo: figure.halo || index === 0 }));

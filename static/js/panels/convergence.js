@@ -4,9 +4,11 @@ import { h, setText } from "../dom.js";
 import { layout, pathFigures } from "../draw/paths.js";
 import { runStyle } from "../draw/palette.js";
 import { Plot } from "../draw/plot.js";
+import { seedBands } from "../draw/seeds.js";
 import { memo } from "../memo.js";
 import { isEndHidden, revealedRows } from "../state/reveal.js";
 import { hasCost } from "../state/runs.js";
+import { repeats } from "../state/seeds.js";
 import { focus, look, state } from "../state/store.js";
 import { show, t } from "../text.js";
 import { chooser, whyEmpty } from "./panel.js";
@@ -15,6 +17,7 @@ import { chooser, whyEmpty } from "./panel.js";
 /** @import { Figure } from "../draw/painter.js" */
 /** @import { Run } from "../state/runs.js" */
 /** @import { PanelKind } from "./panel.js" */
+/** @typedef {NonNullable<View["measure"]>} Measure */
 
 // A run that lands exactly has no logarithm. It is drawn this many powers of ten below the start.
 const FLOOR = 20;
@@ -27,17 +30,17 @@ const [ROOM_AHEAD, ROOM_BELOW] = [5, 3];
 
 const isConstrained = () => state.setup.constraints.length > 0;
 
-/** @param {View["measure"]} wanted @param {Comparison | null} comparison @returns {View["measure"]} */
+/** @param {Measure} wanted @param {Comparison | null} comparison @returns {Measure} */
 function available(wanted, comparison) {
   if (wanted === "violation" && !isConstrained()) wanted = "gap";
   if (wanted === "gap" && comparison?.lowest === null) return "gradient";
   return wanted === "distance" && comparison?.minima.length === 0 ? "gradient" : wanted;
 }
 
-/** @param {Run[]} runs @param {Comparison | null} comparison @param {View["measure"]} measure @param {View["against"]} against */
+/** @param {Run[]} runs @param {Comparison | null} comparison @param {Measure} measure @param {View["against"]} against */
 function chart(runs, comparison, measure, against) {
   const log = measure !== "value" || runs.every((run) => run.values.every((value) => !(value < 0)));
-  /** @type {(run: Run, row: number) => number} */
+  /** @type {(run: Run, row: number, own?: Run) => number} */
   const height = {
     gap: (/** @type {Run} */ run, /** @type {number} */ row) => {
       const gap = run.values[row] - (comparison?.lowest ?? NaN);
@@ -46,8 +49,8 @@ function chart(runs, comparison, measure, against) {
     violation: (/** @type {Run} */ run, /** @type {number} */ row) => run.violations[row],
     value: (/** @type {Run} */ run, /** @type {number} */ row) => run.values[row],
     gradient: (/** @type {Run} */ run, /** @type {number} */ row) => run.slopes[row],
-    distance: (/** @type {Run} */ run, /** @type {number} */ row) => {
-      const minimum = comparison?.minima[runs.indexOf(run)];
+    distance: (/** @type {Run} */ run, /** @type {number} */ row, own = run) => {
+      const minimum = comparison?.minima[runs.indexOf(own)];
       return minimum ? Math.hypot(...run.points[row].map((x, i) => x - minimum[i])) : NaN;
     },
   }[measure];
@@ -65,15 +68,15 @@ function chart(runs, comparison, measure, against) {
       log ? Math.max(Math.log10(Math.max(y, 0)), start - (measure === "violation" ? FEASIBLE : FLOOR)) : y,
     ];
   }
-  return { place: layout((run, row) => spot(run, row, height(run, row))), spot, start, log };
+  return { place: layout((run, row) => spot(run, row, height(run, row))), spot, height, start, log };
 }
 
-/** The axes show only what is revealed, or they would tell where the runs end. @param {ReturnType<typeof chart>} chart @param {Run[]} runs @param {number[]} rows */
-function windowOf({ place, start, log }, runs, ...rows) {
+/** The axes show only what is revealed, or they would tell where the runs end. @param {ReturnType<typeof chart>} chart @param {Run[]} runs @param {number[][]} bands @param {number[]} rows */
+function windowOf({ place, start, log }, runs, bands, ...rows) {
   const hidden = runs.some(isEndHidden);
   let [right, low, high] = [hidden ? ROOM_AHEAD : 1, log && hidden ? start - ROOM_BELOW : start, start];
-  runs.map(place).forEach((xy, index) => {
-    for (let i = 0; i < 2 * rows[index]; i += 2) {
+  [...runs.map(place), ...bands].forEach((xy, index) => {
+    for (let i = 0; i < (2 * rows[index] || xy.length); i += 2) {
       if (xy[i] > right) right = xy[i];
       if (xy[i + 1] < low) low = xy[i + 1];
       if (xy[i + 1] > high) high = xy[i + 1];
@@ -84,7 +87,7 @@ function windowOf({ place, start, log }, runs, ...rows) {
   return Number.isFinite(high - low) ? [-0.02 * right, 1.04 * right, low - margin, high + margin] : [0, 1, 0, 1];
 }
 
-/** What theory says of a run, less what would tell how it ends. @param {number} index @param {View["measure"]} measure */
+/** What theory says of a run, less what would tell how it ends. @param {number} index @param {Measure} measure */
 function theoryOf(index, measure) {
   const [run, theory] = [state.runs[index], state.comparison?.theories[index]];
   const curve = measure !== "violation" && theory?.curves[measure === "value" ? "gap" : measure];
@@ -100,7 +103,7 @@ function theoryOf(index, measure) {
   return { run, ...curve, points, floor: floor[measure], observed: hidden ? "" : theory.observed };
 }
 
-/** @param {ReturnType<typeof chart>} chart @param {View["measure"]} measure @returns {Figure[]} */
+/** @param {ReturnType<typeof chart>} chart @param {Measure} measure @returns {Figure[]} */
 function theoryFigures({ spot }, measure) {
   return [...state.runs.keys()].flatMap((index) => {
     const theory = theoryOf(index, measure);
@@ -112,7 +115,7 @@ function theoryFigures({ spot }, measure) {
   });
 }
 
-/** What constraints do to the meaning of a measure. @param {View["measure"]} measure */
+/** What constraints do to the meaning of a measure. @param {Measure} measure */
 function constraintRemark(measure) {
   if (!isConstrained()) return "";
   if (measure === "violation") return t("The most by which a constraint fails. A feasible point lies on the floor.");
@@ -139,7 +142,7 @@ export const convergence = {
       distance: t("distance to the minimum"),
       violation: t("violation"),
     };
-    const measures = /** @type {[View["measure"], string][]} */ (Object.entries(names));
+    const measures = /** @type {[Measure, string][]} */ (Object.entries(names));
     const measureChooser = chooser(t("What to plot"), measures, (measure) => look({ measure }));
     const againstChooser = chooser(
       t("What to plot it against"),
@@ -161,11 +164,12 @@ export const convergence = {
       },
       t("Theory"),
     );
-    const [charted, framed] = [memo(chart), memo(windowOf)];
+    const [charted, framed, banded] = [memo(chart), memo(windowOf), memo(seedBands)];
 
     function draw() {
       const { runs, comparison } = state;
-      const { measure: wanted, against: chosen } = state.scene.view;
+      const { measure: asked, against: chosen } = state.scene.view;
+      const wanted = asked ?? (state.setup.is_network ? "value" : "gap");
       const hasData = state.setup.rows > 0;
       const against = chosen === "epochs" && !hasData ? "steps" : chosen;
       againstChooser.options[2].hidden = againstChooser.options[2].disabled = !hasData;
@@ -177,13 +181,23 @@ export const convergence = {
       theoryButton.ariaPressed = String(state.scene.view.theory);
       const drawn = charted(runs, comparison, measure, against);
       const { place, log } = drawn;
-      const window = framed(drawn, runs, ...runs.map(revealedRows));
+      const bands = banded(drawn, repeats(), ...runs.map(revealedRows));
+      const window = framed(drawn, runs, bands, ...runs.map(revealedRows));
       const x = {
         title: { steps: t("steps"), cost: t("cost, in gradients"), epochs: t("epochs") }[against],
         whole: true,
       };
-      plot.frame(window, { x, y: { title: names[measure], log }, grid: true }, { follows: true });
+      plot.frame(
+        window,
+        {
+          x,
+          y: { title: measure === "value" && state.setup.is_network ? t("loss") : names[measure], log },
+          grid: true,
+        },
+        { follows: true },
+      );
       const { lines, heads } = pathFigures(place);
+      lines.unshift(...bands.map((xy, index) => ({ xy, colour: runStyle(index).colour, fill: 0.2 })));
       const undefinedStart = runs.length > 0 && runs.every((run) => Number.isNaN(run.values[0]));
       const empty = state.scene.methods.length === 0 ? whyEmpty("") : null;
       plot.draw(
@@ -205,11 +219,12 @@ export const convergence = {
         cost: exchange,
         epochs: t("An epoch is one pass through the data, for a gradient or a product."),
       }[against];
+      const spread = repeats().length > 0 && t("A band spans {count} seeds.", { count: state.scene.view.seeds });
       const theory = theoryOf(focus(), measure);
       caption.classList.toggle("of-theory", Boolean(theory));
       setText(
         caption,
-        (theory ? [theory.note, theory.observed] : [fallback, constraintRemark(measure) || remark])
+        (theory ? [theory.note, theory.observed] : [fallback, constraintRemark(measure) || spread || remark])
           .filter(Boolean)
           .join(" "),
       );

@@ -13,6 +13,7 @@ import { orNaN, runNames } from "../state/runs.js";
 import { isPlayingFast } from "../state/session.js";
 import { emit, runInputs, focus, state } from "../state/store.js";
 import { show, showCount, t } from "../text.js";
+import { classesPanel } from "./classes.js";
 import { dataPoints } from "./data-points.js";
 import { startPoint } from "./start-handle.js";
 
@@ -101,9 +102,10 @@ function captionLines(cloud, batch) {
 /** @type {PanelKind} */
 export const data = {
   tab: () => t("Data"),
-  title: () => t("Data and the fitted curve"),
-  applies: isFit,
+  title: () => (state.setup.has_classes ? t("Classes and the decision boundary") : t("Data and the fitted curve")),
+  applies: () => isFit() || state.setup.has_classes,
   create(signal) {
+    if (state.setup.has_classes) return classesPanel(signal, iterates);
     /** @type {Cloud | null} */
     let cloud = null;
     /** @type {Curves | null} */

@@ -3,6 +3,7 @@
 import { apply } from "../draw/geometry.js";
 import { palette } from "../draw/palette.js";
 import { LatestRequest } from "../state/latest-request.js";
+import { planeKey } from "../state/projection.js";
 import { emit, state } from "../state/store.js";
 import { t } from "../text.js";
 
@@ -33,7 +34,7 @@ export function landmarks(plot, signal) {
   function ask() {
     const { scene, setup } = state;
     if (!shows("field") && !shows("stationary")) return;
-    const causes = [scene.problem, setup.cut, plot.window, shows("field"), shows("stationary")];
+    const causes = [scene.problem, planeKey(), plot.window, shows("field"), shows("stationary")];
     request.want(causes, { scene, cut: setup.cut, window: plot.window });
   }
 

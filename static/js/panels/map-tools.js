@@ -2,7 +2,7 @@
 
 import { h, icon, iconButton } from "../dom.js";
 import { isDrawable } from "../draw/geometry.js";
-import { onPlane } from "../draw/paths.js";
+import { placeOf } from "../draw/paths.js";
 import { currentRow } from "../state/playback.js";
 import { orNaN } from "../state/runs.js";
 import { open } from "../state/scenes.js";
@@ -41,7 +41,7 @@ function zoomTo(window, places, room) {
 
 /** Some of a run's rows on the map. With one variable the second number is f. @param {Run} run @param {number} from @param {number} to */
 function placesOf(run, from, to) {
-  return run.points.slice(from, to).map((point, i) => [...onPlane(point), run.values[from + i]]);
+  return run.points.slice(from, to).map((_, i) => [...placeOf(run, from + i), run.values[from + i]]);
 }
 
 /** @param {Window} window */

@@ -4,11 +4,13 @@ import { h, setText } from "../dom.js";
 import { flat } from "../draw/geometry.js";
 import { hasBlanks } from "../draw/landscape.js";
 import { palette } from "../draw/palette.js";
-import { layout, onPlane, pathFigures } from "../draw/paths.js";
+import { layout, pathFigures, placeOf } from "../draw/paths.js";
 import { Plot } from "../draw/plot.js";
+import { seedPaths } from "../draw/seeds.js";
 import { figuresOf } from "../draw/shapes.js";
 import { changeDetector, memo } from "../memo.js";
 import { LatestRequest } from "../state/latest-request.js";
+import { awaitsPlane, followsRuns, planeAxes, planeKey, sceneWindow } from "../state/projection.js";
 import { refresh } from "../state/session.js";
 import { emit, look, state, markBusy } from "../state/store.js";
 import { t } from "../text.js";
@@ -16,10 +18,11 @@ import { feasibleLayer } from "./feasible.js";
 import { landmarks } from "./landmarks.js";
 import { followTyping } from "./map-follow.js";
 import { mapTools, tidy } from "./map-tools.js";
+import { distanceDisc, offPlaneRemark, planeNote } from "./off-plane.js";
 import { currentDetail, detailColour } from "./panel.js";
 import { startHandles } from "./start-handle.js";
 
-/** @import { Curve, Cut, Landscape } from "../protocol" */
+/** @import { Curve, Landscape } from "../protocol" */
 /** @import { Figure } from "../draw/painter.js" */
 /** @import { PanelKind } from "./panel.js" */
 
@@ -27,13 +30,13 @@ import { startHandles } from "./start-handle.js";
 const [DRAFT, FINE] = [5, 2];
 
 /** Where a run's rows lie on the map. With one variable they lie on the curve. */
-export const mapLayout = memo((/** @type {Cut | null} */ _cut, /** @type {number} */ dimension) =>
-  layout((run, row) => (dimension === 1 ? [run.points[row][0], run.values[row]] : onPlane(run.points[row]))),
+export const mapLayout = memo((/** @type {unknown} */ _plane, /** @type {number} */ dimension) =>
+  layout((run, row) => (dimension === 1 ? [run.points[row][0], run.values[row]] : placeOf(run, row))),
 );
 
 /** The scene's window, and whether it is drawn with equal axes. */
 export function mapWindow() {
-  const window = state.scene.view.window ?? [-1, 1, -1, 1];
+  const window = sceneWindow();
   const ratio = (window[1] - window[0]) / (window[3] - window[2]);
   return { window, equal: Math.max(ratio, 1 / ratio) <= (state.setup.equal_axes_limit ?? Infinity) };
 }
@@ -58,6 +61,9 @@ export const map = {
     let landscape = null;
     /** @type {number[]} */
     let levels = [];
+    /** The planes of the last request, and of the landscape. @type {unknown} */
+    let askedPlane;
+    let landscapePlane = askedPlane;
     const plot = new Plot(t("Contour map of the function, with each method's path"), signal, (window, finished) => {
       if (finished) look({ window: tidy(window) });
       else markBusy();
@@ -67,7 +73,7 @@ export const map = {
       "landscape",
       (reply) => {
         if (reply.type !== "landscape" && reply.type !== "curve") return;
-        landscape = reply;
+        [landscape, landscapePlane] = [reply, askedPlane];
         levels = reply.type === "landscape" ? reply.levels : [];
         shareMapView();
         emit("picture");
@@ -78,6 +84,7 @@ export const map = {
     const feasible = feasibleLayer(plot, signal);
     const handle = startHandles(plot);
     const note = h("p", { class: "plot-note" });
+    const remark = offPlaneRemark(plot.element);
     const tools = mapTools(plot);
     const curveOf = memo((/** @type {Curve} */ curve) => flat(curve.points));
     const landscapeChanged = changeDetector();
@@ -99,7 +106,7 @@ export const map = {
 
     function frame() {
       const { window, equal } = mapWindow();
-      const [x, y] = state.setup.axes;
+      const [x, y] = planeAxes();
       // In a slide the wheel belongs to the host page.
       plot.frame(
         window,
@@ -112,12 +119,14 @@ export const map = {
 
     function ask() {
       frame();
-      if (!plot.visible) return;
+      if (!plot.visible || awaitsPlane()) return;
       const { scene, setup } = state;
+      if (followsRuns() && askedPlane !== planeKey()) request.forget();
+      askedPlane = planeKey();
       const causes = [
         ...withoutConstraints(scene.problem),
         scene.seed,
-        setup.cut,
+        planeKey(),
         plot.window,
         scene.view.layers.includes("values"),
       ];
@@ -139,14 +148,18 @@ export const map = {
 
     function draw() {
       frame();
+      // The last picture stays, rather than paths over the landscape of another plane.
+      const waiting = awaitsPlane() || (followsRuns() && landscapePlane !== planeKey());
+      remark.refresh(waiting);
+      if (waiting) return;
       const { layers } = state.scene.view;
-      const { cut, dimension } = state.setup;
+      const { dimension } = state.setup;
       const detail = state.scene.view.intro ? null : currentDetail();
       const shown = (/** @type {"marks" | "model" | "eigenvectors"} */ layer) =>
         detail && (layers.includes(layer) || (layer === "model" && layers.includes("auto")))
           ? figuresOf(detail[layer], detailColour())
           : [];
-      const { lines, heads } = pathFigures(mapLayout(cut, dimension), {
+      const { lines, heads } = pathFigures(mapLayout(planeKey(), dimension), {
         faint: Boolean(detail?.inner),
         focused: layers.includes("marks") && Boolean(detail?.marks.length),
       });
@@ -155,12 +168,16 @@ export const map = {
       const picture = landscape?.type === "landscape" ? landscape : null;
       const magnified = layers.includes("magnifier") ? detail?.magnified : null;
       const region = feasible.region();
+      const seeds = seedPaths();
       const figures = [
         ...extras.field(),
         ...region,
         ...curve,
+        ...distanceDisc(),
+        ...seeds.lines,
         ...shown("model"),
         ...lines,
+        ...seeds.ends,
         ...extras.points(),
         ...shown("eigenvectors"),
         ...shown("marks").map((figure) => (magnified ? unnamed(figure) : figure)),
@@ -180,11 +197,11 @@ export const map = {
       const unequal = dimension > 1 && !mapWindow().equal && t("Axes not to scale");
       const blank = picture && hasBlanks(picture) && t("Hatched: f has no value");
       const thinned = picture?.thinned && t("Too fine to draw in full: zoom in");
-      setText(note, [state.setup.note, unequal, blank, thinned].filter(Boolean).join(". "));
+      setText(note, [planeNote(), unequal, blank, thinned].filter(Boolean).join(". "));
       plot.draw({ figures, landscape: picture, inset, taken: [...handle.place(), ...feasible.place(), ...noteArea()] });
       tools.refresh();
     }
 
-    return { body: [plot.element], tools: [feasible.tool, ...tools.elements], ask, draw };
+    return { body: [plot.element, remark.element], tools: [feasible.tool, ...tools.elements], ask, draw };
   },
 };

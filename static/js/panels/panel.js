@@ -16,7 +16,7 @@ import { t } from "../text.js";
 /**
  * @typedef {object} PanelKind
  * @property {() => string} tab a word or two for the strip
- * @property {() => string} title what it shows
+ * @property {() => string} title what it shows; when that changes, the panel is made anew
  * @property {(signal: AbortSignal) => Panel} create the signal fires when the panel closes
  * @property {() => boolean} [withheld] whether it stays shut even where the view names it
  * @property {() => boolean} [applies] whether the strip offers it for this scene

@@ -39,7 +39,7 @@ export const KINDS = {
   scaling,
 };
 
-/** @type {Map<Name, {element: HTMLElement, panel: Panel, closer: AbortController}>} */
+/** @type {Map<Name, {element: HTMLElement, panel: Panel, closer: AbortController, title: string}>} */
 const opened = new Map();
 const arrangementChanged = changeDetector();
 
@@ -55,7 +55,7 @@ function open(name) {
     header,
     ...panel.body,
   );
-  opened.set(name, { element, panel, closer });
+  opened.set(name, { element, panel, closer, title });
   return element;
 }
 
@@ -92,9 +92,10 @@ function arrange() {
   const offered = /** @type {Name[]} */ (Object.keys(KINDS)).filter(
     (name) => names.includes(name) || (KINDS[name].applies?.() ?? true),
   );
-  if (!arrangementChanged(names.join(), offered.join())) return;
-  for (const [name, { element, closer }] of opened) {
-    if (names.includes(name)) continue;
+  const titles = offered.map((name) => KINDS[name].title());
+  if (!arrangementChanged(names.join(), offered.join(), titles.join())) return;
+  for (const [name, { element, closer, title }] of opened) {
+    if (names.includes(name) && title === KINDS[name].title()) continue;
     closer.abort();
     element.remove();
     opened.delete(name);
@@ -152,12 +153,12 @@ function drawSoon() {
 export function startPanels() {
   byId("tabs").setAttribute("aria-label", t("Panels"));
   on(["scene"], arrange);
-  on(["scene", "rest", "resize", "theme"], ask);
+  on(["scene", "rest", "resize", "theme", "plane"], ask);
   unmarkedPaths = state.runs.length > 0;
   on(["paths"], () => (unmarkedPaths = true));
   // New paths are drawn as they come: waiting for the next frame would add up to a frame's delay.
   on(["paths", "frame", "resize"], draw);
-  on(["picture", "rest", "theme"], drawSoon);
+  on(["picture", "rest", "theme", "plane"], drawSoon);
   on(["rows"], () => (lull ||= setTimeout(drawSoon, LULL_MS)));
   // Any other edit changes the picture only when its answer comes.
   const lookChanged = changeDetector();

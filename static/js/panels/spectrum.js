@@ -1,4 +1,4 @@
-// A family's eigenvalues, and how many inner CG steps each outer step took.
+// H's eigenvalues, and how many inner CG steps each outer step took.
 
 import { h, setText } from "../dom.js";
 import { flat } from "../draw/geometry.js";
@@ -8,10 +8,12 @@ import { rangeOf } from "../experiments/ranges.js";
 import { memo } from "../memo.js";
 import { LatestRequest } from "../state/latest-request.js";
 import { currentRow } from "../state/playback.js";
+import { isProjected } from "../state/projection.js";
 import { revealedRows } from "../state/reveal.js";
 import { runNames } from "../state/runs.js";
 import { emit, state } from "../state/store.js";
 import { show, showCount, t } from "../text.js";
+import { topEigenvalues } from "./top-eigenvalues.js";
 
 /** @import { Eigenvalues } from "../protocol" */
 /** @import { Figure } from "../draw/painter.js" */
@@ -58,9 +60,9 @@ function innerChart(runs, _colours, ...rows) {
 export const spectrum = {
   tab: () => t("Spectrum"),
   title: () => t("Eigenvalues and inner CG steps"),
-  applies: () => state.scene.problem.kind === "family",
+  applies: () => state.scene.problem.kind === "family" || state.setup.is_network || isProjected(),
   create(signal) {
-    const values = new Plot(t("The Hessian's eigenvalues, in rising order"), signal);
+    const values = new Plot(t("The Hessian's eigenvalues"), signal);
     const inner = new Plot(t("Inner CG steps at each outer step"), signal);
     const caption = h("p", { class: "remark" });
     const [valuesCharted, innerCharted] = [memo(eigenvalueChart), memo(innerChart)];
@@ -76,16 +78,18 @@ export const spectrum = {
       signal,
     );
 
+    const top = topEigenvalues(values, signal);
+    const areUnknown = () => state.scene.problem.kind !== "family" || found?.ranked.length === 0;
+
     function ask() {
       const { problem } = state.scene;
       if (problem.kind === "family") request.want([problem], { problem });
+      if (areUnknown()) top.ask();
     }
 
     /** @returns {string} what they come to, in words */
     function drawEigenvalues() {
-      const isFamily = state.scene.problem.kind === "family";
-      values.element.hidden = !isFamily || found?.ranked.length === 0;
-      if (values.element.hidden) return t("This problem's eigenvalues are not known in advance.");
+      if (areUnknown()) return top.draw();
       if (!found) return "";
       const { xy, hover, window, summary } = valuesCharted(found);
       const axes = { x: { title: t("rank"), whole: true }, y: { title: t("eigenvalue"), log: true }, grid: true };
@@ -107,8 +111,8 @@ export const spectrum = {
         figures.length === 0 &&
         !state.scene.view.reveal &&
         t("No run here takes inner CG steps. Add a method that does.");
-      // In a lesson there is no adding a method, so the advice would only take room.
-      inner.element.hidden = Boolean(none && state.scene.view.lesson && !values.element.hidden);
+      // In a lesson there is no adding a method, and along a run the eigenvalues need the room.
+      inner.element.hidden = Boolean(none && (state.scene.view.lesson || areUnknown()));
       inner.draw({ figures: [cursor, ...figures] }, none || null);
     }
 

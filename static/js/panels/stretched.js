@@ -7,6 +7,7 @@ import { pathFigures } from "../draw/paths.js";
 import { Plot } from "../draw/plot.js";
 import { figuresOf } from "../draw/shapes.js";
 import { runNames } from "../state/runs.js";
+import { planeKey } from "../state/projection.js";
 import { look, state } from "../state/store.js";
 import { t } from "../text.js";
 import { mapLayout } from "./map.js";
@@ -155,7 +156,7 @@ export const stretched = {
       const frame = Math.round(state.scene.view.morph * (view.maps.length - 1));
       const transform = view.maps[frame];
       const shown = currentDetail() ? view.corners : [];
-      const { lines, heads } = pathFigures(mapLayout(state.setup.cut, state.setup.dimension), {
+      const { lines, heads } = pathFigures(mapLayout(planeKey(), state.setup.dimension), {
         faint: shown.length > 0 && !view.preconditioned,
         named: (run) => view.preconditioned || !shown.some((corner) => corner.run === run),
       });

@@ -2,7 +2,7 @@
 
 import { stroke } from "../draw/painter.js";
 import { palette } from "../draw/palette.js";
-import { state } from "../state/store.js";
+import { planeAxes } from "../state/projection.js";
 import { show } from "../text.js";
 import { mapWindow } from "./map.js";
 import { projection } from "./surface-camera.js";
@@ -89,7 +89,7 @@ function axesOf({ ranges }, { project, sight }) {
     const letters = Math.max(...ticksOf(ranges[axis], 5).map(({ text }) => text.length));
     const room = palette().textSize * (axis === 2 ? 1.5 : 1.7 + 0.55 * letters * Math.abs(normal[1]));
     const most = Math.min(Math.floor(length / room), 7);
-    return { at, normal, ticks: most > 1 ? ticksOf(ranges[axis], most) : [], title: [...state.setup.axes, "f"][axis] };
+    return { at, normal, ticks: most > 1 ? ticksOf(ranges[axis], most) : [], title: [...planeAxes(), "f"][axis] };
   });
 }
 

@@ -5,15 +5,19 @@ import { h, setText } from "../dom.js";
 import { flat } from "../draw/geometry.js";
 import { MOST_NAMES } from "../draw/labels.js";
 import { paint } from "../draw/painter.js";
-import { palette } from "../draw/palette.js";
-import { layout, onPlane, pathFigures } from "../draw/paths.js";
+import { palette, runStyle } from "../draw/palette.js";
+import { layout, pathFigures, placeOf } from "../draw/paths.js";
 import { Sheet } from "../draw/sheet.js";
 import { changeDetector, memo } from "../memo.js";
 import { LatestRequest } from "../state/latest-request.js";
-import { emit, state } from "../state/store.js";
+import { currentRow } from "../state/playback.js";
+import { awaitsPlane, currentProjection, followsRuns, planeKey, projected } from "../state/projection.js";
+import { revealedRows } from "../state/reveal.js";
+import { emit, focus, state } from "../state/store.js";
 import { t } from "../text.js";
 import { edgeStyle } from "./feasible.js";
 import { mapWindow } from "./map.js";
+import { offPlaneRemark, planeNote } from "./off-plane.js";
 import { currentDetail } from "./panel.js";
 import { turnable } from "./surface-camera.js";
 import { paintSurface, split } from "./surface-figure.js";
@@ -29,7 +33,7 @@ import { coarser, meshOf, withinCube } from "./surface-mesh.js";
 const OVERHANG = 0.1;
 // The most pixels that are shaded, while the surface is being turned and at rest.
 const [DRAFT_PIXELS, FINE_PIXELS] = [1.2e5, 1.5e6];
-const MOST_DOTS = 200;
+const [MOST_DOTS, MOST_STEMS] = [200, 40];
 const ARROW = 11;
 // About a pixel, in the cube's units.
 const FINEST = 0.002;
@@ -41,8 +45,8 @@ const isInside = (point) => withinCube(point, point, OVERHANG) !== null;
 const joined = (lines) => lines.flatMap((line, i) => (i ? [NaN, NaN, ...line] : line));
 
 /** Where the runs are in the cube: from above, and by height. */
-const layoutsOf = memo((/** @type {Mesh} */ { toCube }, /** @type {unknown} */ _cut) => [
-  layout((run, row) => toCube(onPlane(run.points[row]))),
+const layoutsOf = memo((/** @type {Mesh} */ { toCube }, /** @type {unknown} */ _plane) => [
+  layout((run, row) => toCube(placeOf(run, row))),
   layout((run, row) => [toCube([0, 0, run.values[row]])[2], 0]),
 ]);
 
@@ -92,7 +96,7 @@ function pointsOf({ xy }, { xy: z }) {
 
 /** The runs as the map draws them, lifted onto the surface. @param {Stage} stage @returns {Figure[]} */
 function runFigures(stage) {
-  const [above, heights] = layoutsOf(stage.mesh, state.setup.cut).map((place) => pathFigures(place));
+  const [above, heights] = layoutsOf(stage.mesh, planeKey()).map((place) => pathFigures(place));
   const lines = above.lines.flatMap((figure, i) => lineFigures(figure, pointsOf(figure, heights.lines[i]), stage));
   const heads = above.heads.flatMap((figure, i) => {
     const [point] = pointsOf(figure, heights.heads[i]);
@@ -100,6 +104,27 @@ function runFigures(stage) {
     return [{ ...figure, xy: flat([stage.view.project(point)]), hollow: figure.hollow || !stage.seesPath(point) }];
   });
   return [...lines, ...heads];
+}
+
+/** From iterates that lie off the plane, drawn at their own f, to the surface under or over them. @param {Stage} stage @returns {Figure[]} */
+function stemFigures({ mesh, view }) {
+  return (currentProjection()?.paths ?? []).flatMap(({ rows }, index) => {
+    const run = state.runs[index];
+    if (!run) return [];
+    const stem = (/** @type {number} */ row) => {
+      const { place, planeValue } = projected(index, row);
+      const ends = [run.values[row], planeValue].map((height) => mesh.toCube([...place, height]));
+      const held = ends.map(([x, y, z]) => [x, y, Math.min(z, 1)]);
+      return held.every(isInside) && held.flat().every(Number.isFinite) ? flat(held.map(view.project)) : [];
+    };
+    const shown = rows.filter((row, i) => row < revealedRows(run) && i % Math.ceil(rows.length / MOST_STEMS) === 0);
+    const now = index === focus() && !state.phase ? stem(Math.min(currentRow(), run.values.length - 1)) : [];
+    const { colour } = runStyle(index);
+    return [
+      { xy: joined(shown.map((row) => [...stem(row)])), colour, width: 0.8, alpha: 0.4 },
+      { xy: now, colour, width: 2, dash: [2, 4] },
+    ];
+  });
 }
 
 /** Rings and spokes, fainter behind the surface. @param {Stage} stage @returns {Figure[]} */
@@ -147,6 +172,7 @@ export const surface = {
   create(signal) {
     const [below, above] = [new Sheet(), new Sheet()];
     const message = h("p", { class: "plot-message", hidden: true });
+    const note = h("p", { class: "plot-note" });
     const description = t("The function as a surface, with the paths on it. The arrow keys turn it.");
     const element = h(
       "div",
@@ -154,7 +180,12 @@ export const surface = {
       below.element,
       above.element,
       message,
+      note,
     );
+    const remark = offPlaneRemark(element, true);
+    /** The planes of the last request, and of the heights. @type {unknown} */
+    let askedPlane;
+    let heightsPlane = askedPlane;
     /** @type {Surface | null} */
     let heights = null;
     const [fineMesh, draftMesh] = [memo(meshOf), memo((/** @type {Surface} */ each) => meshOf(coarser(each)))];
@@ -163,7 +194,7 @@ export const surface = {
       "surface",
       (reply) => {
         if (reply.type !== "surface") return;
-        heights = reply;
+        [heights, heightsPlane] = [reply, askedPlane];
         emit("picture");
       },
       signal,
@@ -178,8 +209,11 @@ export const surface = {
     function ask() {
       const { scene, setup } = state;
       const { window } = mapWindow();
-      if (!state.busy || !heights)
-        request.want([scene.problem, scene.seed, setup.cut, window], { scene, cut: setup.cut, window });
+      const turned = followsRuns() && askedPlane !== planeKey();
+      if (awaitsPlane() || (state.busy && heights && !turned)) return;
+      if (turned) request.forget();
+      askedPlane = planeKey();
+      request.want([scene.problem, scene.seed, askedPlane, window], { scene, cut: setup.cut, window });
     }
 
     const changed = changeDetector();
@@ -191,6 +225,10 @@ export const surface = {
       const single = state.setup.dimension === 1;
       message.hidden = !single;
       setText(message, t("A function of one variable has no surface."));
+      const waiting = awaitsPlane() || (followsRuns() && heightsPlane !== planeKey());
+      remark.refresh(waiting);
+      if (waiting) return;
+      setText(note, currentProjection() ? (planeNote() ?? "") : "");
       const pen = above.blank(width, height);
       if (single && changed()) below.blank(width, height);
       if (single || !heights || width < 70 || height < 50) return;
@@ -204,15 +242,16 @@ export const surface = {
       const box = { left: 0, top: 0, right: width, bottom: height };
       // A legend keeps off the surface, while a path's own name lies on it.
       const taken = [...stage.taken, ...(state.runs.length > MOST_NAMES ? stage.bulk : [])];
+      if (note.textContent) taken.push({ left: width / 3, right: width, top: 0, bottom: 2.4 * palette().textSize });
       paint(
         pen,
-        [...edgeFigures(heights, stage), ...bowlFigures(stage), ...runFigures(stage)],
+        [...edgeFigures(heights, stage), ...bowlFigures(stage), ...stemFigures(stage), ...runFigures(stage)],
         [1, 0, 0, 1, 0, 0],
         box,
         taken,
       );
     }
 
-    return { body: [element], tools: [turnable(element)], ask, draw };
+    return { body: [element, remark.element], tools: [turnable(element)], ask, draw };
   },
 };

@@ -8,9 +8,14 @@ import { firstLink, recording } from "./recording.js";
 /** @import { Outgoing } from "../state/connection.js" */
 
 const ALWAYS_RECORDED = ["run", "detail", "landscape", "landmarks", "feasible"];
+/** Requests that follow the player are recorded with another. @type {Record<string, string>} */
+const FOLLOWING = { curves: "cloud", batch: "cloud", boundary: "examples" };
 
 /** All that decides what is computed. @param {Scene} scene */
-const inputs = (scene) => [...runInputs(scene), scene.view?.plane, scene.view?.sweep, scene.view?.question];
+function inputs(scene) {
+  const { plane, sweep, question, projection, seeds } = scene.view ?? {};
+  return [...runInputs(scene), plane, sweep, question, projection, seeds];
+}
 
 /**
  * The recording's replies, or null if they would not be true of the scene as it now stands.
@@ -27,7 +32,7 @@ export function recordedAnswer(message) {
   const [now, then] = [inputs(state.scene), inputs(setup.scene)];
   const unchanged =
     type === "landscape" ? now[0] === then[0] && now[5] === then[5] : now.every((part, i) => part === then[i]);
-  const held = ALWAYS_RECORDED.includes(type) || type in panels || ("cloud" in panels && /^(curves|batch)$/.test(type));
+  const held = ALWAYS_RECORDED.includes(type) || (FOLLOWING[type] ?? type) in panels;
   if (!unchanged || !held) return null;
   const replies = answer(message);
   return replies.some((reply) => reply.type === "error" || (reply.type === "detail" && reply.run === NO_RUN))

@@ -4,11 +4,12 @@ import { explainedRow } from "./reveal.js";
 import { lastRow } from "./runs.js";
 import { emit, focus, look, on, state, markBusy } from "./store.js";
 
-const FIRST_ROWS_PER_SECOND = 0.9;
+// A network's single steps say little, and it is the boundary's forming that is watched.
+const [FIRST_ROWS_PER_SECOND, NETWORK_ROWS_PER_SECOND] = [0.9, 6];
 // The pace grows with the row, so that the first steps can be followed and the ten-thousandth is reached.
 const GROWTH_PER_SECOND = 0.45;
 
-const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
+export const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
 let frame = 0;
 /** Moves inside a step that wait for its details, which say how many parts it has. @type {(1 | -1 | "last")[]} */
 let moves = [];
@@ -55,10 +56,13 @@ export function play() {
   moves = [];
   look({ step: position, inner: 0 });
   const tick = (/** @type {number} */ now) => {
-    const pace = Math.max(FIRST_ROWS_PER_SECOND, GROWTH_PER_SECOND * (position - 1));
+    const least = state.scene.problem.kind === "classifier" ? NETWORK_ROWS_PER_SECOND : FIRST_ROWS_PER_SECOND;
+    const pace = Math.max(least, GROWTH_PER_SECOND * (position - 1));
     position += (pace * Math.max(0, Math.min(now - then, 100))) / 1000;
     then = now;
-    if (position >= lastRow()) return goTo(lastRow());
+    if (position >= lastRow() && (state.fault || state.runs.every((run) => run.verdict))) return goTo(lastRow());
+    // It waits for runs that are still being computed.
+    position = Math.min(position, lastRow());
     state.phase = reducedMotion.matches ? 0 : position % 1;
     if (Math.floor(position) !== state.scene.view.step) look({ step: Math.floor(position) });
     emit("frame");

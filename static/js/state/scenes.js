@@ -67,7 +67,9 @@ const adapter = new LatestRequest("adapt", (reply, asked) => {
 });
 
 const describer = new LatestRequest("describe", (reply, { scene }) => {
-  if (reply.type !== "setup" || !scene || scene !== state.scene) return;
+  if (reply.type !== "setup" || !scene) return;
+  // Playback that began at once must not keep the edit before it out of the address.
+  if (scene !== state.scene) return void (state.playing && remember(reply, scene));
   // A plane that is fitted to the paths would turn after every drag, and the view must not jump.
   const held = String(scene.view.plane) === "path" || JSON.stringify(reply.cut) === JSON.stringify(state.setup.cut);
   state.setup = held ? { ...reply, cut: state.setup.cut, note: state.setup.note } : reply;

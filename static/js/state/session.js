@@ -1,6 +1,7 @@
 // Keeps the runs and the current step's details in step with the scene.
 
 import { LatestRequest } from "./latest-request.js";
+import { awaitsPlane, isProjected, planeKey, projectionInputs, sceneWindow } from "./projection.js";
 import { beforeStep, sceneToExplain } from "./reveal.js";
 import { extended, lastRow } from "./runs.js";
 import { emit, runInputs, on, state } from "./store.js";
@@ -49,7 +50,20 @@ const paths = new LatestRequest("run", (reply, asked) => {
   else if (scene.methods.length === 0) state.detail = null;
   // In a drag the next scene's paths are about to come, and the end of these is not worth a frame.
   emit(fresh ? "paths" : state.busy ? "rows" : "picture");
+  if (reply.type === "done") askForProjection();
 });
+
+const projections = new LatestRequest("projection", (reply, { scene }) => {
+  if (reply.type !== "projection" || !scene) return;
+  state.projection = { reply, inputs: projectionInputs(scene) };
+  emit("plane");
+});
+
+function askForProjection() {
+  const { scene } = state;
+  const drawn = scene.view.panels.some((name) => ["map", "surface", "stretched"].includes(name));
+  if (isProjected() && drawn && !paths.pending && !state.fault) projections.want(projectionInputs(scene), { scene });
+}
 
 const details = new LatestRequest("detail", (reply, { scene }) => {
   if (reply.type !== "detail" || !scene) return;
@@ -63,15 +77,19 @@ const details = new LatestRequest("detail", (reply, { scene }) => {
 export function refresh() {
   const { scene, setup, mapView } = state;
   const { panels, run, step, inner, layers, conjugacy, morph } = scene.view;
-  const window = mapView?.window ?? scene.view.window ?? undefined;
+  const window = mapView?.window ?? sceneWindow();
   const levels = layers.includes("model") || layers.includes("auto") ? mapView?.levels : undefined;
   // First, so that they are there when the paths are drawn, but not before a map has said what it shows.
   if (!isPlayingFast() && !(state.busy && !mapView && panels.includes("map"))) {
-    const causes = [...runInputs(), panels, run, step, inner, layers, conjugacy, morph, setup.cut, window, levels];
-    details.want([...causes, scene.view.reveal], { scene: sceneToExplain(scene), cut: setup.cut, window, levels });
+    const causes = [...runInputs(), panels, run, step, inner, layers, conjugacy, morph, planeKey(), window, levels];
+    const explained = sceneToExplain(scene);
+    // The caption need not wait for the plane, and the map draws no marks until it has one.
+    const view = awaitsPlane() ? { ...explained.view, projection: /** @type {const} */ ("start") } : explained.view;
+    details.want([...causes, scene.view.reveal], { scene: { ...explained, view }, cut: setup.cut, window, levels });
   }
   const compare = panels.includes("convergence");
   paths.want([...runInputs(), compare, compare && scene.view.theory], { scene, compare });
+  askForProjection();
 }
 
 /** Whether playback is passing rows too fast for their details to be read. */
@@ -79,7 +97,7 @@ export function isPlayingFast() {
   return state.playing && state.scene.view.step > 40 && lastRow() > 60;
 }
 
-on(["scene", "rest"], refresh);
+on(["scene", "rest", "plane"], refresh);
 on(["open"], () => {
   // What is on screen may be of another problem, even of another dimension.
   if (state.runs[0]?.points[0].length === state.setup.start.length) return;

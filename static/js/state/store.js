@@ -1,6 +1,6 @@
 // The page's one state object. Only the scene is the user's; the rest is what the server said about it.
 
-/** @import { AdaptRequest, Catalogue, Comparison, Detail, Fault, Grid, Scene, Setup, View } from "../protocol" */
+/** @import { AdaptRequest, Catalogue, Comparison, Detail, Fault, Grid, Projection, Scene, Setup, View } from "../protocol" */
 /** @import { Run } from "./runs.js" */
 
 export const state = {
@@ -11,6 +11,8 @@ export const state = {
   runs: /** @type {Run[]} */ ([]),
   comparison: /** @type {Comparison | null} */ (null),
   detail: /** @type {Detail | null} */ (null),
+  /** The last that came, and the parts of the scene that it is of. */
+  projection: /** @type {{reply: Projection, inputs: unknown[]} | null} */ (null),
   /** Why the scene as it stands cannot be run. */
   fault: /** @type {Fault | null} */ (null),
   /** What the map now shows, if it is open. */
@@ -26,10 +28,10 @@ export const state = {
 
 /**
  * scene: it was edited. paths: the first rows of a new scene came. rows: more came during a drag.
- * picture: something else to draw came.
+ * picture: something else to draw came. plane: the map's plane in many dimensions came.
  * frame: playback moved on. rest: the edits have stopped. open: a whole scene was loaded.
  * adapted: no change of problem is on its way any more. theme: the colours changed. resize: a plot has a new size.
- * @typedef {"scene" | "paths" | "rows" | "picture" | "frame" | "rest" | "open" | "adapted" | "theme" | "resize"} Topic
+ * @typedef {"scene" | "paths" | "rows" | "picture" | "plane" | "frame" | "rest" | "open" | "adapted" | "theme" | "resize"} Topic
  */
 const events = new EventTarget();
 

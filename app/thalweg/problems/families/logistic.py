@@ -11,13 +11,14 @@ from thalweg.problems.families.family import Family
 
 # Few are kept, since one can take 160 MB.
 @lru_cache(maxsize=2)
-def _signed_samples(samples: int, dimension: int, seed: int) -> Matrix:
-    """One row t·z for each sample, with the label t drawn from a model whose weights are drawn too."""
+def _signed_samples(samples: int, dimension: int, seed: int) -> tuple[Matrix, Vector]:
+    """One row t·z for each sample, and each label t, drawn from a model whose weights are drawn too."""
     random = np.random.default_rng(seed)
     weights = random.normal(0, 2 / math.sqrt(dimension), dimension)
     Z = random.standard_normal((samples, dimension))
-    Z *= np.where(random.random(samples) < sigmoid(Z @ weights), 1.0, -1.0)[:, None]
-    return Z
+    t = np.where(random.random(samples) < sigmoid(Z @ weights), 1.0, -1.0)
+    Z *= t[:, None]
+    return Z, t
 
 
 @dataclass(eq=False)
@@ -39,7 +40,12 @@ class LogisticRegression(Family):
 
     @cached_property
     def _Z(self) -> Matrix:
-        return _signed_samples(self.samples, self.dimension, self.seed)
+        return _signed_samples(self.samples, self.dimension, self.seed)[0]
+
+    def labelled(self) -> tuple[Matrix, NDArray[np.intp]]:
+        """Each sample's z, and its class as 0 or 1."""
+        Z, t = _signed_samples(self.samples, self.dimension, self.seed)
+        return Z * t[:, None], (t > 0).astype(np.intp)
 
     def start(self) -> Vector:
         return np.zeros(self.dimension)

@@ -39,10 +39,10 @@ function recordedStep(...key) {
   return fields && Object.fromEntries(Object.entries(fields).map(([name, place]) => [name, parts[place]]));
 }
 
-/** @param {number} run @param {number} row */
-function nearestRecorded(run, row) {
+/** @param {string} type @param {number} run @param {number} row */
+function nearestRecorded(type, run, row) {
   const rows = Object.keys(recording.details.steps)
-    .filter((key) => key.startsWith(`detail ${run} `))
+    .filter((key) => key.startsWith(`${type} ${run} `))
     .map((key) => Number(key.split(" ")[2]));
   return rows.toSorted((a, b) => Math.abs(a - row) - Math.abs(b - row)).at(0);
 }
@@ -55,7 +55,7 @@ function detailFor(view) {
   const inner = Math.min(view.inner, count);
   const found = recordedStep("detail", run, row, inner);
   if (found) return found;
-  const nearest = nearestRecorded(run, row);
+  const nearest = nearestRecorded("detail", run, row);
   const summary =
     inner || nearest === undefined
       ? t("These details were not recorded.")
@@ -115,6 +115,12 @@ export function answer({ type, scene, window = [] }) {
     case "landmarks":
     case "feasible":
       return [mapFor(window)[type]].flatMap((reply) => reply ?? []);
+    case "boundary": {
+      // The reply says which row it shows, so that a neighbour's will do.
+      const run = focusOf(view);
+      const row = nearestRecorded(type, run, view.step);
+      return row === undefined ? [] : [recordedStep(type, run, row)];
+    }
     case "curves":
     case "batch":
       return [recordedStep(type, focusOf(view), Math.min(view.step, Math.max(0, ...lastRows))) ?? BLANKS[type]];
