@@ -2,6 +2,7 @@
 
 from pydantic import Field
 
+from thalweg.api.pytorch import from_torch
 from thalweg.api.result import Result
 from thalweg.api.run import run
 from thalweg.api.serve import serve
@@ -99,6 +100,7 @@ __all__ = [
     "Text",
     "Trail",
     "TrustRegion",
+    "from_torch",
     "run",
     "serve",
     "slider",

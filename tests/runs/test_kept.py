@@ -8,7 +8,7 @@ from thalweg.panels.paths import RunRequest, advanced, whole_run
 from thalweg.problems.classifier.objective import CrossEntropy
 from thalweg.protocol.request import replies
 from thalweg.protocol.slices import finished
-from thalweg.runs import history, kept
+from thalweg.runs import checkpoints, kept
 from thalweg.runs.driver import drive
 from thalweg.runs.result import to_json
 from thalweg.scene.scene import read_scene, viewed
@@ -54,7 +54,7 @@ def test_looking_at_a_step_costs_the_run_nothing():
 
 def test_a_long_run_is_thinned_and_still_gives_every_step(monkeypatch):
     monkeypatch.setattr(kept, "KEPT_BYTES", 100_000)
-    monkeypatch.setattr(history, "POINT_ENTRIES", 0)
+    monkeypatch.setattr(checkpoints, "POINT_ENTRIES", 0)
     scene = scene_of("adam", steps=100)
     run = finished(whole_run(scene, 0))
     assert [*run.whole_points()] == [*range(0, 100, 8), 100]

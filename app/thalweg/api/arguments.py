@@ -1,5 +1,6 @@
 """From the arguments of `thalweg.run` and `thalweg.serve` to a scene."""
 
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeAlias, TypedDict, Unpack
 
@@ -13,14 +14,17 @@ from thalweg.core.text import Text
 from thalweg.core.validation import Model, validate
 from thalweg.methods.base.method import Method
 from thalweg.problems.python.function import Function, PythonFunction
+from thalweg.problems.python.own import OwnObjective
 from thalweg.problems.python.problem import register
 from thalweg.scene.plane import WHOLE_DIMENSIONS
 from thalweg.scene.scene import USUAL_METHODS, Scene, amend_scene
-from thalweg.user_code.faults import raising_faults
+from thalweg.user_code.faults import Escape, raising_faults
 
-ProblemLike: TypeAlias = str | Function | Scene | Mapping[str, Any]
-MethodLike: TypeAlias = Method | type[Method] | Mapping[str, Any] | str
+ProblemLike: TypeAlias = str | Function | OwnObjective | Scene | Mapping[str, Any]
+MethodLike: TypeAlias = Method | type[Method] | Mapping[str, Any] | str | Function
 MethodsLike: TypeAlias = Iterable[MethodLike] | MethodLike
+
+NETWORK_METHODS = ("hessian_free", "adam", "sgd")
 
 
 class Options(TypedDict, total=False):
@@ -46,7 +50,18 @@ def is_method(given: object) -> bool:
 def method_list(methods: Any) -> list[object]:
     if is_method(methods) or isinstance(methods, str | Mapping) or not isinstance(methods, Iterable):
         methods = [methods]
-    return [validate(each, {}) if isinstance(each, type) and issubclass(each, Method) else each for each in methods]
+    return [_method(each) for each in methods]
+
+
+def _method(given: object) -> object:
+    if isinstance(given, type) and issubclass(given, Method):
+        return validate(given, {})
+    named, options = (given.get("method"), given) if isinstance(given, Mapping) else (given, {})
+    if isinstance(named, str | Method) or "torch" not in sys.modules:
+        return given
+    from thalweg.pytorch.optimiser import torch_method
+
+    return {**method, **options, "method": method["method"]} if (method := torch_method(named)) else given
 
 
 def scene_of(
@@ -57,7 +72,9 @@ def scene_of(
         raise TypeError(Text("There is no argument “{name}”. There are {choices}.", name=unknown[0], choices=choices))
     if is_method(problem):
         raise InputError(Text("The problem comes first. Pass a method as methods=[…]."), "problem")
-    numbers = None if start is None else np.asarray(start, dtype=object).ravel().tolist()
+    # NumPy refuses a tensor that needs a gradient.
+    listed = start.tolist() if start is not None and hasattr(start, "tolist") else start
+    numbers = None if start is None else np.asarray(listed, dtype=object).ravel().tolist()
     derivatives = {part: options.get(part) for part in ("gradient", "hessian", "product")}
     given: object = problem
     if callable(problem):
@@ -67,12 +84,14 @@ def scene_of(
                 "Give a Python function its constants yourself, as in functools.partial(f, a=2)."
             )
             raise InputError(message, "parameters")
-        function = _checked_function(problem, numbers, np.isscalar(start), derivatives)
+        function = _checked_function(problem, numbers, start, derivatives)
         given = {"problem": register(function), "methods": USUAL_METHODS}
         # The function knows its start, and a long one would only swell the link.
         numbers = numbers if len(function.start) <= WHOLE_DIMENSIONS else None
     elif extra := [part for part, each in derivatives.items() if each is not None]:
         raise InputError(Text("“{field}” goes only with a Python function.", field=extra[0]), extra[0])
+    elif isinstance(problem, OwnObjective):
+        given = {"problem": register(problem), "methods": NETWORK_METHODS}
     elif isinstance(problem, str):
         given = {"problem": problem, "methods": USUAL_METHODS}
     return amend_scene(
@@ -88,12 +107,33 @@ def scene_of(
     )
 
 
-def _checked_function(f: Function, numbers: object, bare: bool, derivatives: Mapping[str, Any]) -> PythonFunction:
+def _checked_function(f: Function, numbers: object, given: object, derivatives: Mapping[str, Any]) -> PythonFunction:
     """Each function is called once, so that a mistake shows at once and with its traceback."""
     if numbers is None:
         raise InputError(Text("A Python function needs a start, with one number for each coordinate."), "start")
     start = np.array(validate(_Start, {"start": numbers}).start)
+    bare = np.isscalar(given)
     function = PythonFunction(f, start, bare=bare, **derivatives)
     with np.errstate(all="ignore"):
+        if "torch" in sys.modules and len(function.given) == 1:
+            return raising_faults(lambda: _perhaps_in_torch(function, given, bare))
         raising_faults(function.try_out)
+    return function
+
+
+def _perhaps_in_torch(function: PythonFunction, start: object, bare: bool) -> PythonFunction:
+    """f is tried on tensors if the start is one, if it returns one, or if it fails on NumPy's arrays."""
+    from thalweg.pytorch.function import torch_function
+
+    fault = None
+    try:
+        function.try_out()
+    except Escape as escape:
+        fault = escape
+    is_torch = any(module.startswith("torch") for module in (function.answers_from, type(start).__module__))
+    if (fault or is_torch) and (tracked := torch_function(function.given["value"], function.start, start, bare)):
+        tracked.try_out()
+        return tracked
+    if fault:
+        raise fault
     return function

@@ -135,6 +135,11 @@ class _BatchMeter(Wrapper):
         self._meter.skipped_rows += self._skipped
         return g
 
+    def value_and_gradient(self, p: Vector) -> tuple[float, Vector]:
+        self._meter.gradient_count += 1
+        self._meter.skipped_rows += self._skipped
+        return self.objective.value_and_gradient(p)
+
     def product(self, p: Vector, d: Vector) -> Vector:
         return self.multiplier(p)(d)
 

@@ -1,7 +1,7 @@
 """The function that is minimised."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import repeat
 from typing import NamedTuple
@@ -12,6 +12,9 @@ from numpy.typing import NDArray
 from thalweg.core.constraints import Constraints
 from thalweg.core.regulariser import Regulariser
 from thalweg.core.vector import EPSILON, Array, Matrix, Multiply, Vector
+
+# So many numbers of whole points are made at a time.
+LIFTED_ENTRIES = 2**18
 
 
 class Work(NamedTuple):
@@ -106,6 +109,13 @@ class Objective(ABC):
     def values(self, points: Matrix) -> Array:
         """f at each row of `points`, for pictures."""
         return np.array([self.value(p) for p in points])
+
+    def on_plane(self, origin: Vector, basis: Matrix) -> Callable[[Matrix], Array]:
+        """From rows of two coordinates on a plane to f there. An objective overrides this where they can share work."""
+        most = max(1, LIFTED_ENTRIES // len(origin))
+        return lambda places: np.concatenate(
+            [self.values(origin + places[first : first + most] @ basis) for first in range(0, len(places), most)]
+        )
 
     def sketch(self) -> "Objective":
         """A cheap approximation of f for a first picture, where f itself is slow."""

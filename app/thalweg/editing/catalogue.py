@@ -6,7 +6,6 @@ from inspect import cleandoc
 from typing import Any, Literal
 
 from thalweg.core import limits
-from thalweg.core.text import Text
 from thalweg.core.validation import Model
 from thalweg.editing.colours import colour_of
 from thalweg.editing.presets import Preset, presets
@@ -17,7 +16,6 @@ from thalweg.panels.feasible import Feasible, FeasibleRequest
 from thalweg.panels.landscape import Curve, Landscape, LandscapeRequest
 from thalweg.problems.gallery import Entry, gallery
 from thalweg.problems.kinds import KINDS
-from thalweg.problems.python.function import PythonFunction
 from thalweg.problems.python.problem import known_functions
 from thalweg.protocol.request import Job, Request, replies
 from thalweg.scene.scene import Scene
@@ -74,19 +72,8 @@ def catalogue() -> Catalogue:
             MethodEntry(name, method.title, idea, method.group, method.fits_only, colour_of(name), options, shared)
         )
     problems = {kind: _fields(problem) for kind, problem in KINDS.items()}
-    functions = [LoadedFunction(name, _derivatives(function)) for name, function in known_functions().items()]
+    functions = [LoadedFunction(name, function.derivatives) for name, function in known_functions().items()]
     return Catalogue(methods, problems, presets().examples, functions)
-
-
-def _derivatives(function: PythonFunction) -> Text:
-    match "gradient" in function.given, bool(function.given.keys() & {"hessian", "product"}):
-        case True, True:
-            return Text("The gradient and the curvature come from your code.")
-        case True, False:
-            return Text("The curvature comes from central differences.")
-        case False, True:
-            return Text("The gradient comes from central differences.")
-    return Text("The gradient and the curvature come from central differences.")
 
 
 class CatalogueRequest(Request):

@@ -11,7 +11,7 @@ from thalweg.core.step import Explanation
 from thalweg.core.text import Text
 from thalweg.core.vector import Vector, norm
 from thalweg.geometry.conics import Conic
-from thalweg.runs.history import Reached
+from thalweg.runs.checkpoints import Reached
 from thalweg.scene.plane import Plane
 from thalweg.scene.view import Window
 

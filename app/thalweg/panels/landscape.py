@@ -30,6 +30,7 @@ BREAK = 2**16 - 1
 # In `Work`. A dear function is drawn coarsely first, and no finer than the last budget allows.
 FIRST_PICTURE_WORK = 1e8
 LAST_PICTURE_WORK = 8e9
+FIRST_SLICE_WORK = 2e7
 # A network's loss is smooth at the scale of its paths, and its decision boundary needs the time more.
 MOST_NETWORK_NODES = 12_000
 RAYS = np.radians([80, 260, 120, 300, 45, 225, 160, 340, 20, 200, 100, 280])
@@ -79,11 +80,11 @@ def nodes(corners: Matrix, columns: int, rows: int) -> Array:
 
 def heights(f: Objective, plane: Plane, places: Array) -> Generator[tuple[()], None, Array]:
     """f at each place, in slices. For use with `yield from` in a job."""
-    parts, done, count = [], 0, 64
-    most = max(1, 2**18 // len(plane.origin))
+    parts, done, values = [], 0, f.on_plane(plane.origin, plane.basis)
+    count = int(np.clip(FIRST_SLICE_WORK / f.work.point, 1, 64))
     while done < len(places):
         began = perf_counter()
-        parts.append(f.values(plane.lift(places[done : done + min(count, most)])))
+        parts.append(values(places[done : done + count]))
         done += len(parts[-1])
         seconds = perf_counter() - began
         # A browser's clock is coarse, and may not have moved.

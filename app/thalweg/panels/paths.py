@@ -11,8 +11,8 @@ from thalweg.core import limits
 from thalweg.panels.convergence import Comparison, compare
 from thalweg.protocol.request import Job, Request, RunnableScene
 from thalweg.protocol.slices import SLICE_SECONDS, Sliced, finished
+from thalweg.runs.checkpoints import Reached
 from thalweg.runs.driver import Driver, drive
-from thalweg.runs.history import Reached
 from thalweg.runs.kept import KeptRun, is_costly, kept_run
 from thalweg.runs.result import Rows
 from thalweg.scene.scene import Scene

@@ -17,7 +17,7 @@ from thalweg.core.vector import Vector, norm, peak
 from thalweg.methods.base.method import Method
 from thalweg.methods.given import Given
 from thalweg.numerics.kkt import kkt_residual
-from thalweg.runs.history import History, Reached
+from thalweg.runs.checkpoints import Checkpoints, Reached
 from thalweg.runs.result import Cost, Rows, Run, SceneResult
 from thalweg.scene.plane import AXIS_NAMES, WHOLE_DIMENSIONS, Plane, plane_for
 from thalweg.scene.scene import Scene
@@ -57,7 +57,7 @@ class Driver:
         self.points: list[Vector] = []
         self.recent: deque[Vector] = deque(maxlen=3)
         self.last_step = Step(start)
-        self.history: History | None = None
+        self.checkpoints: Checkpoints | None = None
         # Whether an exception came out of a step, after which the method cannot go on.
         self.broken = False
         # Flat, with `NUMBERS` to a row, since NumPy reads that fastest.
@@ -85,7 +85,7 @@ class Driver:
             return
         began = perf_counter()
         deadline = began + min(seconds, self._seconds_left)
-        meter, judge, plane, history = self._meter, self._judge, self.plane, self.history
+        meter, judge, plane, checkpoints = self._meter, self._judge, self.plane, self.checkpoints
         # An explanation may have used the meter meanwhile, which is no cost of the run's.
         vars(meter).update(self._metered)
         self.broken = True
@@ -104,8 +104,8 @@ class Driver:
                     columns.append(step.columns)
                     if edges := self._constraints:
                         self._violations.append(peak(np.abs(edges.violation(edges.value(p)))))
-                    if history:
-                        history.note(row, recent, step)
+                    if checkpoints:
+                        checkpoints.note(row, recent, step)
                     ending = judge.observe(p, value, g, gradient_norm, step)
                     residual = kkt_residual(self._constraints, p, g) if self._constraints else gradient_norm
                     if residual <= self._tolerance:

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from thalweg.core.objective import Objective
 from thalweg.core.vector import Vector
 from thalweg.methods.base.method import Method
+from thalweg.runs.checkpoints import Checkpoints, Reached
 from thalweg.runs.driver import Driver, drive
-from thalweg.runs.history import History, Reached
 from thalweg.scene.plane import WHOLE_DIMENSIONS
 from thalweg.scene.scene import Scene
 from thalweg.user_code.faults import is_built_in
@@ -27,17 +27,17 @@ class KeptRun:
     def __init__(self, scene: Scene, index: int, seconds: float) -> None:
         self.key, self._scene, self._index = _key(scene, index), scene, index
         self.driver = drive(scene, index, seconds)
-        self.driver.history = self._history = History(_room(scene.objective) / 2 / len(scene.methods))
+        self.driver.checkpoints = self._checkpoints = Checkpoints(_room(scene.objective) / 2 / len(scene.methods))
         # A second pass, for a step that was not kept. It goes on from where it was last needed.
         self._again: Driver | None = None
 
     @property
     def size(self) -> int:
-        return self._history.size + ROW_BYTES * self.driver.row_count
+        return self._checkpoints.size + ROW_BYTES * self.driver.row_count
 
     def whole_points(self) -> dict[int, Vector]:
         """By row, with the first and the latest. Of a long run in many dimensions they are evenly spaced rows."""
-        return self._history.points | {self.driver.row_count - 1: self.driver.recent[-1]}
+        return self._checkpoints.points | {self.driver.row_count - 1: self.driver.recent[-1]}
 
     def reach(self, row: float, seconds: float) -> Reached | None:
         """The run at that row, or at its end. None if that takes more than these seconds: ask again."""
@@ -45,7 +45,7 @@ class KeptRun:
         if driver.row_count <= row:
             driver.advance(seconds, row)
         elif driver.row_count > row + 1:
-            kept = self._history.steps.get(int(row))
+            kept = self._checkpoints.steps.get(int(row))
             # The explanations of a user's method may read variables that have changed since.
             if kept and not (kept.last_step.explain and _has_own_code(driver.method)):
                 return kept

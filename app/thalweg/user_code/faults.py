@@ -105,7 +105,7 @@ def is_built_in(module: str) -> bool:
 def as_array(given: object, shape: tuple[int, ...], what: Text) -> Array:
     """A copy in doubles. Axes of length 1 may be missing or extra, and what is not real has no value."""
     try:
-        array = np.array(given)
+        array = np.asarray(given).copy()
         if array.dtype.kind == "c":
             array = np.where(array.imag == 0, array.real, np.nan)
         elif array.dtype.kind not in "fiub":

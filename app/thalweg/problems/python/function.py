@@ -5,18 +5,17 @@ import math
 import re
 from collections.abc import Callable
 from functools import cached_property, lru_cache, partial
-from timeit import timeit
 from typing import Any
 
 import numpy as np
 
 from thalweg.core.errors import InputError
-from thalweg.core.objective import Objective, Work
 from thalweg.core.text import Text
 from thalweg.core.vector import Array, Matrix, Vector
 from thalweg.core.work_budget import OVERHEAD
 from thalweg.numerics.differences import first_guess
 from thalweg.problems.python.derivatives import FromGradients, FromValues
+from thalweg.problems.python.own import OwnObjective
 from thalweg.user_code.faults import Escape, as_array, fault_of, is_domain_error
 
 Function = Callable[..., Any]
@@ -25,7 +24,13 @@ Function = Callable[..., Any]
 FEW_COORDINATES = 4
 # How many points f is offered at once for a picture. A function that makes a square table of them must survive it.
 FEWEST_AT_ONCE, MOST_AT_ONCE = 16, 1024
-OPERATION_SECONDS, PROBE_WORK = 5e-10, 6e6
+# By whether the user gives the gradient, and the curvature.
+DERIVATIVES = {
+    (True, True): Text("The gradient and the curvature come from your code."),
+    (True, False): Text("The curvature comes from central differences."),
+    (False, True): Text("The gradient comes from central differences."),
+    (False, False): Text("The gradient and the curvature come from central differences."),
+}
 ANSWERS = {
     "value": Text("its value"),
     "gradient": Text("its gradient"),
@@ -34,14 +39,15 @@ ANSWERS = {
 }
 
 
-class PythonFunction(Objective):
+class PythonFunction(OwnObjective):
     """The user's f, with finite differences for the derivatives that they do not give.
 
     Each function takes the point as one array or as one number for each coordinate. `bare` says that the only
     coordinate is a number.
     """
 
-    is_own_code = True
+    # The module of the type that f last returned.
+    answers_from = ""
 
     def __init__(self, f: Function, start: Vector, *, bare: bool = False, **derivatives: Function | None) -> None:
         self.name = re.sub(r"\W", "", getattr(f, "__name__", "f").replace("<lambda>", "f")) or "f"
@@ -53,6 +59,7 @@ class PythonFunction(Objective):
         for part, function in self.given.items():
             if not callable(function):
                 raise InputError(Text("“{field}” should be a function.", field=part), part)
+        self.derivatives = DERIVATIVES["gradient" in self.given, bool(self.given.keys() & {"hessian", "product"})]
         size, names = len(start), _arguments(f)
         if len(names) > 1 and len(names) != size:
             message = Text(
@@ -72,19 +79,8 @@ class PythonFunction(Objective):
         size = len(self.start)
         return (size + OVERHEAD) * (2 if "gradient" in self.given else 2 * size + 1)
 
-    @cached_property
-    def work(self) -> Work:
-        """The user's own code cannot be counted, so it is timed."""
-
-        def operations(call: Callable[[], object]) -> float:
-            return min(timeit(call, number=1) for _ in range(2)) / OPERATION_SECONDS
-
-        value = operations(partial(self.value, self.start))
-        count = int(np.clip(PROBE_WORK / value, 1, MOST_AT_ONCE))
-        point = operations(partial(self.values, np.tile(self.start, (count, 1)))) / count if count > 1 else value
-        if "gradient" in self.given:
-            return Work(point, operations(partial(self.gradient, self.start)))
-        return Work(point, (2 * len(self.start) + 1) * value)
+    def _gradient_work(self, value: float) -> float:
+        return super()._gradient_work(value) if "gradient" in self.given else (2 * len(self.start) + 1) * value
 
     def try_out(self) -> None:
         """Call each of the user's functions at the start, and see in what precision f is computed."""
@@ -95,7 +91,7 @@ class PythonFunction(Objective):
         # A result may have been converted, so its digits tell more than its type. A constant tells nothing.
         digits = np.frexp([self._nearby("value", p + first_guess(p) / share) for share in (3, 7, 11)])[0]
         if np.ptp(digits) > 0 and not (digits * 2**24 % 1).any() and (digits * 2**16 % 1).any():
-            self.epsilon = float(np.finfo(np.float32).eps)
+            self.epsilon = max(self.epsilon, float(np.finfo(np.float32).eps))
 
     def value(self, p: Vector) -> float:
         return float(self._ask("value", (), p))
@@ -179,7 +175,9 @@ class PythonFunction(Objective):
         # Copies, since the function may change what it is given.
         point = p.tolist() if part in self._takes_numbers else [p.astype(float)]
         try:
-            return as_array(self.given[part](*point, *(each.copy() for each in more)), shape, ANSWERS[part])
+            answer = self.given[part](*point, *(each.copy() for each in more))
+            self.answers_from = type(answer).__module__
+            return as_array(answer, shape, ANSWERS[part])
         except OverflowError:
             return np.full(shape, np.inf)
         except (ArithmeticError, np.linalg.LinAlgError):
@@ -188,6 +186,11 @@ class PythonFunction(Objective):
             if is_domain_error(error):
                 return np.full(shape, np.nan)
             raise fault_of(self.name, error) from error
+
+
+def takes_numbers(f: Function) -> bool:
+    """Whether it has an argument for each coordinate."""
+    return len(_arguments(f)) > 1
 
 
 def _arguments(function: Function) -> list[str]:

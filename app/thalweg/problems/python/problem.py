@@ -10,20 +10,20 @@ from thalweg.core.text import Text
 from thalweg.core.validation import shortened
 from thalweg.core.vector import Vector
 from thalweg.problems.problem import Problem
-from thalweg.problems.python.function import PythonFunction
+from thalweg.problems.python.own import OwnObjective
 
-_BY_NAME: dict[str, PythonFunction] = {}
+_BY_NAME: dict[str, OwnObjective] = {}
 # Where this is set, these take the place of the newest functions.
-HELD_FUNCTIONS: ContextVar[dict[str, PythonFunction]] = ContextVar("held_functions")
+HELD_FUNCTIONS: ContextVar[dict[str, OwnObjective]] = ContextVar("held_functions")
 
 
-def register(function: PythonFunction) -> "PythonProblem":
+def register(function: OwnObjective) -> "PythonProblem":
     """Let scenes name this function. It takes the place of an earlier one, as a notebook's cell does."""
     _BY_NAME[function.name] = function
     return PythonProblem(function=function.name)
 
 
-def known_functions() -> dict[str, PythonFunction]:
+def known_functions() -> dict[str, OwnObjective]:
     return dict(HELD_FUNCTIONS.get(_BY_NAME))
 
 
@@ -33,7 +33,7 @@ class PythonProblem(Problem):
     kind: Literal["python"] = "python"
     function: str = Field(description="The function's name.")
     # Held on to, so that a result still shows its own function once the name has been given to another.
-    _function: PythonFunction = PrivateAttr()
+    _function: OwnObjective = PrivateAttr()
 
     @model_validator(mode="after")
     def _find_function(self) -> Self:
@@ -49,11 +49,14 @@ class PythonProblem(Problem):
         self._function = known[self.function]
         return self
 
-    def objective(self, seed: int = 0) -> PythonFunction:
+    def objective(self, seed: int = 0) -> OwnObjective:
         return self._function
 
     def usual_start(self, seed: int = 0) -> Vector:
         return self._function.start.copy()
+
+    def notes(self) -> list[Text]:
+        return [*self._function.notes]
 
     def latex(self) -> str:
         names = self._function.variables

@@ -29,7 +29,7 @@ class Reached(NamedTuple):
     verdict: Verdict | None = None
 
 
-class History:
+class Checkpoints:
     """Whenever the points or the steps outgrow their room, every other one is dropped."""
 
     def __init__(self, room: float) -> None:

@@ -1,0 +1,76 @@
+"""A model's loss at many points of one plane."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import partial
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.func import functional_call, vmap
+from torch.nn.attention import SDPBackend, sdpa_kernel
+
+from thalweg.core.vector import Array, Matrix, Vector
+from thalweg.pytorch.network import Network
+from thalweg.pytorch.tensors import as_tensor, parts_of
+
+# So many points are taken at once that their weights and activations have about this many entries.
+BATCH_ENTRIES = 2**20
+
+
+class PlaneLosses:
+    """On a plane each weight is a mix of three arrays: the origin's, and one for each axis.
+
+    So is the output of a linear layer that reads only data. That is often most of the work, and is done just once.
+    """
+
+    def __init__(self, net: Network, rows: Sequence[Tensor], origin: Vector, basis: Matrix) -> None:
+        self._net, self._rows = net, rows
+        parts = parts_of(np.vstack([origin, basis]), [*net.weights.values()])
+        self._weights = {name: part.to(each) for (name, each), part in zip(net.weights.items(), parts, strict=True)}
+        names = {id(each): name for name, each in net.weights.items()}
+        layers = [layer for layer in net.first_layers if all(id(each) in names for each in layer.parameters())]
+        self._own = {layer: {key: names[id(each)] for key, each in layer.named_parameters()} for layer in layers}
+        self._outputs: dict[nn.Module, Tensor] = {}
+        with self._replacing(self._note_outputs):
+            net.model(*rows[:-1])
+        self._batch = max(BATCH_ENTRIES // (len(rows[-1]) * net.signals_per_row + len(origin)), 1)
+
+    def __call__(self, places: Matrix) -> Array:
+        mixes = as_tensor(np.column_stack([np.ones(len(places)), places])).to(self._net.device, self._net.precision)
+        if self._batch > 1:
+            # vmap refuses a model that branches on its data, and layers such as LSTM.
+            with suppress(RuntimeError), sdpa_kernel(SDPBackend.MATH):
+                return _doubles(torch.cat([vmap(self._loss)(each) for each in mixes.split(self._batch)]))
+            self._batch = 1
+        return _doubles(torch.stack([self._loss(mix) for mix in mixes]))
+
+    def _loss(self, mix: Tensor) -> Tensor:
+        def mixed(three: Tensor) -> Tensor:
+            return torch.tensordot(mix.to(three), three, 1)
+
+        weights = {name: mixed(three) for name, three in self._weights.items()}
+        with self._replacing(lambda layer, _: mixed(self._outputs[layer])):
+            outputs = functional_call(self._net.model, weights, tuple(self._rows[:-1]))
+        return self._net.loss(outputs, self._rows[-1]).reshape(())
+
+    def _note_outputs(self, layer: nn.Module, given: Tensor) -> Tensor:
+        forward = vars(layer).pop("forward")
+        weights = ({key: self._weights[name][k] for key, name in self._own[layer].items()} for k in range(3))
+        self._outputs[layer] = torch.stack([functional_call(layer, each, (given,)) for each in weights])
+        vars(layer)["forward"] = forward
+        return self._outputs[layer][0].clone()
+
+    @contextmanager
+    def _replacing(self, forward: Callable[[nn.Module, Tensor], Tensor]) -> Iterator[None]:
+        try:
+            for layer in self._own:
+                vars(layer)["forward"] = partial(forward, layer)
+            yield
+        finally:
+            for layer in self._own:
+                vars(layer).pop("forward", None)
+
+
+def _doubles(values: Tensor) -> Array:
+    return values.cpu().double().numpy()
