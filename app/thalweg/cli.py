@@ -12,12 +12,12 @@ from typing import Any, NoReturn
 
 from pydantic_core import from_json
 
+from thalweg.api.progress import run_with_progress
 from thalweg.core.errors import InputError
 from thalweg.core.text import Text
 from thalweg.exports.result_text import as_text, csv_parts, for_console
 from thalweg.methods.base.run_options import as_numbers
 from thalweg.problems.tables import table_text
-from thalweg.runs.driver import run_scene
 from thalweg.runs.result import to_json
 from thalweg.scene.link import write_link
 from thalweg.scene.method_text import read_method
@@ -228,7 +228,7 @@ def _check(options: argparse.Namespace) -> None:
 
 
 def _run(options: argparse.Namespace) -> None:
-    result = run_scene(_scene(options))
+    result, stopped = run_with_progress(_scene(options))
     if options.json:
         sys.stdout.buffer.write(to_json(result) + b"\n")
     elif options.csv:
@@ -237,6 +237,8 @@ def _run(options: argparse.Namespace) -> None:
     else:
         sys.stdout.write(for_console(as_text(result)))
     sys.stdout.flush()
+    if stopped:
+        raise KeyboardInterrupt
 
 
 def _link(options: argparse.Namespace) -> None:

@@ -41,13 +41,13 @@ class PlaneLosses:
         if self._batch > 1:
             # vmap refuses a model that branches on its data, and layers such as LSTM.
             with suppress(RuntimeError), sdpa_kernel(SDPBackend.MATH):
-                return _doubles(torch.cat([vmap(self._loss)(each) for each in mixes.split(self._batch)]))
+                return _doubles(torch.cat([vmap(self._loss)(each) for each in torch.split(mixes, self._batch)]))
             self._batch = 1
         return _doubles(torch.stack([self._loss(mix) for mix in mixes]))
 
     def _loss(self, mix: Tensor) -> Tensor:
         def mixed(three: Tensor) -> Tensor:
-            return torch.tensordot(mix.to(three), three, 1)
+            return (mix.to(three) @ three.reshape(3, -1)).reshape(three.shape[1:])
 
         weights = {name: mixed(three) for name, three in self._weights.items()}
         with self._replacing(lambda layer, _: mixed(self._outputs[layer])):

@@ -16,7 +16,7 @@ def as_tensor(array: Array) -> Tensor:
 
 def parts_of(p: Array, like: Sequence[Tensor]) -> list[Tensor]:
     """A point, or each row, cut into the shapes of these tensors."""
-    parts = as_tensor(p).split([each.numel() for each in like], dim=-1)
+    parts = torch.split(as_tensor(p), [each.numel() for each in like], dim=-1)
     return [part.reshape((*p.shape[:-1], *each.shape)) for part, each in zip(parts, like, strict=True)]
 
 

@@ -49,9 +49,10 @@ class Driver:
         seconds: float = math.inf,
         plane: Plane | None = None,
         tolerance: float | None = None,
+        is_settled: bool = False,
     ) -> None:
         with np.errstate(all="ignore"):
-            self.method = method.settled(f, start, max_steps)
+            self.method = method if is_settled else method.settled(f, start, max_steps)
         self.verdict: Verdict | None = None
         self.plane = plane or plane_for(f, start)
         self.points: list[Vector] = []
@@ -134,6 +135,16 @@ class Driver:
         is_held = self.verdict is not None and self.verdict.kind == "minimum" and (f.constraints or f.regulariser)
         return found if is_held and found is not None else self.recent[-1]
 
+    def stop(self) -> bool:
+        """End the run at its last whole row, also if an interrupt came in the middle of one. False if it has none."""
+        rows = len(self._violations if self._constraints else self._columns)
+        if len(self.points) > rows and self.recent and self.recent[-1] is self.last_step.point:
+            self.recent.pop()
+        del self.points[rows:], self._columns[rows:], self._numbers[NUMBERS * rows :]
+        if rows:
+            self.verdict, self.broken = self.verdict or verdict.interrupted(rows - 1), False
+        return rows > 0
+
     def reached(self) -> Reached:
         return Reached(self.row_count, tuple(self.recent), self.last_step, self.verdict)
 
@@ -174,13 +185,15 @@ def _usual_judge(f: Objective, method: Method, start: Vector) -> Judge:
     return constrained_judge(f, f.constraints, method, start) if f.constraints else judge_for(f, method, start)
 
 
-def drive(scene: Scene, index: int, seconds: float = math.inf, method: Method | None = None) -> Driver:
-    """The driver for one of a scene's methods. `method` is that one already settled, which saves its trial runs."""
-    method, f, stop = method or scene.methods[index], scene.objective, scene.stop
+def drive(scene: Scene, index: int, seconds: float = math.inf, settled: Method | None = None) -> Driver:
+    """The driver for one of a scene's methods. If that is given as `settled`, no trial runs choose its options."""
+    method, f, stop = settled or scene.methods[index], scene.objective, scene.stop
     start = scene.start_of(method)
     if not isinstance(method, Given):
         judge = _usual_judge(f, method, start)
-        return Driver(f, method, start, judge, stop.max_steps, seconds, scene.plane, stop.tolerance)
+        return Driver(
+            f, method, start, judge, stop.max_steps, seconds, scene.plane, stop.tolerance, settled is not None
+        )
     given = method.path(f, start)
     others = [(at, each) for at, each in enumerate(scene.methods) if each.computes and method.points]
     references = [Reference(each.shown_name(), _steps_of(scene, at)) for at, each in others]

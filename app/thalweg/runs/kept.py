@@ -24,9 +24,9 @@ ROW_BYTES = 400
 class KeptRun:
     """One of a scene's runs, as far as anybody has asked for it. Several requests may advance it in turn."""
 
-    def __init__(self, scene: Scene, index: int, seconds: float) -> None:
+    def __init__(self, scene: Scene, index: int, seconds: float, settled: Method | None = None) -> None:
         self.key, self._scene, self._index = _key(scene, index), scene, index
-        self.driver = drive(scene, index, seconds)
+        self.driver = drive(scene, index, math.inf if scene.objective.is_own_code else seconds, settled)
         self.driver.checkpoints = self._checkpoints = Checkpoints(_room(scene.objective) / 2 / len(scene.methods))
         # A second pass, for a step that was not kept. It goes on from where it was last needed.
         self._again: Driver | None = None
@@ -50,7 +50,7 @@ class KeptRun:
             if kept and not (kept.last_step.explain and _has_own_code(driver.method)):
                 return kept
             if self._again is None or self._again.broken or self._again.row_count > row + 1:
-                self._again = drive(self._scene, self._index, method=driver.method)
+                self._again = drive(self._scene, self._index, settled=driver.method)
             driver = self._again
             if driver.row_count <= row:
                 driver.advance(seconds, row)
@@ -72,17 +72,19 @@ def is_costly(scene: Scene) -> bool:
     return f.is_own_code or len(f.variables) > WHOLE_DIMENSIONS or f.entries > COSTLY_ENTRIES
 
 
-def kept_run(scene: Scene, index: int, seconds: float = math.inf, *, afresh: bool = False) -> KeptRun:
-    """The run from the cache, or else a new one that may take so many seconds."""
+def kept_run(
+    scene: Scene, index: int, seconds: float = math.inf, *, afresh: bool = False, settled: Method | None = None
+) -> KeptRun:
+    """The run from the cache, or else a new one that may take so many seconds, or any time on a user's own code."""
     # A given path is judged against the scene's other runs.
     if not (is_costly(scene) and scene.methods[index].computes):
-        return KeptRun(scene, index, seconds)
+        return KeptRun(scene, index, seconds, settled)
     runs, key = _KEPT.runs, _key(scene, index)
     run = next((each for each in runs if each.key == key), None)
     if run:
         runs.remove(run)
     if run is None or afresh or run.driver.broken:
-        run = KeptRun(scene, index, seconds)
+        run = KeptRun(scene, index, seconds, settled)
     runs.append(run)
     # This scene's own runs stay, or each would push out the next.
     keys = [_key(scene, at) for at in range(len(scene.methods))]

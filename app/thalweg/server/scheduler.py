@@ -22,7 +22,7 @@ from thalweg.dispatch.session import Slices
 from thalweg.protocol.errors import BusyError
 from thalweg.server.memory import size_of
 from thalweg.server.worker import LIGHT_SLICE_SECONDS, Order
-from thalweg.server.worker_process import OwnProcess, WorkerProcess
+from thalweg.server.worker_process import OwnProcess, OwnThread, WorkerProcess
 
 LIGHT_WORKERS = 2
 # Processor time. A job is heavy once it has had this much, which is also the most that moving it can waste.
@@ -68,10 +68,10 @@ class _History:
 
 
 class Scheduler:
-    """With no workers, everything is computed in the server's own process."""
+    """With no workers, everything is computed in one thread of the server's own process."""
 
     def __init__(self, heavy_workers: int) -> None:
-        self._own = OwnProcess()
+        self._own = OwnProcess() if heavy_workers else OwnThread()
         self._light = [WorkerProcess(heavy=False) for _ in range(LIGHT_WORKERS if heavy_workers else 0)]
         self._heavy = [WorkerProcess(heavy=True) for _ in range(heavy_workers)]
         self._numbers = count()
@@ -90,6 +90,7 @@ class Scheduler:
     async def close(self) -> None:
         """Every answer that is under way ends with a refusal, which tells its client to try again."""
         self._closed = True
+        self._own.close()
         for worker in (*self._light, *self._heavy):
             await worker.close()
 

@@ -3,15 +3,20 @@
 import asyncio
 import multiprocessing
 import os
-from collections.abc import Coroutine
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Coroutine
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
+from queue import SimpleQueue
+from threading import Thread
 from typing import Any, TypeVar
 
 from thalweg.core import limits
-from thalweg.core.errors import TooLargeError
+from thalweg.core.errors import InputError, TooLargeError
 from thalweg.core.text import Text
+from thalweg.dispatch.answers import log
 from thalweg.protocol.errors import BusyError
 from thalweg.server.queue import TurnQueue
 from thalweg.server.worker import Jobs, Order, Turn, main
@@ -37,6 +42,49 @@ class OwnProcess:
 
     def drop(self, number: int) -> None:
         self._jobs.drop(number)
+
+    def close(self) -> None:
+        pass
+
+
+class OwnThread(OwnProcess):
+    """For a server with no workers, which may have a user's code. However long that takes, the event loop goes on."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._calls: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
+        # An executor's thread would keep Python from ending while that code hangs.
+        Thread(target=self._work, daemon=True).start()
+
+    async def take_turn(self, order: Order) -> Turn:
+        loop, turn = asyncio.get_running_loop(), Future[Turn]()
+        # The turn lasts as long as the work, even if whoever asked has gone.
+        turn.set_running_or_notify_cancel()
+
+        def call() -> None:
+            try:
+                turn.set_result(self._jobs.take_turn(order))
+            except BaseException:  # Such as that code's own `sys.exit`, which must not end the thread.
+                turn.set_result(
+                    Turn(InputError(Text("Thalweg failed on this request. The server's log has the details.")))
+                )
+                log.exception("A request failed")
+            with suppress(RuntimeError):  # The server has stopped meanwhile.
+                loop.call_soon_threadsafe(self.queue.end_turn, PASSES_BETWEEN_SLICES)
+
+        self._calls.put(call)
+        return await asyncio.wrap_future(turn)
+
+    def drop(self, number: int) -> None:
+        self._calls.put(partial(self._jobs.drop, number))
+
+    def close(self) -> None:
+        self._calls.put(None)
+
+    def _work(self) -> None:
+        for call in iter(self._calls.get, None):
+            call()
+            del call  # It holds its message.
 
 
 class WorkerProcess:

@@ -187,5 +187,9 @@ def within_tolerance(judged: Verdict, steps: int, residual: float, tolerance: fl
     return replace(judged, kind="limit", message=message)
 
 
+def interrupted(steps: int) -> Verdict:
+    return Verdict("limit", Text("Interrupted {when}.", when=_when(steps)))
+
+
 def out_of_time(steps: int) -> Verdict:
     return Verdict("limit", Text("Ran out of time after {steps}, still moving.", steps=step_count(steps)))

@@ -18,6 +18,7 @@ PACKAGE = HERE.parent.parent
 # A browser has no use for these. `static` is no Python, and is added later.
 LEFT_OUT = (
     "api/",
+    "pytorch/",
     "server/",
     "views/",
     "cli.py",

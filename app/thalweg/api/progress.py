@@ -1,0 +1,80 @@
+"""Runs a scene for Python and the command line: it shows progress, and Ctrl+C keeps the rows so far."""
+
+import sys
+from time import perf_counter
+
+from thalweg.core.text import Text, number
+from thalweg.exports.result_text import for_console
+from thalweg.runs.driver import Driver, drive, result_of
+from thalweg.runs.kept import kept_run
+from thalweg.runs.result import SceneResult
+from thalweg.scene.scene import Scene
+
+# On a screen one line is rewritten. A log gets a new line each time, and so gets them less often.
+FIRST_SECONDS, SCREEN_SECONDS, LOG_SECONDS = 1.0, 0.2, 5.0
+# Sooner than this, Ctrl+C is meant for the loop round many quick runs, and not for one of them.
+LEAST_SECONDS = 0.25
+
+
+class ProgressLine:
+    def __init__(self, scene: Scene, shown: bool) -> None:
+        self._scene, self._shown, self._width = scene, shown, 0
+        self._on_screen = shown and (sys.stderr.isatty() or type(sys.stderr).__module__.startswith("ipykernel"))
+        self._due = perf_counter() + (FIRST_SECONDS if self._on_screen else LOG_SECONDS)
+
+    def show(self, index: int, driver: Driver) -> None:
+        if not self._shown or perf_counter() < self._due:
+            return
+        self._due, row = perf_counter() + (SCREEN_SECONDS if self._on_screen else LOG_SECONDS), driver.row_count - 1
+        line = Text(
+            "{method}, run {run} of {runs}: step {row} of at most {last}, f = {value}",
+            method=driver.method.shown_name(),
+            run=index + 1,
+            runs=len(self._scene.methods),
+            row=row,
+            last=self._scene.stop.max_steps,
+            value=number(driver.rows(row).values[0], 4),
+        )
+        self._write(for_console(line))
+
+    def clear(self) -> None:
+        if self._on_screen and self._width:
+            self._write("")
+            print(end="\r", file=sys.stderr, flush=True)
+
+    def _write(self, line: str) -> None:
+        print(f"\r{line:{self._width}}" if self._on_screen else f"{line}\n", end="", file=sys.stderr, flush=True)
+        self._width = len(line)
+
+
+def run_with_progress(scene: Scene, shown: bool = True) -> tuple[SceneResult, bool]:
+    """The result, and whether Ctrl+C cut it short. A method that had not begun by then has only its start."""
+    began, line, stopped = perf_counter(), ProgressLine(scene, shown), False
+    drivers: list[Driver] = []
+    try:
+        for index in range(len(scene.methods)):
+            drivers.append(driver := _driver(scene, index, settled=False))
+            while driver.verdict is None:
+                driver.advance(SCREEN_SECONDS)
+                line.show(index, driver)
+    except KeyboardInterrupt:
+        drivers, stopped = [each for each in drivers if each.stop()], True
+        if not drivers or perf_counter() < began + LEAST_SECONDS:
+            raise
+        for index in range(len(drivers), len(scene.methods)):
+            drivers.append(driver := _driver(scene, index, settled=True))
+            driver.advance(to_row=0)
+            driver.stop()
+    finally:
+        line.clear()
+    if stopped:
+        print(Text("Interrupted. The result has the steps so far."), file=sys.stderr)
+    return result_of(scene, [driver.finish() for driver in drivers]), stopped
+
+
+def _driver(scene: Scene, index: int, settled: bool) -> Driver:
+    """A notebook's picture shows the very run of a network or of the user's own code, and does not make it again."""
+    method = scene.methods[index] if settled else None
+    if scene.objective.is_own_code or scene.objective.is_network:
+        return kept_run(scene, index, afresh=True, settled=method).driver
+    return drive(scene, index, settled=method)
