@@ -23,7 +23,7 @@ def measure(seed: int) -> Iterator[Row]:
             deadline = perf_counter() + duration
             while perf_counter() < deadline:
                 # Ten whole turns, so that the start is back where it was.
-                redraws_per_second(page, 1571)
+                redraws_per_second(page, moves=1571)
             settled(page)
             inspector.send("HeapProfiler.collectGarbage")
             return inspector.send("Runtime.getHeapUsage")["usedSize"] / 1e6, psutil.Process(

@@ -10,7 +10,7 @@ from playwright.sync_api import Browser, Page
 from bench.parts.servers import serving, thalweg_server
 from bench.parts.stage import chromium, delayed
 from bench.parts.table import Row
-from bench.parts.watching import FOUR_METHODS, delay, grab_start, redraws_per_second, settled, visit
+from bench.parts.watching import FOUR_METHODS, delay, grab, redraws_per_second, settled, visit
 
 CAMPUS_ROUND_TRIP = 0.05
 PLAYBACK = """new Promise((done) => {
@@ -29,7 +29,7 @@ def first_picture(browser: Browser, port: int) -> float:
 
 
 def nudged(page: Page, offsets: list[list[float]]) -> Page:
-    x, y = grab_start(page)
+    x, y = grab(page)
     for dx, dy in offsets:
         page.mouse.move(x + 150 * dx, y + 150 * dy)
         page.wait_for_timeout(150)

@@ -17,7 +17,7 @@ def measure(seed: int) -> Iterator[Row]:
             for steps in (500, 5000):
                 fragment = f"{FOUR_METHODS}&panels=map,{panel}&run=3&step={1 + seed % 3}&max_steps={steps}"
                 page = settled(visit(browser, port, fragment))
-                rates.append(redraws_per_second(page, 120))
+                rates.append(redraws_per_second(page, moves=120))
                 page.context.close()
             note = f"{rates[0]:.0f} redraws a second; {rates[1]:.0f} with 5,000 steps"
             yield Row(f"Between redraws in a drag, beside `{panel}`", 1 / rates[0], note=note)

@@ -7,6 +7,7 @@ from playwright.sync_api import Browser, Page
 from bench.parts.servers import HOST
 
 FOUR_METHODS = "formula=(1-x)^2+100(y-x^2)^2&start=-1.2,1&m=gd:rate=0.001&m=newton&m=cg&m=hessian_free&window=-2,2,-2,2"
+START = "[data-testid=start]"
 
 # Ours announces new paths with a mark, and Dash's figure with Plotly's event.
 WATCH = """
@@ -51,11 +52,11 @@ new MutationObserver((_, observer) => {
 
 
 # The driver waits for each of its own moves to be handled, which no hand does, so these are made in the page.
-CIRCLING = """([x, y, moves]) => new Promise((done) => {
+CIRCLING = """([x, y, moves, selector]) => new Promise((done) => {
   let count = (seen.drawn.length = seen.shown.length = 0);
   const move = () => {
     const turn = ++count / 25, at = { clientX: x + 90 * (1 - Math.cos(turn)), clientY: y + 90 * Math.sin(turn) };
-    const handle = document.querySelector("[data-testid=start]");
+    const handle = document.querySelector(selector);
     handle.dispatchEvent(new PointerEvent("pointermove", { ...at, bubbles: true }));
     if (count < moves) requestAnimationFrame(move);
     else done();
@@ -88,8 +89,8 @@ def delay(page: Page, *lists: str) -> float:
     return float(median(max(each[at] for each in firsts) - at for at in set.intersection(*map(set, firsts)))) / 1e3
 
 
-def grab_start(page: Page) -> tuple[float, float]:
-    box = page.get_by_test_id("start").bounding_box()
+def grab(page: Page, handle: str = START) -> tuple[float, float]:
+    box = page.locator(handle).bounding_box()
     assert box is not None
     x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
     page.mouse.move(x, y)
@@ -97,9 +98,9 @@ def grab_start(page: Page) -> tuple[float, float]:
     return x, y
 
 
-def redraws_per_second(page: Page, moves: int = 240) -> float:
-    """While the start is dragged round a circle, with a pointer move in every frame."""
-    page.evaluate(CIRCLING, [*grab_start(page), moves])
+def redraws_per_second(page: Page, handle: str = START, moves: int = 240) -> float:
+    """While a handle is dragged round a circle, with a pointer move in every frame."""
+    page.evaluate(CIRCLING, [*grab(page, handle), moves, handle])
     page.mouse.up()
     times = [at for _, at in page.evaluate("seen.drawn")]
     return float(1e3 * (len(times) - 1) / (times[-1] - times[0]))

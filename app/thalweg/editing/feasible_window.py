@@ -3,7 +3,7 @@
 import numpy as np
 
 from thalweg.core.constraints import Constraints
-from thalweg.core.vector import Matrix, Vector
+from thalweg.core.vector import Matrix
 from thalweg.geometry.feasible_region import region_in
 from thalweg.scene.plane import Plane
 
@@ -11,13 +11,13 @@ from thalweg.scene.plane import Plane
 ROOMIEST = 8
 
 
-def with_feasible_set(constraints: Constraints, plane: Plane, places: Matrix, sides: Vector) -> Matrix:
+def with_feasible_set(constraints: Constraints, plane: Plane, places: Matrix, side: float) -> Matrix:
     """`places`, and all of a bounded set near them. Of any other, its corners and the nearest point of each edge.
 
-    `sides` are those of the window that the places alone would get.
+    `side` is that of the window that the places alone would get.
     """
     middle, size = (places.min(axis=0) + places.max(axis=0)) / 2, places.shape[1]
-    middle, reach = np.resize(middle, 2), ROOMIEST / 2 * np.resize(sides, 2)
+    middle, reach = np.resize(middle, 2), ROOMIEST / 2 * side
     (left, bottom), (right, top) = (middle - reach).tolist(), (middle + reach).tolist()
     lines = [(edge.points - middle) / reach for edge in region_in(constraints, plane, (left, right, bottom, top)).edges]
     shares = np.vstack(lines)[:, :size]
@@ -25,7 +25,7 @@ def with_feasible_set(constraints: Constraints, plane: Plane, places: Matrix, si
     if np.abs(shares).max(initial=0) > 0.97:
         shares = np.vstack([_telling(line) for line in lines])[:, :size]
         shares = shares[np.abs(shares).max(axis=1) < 0.4]
-    return np.vstack([places, middle[:size] + shares * reach[:size]])
+    return np.vstack([places, middle[:size] + shares * reach])
 
 
 def _telling(line: Matrix) -> Matrix:

@@ -90,13 +90,12 @@ def window_for(f: Objective, points: Matrix, plane: Plane) -> Window:
         spans = _spans(f, points, plane.basis[:size])
         if has_equal_axes(f, spans):
             spans = np.maximum(spans, spans.max() / 2)
-        return window_on(f, (low + high) / 2 - 0.9 * spans, (low + high) / 2 + 0.9 * spans)
+        spans = spans * (0.9 + ARROW_ROOM * bool(f.constraints))
+        return window_on(f, (low + high) / 2 - spans, (low + high) / 2 + spans)
     window = _window_on_plane(f, places)
     if f.constraints and size <= WHOLE_DIMENSIONS:
-        places = with_feasible_set(
-            f.constraints, plane, places, np.full(2, np.ptp(np.reshape(window, (2, 2))[:size], axis=1).max())
-        )
-        window = window_around(f, places, ARROW_ROOM) or window
+        side = np.ptp(np.reshape(window, (2, 2))[:size], axis=1).max()
+        window = window_around(f, with_feasible_set(f.constraints, plane, places, side), ARROW_ROOM) or window
     if size > 1 or not np.isfinite(ends := f.values(points[[0, -1]])).all():
         return window
     # The curve's height leaves out its steepest parts, but a run may start or end there.

@@ -31,7 +31,7 @@ def _converted(latex: str) -> str:
             element.attrib |= {"lspace": "0", "rspace": "0"}
         # MathML spaces a sign as a subtraction unless it opens its row.
         for before, each in pairwise(element):
-            if each.text == "&#x02212;" and before.tag == "mo" and unescape(before.text or "") in "(=,⋅+−":
+            if each.text == "&#x02212;" and before.tag == "mo" and unescape(before.text or "") in "(=≤≥,⋅+−":
                 each.set("form", "prefix")
     return tostring(math, encoding="unicode")
 

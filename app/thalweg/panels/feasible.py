@@ -12,7 +12,8 @@ from thalweg.core.objective import Objective
 from thalweg.core.vector import Matrix, Vector
 from thalweg.geometry.boundaries import GAP
 from thalweg.geometry.feasible_region import Region, region_in
-from thalweg.geometry.map_plane import Cut, plane_of
+from thalweg.geometry.map_plane import Cut
+from thalweg.geometry.projection import shown_plane
 from thalweg.methods.constrained.barrier import Barrier
 from thalweg.numerics.constrained.units import units_at
 from thalweg.problems.autodiff.walk import walk
@@ -23,7 +24,7 @@ from thalweg.runs.result import Points
 from thalweg.scene.plane import Plane
 from thalweg.scene.view import Window
 
-STAGES, SHRINK = 40, 0.65
+STAGES, SHRINK = 45, 0.65
 # In `Work`, for one gradient at each stage.
 PATH_WORK = 1e8
 
@@ -56,7 +57,7 @@ class FeasibleRequest(Request):
     window: Window
 
     def answer(self) -> Job:
-        f, plane = self.scene.objective, plane_of(self.scene, self.cut)
+        f, plane = self.scene.objective, (yield from shown_plane(self.scene, self.cut))
         if not isinstance(constraints := f.constraints, TypedConstraints):
             return
         path = GAP
@@ -70,7 +71,7 @@ def central_path(f: Objective, start: Vector) -> Sliced[Matrix]:
     """The barrier's minima, from a μ that hides f to one that f hides. Where there is none, the path has a gap."""
     assert f.constraints is not None
     height = units_at(f.constraints, start, f.gradient(start), f.hessian(start)).height
-    barrier = Barrier(weight=float(np.clip(30 * height, 1e-90, 1e90)), shrink=SHRINK)
+    barrier = Barrier(weight=float(np.clip(300 * height, 1e-90, 1e90)), shrink=SHRINK)
     points = []
     with suppress(Stuck):
         for step in islice(barrier.steps(f, start), min(STAGES, int(PATH_WORK / f.work.gradient))):

@@ -19,7 +19,7 @@ from thalweg.numerics.kkt import KKT, kkt_at
 from thalweg.runs.result import Points
 
 # As shares of the window: an edge that is TOUCHING is active, and a miss by less than HOLDING is none.
-TOUCHING, HOLDING = 4e-3, 1e-6
+TOUCHING, HOLDING = 8e-3, 1e-6
 # As shares of ‖g‖: what is too short to draw, and what is left over where the arrows count as cancelling.
 VISIBLE, CANCELLED = 0.03, 1e-4
 CONE_RADIUS = 1.3

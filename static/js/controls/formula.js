@@ -54,7 +54,7 @@ export const formula = {
     const names = () => Object.keys(state.setup.parameters);
     const sliders = rebuilt(
       h("div", { class: "form parameters" }),
-      () => problem().formula,
+      () => [problem().formula, ...names()].join(),
       () => names().map(parameter),
     );
     return group(h("div"), [box, echo(), constraintEditor(), sliders, regulariserEditor()]);

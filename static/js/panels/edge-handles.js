@@ -19,8 +19,8 @@ import { ARROWS, startPoint } from "./start-handle.js";
 const SHORTEST_STROKE = 12;
 // Turned to within this share of an axis, on the screen, an edge lies along it.
 const SNAP = 0.025;
-// How far along an edge its grip is. The style sheet draws it there.
-const GRIP = 0.25;
+// How far along an edge it has the grip that it turns about, which the style sheet draws, and the knob that turns it.
+const [GRIP, KNOB] = [0.25, 0.85];
 
 /** With the same normal, through a place. Its number has no more digits than the map can show. @param {Line} line @param {number[]} place @param {Plot} plot @returns {Line} */
 function through([a, b], [u, v], { map }) {
@@ -60,8 +60,8 @@ function rewrite(link, text) {
   const links = setup.constraints.map((each, i) => (i === link ? { ...each, text } : each));
   const { entry } = links[link];
   const own = links.filter((each) => each.entry === entry).map((each) => each.text);
-  if (entry === null || constraintTexts()[entry] === own.join(", ")) return;
-  const problem = { ...scene.problem, constraints: constraintTexts().with(entry, own.join(", ")) };
+  if (entry === null || constraintTexts()[entry] === own.join("; ")) return;
+  const problem = { ...scene.problem, constraints: constraintTexts().with(entry, own.join("; ")) };
   // The description of the scene follows only when the hand rests, and the next move needs these texts.
   state.setup = { ...setup, constraints: links };
   if (problem.kind === "fit") editFit(problem);
@@ -140,7 +140,7 @@ function edgeHandle(plot) {
     const angle = Math.atan2(toY - y, toX - x);
     // Not the middle, where a symmetric problem has its minimum.
     const pivot = [x + GRIP * (toX - x), y + GRIP * (toY - y)];
-    const arm = Math.max(40, Math.min((1 - 2 * GRIP) * length, 160));
+    const arm = Math.max(40, (KNOB - GRIP) * length);
     Object.assign(move.style, { width: `${length}px`, left: `${-length / 2}px` });
     move.style.transform = `translate(${(x + toX) / 2}px, ${(y + toY) / 2}px) rotate(${angle}rad)`;
     if (isCurrent && !held) {

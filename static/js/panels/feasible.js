@@ -16,7 +16,7 @@ import { currentDetail } from "./panel.js";
 
 export const VEIL = 0.62;
 // The length of −∇f as a share of the map's shorter side, and how much of that it may give up to stay in sight.
-const [ARROW_SHARE, LEAST_SHARE] = [0.32, 0.4];
+const [ARROW_SHARE, LEAST_SHARE] = [0.32, 0.5];
 
 /** How an edge looks, on the map and on the surface. @param {Edge} edge @param {number} link @returns {Omit<Figure, "xy">} */
 export function edgeStyle({ label, equality }, link) {
@@ -26,11 +26,11 @@ export function edgeStyle({ label, equality }, link) {
 
 /** @returns {Record<GradientShape["part"], Omit<Figure, "xy">>} */
 function partStyles() {
-  const { edge, ink, alarm, allowed, muted } = palette();
+  const { edge, ink, alarm, allowed } = palette();
   return {
     cone: { colour: edge, fill: 0.2 },
     normal: { colour: edge, width: 1.3, head: 9, atTip: true },
-    side: { colour: muted, width: 1.3, dash: [5, 4] },
+    side: { colour: ink, width: 1.1, dash: [5, 4] },
     // They lie under −∇f, which a single one matches to the pixel.
     push: { colour: edge, width: 5, head: 19, bold: true },
     pull: { colour: alarm, width: 5, head: 19, bold: true, atTip: true },
@@ -103,8 +103,12 @@ export function feasibleLayer(plot, signal) {
     const central = state.scene.view.layers.includes("central");
     return [
       { xy: outside, colour: infeasible, fill: VEIL, rings: true },
-      ...edges.map(([, xy]) => ({ xy, colour: muted, width: 1, alpha: 0.55, dash: [4, 4] })),
-      ...found.region.edges.map((edge, link) => ({ xy: edges[link][0], ...edgeStyle(edge, link) })),
+      ...found.region.edges.flatMap((edge, link) => {
+        const [own, beyond] = edges[link];
+        const faint = { xy: beyond, colour: muted, width: 1, alpha: 0.55, dash: [4, 4] };
+        // An edge that bounds nothing is named where it runs.
+        return own.length ? [faint, { xy: own, ...edgeStyle(edge, link) }] : { ...faint, label: edge.label };
+      }),
       ...(central ? [{ xy: path, colour: model, width: 2, dash: [7, 5], label: t("central path") }] : []),
       ...handles.sketch(),
     ];

@@ -13,7 +13,7 @@ from thalweg.core.objective import Objective
 from thalweg.core.text import Text, number
 from thalweg.core.validation import shortened
 from thalweg.problems.formula.constraints.compiled import CompiledConditions
-from thalweg.problems.formula.constraints.programme import programme
+from thalweg.problems.formula.constraints.programme import Programme, programme
 from thalweg.problems.formula.constraints.reading import read_constraints
 from thalweg.problems.formula.coordinates import coordinates
 from thalweg.problems.formula.latex import latex, name_latex
@@ -21,25 +21,38 @@ from thalweg.problems.formula.names import natural_order, stem_and_index
 from thalweg.problems.formula.objective import FormulaKernels, FormulaObjective
 from thalweg.problems.formula.parsing.words import DEGREES
 from thalweg.problems.formula.program import Program
-from thalweg.problems.formula.reading import check_length, errors_in, read
+from thalweg.problems.formula.reading import Reading, check_length, errors_in, read
 from thalweg.problems.formula.tree import node_of
 from thalweg.problems.problem import ConstraintTexts, Problem
 from thalweg.problems.regularised import RegulariserField
+
+
+@lru_cache(maxsize=8)
+def _read_alone(text: str, known: tuple[str, ...]) -> tuple[Programme, Reading]:
+    """While an edge is dragged only the constraints change, so f is neither read nor compiled again."""
+    with errors_in("problem.formula"):
+        check_length(text)
+        parts = programme(text)
+        reading = read(parts.formula, known)
+    if parts.maximise:
+        negated = node_of("negate", reading.tree)
+        reading = replace(reading, tree=negated, program=Program(negated))
+    return parts, replace(reading, declared=reading.declared or parts.declared)
+
+
+_kernels = lru_cache(maxsize=8)(FormulaKernels)
 
 
 class Formula:
     """All that follows from the text alone, and so is shared between scenes."""
 
     def __init__(self, text: str, known: tuple[str, ...], constraints: tuple[str, ...]) -> None:
-        with errors_in("problem.formula"):
-            check_length(text)
-            self.parts = programme(text)
-        self._read(known, constraints)
+        self._read(text, known, constraints)
         # The constraints may show that a word is a product, as xyz is beside x + y + z = 12.
         letters = {*self.conditions.names, *"xyz"} if self.conditions.links else set()
         words = [name for name in self.reading.names if name[1:] and {*name} <= letters]
         if factors := {letter for word in words if word not in self.reading.defaults for letter in word}:
-            self._read((*known, *sorted(factors)), constraints)
+            self._read(text, (*known, *sorted(factors)), constraints)
         reading = self.reading
         with errors_in("problem.formula"):
             self.variables = coordinates(reading, self.conditions.names)
@@ -47,19 +60,13 @@ class Formula:
         self.defaults = {name: reading.defaults.get(name, 1.0) for name in names if name not in self.variables}
         self.constraints = CompiledConditions(self.conditions, self.variables, list(self.defaults))
 
-    def _read(self, known: tuple[str, ...], constraints: tuple[str, ...]) -> None:
-        parts = self.parts
-        with errors_in("problem.formula"):
-            reading = read(parts.formula, known)
-        if parts.maximise:
-            negated = node_of("negate", reading.tree)
-            reading = replace(reading, tree=negated, program=Program(negated))
-        self.reading = reading = replace(reading, declared=reading.declared or parts.declared)
+    def _read(self, text: str, known: tuple[str, ...], constraints: tuple[str, ...]) -> None:
+        self.parts, self.reading = parts, reading = _read_alone(text, known)
         self.conditions = read_constraints(constraints, [*reading.names, *reading.defaults], reading, parts.constraints)
 
     @cached_property
     def kernels(self) -> FormulaKernels:
-        return FormulaKernels(self.reading.program, self.variables, list(self.defaults))
+        return _kernels(self.reading.program, tuple(self.variables), tuple(self.defaults))
 
     @cached_property
     def latex(self) -> str:
