@@ -22,8 +22,10 @@ def with_feasible_set(constraints: Constraints, plane: Plane, places: Matrix, si
     lines = [(edge.points - middle) / reach for edge in region_in(constraints, plane, (left, right, bottom, top)).edges]
     shares = np.vstack(lines)[:, :size]
     shares = shares[np.isfinite(shares[:, 0])]
-    if np.abs(shares).max(initial=0) > 0.97:
-        shares = np.vstack([_telling(line) for line in lines])[:, :size]
+    if not len(shares) or np.abs(shares).max() > 0.97 or np.ptp(shares, axis=0).max() < 1e-3:
+        # Such a set has no size of its own, so the window keeps about the size that it had.
+        room = np.array([[-1, -1], [1, 1]]) * 0.6 / ROOMIEST
+        shares = np.vstack([room, *map(_telling, lines)])[:, :size]
         shares = shares[np.abs(shares).max(axis=1) < 0.4]
     return np.vstack([places, middle[:size] + shares * reach])
 

@@ -44,8 +44,6 @@ def natural_window(f: Objective) -> Window:
         sides = np.maximum(sides, np.abs(places - middle).max())
     plane = Plane(np.zeros(size), np.eye(2, size), UNNAMED)
     places = with_feasible_set(f.constraints, plane, places if len(places) else middle[None], sides.max())
-    if np.ptp(places, axis=0).max() < 0.03 * sides.max():
-        return window_on(f, places[0] - sides / 2, places[0] + sides / 2)
     return window_around(f, places, ARROW_ROOM) or window
 
 

@@ -128,7 +128,7 @@ def _shapes(kkt: KKT, basis: Matrix, sides: Vector) -> list[GradientShape]:
     if any(each.part == "pull" for each in shapes):
         # The part of −g that no push with λ ≥ 0 can cancel. It leaves no active constraint, to first order.
         descent = -kkt.left_over(kkt.cone_multipliers) @ onto
-        add("descent", [origin, descent], Text("feasible descent"))
+        add("descent", [origin, descent], Text("f falls"))
     add("downhill", [origin, downhill], "−∇f")
     return shapes
 
