@@ -68,12 +68,7 @@ def fitted_plane(scene: Scene, runs: Sequence[KeptRun]) -> Sliced[FittedPlane]:
     key = scene.view.projection, ends, scene.problem, scene.start, scene.seed
     if known := next((fitted for each, fitted in tuple(_RECENT) if each == key), None):
         return known
-    # A run that flies off would have the plane to itself.
-    start, staying = scene.start_point, {}
-    for index, (run, value) in enumerate(zip(runs, values, strict=True)):
-        flew = run.driver.verdict and run.driver.verdict.kind == "diverged"
-        if not flew and math.isfinite(value) and value <= scene.objective.value(run.whole_points()[0]):
-            staying[index] = value
+    start, staying = scene.start_point, {index: values[index] for index, run in enumerate(runs) if _stays(run)}
     origin = runs[min(staying, key=staying.__getitem__)].driver.recent[-1] if staying else start
     points: list[Vector] = []
     for index in staying:
@@ -90,6 +85,12 @@ def fitted_plane(scene: Scene, runs: Sequence[KeptRun]) -> Sliced[FittedPlane]:
     fitted = FittedPlane(plane, (yield from share_held(points, plane.basis)), [*staying], reach)
     _RECENT.append((key, fitted))
     return fitted
+
+
+def _stays(run: KeptRun) -> bool:
+    """A run that flies off would have the plane to itself."""
+    kind, values = run.driver.verdict and run.driver.verdict.kind, run.driver.rows().values
+    return kind in ("minimum", "saddle", "maximum") or (kind != "diverged" and -math.inf < values[-1] <= values[0])
 
 
 def _evenly_spaced(path: Sequence[Vector]) -> Sliced[list[Vector]]:

@@ -5,6 +5,7 @@ import { apply, flat, grown, inside } from "../draw/geometry.js";
 import { palette } from "../draw/palette.js";
 import { memo } from "../memo.js";
 import { LatestRequest } from "../state/latest-request.js";
+import { planeKey } from "../state/projection.js";
 import { emit, state } from "../state/store.js";
 import { t } from "../text.js";
 import { edgeHandles } from "./edge-handles.js";
@@ -92,7 +93,7 @@ export function feasibleLayer(plot, signal) {
     if (setup.constraints.length === 0 && constraintTexts().length === 0)
       return void (request.forget(), (found = null));
     const central = scene.view.layers.includes("central") && (scene.start ?? true);
-    request.want([scene.problem, setup.cut, plot.window, central], { scene, cut: setup.cut, window: plot.window });
+    request.want([scene.problem, planeKey(), plot.window, central], { scene, cut: setup.cut, window: plot.window });
   }
 
   /** What lies under the paths. @returns {Figure[]} */
