@@ -61,3 +61,18 @@ def test_a_trial_says_which_condition_it_failed():
     for first, words in [(0.1, "curvature"), (0.6, "curvature"), (0.95, "sufficient decrease"), (0.5, "kept")]:
         (step,) = steps(("x^2", (1,)), "steepest", 1, line_search="wolfe", c1=0.09, c2=0.1, first_step=first)
         assert words in step.explain().inner[0]().summary
+
+
+@pytest.mark.parametrize(
+    ("given", "option", "advice"),
+    [
+        ("steepest:c1=0.1", "c1", "Set line_search to wolfe or backtracking"),
+        ("bfgs:shrink=0.7", "shrink", "Set line_search to backtracking"),
+        ("newton:first_step=2", "first_step", "Set safeguard to line_search"),
+        ("newton_cg:c2=0.5,shrink=0.7", "shrink", "A Wolfe search"),
+    ],
+)
+def test_a_constant_that_the_search_does_not_use_is_refused(given, option, advice):
+    with pytest.raises(thalweg.InputError, match=advice) as error:
+        thalweg.run(*ROSENBROCK, methods=[given])
+    assert error.value.field == f"methods.0.{option}"

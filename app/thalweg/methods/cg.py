@@ -175,8 +175,9 @@ class ConjugateGradient(LineSearchMethod):
                 beta = Equation.given(r"\beta", kept)  # Its parts overflow, so only β itself can be shown.
             rule.append(beta)
             marks.append(Arrow(last.p, p, "d", "memory"))
-            if kept is None:
-                summary = Text("The bent direction would climb, so start again straight downhill.")
+            if not kept:
+                climbs = Text("The bent direction would climb, so start again straight downhill.")
+                summary = climbs if kept is None else Text("β is 0, so start again straight downhill.")
                 direction = Equation("d_+", -z)
                 marks += [Arrow(p, found.point, f"d₊ = −{name}")]
             else:
@@ -191,7 +192,7 @@ class ConjugateGradient(LineSearchMethod):
                 marks += [Arrow(p, found.point, "d₊"), Readout(beta.result)]
             marks.append(conjugacy(multiply, last.d, line.d, f.epsilon))
         if M is not None:
-            summary = ALONG_Z if kept is None else Text("Add β of the last direction to −z, the rescaled gradient.")
+            summary = ALONG_Z if not kept else Text("Add β of the last direction to −z, the rescaled gradient.")
         rule += worked_move(self.line_search, f, p, direction, found.t)
         return Explanation(summary, marks, rule, line.explain_trials(found.t))
 

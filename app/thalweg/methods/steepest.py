@@ -46,7 +46,7 @@ class SteepestDescent(LineSearchMethod):
 
     def _explain(self, last: Line | None, line: Line, found: Trial) -> Explanation:
         f, p, d = line.f, line.p, line.d
-        marks: list[Mark] = [line.probe(found.t), Arrow(p, found.point, "−g" if last is None else "d₊ = −g")]
+        marks: list[Mark] = [line.probe(found.t), Arrow(p, found.point, "−αg")]
         if last is not None:
             marks += [Arrow(last.p, p, "d", "memory"), conjugacy(f.multiplier(p), last.d, d, f.epsilon)]
         direction = Equation("d" if last is None else "d_+", -Term.of("g", -d))

@@ -60,9 +60,7 @@ def conditions_of(
     (left, right, bottom, top), first, slope = window, line.start.value, line.start.slope
     c1 = line.c1 or 0.0
     drop = -c1 * slope * right
-    # Two short labels find room where one long one does not.
-    names, magnified = (Text("Armijo line"), f"c₁ = {number(c1, 3)}"), None
-    shapes = [shape("line", "memory", [0, first, right, first - drop], name) for name in names]
+    shapes, magnified = [shape("line", "memory", [0, first, right, first - drop], Text("Armijo line"))], None
     if 1e-280 < drop < LEVEL * (top - bottom):
         wedge = shape("outline", "memory", [0, 0, right, -drop, right, 0], Text("too little"))
         magnified = Chart([wedge, shape("line", "truth", curve - [0, first])], (left, right, -1.05 * drop, 0.2 * drop))
@@ -78,16 +76,16 @@ def _bands(line: Line, curve: Array) -> tuple[list[Band], list[Shape]]:
     t = np.linspace(0, curve[-1, 0], FINE)[1:]
     values, slope = np.interp(t, *curve.T), line.start.slope
     falls = values <= line.start.value + (line.c1 or 0.0) * slope * t
+    named = {Text("sufficient decrease, c₁ = {value}", value=number(line.c1 or 0.0, 3)): falls}
     if line.c2 is None:
-        return [Band(Text("acceptable"), _intervals(t, falls))], []
+        return [Band(label, _intervals(t, holds)) for label, holds in named.items()], []
     slopes = np.interp(t, curve[:, 0], np.gradient(curve[:, 1], curve[1, 0] - curve[0, 0]))
     flat = np.abs(slopes) <= -line.c2 * slope
-    named = {Text("sufficient decrease"): falls, Text("curvature"): flat, Text("acceptable"): falls & flat}
+    named |= {Text("curvature, c₂ = {value}", value=number(line.c2, 3)): flat, Text("acceptable"): falls & flat}
     half, shapes = 0.05 * t[-1] * np.array([-1, 1]), list[Shape]()
     for i in np.flatnonzero(np.diff(flat))[:2]:
         ends = np.column_stack([t[i] + half, values[i] + np.copysign(line.c2 * slope, slopes[i]) * half])
-        label = "" if shapes else Text("flat enough, c₂ = {value}", value=number(line.c2, 3))
-        shapes.append(shape("line", "step", ends, label))
+        shapes.append(shape("line", "step", ends))
     return [Band(label, _intervals(t, holds)) for label, holds in named.items()], shapes
 
 

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from thalweg.core.marks import Conjugacy, Readout
+from thalweg.core.marks import Conjugacy, Preconditioner, Readout
 from thalweg.core.term import SHOWN_ENTRIES, Term, latex_value
 from thalweg.core.text import Text, rounded
 from thalweg.core.vector import Vector, norm
@@ -24,8 +24,8 @@ from thalweg.panels.overlay import (
     magnified,
     mark_shapes,
     marks_in_view,
-    model_is_idle,
     model_shapes,
+    shows_model,
     tangent_shapes,
 )
 from thalweg.panels.paths import advanced
@@ -85,14 +85,15 @@ class DetailRequest(Request):
         run = min(view.run, len(self.scene.methods) - 1)
         current = yield from self._current_step(run, view.step)
         method = self.scene.methods[run].acting(current.row)
-        marks, idle = marks_in_view(current, method, view), model_is_idle(current, method, view)
+        marks, modelled = marks_in_view(current, method, view), shows_model(current, method, view)
         readouts = [mark for mark in marks if isinstance(mark, Readout)]
         if (changed := current.shown.minimised) and "auto" in view.layers and "model" not in view.layers:
             model = changed_shapes(current, changed)
-        elif idle:
-            model = tangent_shapes(current) if method.needs_gradient and current.following is not None else []
+        elif modelled:
+            model = model_shapes(current, self.levels)
         else:
-            model = model_shapes(current, self.levels) if {"auto", "model"} & set(view.layers) else []
+            tangent = "auto" in view.layers and method.needs_gradient and current.following is not None
+            model = tangent_shapes(current) if tangent else []
         eigenvectors = eigenvector_shapes(current, current.span / 6) if "eigenvectors" in view.layers else []
         if eigenvectors and current.model and current.model.definite:
             low, high = current.model.eigenvalues
@@ -109,20 +110,23 @@ class DetailRequest(Request):
             eigenvectors,
             kkt=kkt_view(current, "inspector" in view.panels),
             worked=worked_step(current) if "inspector" in view.panels else None,
-            bowl=bowl(current) if "surface" in view.panels and not idle else None,
+            bowl=bowl(current) if "surface" in view.panels and modelled else None,
         )
         if "magnifier" in view.layers:
             detail = replace(detail, magnified=magnified(current, detail.marks))
         if "slice" in view.panels:
             chart = yield from slice_chart(current)
-            if chart and idle:
+            if chart and not modelled:
                 chart = replace(chart, shapes=[each for each in chart.shapes if each.tone != "model"])
             detail = replace(detail, slice=chart)
         if "product" in view.panels:
             detail = replace(detail, product=(yield from self._product(run, current)))
         if "stretched" in view.panels:
-            corners = yield from self._corners(run, current)
-            detail = replace(detail, stretched=(yield from stretched(current, run, corners, view.morph)))
+            # A preconditioned run stays in its own coordinates when it has ended.
+            last = yield from self._step_taken(run, current)
+            step = last if any(isinstance(mark, Preconditioner) for mark in last.whole.marks) else current
+            corners = yield from self._corners(run, step)
+            detail = replace(detail, stretched=(yield from stretched(step, run, corners, view.morph)))
         yield [detail]
 
     def _current_step(self, run: int, row: int) -> Generator[tuple[()], None, CurrentStep]:
@@ -132,14 +136,17 @@ class DetailRequest(Request):
         plane = (yield from shown_plane(scene, self.cut)) if drawn else plane_of(scene, self.cut)
         return CurrentStep.of(scene.objective, plane, self.window, driver, row, scene.view.inner)
 
-    def _product(self, run: int, current: CurrentStep) -> Generator[tuple[()], None, ProductView | None]:
-        """No step leaves a run's last row, so there the product is that of the step before."""
+    def _step_taken(self, run: int, current: CurrentStep) -> Generator[tuple[()], None, CurrentStep]:
+        """No step leaves a run's last row, so there it is the step before."""
         ended = current.following is None and current.row > 0
-        step = (yield from self._current_step(run, current.row - 1)) if ended else current
+        return (yield from self._current_step(run, current.row - 1)) if ended else current
+
+    def _product(self, run: int, current: CurrentStep) -> Generator[tuple[()], None, ProductView | None]:
+        step = yield from self._step_taken(run, current)
         product = yield from product_view(step, self.scene.methods[run])
         return (
             replace(product, advice=Text("This is the run's last step."))
-            if product and product.used and ended
+            if product and product.used and step is not current
             else product
         )
 

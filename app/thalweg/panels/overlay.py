@@ -35,10 +35,10 @@ def marks_in_view(current: CurrentStep, method: Method, view: View) -> Sequence[
     ]
 
 
-def model_is_idle(current: CurrentStep, method: Method, view: View) -> bool:
-    """Whether the view leaves f's quadratic model to the method, and this step uses none or one of its own."""
+def shows_model(current: CurrentStep, method: Method, view: View) -> bool:
+    """Whether the view asks for f's quadratic model, or leaves that to the method and this step uses it."""
     used = method.uses_model and current.following is not None and not any(current.marks(Quadratic))
-    return "auto" in view.layers and "model" not in view.layers and not used
+    return "model" in view.layers or ("auto" in view.layers and used)
 
 
 def mark_shapes(current: CurrentStep, marks: Sequence[Mark]) -> list[Shape]:

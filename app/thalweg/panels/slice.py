@@ -54,7 +54,7 @@ def slice_chart(current: CurrentStep) -> Generator[tuple[()], None, SliceChart |
     first, last = f.value(origin), f.value(origin + chosen * d)
     if not np.isfinite(first):
         return None
-    shapes = [shape("line", "truth", curve, "f")]
+    shapes = [shape("line", "truth", curve)]
     # The model stays frozen at p, also for a leg that starts elsewhere.
     offset, Hd = origin - current.p, current.multiply(d)
     base = current.value + dot(offset, current.g + current.multiply(offset) / 2)
@@ -74,7 +74,7 @@ def slice_chart(current: CurrentStep) -> Generator[tuple[()], None, SliceChart |
     failures: list[Failure | None] = [None] * len(line.trials)
     if line.trials and chosen > 0 and 1e-280 < -(slope := searched.start.slope) < 1e280:
         reach = min(ends[1], (window[2] - first) / slope)
-        shapes.append(shape("line", "gradient", [0, first, reach, first + reach * slope], Text("tangent at 0")))
+        shapes.append(shape("line", "gradient", [0, first, reach, first + reach * slope], Text("tangent")))
         if inexact:
             searched.c1, searched.c2 = line.sufficient_decrease, line.flatness
             for index, (size, value) in enumerate(line.trials):

@@ -20,6 +20,7 @@ import { palette } from "./palette.js";
  * @property {Marker} [marker] makes it the name of a path, which may go into the legend
  * @property {number} [rank] its place in the legend
  * @property {boolean} [minor] small, placed last, and left out unless it can lie on an anchor
+ * @property {boolean} [fixed] a minor label that lies on its first anchor whatever is there
  */
 /** @typedef {{label: Label, area: Box, choice: number, leader: number[] | null}} Placed */
 
@@ -117,6 +118,12 @@ export class Labeller {
     const { ink } = this;
     const { size } = lettering(label);
     const [halfWidth, halfHeight] = [this.#width(label) / 2 + 1, 0.52 * size];
+    if (label.fixed) {
+      const [[x, y]] = label.anchors;
+      const left = Math.max(ink.box.left, Math.min(x - halfWidth, ink.box.right - 2 * halfWidth));
+      const area = { left, right: left + 2 * halfWidth, top: y - halfHeight, bottom: y + halfHeight };
+      return { label, area, choice: 0, leader: null };
+    }
     const habit = this.#before?.get(label.text);
     /** @type {Placed | null} */
     let best = null;
@@ -196,7 +203,7 @@ export class Labeller {
     }
     this.#use(face);
     Object.assign(pen, { globalAlpha: 0.6, lineWidth: size / 4, strokeStyle: palette().paper });
-    pen.strokeText(label.text, x, y);
+    if (!label.fixed) pen.strokeText(label.text, x, y);
     Object.assign(pen, { globalAlpha: 1, fillStyle: label.colour });
     pen.fillText(label.text, x, y);
   }

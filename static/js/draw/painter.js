@@ -32,6 +32,7 @@ import { thin } from "./thinning.js";
  * @property {boolean} [bold]
  * @property {boolean} [large]
  * @property {boolean} [minor] makes the figure a small label alone, on whichever of its points is clear
+ * @property {boolean} [fixed] makes a `minor` label lie on its first point whatever is there, moved only to fit the plot
  * @property {number} [towards] makes the figure a label alone, lying this way from its point (radians on screen)
  * @property {Affine} [map] in place of the plot's own; it leads straight to pixels
  * @property {(index: number) => string} [hover] text for a point
@@ -84,10 +85,10 @@ const square = ([x, y], half) => ({ left: x - half, right: x + half, top: y - ha
 
 /** @param {Figure} figure @param {number[][]} lines @param {number[][]} spots @param {Affine} map @param {Box} box @returns {Label} */
 function labelOf(figure, lines, spots, map, box) {
-  const { label: text = "", colour, bold, large, minor, rank, xy, towards } = figure;
+  const { label: text = "", colour, bold, large, minor, fixed, rank, xy, towards } = figure;
   const { scale } = palette();
   const isPath = bold && figure.width && !figure.hollow;
-  const label = { text, colour, bold, large, minor, rank, marker: isPath ? figure.marker : undefined };
+  const label = { text, colour, bold, large, minor, fixed, rank, marker: isPath ? figure.marker : undefined };
   if (minor) {
     const places = Array.from({ length: xy.length / 2 }, (_, i) => apply(map, xy[2 * i], xy[2 * i + 1]));
     return { ...label, gap: 0, anchors: places.map(([x, y]) => [x, y, 0, 0]) };

@@ -96,7 +96,7 @@ export class Plot {
 
   /** A hidden slide lays its frames out at 0 × 0. */
   get visible() {
-    return this.width > 70 && this.height > 50;
+    return this.width > 70 && this.height > (this.#style ? 50 : 20);
   }
 
   /** From the window's coordinates to pixels. */

@@ -4,17 +4,25 @@ import { swatch } from "../controls/swatch.js";
 import { byId, fill, h, maths } from "../dom.js";
 import { changeDetector } from "../memo.js";
 import { namesFor, optionOf } from "../state/options.js";
+import { methodEntry } from "../state/runs.js";
 import { on, state } from "../state/store.js";
-import { show, t } from "../text.js";
+import { show, spoken, t } from "../text.js";
 
-/** Each run's rates, whether given or chosen. */
-function rates() {
-  return state.runs.map(({ method }) =>
-    namesFor(method, "rate")
-      .flatMap((name) => optionOf(method, name) ?? [])
-      .map((rate) => show(rate, 3))
-      .join(", "),
-  );
+/** Each run's rates, whether given or chosen, and the other numbers that it was given. */
+function settings() {
+  return state.runs.map(({ method }, run) => {
+    const rates = namesFor(method, "rate").flatMap((name) => optionOf(method, name) ?? []);
+    const others = Object.entries(methodEntry(method).options).flatMap(
+      (/** @type {[string, any]} */ [name, schema]) => {
+        const value = state.scene.methods[run]?.[name];
+        const given = name !== "rate" && typeof value === "number" && value !== schema.default;
+        return given
+          ? [`${spoken(name).replace(/\d$/, (digit) => "₀₁₂₃₄₅₆₇₈₉"[Number(digit)])} = ${show(value, 3)}`]
+          : [];
+      },
+    );
+    return [...(rates.length ? [`α = ${rates.map((rate) => show(rate, 3)).join(", ")}`] : []), ...others].join(", ");
+  });
 }
 
 export function startHeading() {
@@ -41,12 +49,12 @@ export function startHeading() {
     const parameters = Object.entries(setup.parameters).map(
       ([name, value]) => `${name} = ${show(given[name] ?? value)}`,
     );
-    const steps = rates();
+    const steps = settings();
     if (!numbersChanged(JSON.stringify([parameters, steps, scene.methods, scene.view.colours]))) return;
     fill(
       numbers,
       ...parameters.map((text) => h("span", {}, text)),
-      ...steps.flatMap((rate, run) => (rate ? [h("span", {}, swatch(run), `α = ${rate}`)] : [])),
+      ...steps.flatMap((text, run) => (text ? [h("span", {}, swatch(run), text)] : [])),
     );
   }
 

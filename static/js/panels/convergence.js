@@ -2,7 +2,7 @@
 
 import { h, setText } from "../dom.js";
 import { layout, pathFigures } from "../draw/paths.js";
-import { runStyle } from "../draw/palette.js";
+import { palette, runStyle } from "../draw/palette.js";
 import { Plot } from "../draw/plot.js";
 import { seedBands } from "../draw/seeds.js";
 import { memo } from "../memo.js";
@@ -57,6 +57,8 @@ function chart(runs, comparison, measure, against) {
   const firsts = runs.map((run) => height(run, 0)).filter(Number.isFinite);
   const first = firsts.length ? Math.max(...firsts) : NaN;
   const start = log ? Math.log10(first > 0 ? first : 1) : first;
+  // A gap is known no better than f* is.
+  const rounding = measure === "gap" ? (Math.abs(comparison?.lowest ?? 0) * Number.EPSILON) / 2 : 0;
   const prices = Object.entries(comparison?.prices ?? {});
   /** @param {Run} run @param {number} row @param {number} y */
   function spot(run, row, y) {
@@ -65,7 +67,7 @@ function chart(runs, comparison, measure, against) {
     if (against !== "steps" && !hasCost(run)) y = NaN;
     return [
       against === "cost" ? cost() : against === "epochs" ? run.epochs[row] : row,
-      log ? Math.max(Math.log10(Math.max(y, 0)), start - (measure === "violation" ? FEASIBLE : FLOOR)) : y,
+      log ? Math.max(Math.log10(Math.max(y, rounding)), start - (measure === "violation" ? FEASIBLE : FLOOR)) : y,
     ];
   }
   return { place: layout((run, row) => spot(run, row, height(run, row))), spot, height, start, log };
@@ -105,13 +107,14 @@ function theoryOf(index, measure) {
 
 /** @param {ReturnType<typeof chart>} chart @param {Measure} measure @returns {Figure[]} */
 function theoryFigures({ spot }, measure) {
-  return [...state.runs.keys()].flatMap((index) => {
+  const order = [...state.runs.keys()].sort((a, b) => Number(a === focus()) - Number(b === focus()));
+  return order.flatMap((index) => {
     const theory = theoryOf(index, measure);
     if (!theory?.points.length) return [];
     const xy = theory.points.flatMap(([row, y]) => spot(theory.run, row ?? 0, (y ?? NaN) + theory.floor));
-    const label = index === focus() ? theory.label : "";
-    // Broad and pale, so that it still shows under a run that lies on it.
-    return [{ xy, colour: runStyle(index).colour, width: 5.5, alpha: 0.35, dash: [7, 10], label }];
+    // The one that the caption is about is in ink, so that it still shows on a run that meets it.
+    const own = index === focus() ? { colour: palette().ink, label: theory.label } : {};
+    return [{ xy, colour: runStyle(index).colour, width: 1.4, dash: [6, 5], ...own }];
   });
 }
 
@@ -201,7 +204,7 @@ export const convergence = {
       const undefinedStart = runs.length > 0 && runs.every((run) => Number.isNaN(run.values[0]));
       const empty = state.scene.methods.length === 0 ? whyEmpty("") : null;
       plot.draw(
-        { figures: [...theoryFigures(drawn, measure), ...lines, ...heads] },
+        { figures: [...lines, ...theoryFigures(drawn, measure), ...heads] },
         undefinedStart ? runs[0].verdict?.message : empty,
       );
       const prices = comparison?.prices;
@@ -214,20 +217,19 @@ export const convergence = {
         measure !== wanted && measure === "gradient" && !empty && t("With no minimum to measure from, this is ‖g‖.");
       const exchange =
         rates && t("In gradients, a value counts {value}, a Hessian {hessian} and an exact product {product}.", rates);
+      const kinds = new Set(runs.filter(hasCost).map(({ method }) => method.method));
       const remark = {
-        steps: state.runs.length > 1 && !state.scene.view.embed && t("Steps differ in price: compare by cost too."),
+        steps: kinds.size > 1 && !state.scene.view.embed && t("Steps differ in price: compare by cost too."),
         cost: exchange,
         epochs: t("An epoch is one pass through the data, for a gradient or a product."),
       }[against];
       const spread = repeats().length > 0 && t("A band spans {count} seeds.", { count: state.scene.view.seeds });
       const theory = theoryOf(focus(), measure);
       caption.classList.toggle("of-theory", Boolean(theory));
-      setText(
-        caption,
-        (theory ? [theory.note, theory.observed] : [fallback, constraintRemark(measure) || spread || remark])
-          .filter(Boolean)
-          .join(" "),
-      );
+      const parts = theory ? [theory.note, theory.observed] : [fallback, constraintRemark(measure) || spread || remark];
+      const words = parts.filter(Boolean).join(" ");
+      // A line does not break inside a formula.
+      setText(caption, words.replace(/ ([−+=≈≤]) /g, "\u00a0$1\u00a0"));
     }
 
     return { body: [plot.element, caption], tools: [theoryButton, measureChooser, againstChooser], draw };

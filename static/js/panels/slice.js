@@ -15,8 +15,8 @@ import { detailColour, whyEmpty } from "./panel.js";
 
 const PIXELS = [1, 0, 0, 1, 0, 0];
 // In text heights.
-const BAND_HEIGHT = 1.4;
-const BAR_INK = 0.7;
+const BAND_HEIGHT = 1.25;
+const HALF_A_LETTER = 0.21;
 
 /** @param {number} left @param {number} right @param {number} top @param {number} bottom */
 const rectangle = (left, right, top, bottom) => [left, top, right, top, right, bottom, left, bottom];
@@ -26,7 +26,7 @@ const rowsOf = (bands) => bands.slice(0, Math.max(1, bands.length - 1));
 
 /** Bars at the foot of the plot, and a shade over the acceptable steps. @param {Plot} plot @param {Band[]} bands @returns {Figure[]} */
 function bandFigures({ box, map }, bands) {
-  const { paper, muted, textSize } = palette();
+  const { paper, ink, muted, textSize } = palette();
   const [rows, height] = [rowsOf(bands), BAND_HEIGHT * textSize];
   const top = box.bottom - height * rows.length;
   const figures = bands.flatMap((band, row) => {
@@ -35,23 +35,33 @@ function bandFigures({ box, map }, bands) {
     const spans = band.intervals.map((ends) => ends.map((end) => apply(map, end, 0)[0]));
     const boxes = (/** @type {number} */ from, /** @type {number} */ to, /** @type {number} */ fill) =>
       spans.map(([left, right]) => ({ ...style, xy: rectangle(left, right + 1, from, to), fill }));
-    const shade = last ? boxes(box.top, box.bottom, 0.1) : [];
+    const shade = last ? boxes(box.top, top, 0.1) : [];
+    const [left, right] = [...spans].sort((a, b) => b[1] - b[0] - (a[1] - a[0]))[0] ?? [box.left, box.left];
     if (row === rows.length) {
-      const [left, right] = spans[0] ?? [NaN, NaN];
-      return [...shade, { ...style, xy: [(left + right) / 2, box.top + 1], towards: Math.PI / 2, label: band.label }];
+      const xy = [spans.length ? (left + right) / 2 : NaN, box.top + 1];
+      return [...shade, { ...style, xy, towards: Math.PI / 2, label: band.label }];
     }
-    // The name goes into the widest gap, against the bar before it if there is one.
-    const [y, edges] = [top + height * (row + 0.5), [box.left, ...spans.flat(), box.right]];
-    const widths = Array.from({ length: spans.length + 1 }, (_, i) => edges[2 * i + 1] - edges[2 * i]);
-    const gap = widths.indexOf(Math.max(...widths));
-    const before = gap === 0 && spans.length > 0;
+    // The name lies in the widest bar. If that is too short, it lies beside it where there is room.
+    const [y, half] = [top + height * (row + 0.5), HALF_A_LETTER * textSize * (band.label.length + 2)];
+    const beside = right - left < 2 * half ? [right + half, left - half] : [];
+    const x = beside.find((each) => box.left < each - half && each + half < box.right) ?? (left + right) / 2;
     return [
       ...shade,
-      ...boxes(y - 0.15 * height, y + 0.15 * height, BAR_INK),
-      { ...style, xy: [edges[before ? 1 : 2 * gap], y], towards: before ? Math.PI : 0, label: band.label },
+      ...boxes(y - 0.42 * height, y + 0.42 * height, 0.24),
+      { map: PIXELS, colour: ink, xy: [x, y], minor: true, fixed: true, label: band.label },
     ];
   });
   return [{ map: PIXELS, colour: paper, xy: rectangle(box.left, box.right, top, box.bottom), fill: 1 }, ...figures];
+}
+
+/** The tangent sets out along the curve, so it is named near its far end. @param {Figure} line @returns {Figure[]} */
+function tangentFigures({ label, ...line }) {
+  const [[x, y, toX, toY], colour] = [Array.from(line.xy), palette().muted];
+  const xy = [x + 0.8 * (toX - x), y + 0.8 * (toY - y)];
+  return [
+    { ...line, colour },
+    { xy, colour, label, towards: Math.PI },
+  ];
 }
 
 /** @param {FailedTrial} trial @returns {Figure} */
@@ -60,30 +70,29 @@ function failedFigure({ point, failure, label }) {
   return { xy: flat(point), colour: palette().ink, marker, size: 4.5, halo: true, label };
 }
 
-/** The Armijo line again, on the same axis of step sizes. @param {Plot} strip @param {Plot} plot @param {NonNullable<SliceChart["conditions"]>["magnified"]} chart */
+/** The Armijo line again, above the plot and on the same axis of step sizes. @param {Plot} strip @param {Plot} plot @param {NonNullable<SliceChart["conditions"]>["magnified"]} chart */
 function drawMagnified(strip, { element, box, window: [left, right], map }, chart) {
   if (!chart) return strip.element.remove();
-  if (!strip.element.isConnected) element.after(strip.element);
+  if (!strip.element.isConnected) element.before(strip.element);
   const unit = (right - left) / (box.right - box.left);
   strip.frame([left - unit * box.left, right + unit * (strip.width - box.right), ...chart.window.slice(2)], null);
   const [wedge, curve] = figuresOf(chart.shapes, detailColour());
-  const [zero, { muted: colour, textSize }] = [apply(strip.map, 0, 0), palette()];
+  const { muted: colour } = palette();
   const times = show(Number((strip.map[3] / map[3]).toPrecision(1)), 6);
-  const words = { map: PIXELS, colour, towards: Math.PI };
+  const [, , end, drop] = Array.from(wedge.xy);
   const figures = [
     { xy: wedge.xy, colour, fill: 0.14 },
-    { xy: [0, 0, right, 0], colour, width: 1 },
-    {
-      xy: Array.from(wedge.xy).slice(0, 4),
-      colour: wedge.colour,
-      width: 2,
-      dash: wedge.dash,
-      label: t("magnified"),
-    },
+    { xy: [0, 0, end, 0], colour, width: 1 },
+    { xy: [0, 0, end, drop], colour: wedge.colour, width: 2, dash: wedge.dash },
     { ...curve, width: 1, alpha: 0.6 },
-    { ...words, xy: [zero[0], zero[1]], label: "f(p)" },
-    { ...words, xy: [box.right, zero[1] + 0.8 * textSize], label: wedge.label },
-    { ...words, xy: [zero[0], strip.height - 0.75 * textSize], label: `× ${times}` },
+    { xy: [0.85 * end, 0.33 * drop], colour, minor: true, fixed: true, label: wedge.label },
+    {
+      xy: [0.28 * end, 0.83 * drop],
+      colour: wedge.colour,
+      minor: true,
+      fixed: true,
+      label: t("Armijo line, heights × {times}", { times }),
+    },
   ];
   strip.draw({ figures });
 }
@@ -109,13 +118,14 @@ export const slice = {
       const { textSize, muted } = palette();
       const share = Math.min(0.5, (BAND_HEIGHT * rowsOf(bands).length) / Math.max(1, plot.height / textSize - 3.2));
       plot.frame([left, right, top - (top - bottom) / (1 - share), top], axes, { follows: true });
-      const shapes = figuresOf(chart?.shapes ?? [], detailColour());
+      const shapes = (chart?.shapes ?? []).flatMap((shape) => {
+        const figures = figuresOf([shape], detailColour());
+        return shape.form === "line" && shape.tone === "gradient" ? tangentFigures(figures[0]) : figures;
+      });
       // A trial that is off the scale still took place.
       const trials = [...shapes, ...failed.map(failedFigure)].map((figure) => ({ ...figure, pinned: true }));
       const bars = bands.length ? bandFigures(plot, bands) : [];
-      const taken = bars
-        .filter(({ fill }) => fill === BAR_INK)
-        .map(({ xy }) => ({ left: xy[0], top: xy[1], right: xy[4], bottom: xy[5] }));
+      const taken = bars.slice(0, 1).map(({ xy }) => ({ left: xy[0], top: xy[1], right: xy[4], bottom: xy[5] }));
       const outside = (chart?.outside ?? []).flatMap(([from, to]) => [
         { xy: rectangle(from, to, top, plot.window[2]), colour: muted, fill: 0.16 },
         { xy: [(from + to) / 2, top], colour: muted, towards: Math.PI / 2, label: t("infeasible") },

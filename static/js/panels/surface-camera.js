@@ -5,10 +5,21 @@ import { look, state } from "../state/store.js";
 import { t } from "../text.js";
 
 /** @import { Box } from "../draw/geometry.js" */
+/** @import { Mesh } from "./surface-mesh.js" */
 /** @typedef {ReturnType<typeof projection>} Projection */
 
-// From well above and from the map's own side, so that the valley floor is in view and left is still left.
-const USUAL = [20, 44];
+// From the map's own side, so that left is still left, and the first of these that shows the valley floor.
+const ANGLES = [
+  [20, 44],
+  [20, 54],
+  [8, 54],
+  [20, 64],
+  [8, 64],
+  [8, 72],
+];
+let usual = ANGLES[0];
+// The floor is this share of the ground, and this much of it may be hidden from an eye that is so many degrees lower.
+const [LOWEST, HIDDEN, CLEARANCE] = [0.1, 0.04, 4];
 // The height of the box, whose floor has an area of 1.
 const TALL = 0.62;
 // How much more the picture may be stretched one way than the other, to fill its panel.
@@ -29,16 +40,35 @@ const KEYS = {
 /** @param {number} above */
 const tilted = (above) => Math.max(-STEEPEST, Math.min(above, STEEPEST));
 
+/** @param {number} shape the floor's width over its depth */
+const sidesOf = (shape) => [Math.sqrt(shape), 1 / Math.sqrt(shape), TALL];
+
+/** Choose the angle for a view that has none. It goes by the surface alone, so it holds still as the paths move. @param {Mesh} mesh @param {number} shape */
+export function chooseAngle({ points, heightAt }, shape) {
+  const ground = points.filter(([, , z], node) => node % 5 === 0 && z >= 0).sort((a, b) => a[2] - b[2]);
+  const floor = ground.slice(0, LOWEST * ground.length);
+  const shows = (/** @type {number[]} */ [around, above]) => {
+    const [turn, tilt] = [around, above - CLEARANCE].map((degrees) => (degrees * Math.PI) / 180);
+    const eye = [Math.sin(turn), -Math.cos(turn), Math.tan(tilt)].map((each, i) => each / sidesOf(shape)[i] / 50);
+    const hidden = floor.filter(([x, y, z]) => {
+      while ((x += eye[0]) < 1 && (y += eye[1]) > 0 && (z += eye[2]) < 1) if (heightAt(x, y) > z) return true;
+      return false;
+    });
+    return hidden.length <= HIDDEN * floor.length;
+  };
+  usual = ANGLES.find(shows) ?? ANGLES[ANGLES.length - 1];
+}
+
 /**
  * A parallel projection of the unit cube, which holds the surface, so that upright lines stay upright.
  * @param {number} shape the floor's width over its depth
  * @param {number[][]} shown the points that have to fit @param {Box} box
  */
 export function projection(shape, shown, box) {
-  const [around, above, zoom = 1] = state.scene.view.camera ?? USUAL;
+  const [around, above, zoom = 1] = state.scene.view.camera ?? usual;
   const [turn, tilt] = [around, tilted(above)].map((degrees) => (degrees * Math.PI) / 180);
   const [sin, cos, rise, level] = [Math.sin(turn), Math.cos(turn), Math.sin(tilt), Math.cos(tilt)];
-  const sides = [Math.sqrt(shape), 1 / Math.sqrt(shape), TALL];
+  const sides = sidesOf(shape);
   const [right, down, away] = [
     [cos, sin, 0],
     [sin * rise, -cos * rise, -level],
@@ -63,7 +93,7 @@ export function projection(shape, shown, box) {
 
 /** @param {number[]} change in degrees around and above, and as a factor of the zoom */
 function turn([sideways, upwards, factor]) {
-  const [around, above, zoom = 1] = state.scene.view.camera ?? USUAL;
+  const [around, above, zoom = 1] = state.scene.view.camera ?? usual;
   const camera = [(around + sideways) % 360, tilted(above + upwards), Math.max(0.1, Math.min(zoom * factor, 10))];
   const [x, y, z] = camera.map((each) => Number(each.toFixed(2)));
   look({ camera: z === 1 ? [x, y] : [x, y, z] });

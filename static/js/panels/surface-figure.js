@@ -5,7 +5,7 @@ import { palette } from "../draw/palette.js";
 import { planeAxes } from "../state/projection.js";
 import { show } from "../text.js";
 import { mapWindow } from "./map.js";
-import { projection } from "./surface-camera.js";
+import { chooseAngle, projection } from "./surface-camera.js";
 import { between, withinCube } from "./surface-mesh.js";
 import { shade } from "./surface-shading.js";
 
@@ -149,6 +149,7 @@ export function paintSurface(pen, mesh, width, height, density) {
   const { textSize, scale, muted, rule, ink } = palette();
   const [across, up, tall] = mesh.ranges;
   const shape = mapWindow().equal ? ((across[1] - across[0]) / (up[1] - up[0])) ** 0.7 : 1;
+  if (!state.scene.view.camera && !state.busy) chooseAngle(mesh, shape);
   const margin = (/** @type {number[][]} */ ...ranges) =>
     textSize * (1.1 + 0.55 * Math.max(...ranges.flatMap((range) => ticksOf(range, 6)).map(({ text }) => text.length)));
   const box = {

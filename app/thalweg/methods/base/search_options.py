@@ -1,6 +1,6 @@
 """The constants of a line search, as options of the methods that have one."""
 
-from typing import Annotated, Any, Literal, Self, TypeAlias
+from typing import Annotated, Any, Literal, Self, TypeAlias, cast
 
 from pydantic import Field, model_validator
 from pydantic.config import JsonDict
@@ -53,6 +53,27 @@ def _first_step(default: float | None, description: str, hints: JsonDict) -> Any
     return Field(default, gt=0, description=description, json_schema_extra=hints)
 
 
+def _check_used(method: Method) -> None:
+    """A constant that differs from its default must be one that the chosen search reads."""
+    for option in ("c1", "c2", "shrink", "first_step"):
+        field = type(method).model_fields[option]
+        if getattr(method, option) == field.default:
+            continue
+        for other, allowed in cast(dict[str, Any], field.json_schema_extra)["when"].items():
+            if getattr(method, other) not in allowed:
+                message = Text("A Wolfe search, which c2 asks for, does not use {option}.", option=option)
+                if other != "c2":
+                    settings = Text("{first} or {second}", first=allowed[0], second=allowed[-1])
+                    message = Text(
+                        "{option} has no effect with {other}={value}. Set {other} to {settings}, or leave it out.",
+                        option=option,
+                        other=other,
+                        value=getattr(method, other),
+                        settings=settings if len(allowed) > 1 else allowed[0],
+                    )
+                raise InputError(message, option)
+
+
 def _check_order(c1: float, c2: float) -> None:
     if not c1 < c2:
         message = Text(
@@ -78,6 +99,7 @@ class LineSearchMethod(Method):
 
     @model_validator(mode="after")
     def _check_constants(self) -> Self:
+        _check_used(self)
         if self.line_search == "wolfe":
             _check_order(self.c1, self.c2)
         return self
@@ -100,6 +122,7 @@ class SafeguardedMethod(Method):
 
     @model_validator(mode="after")
     def _check_constants(self) -> Self:
+        _check_used(self)
         if self.safeguard == "line_search" and self.c2 is not None:
             _check_order(self.c1, self.c2)
         return self
