@@ -209,8 +209,10 @@ def test_a_method_describes_itself(solver):
     for name, schema in options.items():
         assert name == "method" or schema["description"].endswith(".")
         if {shape.get("type") for shape in schema.get("anyOf", [schema])} & {"number", "integer"}:
-            for end in ("low", "high"):
-                assert getattr(type(solver)(**{name: schema["slider"][end]}), name) == schema["slider"][end]
+            # The settings under which the form shows this slider.
+            shown = {other: allowed[-1] for other, allowed in schema.get("when", {}).items()}
+            for end in (schema["slider"]["low"], schema["slider"]["high"]):
+                assert getattr(type(solver)(**shown, **{name: end}), name) == end
         for other, values in schema.get("when", {}).items():
             assert all(getattr(type(solver)(**{other: value}), other) == value for value in values)
 

@@ -74,12 +74,12 @@ def test_the_inspector_shows_the_rule_and_then_its_numbers():
 def test_the_slice_holds_f_the_model_the_bound_and_the_tangent():
     method = {"method": "steepest", "line_search": "backtracking"}
     shapes = detail_of("x^4+y^2", [1, 1], method, panels=["slice"], layers=["model"]).slice.shapes
-    t, truth = labelled(shapes, "f").T
+    t, truth = next(each for each in shapes if each.tone == "truth").points.T
     assert_allclose(truth, (1 - 4 * t) ** 4 + (1 - 2 * t) ** 2)
     assert_allclose(labelled(shapes, "model")[:, 1], 2 - 20 * t + 100 * t**2)
     t, bound = labelled(shapes, "Armijo line").T
     assert_allclose(bound, 2 - 20e-4 * t)
-    t, tangent = labelled(shapes, "tangent at 0").T
+    t, tangent = labelled(shapes, "tangent").T
     assert_allclose(tangent, 2 - 20 * t)
     assert_allclose(labelled(shapes, "step"), [[0.5, 1]])
 

@@ -84,7 +84,7 @@ function drawMagnified(strip, { element, box, window: [left, right], map }, char
     { xy: wedge.xy, colour, fill: 0.14 },
     { xy: [0, 0, end, 0], colour, width: 1 },
     { xy: [0, 0, end, drop], colour: wedge.colour, width: 2, dash: wedge.dash },
-    { ...curve, width: 1, alpha: 0.6 },
+    { ...curve, width: 1, alpha: 0.35 },
     { xy: [0.85 * end, 0.33 * drop], colour, minor: true, fixed: true, label: wedge.label },
     {
       xy: [0.28 * end, 0.83 * drop],

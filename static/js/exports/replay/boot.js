@@ -16,6 +16,10 @@
     document.body.textContent = "This file needs a newer browser, such as Safari 16.4. 此文件需要较新的浏览器。";
     return;
   }
+  // A host speaks at the frame's load event, which may come before the page can hear it.
+  /** @type {MessageEvent[]} */
+  const early = [];
+  onmessage = (event) => early.push(event);
   const [recording, modules, plotly] = await Promise.all(["recording", "modules", "plotly"].map(unpacked));
   const type = "text/javascript;charset=utf-8";
   Object.assign(window, { thalwegRecording: JSON.parse(recording) });
@@ -23,4 +27,6 @@
     .querySelector('meta[name="plotly"]')
     ?.setAttribute("content", URL.createObjectURL(new Blob([plotly], { type })));
   document.head.append(Object.assign(document.createElement("script"), { textContent: modules }));
+  onmessage = null;
+  for (const event of early) dispatchEvent(event);
 })();
