@@ -118,6 +118,17 @@ def test_an_exported_replay_of_a_fit_runs_in_a_sandboxed_frame(tab, offline, tmp
     expect(inside.locator(".data")).to_contain_text("a = 2.2, b = 0.7")
 
 
+def test_a_replay_hears_the_step_that_a_deck_sends_as_it_loads(offline, tmp_path, monkeypatch):
+    monkeypatch.setattr(landscapes, "GRID", 40)
+    assert main(["export", "#formula=x^2+4y^2&start=3,1&m=cg&embed=true", "-o", str(tmp_path / "slide.html")]) == 0
+    tell = "this.contentWindow.postMessage({ type: 'slide:step', step: '1' }, '*')"
+    (tmp_path / "host.html").write_text(f'<iframe src="slide.html" width="960" height="540" onload="{tell}"></iframe>')
+    offline.page.goto((tmp_path / "host.html").as_uri())
+    expect(offline.page.frame_locator("iframe").locator(".transport > .counter")).to_have_text(
+        "step 1 of 2", **PATIENCE
+    )
+
+
 @pytest.mark.both_transports
 def test_pictures_hold_what_is_on_screen(tab, tmp_path):
     opened = exporting(tab, FIT)

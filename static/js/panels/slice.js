@@ -29,28 +29,30 @@ function bandFigures({ box, map }, bands) {
   const { paper, ink, muted, textSize } = palette();
   const [rows, height] = [rowsOf(bands), BAND_HEIGHT * textSize];
   const top = box.bottom - height * rows.length;
-  const figures = bands.flatMap((band, row) => {
-    const last = row === bands.length - 1;
-    const style = { map: PIXELS, colour: last ? detailColour() : muted, bold: last };
-    const spans = band.intervals.map((ends) => ends.map((end) => apply(map, end, 0)[0]));
-    const boxes = (/** @type {number} */ from, /** @type {number} */ to, /** @type {number} */ fill) =>
-      spans.map(([left, right]) => ({ ...style, xy: rectangle(left, right + 1, from, to), fill }));
-    const shade = last ? boxes(box.top, top, 0.1) : [];
-    const [left, right] = [...spans].sort((a, b) => b[1] - b[0] - (a[1] - a[0]))[0] ?? [box.left, box.left];
-    if (row === rows.length) {
-      const xy = [spans.length ? (left + right) / 2 : NaN, box.top + 1];
-      return [...shade, { ...style, xy, towards: Math.PI / 2, label: band.label }];
-    }
-    // The name lies in the widest bar. If that is too short, it lies beside it where there is room.
-    const [y, half] = [top + height * (row + 0.5), HALF_A_LETTER * textSize * (band.label.length + 2)];
-    const beside = right - left < 2 * half ? [right + half, left - half] : [];
-    const x = beside.find((each) => box.left < each - half && each + half < box.right) ?? (left + right) / 2;
-    return [
-      ...shade,
-      ...boxes(y - 0.42 * height, y + 0.42 * height, 0.24),
-      { map: PIXELS, colour: ink, xy: [x, y], minor: true, fixed: true, label: band.label },
-    ];
-  });
+  const figures = bands.flatMap(
+    /** @returns {Figure[]} */ (band, row) => {
+      const last = row === bands.length - 1;
+      const style = { map: PIXELS, colour: last ? detailColour() : muted, bold: last };
+      const spans = band.intervals.map((ends) => ends.map((end) => apply(map, end, 0)[0]));
+      const boxes = (/** @type {number} */ from, /** @type {number} */ to, /** @type {number} */ fill) =>
+        spans.map(([left, right]) => ({ ...style, xy: rectangle(left, right + 1, from, to), fill }));
+      const shade = last ? boxes(box.top, top, 0.1) : [];
+      const [left, right] = [...spans].sort((a, b) => b[1] - b[0] - (a[1] - a[0]))[0] ?? [box.left, box.left];
+      if (row === rows.length) {
+        const xy = [spans.length ? (left + right) / 2 : NaN, box.top + 1];
+        return [...shade, { ...style, xy, towards: Math.PI / 2, label: band.label }];
+      }
+      // The name lies in the widest bar. If that is too short, it lies beside it where there is room.
+      const [y, half] = [top + height * (row + 0.5), HALF_A_LETTER * textSize * (band.label.length + 2)];
+      const beside = right - left < 2 * half ? [right + half, left - half] : [];
+      const x = beside.find((each) => box.left < each - half && each + half < box.right) ?? (left + right) / 2;
+      return [
+        ...shade,
+        ...boxes(y - 0.42 * height, y + 0.42 * height, 0.24),
+        { map: PIXELS, colour: ink, xy: [x, y], minor: true, fixed: true, label: band.label },
+      ];
+    },
+  );
   return [{ map: PIXELS, colour: paper, xy: rectangle(box.left, box.right, top, box.bottom), fill: 1 }, ...figures];
 }
 

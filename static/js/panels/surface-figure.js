@@ -3,6 +3,7 @@
 import { stroke } from "../draw/painter.js";
 import { palette } from "../draw/palette.js";
 import { planeAxes } from "../state/projection.js";
+import { state } from "../state/store.js";
 import { show } from "../text.js";
 import { mapWindow } from "./map.js";
 import { chooseAngle, projection } from "./surface-camera.js";
