@@ -66,6 +66,15 @@ def test_another_function_leaves_the_lesson(tab):
     expect(student["lesson"]).to_be_hidden()
 
 
+def test_the_gallery_brings_constraints_with_their_methods_and_takes_both_away(tab):
+    student = tab(VALLEY)
+    for name, count, methods in (("Linear programme", 5, "active_set,barrier"), ("Himmelblau", 0, "gd,cg")):
+        student.page.get_by_role("button", name="Gallery").click()
+        student.page.get_by_role("button", name=name).click()
+        student.until(f"state.setup.constraints.length === {count}")
+        student.until(f"String(state.scene.methods.map((each) => each.method)) === '{methods}'")
+
+
 def test_a_link_to_a_lesson_that_is_not_there_keeps_its_scene(tab):
     student = tab(f"{VALLEY}&lesson=gone")
     expect(student.page.locator("#notices")).to_contain_text("no lesson “gone”")

@@ -19,6 +19,16 @@ import { notify } from "./notices.js";
 const BOX = { left: 0, top: 0, right: 176, bottom: 112 };
 const SPECIALISED = ["With constraints", "With kinks"];
 
+/** @param {NonNullable<GalleryItem["region"]>} region */
+function regionFigures({ outside, edges }) {
+  const { infeasible, edge, muted } = palette();
+  return [
+    { xy: flat(outside), colour: infeasible, fill: VEIL, rings: true },
+    ...edges.map(({ beyond }) => ({ xy: flat(beyond), colour: muted, width: 1, dash: [3, 3] })),
+    ...edges.map(({ points }) => ({ xy: flat(points), colour: edge, width: 1.6 })),
+  ];
+}
+
 /** @param {GalleryItem} item */
 function thumbnail({ entry, thumbnail, region }) {
   const sheet = new Sheet();
@@ -26,15 +36,7 @@ function thumbnail({ entry, thumbnail, region }) {
   const [pen, map] = [sheet.blank(BOX.right, BOX.bottom), fitting(window, BOX)];
   if (thumbnail.type === "landscape") paintLandscape(pen, thumbnail, map, BOX);
   else paint(pen, [{ xy: flat(thumbnail.points), colour: palette().contour, width: 2 }], map, BOX);
-  if (region) {
-    const edges = region.edges.map(({ points }) => ({ xy: flat(points), colour: palette().edge, width: 1.6 }));
-    paint(
-      pen,
-      [{ xy: flat(region.outside), colour: palette().infeasible, fill: VEIL, rings: true }, ...edges],
-      map,
-      BOX,
-    );
-  }
+  if (region) paint(pen, regionFigures(region), map, BOX);
   return sheet.element;
 }
 
