@@ -16,7 +16,7 @@ def answer(cuts):
     replies = [b'{"type":"adapted"}']
     for index, (first, end) in enumerate(zip([0, *cuts], [*cuts, ROWS], strict=True)):
         rows = list(range(first, end))
-        columns = dict.fromkeys(COLUMNS, rows) | {"cost": {"values": rows}}
+        columns = dict.fromkeys(COLUMNS, rows) | {"cost": {"values": rows}, "epochs": None}
         verdict = {"kind": "limit"} if index == len(cuts) else None
         replies.append(to_json(columns | {"run": 0, "first": first, "verdict": verdict, "type": "steps"}))
     return replies

@@ -42,4 +42,6 @@ def _end(steps: dict[str, Any]) -> float:
 
 
 def _after(column: Any, rows: int) -> Any:
-    return {name: _after(each, rows) for name, each in column.items()} if isinstance(column, dict) else column[rows:]
+    if isinstance(column, dict):
+        return {name: _after(each, rows) for name, each in column.items()}
+    return None if column is None else column[rows:]
