@@ -99,6 +99,13 @@ def constrained(ending: Verdict, names: Sequence[str], multipliers: Vector | Non
     )
 
 
+def on_steep_edge(ending: Verdict, count: int) -> Verdict:
+    message = Text(
+        "{ending} f rises from the edge with an infinite slope, so it has no multiplier.", ending=ending.message
+    )
+    return ConstrainedVerdict(ending.kind, message, [None] * count)
+
+
 def infeasible(ending: Verdict, names: Sequence[str]) -> Verdict:
     return Verdict(
         "infeasible", Text("{ending} The last point violates {names}.", ending=ending.message, names=_few(names))

@@ -101,3 +101,32 @@ def test_a_tolerance_bounds_the_kkt_residual():
         room = each.points[-2:].sum(axis=1) - 2
         before, last = np.where(room > 0, 2 * room, -room)
         assert last <= 1e-3 < before
+
+
+CUBIC = "y+2y^2+y^3+x+3x*y-3x*y^2+2x^2-2x^2*y+3x^3 s.t. 3x <= 2, x+y >= 0, x^2+y^2 <= 9"
+ZIGZAG = "3x+4y+x^2+2x^2*y+3x*y^2-3y^2 s.t. -2y^2 <= 1, 2y+x <= 0, x^2+y^2 <= 9"
+# The sixteenth bound is touched with a multiplier of 0.
+SIMPLEX = f"{'+'.join(f'(x{i}-{i / 10})^2' for i in range(1, 21))} s.t. {'+'.join(TWENTY)} = 1, x >= 0"
+
+
+@pytest.mark.parametrize(
+    ("programme", "start", "methods", "kind", "final"),
+    [
+        (CUBIC, (-2, -1.5), ["interior_point"], "minimum", None),
+        (ZIGZAG, (-2, 1.5), ["interior_point"], "minimum", None),
+        (SIMPLEX, [0] * 20, ["interior_point", "barrier"], "minimum", [0] * 16 + [0.1, 0.2, 0.3, 0.4]),
+        ("x-3y+2z-w s.t. 3x+5y+3w <= 12, x,y,z,w >= 0", [0] * 4, ["sqp"], "minimum", (0, 2.4, 0, 0)),
+        ("-5x-3y-2z+3w s.t. 5x+4y+3w = 5, x,y,z,w >= 0", (1, 0, 0, 1), ["penalty"], "diverged", None),
+        # f has no gradient at the start, or none at the minimum.
+        ("max x^0.3 y^0.7 s.t. 2x+5y <= 100, x,y >= 0", (0, 0), NEWTON_LIKE[:2], "minimum", (15, 14)),
+        ("max x^0.3 y^0.7 s.t. 2x+5y <= 100, x,y >= 0", (0, 0), ["projected_gradient"], "undefined", (0, 0)),
+        ("x log(x)+y log(y) s.t. x+y = 1, x,y >= 0", (1, 0), NEWTON_LIKE[:2], "minimum", (0.5, 0.5)),
+        ("sqrt(x)+(y-1)^2 s.t. x >= 0", (1, 0), NEWTON_LIKE, "minimum", (0, 1)),
+        ("log(x)+(y-1)^2 s.t. x >= 0", (1, 0), ["sqp"], "diverged", None),
+    ],
+    ids=range(10),
+)
+def test_awkward_programmes(programme, start, methods, kind, final):
+    for result in thalweg.run(programme, start, methods).runs:
+        assert result.verdict.kind == kind, result.verdict.message
+        assert final is None or np.allclose(result.final, final, atol=1e-5)

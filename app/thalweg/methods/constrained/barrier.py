@@ -3,6 +3,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Literal
 
+import numpy as np
 from pydantic import Field
 
 from thalweg.core.constraints import Constraints
@@ -106,6 +107,8 @@ class _CentralPath:
             yield from descend(changed, p, lengths, H)
             return
         with suppress(Stuck):
+            # In the problem's own lengths, the wall at a bound would round away f's curvature along the others.
+            lengths = np.fmin(lengths, 1e3 * np.sqrt(height / np.abs(changed.hessian(p).diagonal())))
             units = Units(lengths, sizes[equality], height)
             yield from (move for move, _ in guarded(changed, Subset(self.constraints, equality), p, units, H))
 

@@ -45,6 +45,10 @@ def explain_restoring(move: Move) -> Explanation:
     return explain_newton(summary, move)
 
 
+def explain_entering(move: Move) -> Explanation:
+    return explain_newton(Text("f has no gradient here, so move inside the constraints first."), move)
+
+
 def searched(p: Vector, s: Equation, search: Search) -> tuple[list[Equation], list[Callable[[], Explanation]]]:
     """The closing lines of a rule whose step was searched on the merit function, and a part for each trial."""
     size = Equation.given(r"\alpha", search.t, r"\text{backtracking}")

@@ -16,6 +16,7 @@ from thalweg.methods.constrained.sqp import guarded
 from thalweg.numerics.constrained.changed import Pull
 from thalweg.numerics.constrained.descent import Move, ran_away, until_settled
 from thalweg.numerics.constrained.edges import Contact, follow
+from thalweg.numerics.constrained.ellipsoid import convex_quadratics
 from thalweg.numerics.constrained.polyhedron import Polyhedron
 from thalweg.numerics.constrained.quadratic_programme import lowest_in
 from thalweg.numerics.constrained.units import units_at
@@ -33,6 +34,7 @@ class FeasibleSet:
         self._contacts: list[Contact] = []
         self._corners: list[tuple[Vector, Matrix]] = []
         self.lengths, self._sizes, _ = units_at(constraints, p)
+        self._is_convex, self._ellipsoids = convex_quadratics(constraints, p)
 
     def contains(self, points: Matrix, slack: float = 1e-9) -> NDArray[np.bool_]:
         """Of each row, to within this share of each constraint's size."""
@@ -44,12 +46,15 @@ class FeasibleSet:
         c = self.constraints.value(q)
         if not np.count_nonzero(self.constraints.violation(c)):
             return q
+        for ellipsoid in self._ellipsoids:
+            if (point := ellipsoid.nearest(q)) is not None and self._meets_others(point, ellipsoid.index):
+                return point
         pull = Pull(q, 0 * q, 1.0)
         if self._flat:
             return found.point if (found := self._followed(pull)) else self._nearest_flat(q, c)
         best = self._followed(pull) or self._solved(pull, p) or self._solved(pull, q)
         # The set need not be convex, so a nearer point may lie in another direction.
-        for start in self._restarts(q, c, best):
+        for start in () if best and self._is_convex else self._restarts(q, c, best):
             found = self._solved(pull, start)
             if found and (best is None or norm(found.point - q) < norm(best.point - q)):
                 best = found
@@ -59,11 +64,14 @@ class FeasibleSet:
         return best.point
 
     def corner(self, g: Vector, p: Vector) -> Vector:
-        """The feasible s with the least gᵀs, on a convex set."""
+        """The feasible s with the least gᵀs, on a convex set. g has length 1."""
         for s, cone in self._corners:
             if min(g.dot(cone).tolist(), default=0) >= 0:
                 return s
-        pull = Pull(p, g / norm(g), 0.0)
+        for ellipsoid in self._ellipsoids:
+            if self._meets_others(s := ellipsoid.lowest(g), ellipsoid.index):
+                return s
+        pull = Pull(p, g, 0.0)
         if self._flat:
             return self._corner_flat(pull.slope, p)
         found = self._followed(pull) or self._solved(pull, p)
@@ -74,13 +82,21 @@ class FeasibleSet:
 
     def seems_convex(self, p: Vector) -> bool:
         """Whether no equality is curved, and no sampled pair of feasible points has an infeasible one between them."""
-        if self._flat or (self.constraints.equality & ~self.constraints.linear).any():
-            return self._flat
+        if self._is_convex or (self.constraints.equality & ~self.constraints.linear).any():
+            return self._is_convex
         ball = _ball(len(p))[::3] * self.lengths
         points = p + np.vstack([ball / 4, ball, 4 * ball, 32 * ball])
         inside = points[self.contains(points, 0)]
         between = [(inside + np.roll(inside, shift, axis=0)) / 2 for shift in (1, 7, len(inside) // 3)]
         return not len(inside) or bool(self.contains(np.vstack(between)).all())
+
+    def _meets_others(self, point: Vector, index: int) -> bool:
+        """If so, the answer for that one constraint is the answer for all."""
+        if len(self._sizes) == 1:
+            return True
+        excess = self.constraints.violation(self.constraints.value(point))
+        excess[index] = 0
+        return not np.count_nonzero(excess)
 
     def _region(self, p: Vector, c: Vector, lengths: Vector) -> tuple[Polyhedron, Vector, list[int]]:
         region = Polyhedron(p, c, self.constraints.jacobian(p), self.constraints.equality, lengths)

@@ -1,3 +1,4 @@
+import math
 from collections.abc import Iterator
 from functools import partial
 from itertools import count
@@ -5,7 +6,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from thalweg.core.errors import Stuck
+from thalweg.core.errors import NoDerivative, Stuck
 from thalweg.core.form_hints import titles
 from thalweg.core.marks import Arrow, Dot, Mark, Readout, Tangent
 from thalweg.core.objective import Objective
@@ -48,7 +49,9 @@ class FrankWolfe(ConstrainedMethod):
             raise Stuck(Text("the feasible set is not convex, so the way to a corner may leave it"))
         for k in count(1):
             g = f.gradient(p)
-            s = feasible.corner(g, p) if norm(g) else feasible.nearest(p, p)
+            if not math.isfinite(size := norm(g)):
+                raise NoDerivative(Text("the gradient has no value"))
+            s = feasible.corner(g / size, p) if size else feasible.nearest(p, p)
             # Only the whole way is sure to end inside from a start outside.
             searches = self.step == "exact" and (k > 1 or feasible.contains(p[None])[0])
             gamma = _lowest_share(f, p, s) if searches else 2 / (k + 1)

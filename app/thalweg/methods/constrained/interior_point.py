@@ -11,10 +11,17 @@ from thalweg.core.step import Explanation, Step
 from thalweg.core.term import Equation
 from thalweg.core.text import Text
 from thalweg.core.vector import Vector, dot, lost_in_rounding, norm
-from thalweg.methods.constrained.base import ConstrainedMethod, explain_restoring, given_if_any, searched, with_search
+from thalweg.methods.constrained.base import (
+    ConstrainedMethod,
+    explain_entering,
+    explain_restoring,
+    given_if_any,
+    searched,
+    with_search,
+)
 from thalweg.numerics.constrained.changed import LogBarrier
 from thalweg.numerics.constrained.descent import next_radius
-from thalweg.numerics.constrained.merit import CRAWL, NO_LOWER_MERIT, Expansion, Merit, Search
+from thalweg.numerics.constrained.merit import CRAWL, NO_LOWER_MERIT, Expansion, Merit, Search, into_domain
 from thalweg.numerics.constrained.primal_dual import PrimalDual, first_slacks, share_inside
 from thalweg.numerics.constrained.subset import Subset, constraints_of
 from thalweg.numerics.constrained.units import units_at
@@ -42,6 +49,8 @@ class InteriorPoint(ConstrainedMethod):
 
     def steps(self, f: Objective, p: Vector) -> Iterator[Step]:
         constraints = constraints_of(f)
+        for move in into_domain(f, constraints, p):
+            yield Step(p := move.point, partial(explain_entering, move), columns={"alpha": move.t})
         units, inequality = units_at(constraints, p, f.gradient(p), f.hessian(p)), ~constraints.equality
         merit, mu, radius, rests = Merit(f, constraints, units), units.height / 10, 1.0, 0
         slacks, multipliers = first_slacks(constraints, p, units, mu)
@@ -53,6 +62,8 @@ class InteriorPoint(ConstrainedMethod):
             if (search.t <= CRAWL or newton.contradicts) and merit.outside(here):
                 for move in merit.restore(p):
                     yield Step(p := move.point, partial(explain_restoring, move), columns={"alpha": move.t})
+                # With too low a wall it would only run into the same edge again.
+                mu = min(units.height / 10, 100 * mu)
                 slacks, multipliers = first_slacks(constraints, p, units, mu)
                 continue
             nearly_holds = -slope <= mu / shrink * len(slacks)
@@ -63,7 +74,8 @@ class InteriorPoint(ConstrainedMethod):
             multipliers = newton.multipliers_after(search.t, slacks)
             explain = partial(_explain, f, newton, search, multipliers)
             yield Step(p, explain, idle=rests > 0, passing=True, columns={"alpha": search.t, "weight": mu})
-            if newton.repaired:
+            # A step that only a slack has cut short says nothing of the model.
+            if newton.repaired and (search.t == 1 or len(search.trials) > 1 + search.corrected):
                 radius = next_radius(radius, search.t, norm(newton.s / units.lengths))
             if nearly_holds:
                 shrink = 0.01 if search.t > 0.9 and mu < units.height / 500 else 0.1

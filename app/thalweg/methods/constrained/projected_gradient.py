@@ -9,10 +9,11 @@ from thalweg.core.objective import Objective
 from thalweg.core.step import Explanation, Step
 from thalweg.core.term import Equation, Term
 from thalweg.core.text import Text, rounded
-from thalweg.core.vector import Vector, norm
+from thalweg.core.vector import Vector, finite, norm
 from thalweg.methods.base import groups
 from thalweg.methods.base.fixed_rate import FixedRateMethod
 from thalweg.methods.constrained.feasible_set import FeasibleSet
+from thalweg.numerics.constrained.merit import gradient_at
 from thalweg.numerics.constrained.units import units_at
 from thalweg.numerics.lanczos import largest_curvature
 
@@ -23,9 +24,9 @@ class ProjectedGradient(FixedRateMethod):
         q = p − αg
         p ← the feasible point nearest to q
 
-    On a convex set f falls at every step if α is below 2 over H's largest eigenvalue. On a curved set the nearest
-    point is found by SQP. 384 sampled points then look for a nearer one, so a very thin piece of a set that is not
-    convex can be missed.
+    On a convex set f falls at every step if α is below 2 over H's largest eigenvalue. On a curved set other than
+    a ball the nearest point is found by SQP. Unless the constraints are convex quadratics, 384 sampled points then look
+    for a nearer one, so a very thin piece of the set can be missed.
     """
 
     title = "Projected gradient"
@@ -36,6 +37,14 @@ class ProjectedGradient(FixedRateMethod):
     trial_run_steps = 200
 
     method: Literal["projected_gradient"] = "projected_gradient"
+
+    def steps(self, f: Objective, p: Vector) -> Iterator[Step]:
+        """In a trial run a point without a gradient counts against the rate. Here it ends the run."""
+        for step in super().steps(f, p):
+            if not finite(step.point):
+                gradient_at(f, p)
+            yield step
+            p = step.point
 
     def descend(self, p: Vector, stages: Iterator[tuple[float, Objective]]) -> Iterator[Step]:
         feasible = None

@@ -14,9 +14,16 @@ from thalweg.core.step import Explanation, Step
 from thalweg.core.term import Equation, Term
 from thalweg.core.text import Text
 from thalweg.core.vector import Matrix, Vector, dot
-from thalweg.methods.constrained.base import ConstrainedMethod, explain_restoring, given_if_any, searched, with_search
+from thalweg.methods.constrained.base import (
+    ConstrainedMethod,
+    explain_entering,
+    explain_restoring,
+    given_if_any,
+    searched,
+    with_search,
+)
 from thalweg.numerics.constrained.descent import Move
-from thalweg.numerics.constrained.merit import CRAWL, NO_LOWER_MERIT, Expansion, Merit, Search
+from thalweg.numerics.constrained.merit import CRAWL, NO_LOWER_MERIT, Expansion, Merit, Search, into_domain
 from thalweg.numerics.constrained.subproblem import Proposal, Subproblems, least_squares_multipliers
 from thalweg.numerics.constrained.subset import constraints_of
 from thalweg.numerics.constrained.units import Units, units_at
@@ -46,6 +53,8 @@ class SQP(ConstrainedMethod):
 
     def steps(self, f: Objective, p: Vector) -> Iterator[Step]:
         constraints = constraints_of(f)
+        for move in into_domain(f, constraints, p):
+            yield Step(p := move.point, partial(explain_entering, move), columns={"alpha": move.t})
         units = units_at(constraints, p, f.gradient(p), f.hessian(p))
         for move, solved in (unguarded if self.safeguard == "none" else guarded)(f, constraints, p, units):
             explain = partial(_explain, constraints, solved) if solved else partial(explain_restoring, move)

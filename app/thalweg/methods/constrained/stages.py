@@ -15,6 +15,7 @@ from thalweg.core.vector import Vector, norm
 from thalweg.methods.constrained.base import explain_newton
 from thalweg.numerics.constrained.changed import Penalised
 from thalweg.numerics.constrained.descent import Move, descend, ran_away, until_settled
+from thalweg.numerics.constrained.merit import gradient_at
 from thalweg.numerics.constrained.subset import constraints_of
 from thalweg.numerics.constrained.units import units_at
 
@@ -24,6 +25,8 @@ Rule = Callable[[], list[Equation]]
 LEAP = 100.0
 # Times f's own stiffness. Beyond this a weight would hide f in rounding, and move the point by next to nothing.
 STIFFEST = 1e12
+# Rows with every weight at that limit, after which more of them will not help.
+STIFFEST_ROWS = 12
 
 
 def stage(summary: Text, changed: Objective, mu: float, p: Vector, moves: list[Move], rule: Rule, idle: bool) -> Step:
@@ -65,10 +68,11 @@ class Penalties:
         self.f, self.constraints = f, constraints_of(f)
         self.lengths, self._sizes, self._height = units_at(self.constraints, p, f.gradient(p), f.hessian(p))
         self._eased = LEAP * self._height / self._sizes**2
+        self._stiffest_rows = 0
 
     def minimise(self, p: Vector, mu: float, multipliers: Vector | float = 0.0) -> tuple[Penalised, list[Move]]:
         """The function, and Newton's steps on it. A very large μ is approached through smaller ones."""
-        self._height = max(self._height, norm(self.f.gradient(p) * self.lengths))
+        self._height = max(self._height, norm(gradient_at(self.f, p) * self.lengths))
         # A curved constraint may be far less steep here than it was at the start.
         slopes = np.abs(self.constraints.jacobian(p)).dot(self.lengths)
         self._natural = self._height / np.fmax(np.fmin(slopes, self._sizes), 1e-3 * self._sizes) ** 2
@@ -106,5 +110,8 @@ class Penalties:
         stiffness = changed.weights / self._natural
         # A weight that is still too small to move the point is no stall.
         yield stage(summary, changed, mu, p, moves, rule, grows and bool(v[stiffness < STIFFEST / 2].any()))
+        self._stiffest_rows += bool((changed.weights < mu).all())
         if ((stiffness > 1e9) & (np.abs(v) > 1e-3 * self._sizes)).any():
             raise Stuck(Text("a larger μ brings it no closer to meeting the constraints"))
+        if len(v) and self._stiffest_rows >= STIFFEST_ROWS:
+            raise Stuck(Text("a larger μ would hide f in rounding"))

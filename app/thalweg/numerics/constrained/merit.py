@@ -12,8 +12,8 @@ from thalweg.core.objective import Objective
 from thalweg.core.text import Text
 from thalweg.core.vector import EPSILON, Matrix, Vector, dot, finite, norm
 from thalweg.numerics.constrained.changed import curvature_at, violation_of
-from thalweg.numerics.constrained.descent import SHORT, Move, descend, noise_of
-from thalweg.numerics.constrained.units import Units
+from thalweg.numerics.constrained.descent import SHORT, Move, descend, noise_of, until_settled
+from thalweg.numerics.constrained.units import Units, units_at
 from thalweg.numerics.line import USUAL, rounding
 
 NOTHING_FEASIBLE = Text("no point nearby comes closer to meeting the constraints")
@@ -35,11 +35,27 @@ class Expansion(NamedTuple):
     def at(
         cls, f: Objective, constraints: Constraints, p: Vector, multipliers: Vector, H: Matrix | None = None
     ) -> "Expansion":
-        g, c, J = f.gradient(p), constraints.value(p), jacobian_at(constraints, p)
+        g, c, J = gradient_at(f, p), constraints.value(p), jacobian_at(constraints, p)
         H = (f.hessian(p) if H is None else H) + curvature_at(constraints, p, multipliers)
-        if not (finite(H) and finite(g)):
-            raise NoDerivative(Text("the Hessian has no value"))
-        return cls(p, g, H, c, J)
+        # x^1.5 has a slope at 0 but no curvature. The search guards a step that does without.
+        return cls(p, g, H if finite(H) else np.where(np.isfinite(H), H, 0), c, J)
+
+
+def gradient_at(f: Objective, p: Vector) -> Vector:
+    if not finite(g := f.gradient(p)):
+        raise NoDerivative(Text("the gradient has no value"))
+    return g
+
+
+def into_domain(f: Objective, constraints: Constraints, p: Vector) -> Iterator[Move]:
+    """Newton's steps away from the edges, for a start at which f has no gradient, as √x has none at 0."""
+    if finite(f.gradient(p)):
+        return
+    lengths, sizes, _ = units_at(constraints, p)
+    for move in until_settled(descend(violation_of(f, constraints, p, sizes, 0.01), p, lengths), lengths):
+        yield move
+        if finite(f.gradient(move.point)):
+            return
 
 
 def jacobian_at(constraints: Constraints, p: Vector) -> Matrix:
@@ -102,9 +118,10 @@ class Merit:
         while length < math.inf and t * length > EPSILON**2 and len(trials) < 100:
             point, enough = p + t * s, start + USUAL.c1 * t * min(slope, 0) + noise
             trials.append((t, point, value := merit(point, t)))
-            if value <= enough:
+            # The next step needs a gradient, which √x lacks on the edge x = 0.
+            if value <= enough and finite(self.f.gradient(point)):
                 return Search(t if t == trials[0][0] or value < start else 0.0, point, start, trials)
-            if self._curved and math.isfinite(value):
+            if self._curved and enough < value < math.inf:
                 back = correct(self.constraints.value(point) - here.c - t * here.J.dot(s))
                 if norm(back / lengths) < t * length and (value := merit(point := point + back, t)) <= enough:
                     return Search(t, point, start, [*trials, (t, point, value)], corrected=True)

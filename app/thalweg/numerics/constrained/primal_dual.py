@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from thalweg.core.constraints import Constraints
 from thalweg.core.errors import Stuck
 from thalweg.core.text import Text
-from thalweg.core.vector import Vector, finite
+from thalweg.core.vector import Vector, dot, finite
 from thalweg.numerics.constrained.descent import newton_step
 from thalweg.numerics.constrained.merit import Expansion
 from thalweg.numerics.constrained.polyhedron import Polyhedron
@@ -14,6 +14,8 @@ from thalweg.numerics.constrained.units import Units
 
 # The share of the way to 0 that a slack or a multiplier may go in one step.
 TO_THE_EDGE = 0.995
+# The edges' curvature over f's slope, both in lengths.
+STIFF = 1e10
 
 
 def first_slacks(constraints: Constraints, p: Vector, units: Units, mu: float) -> tuple[Vector, Vector]:
@@ -54,6 +56,7 @@ class PrimalDual:
         self._J, self._H = J, here.H + (J.T * self._stiffness).dot(J)
         if not finite(self._H):
             raise Stuck(Text("the next step divides by zero or overflows"))
+        self._is_stiff = dot(self._H.diagonal(), lengths**2) > STIFF * dot(np.abs(here.g), lengths)
         self._region, equality = None, ~inequality
         if len(slacks) < len(inequality):
             self._region = Polyhedron(here.p, here.c[equality], here.J[equality], equality[equality], lengths)
@@ -70,12 +73,20 @@ class PrimalDual:
 
     def _solve(self, g: Vector, c: Vector) -> tuple[Vector, bool]:
         if self._region is None:
-            return newton_step(g, self._H, self._lengths, self._radius)
-        across = self._face.inverse.dot(-c[~self.inequality] / self._region.sizes) * self._lengths
-        Z = self._face.tangents * self._lengths[:, None]
+            if not self._is_stiff:
+                return newton_step(g, self._H, self._lengths, self._radius)
+            across, Z = 0 * g, np.diag(self._lengths)
+        else:
+            across = self._face.inverse.dot(-c[~self.inequality] / self._region.sizes) * self._lengths
+            Z = self._face.tangents * self._lengths[:, None]
         if not Z.size:
             return across, False
-        g, H = (g + self._H.dot(across)).dot(Z), Z.T.dot(self._H).dot(Z)
+        # The edges' curvature gets axes of its own, or it would round away that of L along them.
+        _, roots, axes = np.linalg.svd(np.sqrt(self._stiffness)[:, None] * self._J.dot(Z))
+        Z = Z.dot(axes.T)
+        H = Z.T.dot(self.here.H).dot(Z)
+        H[np.diag_indices(len(roots))] += roots**2
+        g = (g + self._H.dot(across)).dot(Z)
         along, repaired = newton_step(g, H, np.ones(len(g)), self._radius)
         return across + Z.dot(along), repaired
 

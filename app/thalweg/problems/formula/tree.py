@@ -65,7 +65,7 @@ def degree_in(tree: Node, names: Collection[str]) -> int:
                 return max(degrees)
             case "multiply" | "chain":
                 return min(sum(degrees), BEYOND_QUADRATIC)
-            case "power" if beneath(node.args[1], "group").text == "2":
+            case "pow" if beneath(node.args[1], "group").text == "2":
                 return min(2 * degrees[0], BEYOND_QUADRATIC)
             case "divide" if degrees[1] == 0:
                 return degrees[0]

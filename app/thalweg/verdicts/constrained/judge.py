@@ -19,8 +19,9 @@ from thalweg.numerics.kkt import KKT, kkt_at
 from thalweg.user_code.faults import MethodFault, is_built_in
 from thalweg.verdicts import digits, runaway, verdict
 from thalweg.verdicts.constrained.kinks import kink_minimum
-from thalweg.verdicts.constrained.rays import has_endless_slope, is_blocked
+from thalweg.verdicts.constrained.rays import has_endless_slope, has_endless_slope_beside, is_blocked
 from thalweg.verdicts.constrained.smooth import ConstrainedFinding, kkt_points
+from thalweg.verdicts.constrained.steep_edge import steep_minimum
 from thalweg.verdicts.judge import ARRIVED, LOST_IN_ROUNDING, NEARLY_ARRIVED, TRAPPED, ZERO, Judge
 from thalweg.verdicts.kinks import in_pit
 from thalweg.verdicts.regularised import held_point
@@ -38,7 +39,7 @@ class ConstrainedJudge(Judge):
     def __init__(self, f: Objective, constraints: Constraints, start: Vector) -> None:
         super().__init__(f, start, needs_gradient=False)
         self._constraints = constraints
-        # A path may climb to get inside, so every row counts here, unlike in what the run has `covered`.
+        # A path may climb to get inside, so every row that is looked at counts, unlike in what the run has `covered`.
         self._travelled = np.zeros(len(start))
 
     def observe(self, p: Vector, value: float, g: Vector, gradient_norm: float, step: Step) -> Verdict | None:
@@ -52,7 +53,7 @@ class ConstrainedJudge(Judge):
         self._repeats = self._idle_steps = 0
         if not math.isfinite(value):
             # Outside the feasible set f need have no value, and a method may still find its way in.
-            if finite(p) and math.isnan(value) and self._kkt(0.0).violated.any():
+            if finite(p) and math.isnan(value) and self._may_come_in():
                 return None
             return self._at_end(self._without_value() or self._ran_away())
         if row >= self._look_at:
@@ -88,10 +89,16 @@ class ConstrainedJudge(Judge):
         is_long = ending.kind == "limit" and self._run.row >= runaway.LONG_RUN
         return self._arrived(ARRIVED, is_over=True) or self._at_end((self._unbounded() if is_long else None) or ending)
 
+    def _may_come_in(self) -> bool:
+        here = self._kkt(0.0)
+        return bool(here.violated.any() or (self._run.row == 0 and (here.active & ~self._constraints.equality).any()))
+
     def _move_to(self, p: Vector, value: float, g: Vector, gradient_norm: float) -> None:
         run = self._run
         run.move_to(p, value, g, gradient_norm)
         run.first_value = run.first_value if math.isfinite(run.first_value) else value
+        if run.row < self._look_at:
+            return
         away = np.abs(p - run.start)
         self._travelled = np.fmax(self._travelled, away)
         # A weak penalty leaps far out and comes back. That must not loosen what counts as arriving.
@@ -125,7 +132,8 @@ class ConstrainedJudge(Judge):
             # Along a coordinate that only the constraints depend on, f alone would give an endless length.
             units = units_at(self._constraints, run.p, run.g, run.f.hessian(run.p)).lengths
             longest = np.fmax(np.fmax(around.covered, LEAP * units), VISIBLE * run.f.epsilon * np.abs(run.p))
-            around.lengths = np.fmin(around.lengths, longest)
+            shortest = units * (around.covered <= self._blur)
+            around.lengths = np.fmin(np.fmax(around.lengths, shortest), longest)
         return around
 
     def _arrived(self, share: float, is_over: bool = False) -> Verdict | None:
@@ -149,7 +157,9 @@ class ConstrainedJudge(Judge):
             other = verdict.with_zeros(self._reached_constrained(held, around), held.point, run.f.variables)
             if held.kind == "minimum":
                 return other
-        for found in () if self._is_by_kink(reach) else kkt_points(here, around, reach + 1e3 * around.rounding):
+        for found in (
+            () if self._is_by_kink(reach) else kkt_points(here, around, reach + self._blur + 1e3 * around.rounding)
+        ):
             if isinstance(found, str):
                 is_tail = found == "tail" and run.has_fallen and not is_blocked(here, run.p - run.start)
                 ending = verdict.endless_tail(run.row) if is_tail else verdict.plateau(run.row)
@@ -160,8 +170,9 @@ class ConstrainedJudge(Judge):
                 other = other or self._reached_constrained(found, around)
         if is_due := is_over or run.row >= self._review_at:
             self._review_at = run.row + max(32, run.row // 8)
-        if is_due and not (other or held) and (kink := kink_minimum(here, around, reach)):
-            return self._reached_constrained(kink, around) if self._is_on(kink, around, share, is_over) else None
+        searches = (steep_minimum, kink_minimum) if is_due and not (other or held) else ()
+        for sharp in filter(None, (search(here, around, reach) for search in searches)):
+            return self._reached_constrained(sharp, around) if self._is_on(sharp, around, share, is_over) else None
         # A method may only pass through a point that is no minimum, as active_set does through corners.
         return other if is_over or self._idle_steps or (stride <= 1e3 * reach).all() else None
 
@@ -196,6 +207,8 @@ class ConstrainedJudge(Judge):
         ending = self._reached(
             replace(found, kink=False), replace(around, covered=np.maximum(around.covered, 1e-2 * around.lengths))
         )
+        if found.steep:
+            return verdict.on_steep_edge(ending, len(self._constraints))
         return verdict.constrained(ending, self._constraints.names, found.multipliers, found.kink)
 
     def _is_running_away(self, steps: int) -> bool:
@@ -210,6 +223,8 @@ class ConstrainedJudge(Judge):
                 return verdict.endless_slope(run.row)
             if run.has_fallen and in_pit(run.surroundings(), run.p):
                 return verdict.bottomless(run.row)
+        elif run.has_fallen and has_endless_slope_beside(run.f, here, run.p):
+            return verdict.endless_slope(run.row)
         return self._ran_away() if run.row and run.has_fallen and self._is_running_away(2) else None
 
     def _at_end(self, ending: Verdict, outside_wins: bool = False) -> Verdict:

@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from thalweg.core.objective import Objective
-from thalweg.core.vector import Vector, dot, finite
-from thalweg.numerics.kkt import KKT
+from thalweg.core.vector import Vector, dot, finite, norm
+from thalweg.numerics.constrained.polyhedron import Polyhedron
+from thalweg.numerics.kkt import KKT, kkt_at
 from thalweg.verdicts.runaway import moves_along
 
 
@@ -30,6 +31,18 @@ def has_endless_slope(f: Objective, here: KKT, p: Vector, heading: Vector) -> bo
         if d.any() and finite(d) and all(map(goes_on, moves_along(d / np.abs(d).max() * here.lengths))):
             return True
     return bool(heading.any()) and finite(heading) and all(map(goes_on, moves_along(heading)))
+
+
+def has_endless_slope_beside(f: Objective, here: KKT, p: Vector) -> bool:
+    """The same from the nearest feasible point, for a run that slides along just outside some straight edges."""
+    constraints, lengths = here.constraints, here.lengths * np.ones(len(p))
+    if not (constraints.linear.all() and finite(here.c)):
+        return False
+    found = Polyhedron(p, here.c, here.J, constraints.equality, lengths).nearest()
+    if found is None or not norm(move := found[0] * lengths) <= 1e-3 * norm(p):
+        return False
+    there = kkt_at(constraints, p + move, f.gradient(p + move), 1e-6 * np.abs(move), lengths)
+    return has_endless_slope(f, there, p + move, 0 * p)
 
 
 def is_blocked(here: KKT, heading: Vector) -> bool:

@@ -24,9 +24,10 @@ SIGNS = {"minimum": {1}, "maximum": {-1}, "saddle": {1, -1}, "flat": {0}}
 
 @dataclass(frozen=True)
 class ConstrainedFinding(Finding):
-    """`multipliers` is None at a kink or a cusp, where there are none."""
+    """`multipliers` is None at a kink, at a cusp, or on an edge from which f is infinitely `steep`."""
 
     multipliers: Vector | None = None
+    steep: bool = False
 
 
 def kkt_points(here: KKT, around: Surroundings, reach: Vector) -> Iterator[ConstrainedFinding | Faded]:
@@ -53,7 +54,7 @@ def _working_sets(here: KKT) -> Iterator[list[int]]:
 def _on(along: Eliminated, around: Surroundings, reach: Vector) -> ConstrainedFinding | Faded | None:
     if not (np.abs(along.frame(around.p[along.free]).p - around.p) <= 10 * reach).all():
         return None
-    found = _along(along, around, reach) if along.free else Finding("minimum", np.empty(0), np.empty(0))
+    found = stationary_along(along, around, reach)
     if not isinstance(found, Finding):
         return found
     frame, signs = along.frame(found.point), SIGNS[found.kind] if along.free else set()
@@ -68,8 +69,10 @@ def _on(along: Eliminated, around: Surroundings, reach: Vector) -> ConstrainedFi
     return _on_edge(along, frame, there, around, error, signs)
 
 
-def _along(along: Eliminated, around: Surroundings, reach: Vector) -> Finding | Faded | None:
+def stationary_along(along: Eliminated, around: Surroundings, reach: Vector) -> Finding | Faded | None:
     """The stationary point in the free coordinates."""
+    if not along.free:
+        return Finding("minimum", np.empty(0), np.empty(0))
     free, f = along.free, along if along.rows else around.f
     p, start, lengths = around.p[free], around.start[free], around.lengths[free]
     model = model_at(f, p, f.gradient(p))
