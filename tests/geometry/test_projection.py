@@ -33,8 +33,9 @@ def test_the_principal_plane_and_its_share_are_those_of_the_singular_values(unit
     assert finished(share_held([*unit * points], basis)) == pytest.approx((sizes[:2] ** 2).sum() / (sizes**2).sum())
 
 
-def test_the_points_are_never_stacked():
-    points = [*np.random.default_rng(0).normal(size=(4, 400_000))] * 8
+def test_the_points_are_never_stacked(monkeypatch):
+    monkeypatch.setattr("thalweg.geometry.projection.BLOCK_ENTRIES", 50_000)
+    points = [*np.random.default_rng(0).normal(size=(4, 100_000))] * 8
     tracemalloc.start()
     finished(principal_directions(points))
     peak = tracemalloc.get_traced_memory()[1]

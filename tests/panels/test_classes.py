@@ -48,7 +48,7 @@ def test_between_three_classes_the_boundary_is_where_the_two_likeliest_tie():
 def test_a_row_that_was_not_kept_is_exact_at_rest_and_named_in_playback(monkeypatch):
     link = "kind=classifier&points=20&width=4&depth=1&m=adam:rate=0.1&max_steps="
     expected = boundary(read_link(link + "37"), 99)
-    monkeypatch.setattr("thalweg.runs.history.POINT_ENTRIES", 1)
+    monkeypatch.setattr("thalweg.runs.checkpoints.POINT_ENTRIES", 1)
     scene = read_link(link + "60")
     assert boundary(scene, 99).row == 60
     assert (boundary(scene, 37).row, boundary(scene, 37).regions.shade) == (37, expected.regions.shade)

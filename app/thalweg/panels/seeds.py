@@ -13,7 +13,7 @@ from thalweg.geometry.shapes import Finite
 from thalweg.methods.base.method import Method
 from thalweg.protocol.request import Job, Request, RunnableScene
 from thalweg.protocol.slices import SLICE_SECONDS, Sliced
-from thalweg.runs.driver import driver_for
+from thalweg.runs.driver import drive
 from thalweg.runs.kept import methods_within
 from thalweg.runs.result import Column, Points
 from thalweg.scene.plane import WHOLE_DIMENSIONS, Plane
@@ -75,8 +75,9 @@ def _repeat(scene: Scene, index: int, method: Method, seed: int, plane: Plane | 
     scene.objective.value(start)
     f = copy(scene.objective)
     f.seed = seed
-    driver = driver_for(f, method, start, steps, limits.RUN_SECONDS / scene.view.seeds, plane)
-    driver.tolerance = scene.stop.tolerance or driver.tolerance
+    other = copy(scene)
+    vars(other).update(objective=f, plane=plane)
+    driver = drive(other, index, limits.RUN_SECONDS / scene.view.seeds, method)
     while driver.verdict is None:
         driver.advance(SLICE_SECONDS)
         yield ()

@@ -27,7 +27,7 @@ def without_repeats(slices: Iterator[Slice], sent: Sequence[bytes]) -> Iterator[
                 news.append(reply)
             elif _end(steps) > known[steps["run"]]:
                 first = int(known.pop(steps["run"]))
-                rest = {name: _after(steps[name], first - steps["first"]) for name in COLUMNS}
+                rest = {name: _after(steps[name], first - steps["first"]) for name in COLUMNS if steps.get(name)}
                 news.append(to_json(steps | rest | {"first": first}))
         yield Slice(news, finished)
 
