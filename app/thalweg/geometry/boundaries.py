@@ -8,8 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 from contourpy import FillType, contour_generator
+from numpy.typing import NDArray
 
 from thalweg.core.vector import Array, Matrix, Vector
+from thalweg.geometry.breaks import Rows
 
 # A secant step follows them.
 HALVINGS = 6
@@ -32,7 +34,7 @@ def unit_grid(count: int) -> Matrix:
 
 
 @np.errstate(all="ignore")
-def boundaries(values: Callable[[Matrix, Array], Vector], grids: Sequence[Array]) -> list[Boundary]:
+def boundaries(values: Callable[[Matrix, Rows], Vector], grids: Sequence[Array]) -> list[Boundary]:
     """`values(places, owners)` gives, at each place, the function of that index. A 2 × 2 grid is a linear one's."""
     pairs = [_brackets(~(grid <= 0)) for grid in grids]
     counts, curved = [pair.shape[1] for pair in pairs], any(len(grid) > 2 for grid in grids)
@@ -52,11 +54,11 @@ def boundaries(values: Callable[[Matrix, Array], Vector], grids: Sequence[Array]
     return [*map(Boundary, *(np.split(each, np.cumsum(counts)[:-1]) for each in (rings, line, zeros)))]
 
 
-def _brackets(broken: Array) -> Array:
+def _brackets(broken: NDArray[np.bool_]) -> Array:
     """The rings around the broken nodes, as the nodes inside and outside each point, in shares of the grid."""
     tracer = contour_generator(z=broken.astype(float), fill_type=FillType.ChunkCombinedOffset)
     (points,), (offsets,) = tracer.filled(0.5, 2)  # type: ignore[misc]
-    rings = GAP if points is None else np.insert(points, offsets[1:].astype(int), np.nan, axis=0)
+    rings = GAP if points is None or offsets is None else np.insert(points, offsets[1:].astype(int), np.nan, axis=0)
     # Along a side of the square, only its corners say anything.
     rings = rings[~((rings % 1 == 0).all(axis=1) & (rings % (len(broken) - 1) != 0).any(axis=1))]
     ends = np.array([np.floor(rings), np.ceil(rings)])

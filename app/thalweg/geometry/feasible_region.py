@@ -88,7 +88,7 @@ def _straight(line: Matrix) -> Matrix:
 
 def _split(line: Matrix, c: Matrix) -> tuple[Matrix, Matrix]:
     """The stretches of a line where every column of c is at most 0, and the others. They meet at the corners."""
-    holds = (c <= 0).all(axis=1)
+    holds = np.asarray((c <= 0).all(axis=1))
     at = np.flatnonzero(holds[:-1] != holds[1:])
     inside, outside = np.where(holds[at], [at, at + 1], [at + 1, at])
     shares = np.where(c[outside] <= 0, 1, np.nan_to_num(c[inside] / (c[inside] - c[outside]))).min(axis=1)

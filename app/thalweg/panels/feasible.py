@@ -88,10 +88,11 @@ def _straight_edges(constraints: TypedConstraints, variables: list[str], plane: 
     if not np.isin(axes, (0, 1)).all():
         return []
     shown = {variables[axis.argmax()] for axis in axes}
-    c, slopes = constraints.value(plane.origin), constraints.jacobian(plane.origin) @ plane.basis.T
+    slopes = constraints.jacobian(plane.origin) @ plane.basis.T
+    lines = [(a, b, c) for a, b, c in np.column_stack([slopes, constraints.value(plane.origin)]).tolist()]
     return [
-        StraightEdge(index, link.entry, link.place.text, link.sign[0], (*slopes[index].tolist(), float(c[index])))
+        StraightEdge(index, link.entry, link.place.text, link.sign[0], lines[index])
         for index, link in enumerate(constraints.links)
-        if constraints.linear[index] and link.entry is not None and np.isfinite(c[index])
+        if constraints.linear[index] and link.entry is not None and np.isfinite(lines[index]).all()
         if all(node.text in shown for node in walk(link.tree) if node.op == "name")
     ]

@@ -31,13 +31,13 @@ function partStyles() {
   return {
     cone: { colour: edge, fill: 0.2 },
     normal: { colour: edge, width: 1.3, head: 9, atTip: true },
-    side: { colour: ink, width: 1.1, dash: [5, 4] },
+    side: { colour: ink, width: 1.2, dash: [5, 4] },
     // They lie under −∇f, which a single one matches to the pixel.
     push: { colour: edge, width: 5, head: 19, bold: true },
     pull: { colour: alarm, width: 5, head: 19, bold: true, atTip: true },
     downhill: { colour: ink, width: 2.4, head: 13, bold: true, atTip: true },
     residual: { colour: alarm, width: 2, head: 10, dash: [3, 5] },
-    descent: { colour: allowed, width: 5.5, head: 20, bold: true, halo: true, atTip: true },
+    descent: { colour: allowed, width: 5.5, head: 20, bold: true, halo: true },
   };
 }
 
