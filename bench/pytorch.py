@@ -2,9 +2,11 @@
 
 import subprocess
 import sys
+import time
 from collections.abc import Iterator
 from copy import deepcopy
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -17,7 +19,7 @@ from thalweg.panels.landscape import corners_of, heights, nodes
 from thalweg.protocol.slices import finished
 from thalweg.scene.plane import Plane
 
-STEPS, GRID = 100, 41
+STEPS, GRID = 300, 41
 LOSS = nn.CrossEntropyLoss()
 # The sizes of the layers, and the rows of data.
 WIDE, DEEP, SMALL = ((784, 128, 10), 1024), ((32, 300, 300, 10), 1024), ((2, 32, 32, 2), 200)
@@ -31,10 +33,10 @@ def case(sizes: tuple[int, ...], rows: int) -> tuple[nn.Module, torch.Tensor, to
 
 
 def adam(model: nn.Module, x: torch.Tensor, y: torch.Tensor, name: str) -> Row:
-    """Ours is the whole of `thalweg.run`, with its plane and its checkpoints."""
-    problem = thalweg.from_torch(model, LOSS, (x, y))
+    """Ours is the whole of `from_torch` and `run`, with its plane and its checkpoints."""
 
     def ours() -> None:
+        problem = thalweg.from_torch(model, LOSS, (x, y))
         run = thalweg.run(problem, methods="adam:rate=1e-4", max_steps=STEPS, progress=False).runs[0]
         assert len(run.values) == STEPS + 1
 
@@ -45,7 +47,7 @@ def adam(model: nn.Module, x: torch.Tensor, y: torch.Tensor, name: str) -> Row:
             LOSS(own(x), y).backward()
             optimiser.step()
 
-    mine, bare = least_times(ours, theirs, repeats=5)
+    mine, bare = least_times(ours, theirs, repeats=3)
     note = f"{mine / bare:.2f} times the loop's cost"
     return Row(f"A step of `adam`, {name}", mine / STEPS, "a bare PyTorch loop", bare / STEPS, 1 / 1.2, note)
 
@@ -80,11 +82,9 @@ def memory(width: int) -> Row:
 
 
 def _peaks(width: int) -> None:
-    import resource
-    import time
-
     def peak() -> float:
-        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3
+        """In MB. Linux's `ru_maxrss` would start at the parent's peak."""
+        return int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]) / 1e3
 
     model, x, y, name = case((1000, width, 10), 128)
     before, began = peak(), time.process_time()
@@ -100,7 +100,8 @@ def measure(seed: int) -> Iterator[Row]:
     torch.manual_seed(seed)
     yield from (adam(*case(*each)) for each in (WIDE, DEEP))
     yield from (landscape(*case(*each)) for each in (WIDE, SMALL, (DEEP[0], 256)))
-    yield from map(memory, (100, 1000))
+    if sys.platform == "linux":
+        yield from map(memory, (100, 1000))
 
 
 if __name__ == "__main__":

@@ -228,7 +228,7 @@ def _check(options: argparse.Namespace) -> None:
 
 
 def _run(options: argparse.Namespace) -> None:
-    result, stopped = run_with_progress(_scene(options))
+    result, ran = run_with_progress(scene := _scene(options))
     if options.json:
         sys.stdout.buffer.write(to_json(result) + b"\n")
     elif options.csv:
@@ -237,7 +237,7 @@ def _run(options: argparse.Namespace) -> None:
     else:
         sys.stdout.write(for_console(as_text(result)))
     sys.stdout.flush()
-    if stopped:
+    if ran is not scene:
         raise KeyboardInterrupt
 
 

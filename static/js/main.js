@@ -6,6 +6,7 @@ import { methodsSection } from "./controls/methods.js";
 import { notify, standingNotice } from "./controls/notices.js";
 import { player } from "./controls/player.js";
 import { problemSection } from "./controls/problem.js";
+import { showProgress } from "./controls/progress.js";
 import { followTheme } from "./controls/theme.js";
 import { topBar } from "./controls/top.js";
 import { startCourse } from "./course/course.js";
@@ -88,6 +89,7 @@ function build() {
   on(["open"], refresh);
   refresh();
   startPanels();
+  showProgress();
   listenToKeys();
   startCourse();
   startEmbed();

@@ -34,6 +34,7 @@ def test_an_interrupt_keeps_the_rows_and_the_picture_does_not_go_on(monkeypatch,
     # As the page sends it back.
     scene = read_scene(result.scene.model_dump(mode="json"))
     assert finished(whole_run(scene, 0)).driver.verdict == begun.verdict
+    assert scene.stop.after == (3, 0)
 
 
 def test_an_interrupt_of_a_quick_run_reaches_the_loop_round_it(monkeypatch):

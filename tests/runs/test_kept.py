@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+import thalweg
 from thalweg.methods.base.method import known_methods
 from thalweg.panels import paths
 from thalweg.panels.detail import DetailRequest
@@ -79,3 +80,21 @@ def test_a_run_that_failed_is_not_kept(monkeypatch):
         patch.setattr(CrossEntropy, "value_and_gradient", None)
         finished(advanced(scene, 0, 3))
     assert finished(whole_run(scene, 0)).driver.row_count == 6
+
+
+def test_a_run_that_is_stopped_by_hand_is_cut_from_the_kept_one(monkeypatch):
+    scene = scene_of("adam", "lbfgs", steps=20)
+    stopped = scene_of("adam", "lbfgs", stop={"max_steps": 20, "after": [7, 20]})
+    fresh = to_json([drive(stopped, index).finish() for index in (0, 1)])
+    replies(RunRequest(scene=scene))
+    monkeypatch.setattr(kept, "drive", None)
+    assert to_json([finished(whole_run(stopped, index)).driver.finish() for index in (0, 1)]) == fresh
+    assert b"Interrupted after 7 steps" in detail(stopped, 15)
+    assert finished(whole_run(scene, 0)).driver.row_count == 21
+
+
+def test_an_earlier_step_stands_in_for_one_that_slow_code_would_have_to_reach_again(monkeypatch, own_code):
+    monkeypatch.setattr(kept, "OWN_KEPT_BYTES", 0)
+    monkeypatch.setattr(kept, "LONGEST_WAIT", 0)
+    scene = thalweg.run(lambda x, y: x * x + y**4, (3, 1), "adam:rate=0.01", max_steps=30).scene
+    assert b"This is step 16, the last before it that was kept" in detail(scene, 20)

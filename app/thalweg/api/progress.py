@@ -47,9 +47,9 @@ class ProgressLine:
         self._width = len(line)
 
 
-def run_with_progress(scene: Scene, shown: bool = True) -> tuple[SceneResult, bool]:
-    """The result, and whether Ctrl+C cut it short. A method that had not begun by then has only its start."""
-    began, line, stopped = perf_counter(), ProgressLine(scene, shown), False
+def run_with_progress(scene: Scene, shown: bool = True) -> tuple[SceneResult, Scene]:
+    """The result, and its scene: another one after Ctrl+C. A method not begun by then has only its start."""
+    began, line = perf_counter(), ProgressLine(scene, shown)
     drivers: list[Driver] = []
     try:
         for index in range(len(scene.methods)):
@@ -58,23 +58,40 @@ def run_with_progress(scene: Scene, shown: bool = True) -> tuple[SceneResult, bo
                 driver.advance(SCREEN_SECONDS)
                 line.show(index, driver)
     except KeyboardInterrupt:
-        drivers, stopped = [each for each in drivers if each.stop()], True
+        ended = sum(each.verdict is not None for each in drivers)
+        drivers = [each for each in drivers if each.stop()]
         if not drivers or perf_counter() < began + LEAST_SECONDS:
             raise
         for index in range(len(drivers), len(scene.methods)):
             drivers.append(driver := _driver(scene, index, settled=True))
             driver.advance(to_row=0)
             driver.stop()
+        scene = _stopped(scene, drivers, ended)
+        line.clear()
+        print(Text("Interrupted. The result has the steps so far."), file=sys.stderr)
     finally:
         line.clear()
-    if stopped:
-        print(Text("Interrupted. The result has the steps so far."), file=sys.stderr)
-    return result_of(scene, [driver.finish() for driver in drivers]), stopped
+    return result_of(scene, [driver.finish() for driver in drivers]), scene
+
+
+def _stopped(scene: Scene, drivers: list[Driver], ended: int) -> Scene:
+    """The scene that stops where these runs have. The first so many had `ended` by themselves."""
+    after = (*[scene.stop.max_steps] * ended, *(driver.row_count - 1 for driver in drivers[ended:]))
+    scene = scene.model_copy(update={"stop": scene.stop.model_copy(update={"after": after})})
+    for index in range(ended, len(drivers)) if _is_kept(scene) else ():
+        # The new scene takes the run over. For the old one it cannot go on.
+        kept_run(scene, index, settled=drivers[index].method)
+        drivers[index].broken = True
+    return scene
+
+
+def _is_kept(scene: Scene) -> bool:
+    """A notebook's picture shows the very run of a network or of the user's own code, and does not make it again."""
+    return scene.objective.is_own_code or scene.objective.is_network
 
 
 def _driver(scene: Scene, index: int, settled: bool) -> Driver:
-    """A notebook's picture shows the very run of a network or of the user's own code, and does not make it again."""
     method = scene.methods[index] if settled else None
-    if scene.objective.is_own_code or scene.objective.is_network:
+    if _is_kept(scene):
         return kept_run(scene, index, afresh=True, settled=method).driver
     return drive(scene, index, settled=method)

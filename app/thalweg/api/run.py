@@ -25,6 +25,6 @@ def run(
     Bad input raises `InputError`. A long run shows its `progress` on stderr, and Ctrl+C returns the steps so far.
     """
     scene = scene_of(problem, start, methods, **options)
-    result, _ = raising_faults(lambda: run_with_progress(scene, progress))
+    result, scene = raising_faults(lambda: run_with_progress(scene, progress))
     scene.release()
     return Result(**vars(result), _scene=scene)

@@ -1,6 +1,6 @@
 """Counts the evaluations that a method asks for, and shares their results with the driver."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from thalweg.core.objective import Batch, Objective
 from thalweg.core.vector import Array, Matrix, Multiply, Vector
@@ -123,6 +123,9 @@ class _BatchMeter(Wrapper):
 
     def values(self, points: Matrix) -> Array:
         return self.objective.values(points)
+
+    def on_plane(self, origin: Vector, basis: Matrix) -> Callable[[Matrix], Array]:
+        return self.objective.on_plane(origin, basis)
 
     def gradient(self, p: Vector) -> Vector:
         return self._counted(self.objective.gradient(p))

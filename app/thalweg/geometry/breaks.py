@@ -73,7 +73,7 @@ def beside_breaks(f: Objective, plane: Plane, corners: Matrix, values: Matrix) -
     """Which nodes of a grid of f have a pole or a jump between them and a neighbour."""
 
     def height(axes: Matrix, rows: Rows, columns: Array) -> Array:
-        return f.values(plane.lift(corners[0] + np.column_stack([rows, columns]) @ axes))
+        return f.on_plane(plane.origin, plane.basis)(corners[0] + np.column_stack([rows, columns]) @ axes)
 
     beside: NDArray[np.bool_] = np.zeros(values.shape, bool)
     along_and_up = (corners[1:] - corners[0]) / (np.array(values.shape)[::-1, None] - 1)

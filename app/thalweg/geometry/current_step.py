@@ -1,7 +1,7 @@
 """One step of one run, as every panel needs it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TypeVar
 
@@ -37,9 +37,15 @@ class CurrentStep:
     def of(cls, f: Objective, plane: Plane, window: Window, run: Reached, row: int, inner: int) -> "CurrentStep":
         """From the run as it stood at the row after `row`, or at its end."""
         points = list(run.recent)
-        if run.row_count > row + 1:
+        if run.row_count > row + 1 or run.verdict is None:
             following, explain = points.pop(), run.last_step.explain
             whole = explain() if explain else Explanation(Text(""))
+            if run.row_count <= row + 1:
+                row = run.row_count - 2
+                note = Text(
+                    "This is step {row}, the last before it that was kept. {summary}", row=row, summary=whole.summary
+                )
+                whole = replace(whole, summary=note)
         else:
             row, following = run.row_count - 1, None
             whole = Explanation(Text("{verdict}", verdict=run.verdict.message if run.verdict else ""))

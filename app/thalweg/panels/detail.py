@@ -131,7 +131,7 @@ class DetailRequest(Request):
 
     def _current_step(self, run: int, row: int) -> Generator[tuple[()], None, CurrentStep]:
         scene = self.scene
-        driver = yield from advanced(scene, run, row + 1)
+        driver = yield from advanced(scene, run, row + 1, or_near=True)
         drawn = {"map", "surface", "stretched"} & set(scene.view.panels)
         plane = (yield from shown_plane(scene, self.cut)) if drawn else plane_of(scene, self.cut)
         return CurrentStep.of(scene.objective, plane, self.window, driver, row, scene.view.inner)

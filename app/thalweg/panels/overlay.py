@@ -15,12 +15,15 @@ from thalweg.geometry.shapes import Chart, Shape, Tone, shape
 from thalweg.methods.base.method import Method
 from thalweg.panels.landscape import corners_of, curve_of, first_grid, nodes, quantile_levels, traced
 from thalweg.protocol.slices import finished
+from thalweg.scene.plane import WHOLE_DIMENSIONS
 from thalweg.scene.view import View
 
 TURN = np.linspace(0, 2 * np.pi, 97)
 # Of the window.
 SMALL_STEP = 0.1
 CIRCLE = np.column_stack([np.cos(TURN), np.sin(TURN)])
+# In `Work`, for the contours of a mini-batch in many dimensions.
+BATCH_WORK = 4e7
 
 
 def marks_in_view(current: CurrentStep, method: Method, view: View) -> Sequence[Mark]:
@@ -99,7 +102,9 @@ def _batch_contours(current: CurrentStep, batch: Batch) -> Iterator[Shape]:
         yield shape("line", "memory", curve, Text("this batch"))
         return
     size = 64 if len(batch.rows) <= 256 else 24
-    values = f.values(plane.lift(nodes(corners, size, size))).reshape(size, size)
+    if len(current.p) > WHOLE_DIMENSIONS:
+        size = int(np.clip(np.sqrt(BATCH_WORK / f.work.point), 8, size))
+    values = f.on_plane(plane.origin, plane.basis)(nodes(corners, size, size)).reshape(size, size)
     if len(line := traced(f, plane, corners, values, np.array([f.value(current.p)]))):
         yield shape("line", "memory", line, Text("this batch"))
     if len(lines := traced(f, plane, corners, values, quantile_levels(values)[2::3])):

@@ -100,14 +100,14 @@ def _driver(scene: Scene, index: int) -> Driver:
     return drive(scene, index, limits.RUN_SECONDS)
 
 
-def advanced(scene: Scene, index: int, to_row: float) -> Sliced[Reached]:
+def advanced(scene: Scene, index: int, to_row: float, *, or_near: bool = False) -> Sliced[Reached]:
     """One run as it stood at a row, or at its end. For use with `yield from` in a job."""
     if not is_costly(scene):
         driver = _driver(scene, index)
         yield from _advancing(driver, to_row)
         return driver.reached()
     run = kept_run(scene, index, limits.RUN_SECONDS)
-    while (reached := run.reach(to_row, SLICE_SECONDS)) is None:
+    while (reached := run.reach(to_row, SLICE_SECONDS, or_near=or_near)) is None:
         yield ()
     return reached
 

@@ -15,7 +15,9 @@ from thalweg.pytorch.network import Network
 from thalweg.pytorch.tensors import as_tensor, parts_of
 
 # So many points are taken at once that their weights and activations have about this many entries.
-BATCH_ENTRIES = 2**20
+BATCH_ENTRIES = 2**21
+# Fewer are as quick one by one.
+LEAST_BATCH = 16
 
 
 class PlaneLosses:
@@ -32,27 +34,39 @@ class PlaneLosses:
         layers = [layer for layer in net.first_layers if all(id(each) in names for each in layer.parameters())]
         self._own = {layer: {key: names[id(each)] for key, each in layer.named_parameters()} for layer in layers}
         self._outputs: dict[nn.Module, Tensor] = {}
-        with self._replacing(self._note_outputs):
-            net.model(*rows[:-1])
-        self._batch = max(BATCH_ENTRIES // (len(rows[-1]) * net.signals_per_row + len(origin)), 1)
+        self._shortcuts = [each for each in net.model.modules() if type(each) is nn.Tanh] + layers
+        with self._replacing(self._note_outputs, layers):
+            exact = net.loss(net.model(*rows[:-1]), rows[-1]).reshape(())
+        self._batch = 1
+        if not net.agree(exact, torch.as_tensor(self(np.zeros((1, 2)))[0]).to(exact)):
+            self._shortcuts = []
+        self._batch = BATCH_ENTRIES // (len(rows[-1]) * net.signals_per_row + len(origin))
 
     def __call__(self, places: Matrix) -> Array:
         mixes = as_tensor(np.column_stack([np.ones(len(places)), places])).to(self._net.device, self._net.precision)
-        if self._batch > 1:
+        if self._batch >= LEAST_BATCH:
             # vmap refuses a model that branches on its data, and layers such as LSTM.
             with suppress(RuntimeError), sdpa_kernel(SDPBackend.MATH):
-                return _doubles(torch.cat([vmap(self._loss)(each) for each in torch.split(mixes, self._batch)]))
+                return _doubles(torch.cat([vmap(self._batched)(each) for each in torch.split(mixes, self._batch)]))
             self._batch = 1
-        return _doubles(torch.stack([self._loss(mix) for mix in mixes]))
+        return _doubles(torch.stack([self._single(mix) for mix in mixes]))
 
-    def _loss(self, mix: Tensor) -> Tensor:
-        def mixed(three: Tensor) -> Tensor:
-            return (mix.to(three) @ three.reshape(3, -1)).reshape(three.shape[1:])
+    def _batched(self, mix: Tensor) -> Tensor:
+        weights = {name: _mixed(mix, three) for name, three in self._weights.items()}
+        return self._loss(mix, lambda *inputs: functional_call(self._net.model, weights, inputs))
 
-        weights = {name: mixed(three) for name, three in self._weights.items()}
-        with self._replacing(lambda layer, _: mixed(self._outputs[layer])):
-            outputs = functional_call(self._net.model, weights, tuple(self._rows[:-1]))
-        return self._net.loss(outputs, self._rows[-1]).reshape(())
+    def _single(self, mix: Tensor) -> Tensor:
+        for name, three in self._weights.items():
+            self._net.weights[name].data.copy_(_mixed(mix, three))
+        return self._loss(mix, self._net.model)
+
+    def _loss(self, mix: Tensor, model: Callable[..., Tensor]) -> Tensor:
+        def forward(layer: nn.Module, given: Tensor) -> Tensor:
+            # On a CPU this takes a sixth of the time of tanh, whose last digits near 0 no picture needs.
+            return _mixed(mix, self._outputs[layer]) if layer in self._own else (2 * given).sigmoid_().mul_(2).sub_(1)
+
+        with self._replacing(forward, self._shortcuts):
+            return self._net.loss(model(*self._rows[:-1]), self._rows[-1]).reshape(())
 
     def _note_outputs(self, layer: nn.Module, given: Tensor) -> Tensor:
         forward = vars(layer).pop("forward")
@@ -62,15 +76,19 @@ class PlaneLosses:
         return self._outputs[layer][0].clone()
 
     @contextmanager
-    def _replacing(self, forward: Callable[[nn.Module, Tensor], Tensor]) -> Iterator[None]:
+    def _replacing(self, forward: Callable[[nn.Module, Tensor], Tensor], layers: Sequence[nn.Module]) -> Iterator[None]:
         try:
-            for layer in self._own:
+            for layer in layers:
                 vars(layer)["forward"] = partial(forward, layer)
             yield
         finally:
-            for layer in self._own:
+            for layer in layers:
                 vars(layer).pop("forward", None)
 
 
 def _doubles(values: Tensor) -> Array:
     return values.cpu().double().numpy()
+
+
+def _mixed(mix: Tensor, three: Tensor) -> Tensor:
+    return (mix.to(three) @ three.reshape(3, -1)).reshape(three.shape[1:])

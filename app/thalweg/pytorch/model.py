@@ -91,6 +91,7 @@ class TorchModel(OwnObjective):
 
     def subset(self, rows: NDArray[np.intp]) -> "TorchModel":
         part = copy(self)
+        vars(part).pop("work", None)
         part.row_count, part._columns = len(rows), [each[rows] for each in self._columns]
         return part
 

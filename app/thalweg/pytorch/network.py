@@ -55,7 +55,7 @@ class Network:
         if not isinstance(outputs, Tensor):
             message = Text("The model should return one tensor. Wrap it in a module that picks that out.")
             raise InputError(message, "model")
-        if not self._agree(outputs, self.model(*inputs)):
+        if not self.agree(outputs, self.model(*inputs)):
             message = Text(
                 "The model draws random numbers even in eval mode, as dropout does unless it is given "
                 "training=self.training. Its loss is then no function of its weights."
@@ -81,7 +81,7 @@ class Network:
             )
             raise InputError(message, "loss")
         # Log-probabilities pass through log_softmax unchanged, but it gives a loss that is linear in them a curvature.
-        self.gives_logs = outputs.ndim > 1 and outputs.shape[1] > 1 and self._agree(outputs, outputs.log_softmax(1))
+        self.gives_logs = outputs.ndim > 1 and outputs.shape[1] > 1 and self.agree(outputs, outputs.log_softmax(1))
         self.is_sum = False
         self.adds_up = len(outputs) == len(targets)
         if self.adds_up:
@@ -89,7 +89,7 @@ class Network:
             self.is_sum = bool(abs(twice - 2 * value) < abs(twice - value))
             halves = zip(outputs.tensor_split(2), targets.tensor_split(2), strict=True)
             parts = sum(self.loss(z, y) * self.count(y) for z, y in halves if self.count(y))
-            self.adds_up = self._agree(value * self.count(targets), torch.as_tensor(parts).to(value))
+            self.adds_up = self.agree(value * self.count(targets), torch.as_tensor(parts).to(value))
 
     def count(self, targets: Tensor) -> float:
         """What the loss divides its sum over these rows by, up to a constant factor."""
@@ -102,7 +102,7 @@ class Network:
         labels, weight = targets[targets != getattr(loss, "ignore_index", -100)], getattr(loss, "weight", None)
         return len(labels) if weight is None else float(weight[labels.to(weight.device)].sum())
 
-    def _agree(self, a: Tensor, b: Tensor) -> bool:
+    def agree(self, a: Tensor, b: Tensor) -> bool:
         size = float(a.detach().abs().nan_to_num().max())
         return torch.allclose(
             a, b, rtol=0, atol=min(100 * self.epsilon, math.sqrt(self.epsilon)) * size, equal_nan=True

@@ -2,6 +2,7 @@
 
 import gc
 from collections.abc import Sequence
+from copy import copy
 from types import FunctionType, ModuleType
 from typing import NamedTuple
 
@@ -42,6 +43,12 @@ class Checkpoints:
     def size(self) -> int:
         """In bytes."""
         return len(self.points) * self._point_bytes + len(self.steps) * self._step_bytes
+
+    def up_to(self, last: int) -> "Checkpoints":
+        part = copy(self)
+        part.points = {row: each for row, each in self.points.items() if row <= last}
+        part.steps = {row: each for row, each in self.steps.items() if row <= last}
+        return part
 
     def note(self, row: int, recent: Sequence[Vector], step: Step) -> None:
         if row % self._point_stride == 0:

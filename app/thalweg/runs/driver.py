@@ -3,6 +3,7 @@
 import math
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
+from copy import copy
 from itertools import chain
 from time import perf_counter
 
@@ -59,6 +60,8 @@ class Driver:
         self.recent: deque[Vector] = deque(maxlen=3)
         self.last_step = Step(start)
         self.checkpoints: Checkpoints | None = None
+        # The row at which it is stopped by hand, and the seconds that it has taken.
+        self.stop_row, self.seconds = math.inf, 0.0
         # Whether an exception came out of a step, after which the method cannot go on.
         self.broken = False
         # Flat, with `NUMBERS` to a row, since NumPy reads that fastest.
@@ -71,7 +74,7 @@ class Driver:
         self._judge = judge
         self._steps = chain.from_iterable(_all_steps(self.method, self._meter, self.last_step))
         self._max_steps = max_steps
-        self._seconds_left = seconds
+        self._most_seconds = seconds
         self._tolerance, self.met_tolerance = -1.0 if tolerance is None else tolerance, False
         # At a minimum on a constraint g is not 0, and where it is 0 the point may be infeasible.
         self._constraints = f.constraints if tolerance is not None and type(judge) is ConstrainedJudge else None
@@ -85,13 +88,13 @@ class Driver:
         if self.verdict is not None:
             return
         began = perf_counter()
-        deadline = began + min(seconds, self._seconds_left)
+        deadline = began + min(seconds, self._most_seconds - self.seconds)
         meter, judge, plane, checkpoints = self._meter, self._judge, self.plane, self.checkpoints
         # An explanation may have used the meter meanwhile, which is no cost of the run's.
         vars(meter).update(self._metered)
         self.broken = True
         points, recent, numbers, columns = self.points, self.recent, self._numbers, self._columns
-        last_row, timed = min(to_row, self._max_steps), deadline < math.inf
+        last_row, timed = min(to_row, self._max_steps, self.stop_row), deadline < math.inf
         with np.errstate(all="ignore"):
             try:
                 for row, step in enumerate(self._steps, len(points)):
@@ -119,13 +122,13 @@ class Driver:
                         break
                 if ending is None and row >= self._max_steps:
                     ending = judge.cut_short(verdict.out_of_steps(row))
-                self.verdict = ending
+                self.verdict = ending or (verdict.interrupted(row) if row >= self.stop_row else None)
             except Stuck as cause:
                 self.verdict = judge.stuck(cause)
             except ArithmeticError:
                 self.verdict = judge.stuck(Stuck(Text("the next step divides by zero or overflows")))
-            self._seconds_left -= perf_counter() - began
-            if self.verdict is None and self._seconds_left <= 0:
+            self.seconds += perf_counter() - began
+            if self.verdict is None and self.seconds >= self._most_seconds:
                 self.verdict = judge.cut_short(verdict.out_of_time(len(points) - 1))
         self.broken, self._metered = False, dict(vars(meter))
 
@@ -144,6 +147,18 @@ class Driver:
         if rows:
             self.verdict, self.broken = self.verdict or verdict.interrupted(rows - 1), False
         return rows > 0
+
+    def stopped_at(self, row: int, recent: Iterable[Vector]) -> "Driver":
+        """A copy that ends at an earlier row, whose last whole points are given."""
+        ended, rows = copy(self), row + 1
+        ended.points, ended._columns, ended._violations = (
+            self.points[:rows],
+            self._columns[:rows],
+            self._violations[:rows],
+        )
+        ended._numbers, ended.recent = self._numbers[: NUMBERS * rows], deque(recent)
+        ended.verdict, ended.broken = verdict.interrupted(row), False
+        return ended
 
     def reached(self) -> Reached:
         return Reached(self.row_count, tuple(self.recent), self.last_step, self.verdict)
@@ -191,9 +206,9 @@ def drive(scene: Scene, index: int, seconds: float = math.inf, settled: Method |
     start = scene.start_of(method)
     if not isinstance(method, Given):
         judge = _usual_judge(f, method, start)
-        return Driver(
-            f, method, start, judge, stop.max_steps, seconds, scene.plane, stop.tolerance, settled is not None
-        )
+        driver = Driver(f, method, start, judge, stop.max_steps, seconds, scene.plane, stop.tolerance, bool(settled))
+        driver.stop_row = stop.by_hand(index)
+        return driver
     given = method.path(f, start)
     others = [(at, each) for at, each in enumerate(scene.methods) if each.computes and method.points]
     references = [Reference(each.shown_name(), _steps_of(scene, at)) for at, each in others]

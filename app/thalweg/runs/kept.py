@@ -3,6 +3,7 @@
 import math
 import threading
 from collections.abc import Iterator
+from copy import copy
 
 from thalweg.core.objective import Objective
 from thalweg.core.vector import Vector
@@ -19,6 +20,7 @@ MOST_RUNS = 24
 # With fewer entries, and few dimensions, a run is as soon made again.
 COSTLY_ENTRIES = 5_000
 ROW_BYTES = 400
+LONGEST_WAIT = 1.0
 
 
 class KeptRun:
@@ -39,8 +41,30 @@ class KeptRun:
         """By row, with the first and the latest. Of a long run in many dimensions they are evenly spaced rows."""
         return self._checkpoints.points | {self.driver.row_count - 1: self.driver.recent[-1]}
 
-    def reach(self, row: float, seconds: float) -> Reached | None:
-        """The run at that row, or at its end. None if that takes more than these seconds: ask again."""
+    def stopped_by_hand(self, scene: Scene) -> "KeptRun | None":
+        """This run for the scene that stops it, if it has got that far and no step need be taken again."""
+        driver, row = self.driver, int(scene.stop.by_hand(self._index))
+        if driver.broken or driver.row_count <= row:
+            return None
+        run, kept = copy(self), self._checkpoints.steps.get(row)
+        run.key, run._scene, run._again = _key(scene, self._index), scene, None
+        if kept and driver.row_count > row + 1:
+            run.driver = driver.stopped_at(row, kept.recent)
+            run.driver.last_step = kept.last_step
+        elif driver.row_count == row + 1 or scene.objective.is_own_code:
+            # It may have taken a few more steps before the page was heard, and those are too dear to throw away.
+            row = driver.row_count - 1
+            run.driver = copy(driver) if driver.verdict else driver.stopped_at(row, driver.recent)
+        else:
+            return None
+        run._checkpoints = self._checkpoints.up_to(row)
+        return run
+
+    def reach(self, row: float, seconds: float, *, or_near: bool = False) -> Reached | None:
+        """The run at that row, or at its end. None if that takes more than these seconds: ask again.
+
+        With `or_near`, an earlier step stands in for one that would take the user's own code long to reach again.
+        """
         driver = self.driver
         if driver.row_count <= row:
             driver.advance(seconds, row)
@@ -51,6 +75,11 @@ class KeptRun:
                 return kept
             if self._again is None or self._again.broken or self._again.row_count > row + 1:
                 self._again = drive(self._scene, self._index, settled=driver.method)
+            wait = driver.seconds / driver.row_count * (row + 1 - self._again.row_count)
+            if or_near and self._scene.objective.is_own_code and wait > LONGEST_WAIT and row > 1:
+                near = self._checkpoints.steps[max(each for each in self._checkpoints.steps if each <= row)]
+                if not (near.last_step.explain and _has_own_code(driver.method)):
+                    return near
             driver = self._again
             if driver.row_count <= row:
                 driver.advance(seconds, row)
@@ -83,12 +112,15 @@ def kept_run(
     run = next((each for each in runs if each.key == key), None)
     if run:
         runs.remove(run)
+    elif scene.stop.by_hand(index) < math.inf:
+        going = next((each for each in runs if each.key == (*key[:-1], math.inf) and each._index == index), None)
+        run = going and going.stopped_by_hand(scene)
     if run is None or afresh or run.driver.broken:
         run = KeptRun(scene, index, seconds, settled)
     runs.append(run)
     # This scene's own runs stay, or each would push out the next.
-    keys = [_key(scene, at) for at in range(len(scene.methods))]
-    for each in [each for each in runs if each.key not in keys]:
+    keys = [_key(scene, at)[:-1] for at in range(len(scene.methods))]
+    for each in [each for each in runs if each.key[:-1] not in keys]:
         if len(runs) > MOST_RUNS or sum(other.size for other in runs) > _room(scene.objective) / 2:
             runs.remove(each)
     return run
@@ -104,7 +136,16 @@ def _room(f: Objective) -> float:
 
 def _key(scene: Scene, index: int) -> tuple[object, ...]:
     """All that a run depends on."""
-    return scene.seed, scene.stop, scene.methods[index], scene.start, scene.problem
+    stop = scene.stop
+    return (
+        scene.seed,
+        stop.max_steps,
+        stop.tolerance,
+        scene.methods[index],
+        scene.start,
+        scene.problem,
+        stop.by_hand(index),
+    )
 
 
 def methods_within(method: Method) -> Iterator[Method]:

@@ -1,5 +1,6 @@
 """Everything that a user has set up. A scene always gives the same result."""
 
+from collections import deque
 from collections.abc import Mapping
 from contextlib import suppress
 from copy import copy
@@ -7,7 +8,7 @@ from functools import cache, cached_property
 from typing import Any, Literal
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import Field, NonNegativeInt, model_validator
 
 from thalweg.core import limits
 from thalweg.core.errors import InputError
@@ -22,16 +23,25 @@ from thalweg.scene.challenge_rates import with_plain_rates
 from thalweg.scene.dials import PageDial, read_dial
 from thalweg.scene.method_text import read_method
 from thalweg.scene.migrations import migrated
-from thalweg.scene.plane import Plane, plane_for
+from thalweg.scene.plane import WHOLE_DIMENSIONS, Plane, plane_for
 from thalweg.scene.view import View
 
 # For a function that comes with no methods.
 USUAL_METHODS = ("gd", "newton", "cg", "hessian_free")
 
+_LATEST_PLANE: deque[tuple[object, Plane | None]] = deque(maxlen=1)
+
 
 class Stop(Model):
     max_steps: int = Field(500, ge=0, le=limits.STEPS, description="0 only evaluates the start.")
     tolerance: float | None = Field(None, gt=0, description="Also stop once ‖g‖ is at most this.")
+    after: tuple[NonNegativeInt, ...] | None = Field(
+        None, max_length=limits.METHODS, description="For each run, the step at which it was stopped by hand."
+    )
+
+    def by_hand(self, run: int) -> float:
+        row = self.after[run] if self.after and run < len(self.after) else np.inf
+        return row if row < self.max_steps else np.inf
 
 
 @cache
@@ -93,7 +103,13 @@ class Scene(Model):
 
     @cached_property
     def plane(self) -> Plane | None:
-        return plane_for(self.objective, self.start_point)
+        """It takes some tens of products, so the latest is kept for the next request."""
+        if len(self.start_point) <= WHOLE_DIMENSIONS:
+            return None
+        key = self.seed, self.problem, self.start_point.tobytes()
+        if not (plane := next((each for known, each in tuple(_LATEST_PLANE) if known == key), None)):
+            _LATEST_PLANE.append((key, plane := plane_for(self.objective, self.start_point)))
+        return plane
 
     def dials(self) -> dict[str, PageDial]:
         """The view's dials by their text, less those that an edit has left with nothing to turn."""

@@ -33,7 +33,7 @@ function withLateEdits(adapted) {
     ...adapted,
     start: moved ? now.start : adapted.start,
     methods: now.methods === before.methods ? adapted.methods : methods,
-    stop: now.stop === before.stop ? adapted.stop : now.stop,
+    stop: { ...(now.stop === before.stop ? adapted.stop : now.stop), after: undefined },
     view: { ...adapted.view, ...Object.fromEntries(looks) },
   };
 }

@@ -92,6 +92,12 @@ export function refresh() {
   askForProjection();
 }
 
+/** The runs of the scene as it stands, while some are still being computed. @returns {Run[] | null} */
+export function runsUnderWay() {
+  if (!paths.pending) return null;
+  return sameRuns(arrivingScene, state.scene) ? arriving : [];
+}
+
 /** Whether playback is passing rows too fast for their details to be read. */
 export function isPlayingFast() {
   return state.playing && state.scene.view.step > 40 && lastRow() > 60;

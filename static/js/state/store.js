@@ -87,6 +87,9 @@ export function guardEdits(guard) {
 /** Replace parts of the scene. @param {Partial<Scene>} parts */
 export function edit(parts) {
   const edited = { ...state.scene, ...parts };
+  // Where the runs were stopped by hand says nothing about other runs.
+  if (edited.stop?.after && edited.stop.after === state.scene.stop.after && Object.keys(parts).join() !== "view")
+    edited.stop = { ...edited.stop, after: undefined };
   if (permits(state.scene, edited)) state.scene = edited;
   markBusy();
   emit("scene");
