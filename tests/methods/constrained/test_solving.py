@@ -117,6 +117,7 @@ SIMPLEX = f"{'+'.join(f'(x{i}-{i / 10})^2' for i in range(1, 21))} s.t. {'+'.joi
         (SIMPLEX, [0] * 20, ["interior_point", "barrier"], "minimum", [0] * 16 + [0.1, 0.2, 0.3, 0.4]),
         ("x-3y+2z-w s.t. 3x+5y+3w <= 12, x,y,z,w >= 0", [0] * 4, ["sqp"], "minimum", (0, 2.4, 0, 0)),
         ("-5x-3y-2z+3w s.t. 5x+4y+3w = 5, x,y,z,w >= 0", (1, 0, 0, 1), ["penalty"], "diverged", None),
+        ("x^2+y^2+z^2 s.t. xyz = 8", (0, 0, 0), NEWTON_LIKE[:2], "minimum", (2, 2, 2)),
         # f has no gradient at the start, or none at the minimum.
         ("max x^0.3 y^0.7 s.t. 2x+5y <= 100, x,y >= 0", (0, 0), NEWTON_LIKE[:2], "minimum", (15, 14)),
         ("max x^0.3 y^0.7 s.t. 2x+5y <= 100, x,y >= 0", (0, 0), ["projected_gradient"], "undefined", (0, 0)),
@@ -124,9 +125,16 @@ SIMPLEX = f"{'+'.join(f'(x{i}-{i / 10})^2' for i in range(1, 21))} s.t. {'+'.joi
         ("sqrt(x)+(y-1)^2 s.t. x >= 0", (1, 0), NEWTON_LIKE, "minimum", (0, 1)),
         ("log(x)+(y-1)^2 s.t. x >= 0", (1, 0), ["sqp"], "diverged", None),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_awkward_programmes(programme, start, methods, kind, final):
     for result in thalweg.run(programme, start, methods).runs:
         assert result.verdict.kind == kind, result.verdict.message
         assert final is None or np.allclose(result.final, final, atol=1e-5)
+
+
+@pytest.mark.parametrize(("bound", "multiplier"), [(0, None), (1e-12, 5e5)])
+def test_only_a_slope_that_is_infinite_has_no_multiplier(bound, multiplier):
+    verdict = run("sqrt(x)", [f"x >= {bound}"], [2], "interior_point").verdict
+    assert verdict.kind == "minimum" and ("infinite slope" in verdict.message) == (multiplier is None)
+    assert verdict.multipliers == pytest.approx([multiplier], rel=1e-2)

@@ -24,6 +24,7 @@ from thalweg.numerics.constrained.units import units_at
 EMPTY = Text("it found no point that meets all the constraints")
 UNBOUNDED = Text("the feasible set has no far side downhill, and Frank-Wolfe needs a bounded one")
 MOST_RESTARTS = 6
+MOST_CONTACTS = 32
 
 
 class FeasibleSet:
@@ -74,10 +75,13 @@ class FeasibleSet:
         pull = Pull(p, g, 0.0)
         if self._flat:
             return self._corner_flat(pull.slope, p)
+        # Round a minimum g points all ways, so the last corner is a poor guess. The lowest so far is a good one.
+        self._contacts.sort(key=lambda contact: g.dot(contact.point))
         found = self._followed(pull) or self._solved(pull, p)
         if found is None:
             raise Stuck(EMPTY)
-        self._contacts = [found, *(each for each in self._contacts if each.working != found.working)][:4]
+        others = [each for each in self._contacts if norm((each.point - found.point) / self.lengths) > 0.1]
+        self._contacts = [found, *others[:MOST_CONTACTS]]
         return found.point
 
     def seems_convex(self, p: Vector) -> bool:
@@ -125,7 +129,7 @@ class FeasibleSet:
         return s
 
     def _followed(self, pull: Pull) -> Contact | None:
-        found = (follow(self.constraints, pull, contact, self.lengths) for contact in self._contacts)
+        found = (follow(self.constraints, pull, contact, self.lengths) for contact in self._contacts[:3])
         return next(filter(None, found), None)
 
     def _solved(self, pull: Pull, start: Vector) -> Contact | None:

@@ -16,7 +16,7 @@ from thalweg.numerics.constrained.descent import SHORT, Move, descend, noise_of,
 from thalweg.numerics.constrained.units import Units, units_at
 from thalweg.numerics.line import USUAL, rounding
 
-NOTHING_FEASIBLE = Text("no point nearby comes closer to meeting the constraints")
+NOTHING_FEASIBLE = Text("it found no point nearby that comes closer to meeting the constraints")
 NO_LOWER_MERIT = Text("the line search found no better point")
 # From outside, a search that keeps less of its step than this shows that the linearisations mislead.
 CRAWL = 1e-3
@@ -139,7 +139,7 @@ class Merit:
         self.weights = 0 * self.weights
         value = first = violation.value(p)
         goal = max(min(first, self._restored) / 100, 1e-24)
-        for move in descend(violation, p, self.units.lengths):
+        for move in _descend_or_probe(violation, p, self.units.lengths):
             yield move
             before, value = value, violation.value(move.point)
             if value <= goal:
@@ -148,3 +148,12 @@ class Merit:
             if before - value <= 1e-12 * value:
                 break
         raise Stuck(NOTHING_FEASIBLE)
+
+
+def _descend_or_probe(violation: Objective, p: Vector, lengths: Vector) -> Iterator[Move]:
+    """Where the violation has neither slope nor curvature, as that of xyz = 1 at 0, a step is tried blindly."""
+    if not (violation.gradient(p).any() or violation.hessian(p).any()):
+        ways = lengths * np.where(np.tri(len(p) + 1, len(p), -1, bool), -1.0, 1.0)
+        if (s := next((s for s in ways if violation.value(p + s) < violation.value(p)), None)) is not None:
+            yield Move(p, s, 1.0, p := p + s, repaired=True)
+    yield from descend(violation, p, lengths)

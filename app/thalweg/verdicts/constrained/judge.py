@@ -41,6 +41,8 @@ class ConstrainedJudge(Judge):
         self._constraints = constraints
         # A path may climb to get inside, so every row that is looked at counts, unlike in what the run has `covered`.
         self._travelled = np.zeros(len(start))
+        # A minimum that was found before the run had quite reached it.
+        self._ahead: ConstrainedFinding | None = None
 
     def observe(self, p: Vector, value: float, g: Vector, gradient_norm: float, step: Step) -> Verdict | None:
         run = self._run
@@ -140,6 +142,10 @@ class ConstrainedJudge(Judge):
         """The verdict if the run is on a point where the KKT equations hold, or on a kink that is a minimum."""
         run = self._run
         reach = 10 * share * self._travelled + 32 * run.f.epsilon * np.abs(run.p)
+        if (ahead := self._ahead) and not is_over and (np.abs(run.p - ahead.point) <= 10 * reach).all():
+            around = self._surroundings()
+            is_there = math.isfinite(run.value) and self._is_on(ahead, around, share, is_over)
+            return self._reached_constrained(ahead, around) if is_there else None
         here = self._kkt(reach)
         stride = np.abs(run.p - run.trail[-2]) if len(run.trail) > 1 else np.inf
         # On a cusp or a kink the equations do not hold, and only the steps show that the run has settled.
@@ -168,6 +174,9 @@ class ConstrainedJudge(Judge):
                 if found.kind == "minimum":
                     return self._reached_constrained(found, around)
                 other = other or self._reached_constrained(found, around)
+            elif found.kind == "minimum" and found.multipliers is not None and not is_over:
+                self._ahead = found
+                return None
         if is_due := is_over or run.row >= self._review_at:
             self._review_at = run.row + max(32, run.row // 8)
         searches = (steep_minimum, kink_minimum) if is_due and not (other or held) else ()

@@ -34,7 +34,8 @@ def steep_minimum(here: KKT, around: Surroundings, reach: Vector) -> Constrained
     """
     f, equality = around.f, here.constraints.equality
     walls, wanted = here.active & ~equality, np.flatnonzero(here.active).tolist()
-    if not walls.any():
+    bend = np.abs(f.hessian(around.p)).dot(reach)
+    if not walls.any() or norm(bend * around.lengths) < 1e-3 * norm(here.g * around.lengths) < math.inf:
         return None
     last_digit = walls * np.abs(here.J).dot(f.epsilon * (np.abs(around.p) + around.lengths))
     frames: list[Frame] = []
@@ -46,9 +47,10 @@ def steep_minimum(here: KKT, around: Surroundings, reach: Vector) -> Constrained
         frames.append(frame := along.frame(found.point))
         if not (finite(frame.multipliers) and (frame.multipliers[walls] > 0).all()):
             return None
-        # As with log x, a slope that grows as fast as the margin shrinks has no bottom.
-        if len(frames) > 1 and not 1.2 < norm(frame.g * around.lengths) / norm(frames[-2].g * around.lengths) < 90:
-            return None
+    outer, middle, inner = (norm(each.g * around.lengths) for each in frames)
+    # The slope must grow as a power. If it grows as fast as the margin shrinks, as that of log x does, f has no bottom.
+    if not (1.2 * middle < inner < 90 * middle and inner / middle * outer > 0.9 * middle):
+        return None
     point = frame.p - frame.normals.dot(MARGINS[-1] * -last_digit[along.rows])
     error = np.abs(frame.p - frames[1].p) / 10 + np.abs(frame.tangents).dot(found.error)
     if math.isinf(f.value(point)) or not (here.constraints.value(point)[~here.active] < 0).all():
