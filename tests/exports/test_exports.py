@@ -120,6 +120,15 @@ def test_a_fit_has_its_curves_at_every_step_and_its_headers_stay_out_of_the_mark
     assert set(steps_of(recording, "curves")) == {(run, row) for run in (0, 1) for row in range(13)}
 
 
+def test_a_classifier_has_its_boundaries_its_plane_its_seeds_and_its_eigenvalues(monkeypatch):
+    monkeypatch.setattr("thalweg.exports.boundaries.SECONDS", 1e9)
+    problem, view = {"kind": "classifier", "width": 3, "points": 40}, {"panels": ["data", "spectrum"], "seeds": 2}
+    recording = recorded({"problem": problem, "methods": ["sgd"], "stop": {"max_steps": 3}, "view": view})
+    assert set(recording["panels"]) == {"examples", "projection", "seeds", "curvature"}
+    losses = {key: each["loss"] for key, each in steps_of(recording, "boundary").items()}
+    assert losses == {(0, row): pytest.approx(value) for row, value in enumerate(recording["run"][0]["values"])}
+
+
 def test_an_experiment_that_runs_out_of_time_is_kept_as_far_as_it_got(monkeypatch):
     monkeypatch.setattr(panels, "SECONDS", 0)
     view = {"panels": ["basins", "scaling"], "run": 1}

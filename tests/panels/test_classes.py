@@ -34,6 +34,7 @@ def test_a_logistic_boundary_is_where_the_log_odds_are_zero(link):
     assert len(line := line_of(shown.regions)) > 50
     assert np.abs(line @ p[:2] + weights.get("c", 0)).max() < 1e-3
     assert shown.wrong.tolist() == np.flatnonzero((odds > 0) != examples.labels).tolist()
+    assert shown.loss == scene.objective.value(p)
     assert 0.5 < shown.accuracy == pytest.approx(1 - len(shown.wrong) / len(odds))
 
 

@@ -10,7 +10,7 @@ from thalweg.experiments.scaling import ScalingRequest
 from thalweg.experiments.sweep import SweepRequest
 from thalweg.geometry.equal_axes import has_equal_axes, widened
 from thalweg.geometry.map_plane import Cut
-from thalweg.panels.classes import BoundaryRequest, ExamplesRequest, classifier_of
+from thalweg.panels.classes import ExamplesRequest, classifier_of
 from thalweg.panels.data import BatchRequest, CloudRequest, CurvesRequest
 from thalweg.panels.lasso_path import LassoPathRequest
 from thalweg.panels.projection import ProjectionRequest
@@ -113,11 +113,6 @@ def record_panels(scene: Scene, cut: Cut | None, window: Window) -> Sliced[Panel
 
 def step_requests(scene: Scene, panels: PanelReplies) -> list[Request]:
     """The requests that the open panels send again at every step."""
-    if "examples" in panels:
-        # The frame's shape is not known, and where the axes are equal it shows more than the points' own window.
-        left, right, bottom, top = vars(panels["examples"][ANY_RUN][0])["window"]
-        across, up = 0.6 * (right - left), 0.4 * (top - bottom)
-        return [BoundaryRequest(scene=scene, window=(left - across, right + across, bottom - up, top + up))]
     if "cloud" not in panels or (window := getattr(panels["cloud"][ANY_RUN][0], "window", None)) is None:
         return []
     return [request for name in ("curves", "batch") if (request := _request(name, scene, window=window))]

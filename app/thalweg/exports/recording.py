@@ -7,6 +7,7 @@ from thalweg.course.files import lesson_files
 from thalweg.course.syllabus import LessonRequest
 from thalweg.editing.catalogue import Catalogue, catalogue
 from thalweg.editing.setup import Setup, set_up
+from thalweg.exports.boundaries import record_boundaries
 from thalweg.exports.details import Details, record_details
 from thalweg.exports.landscapes import RecordedMap, record_maps
 from thalweg.exports.panels import PanelReplies, record_panels, step_requests
@@ -61,4 +62,5 @@ def record(scene: Scene, *, brief: bool = False) -> Generator[Sequence[ExportPro
     opening = DetailRequest(scene=scene, cut=cut, window=window, levels=levels)
     lasts = [len(run.values) - 1 for run in runs]
     details = yield from record_details(opening, step_requests(scene, panels), lasts, brief)
+    yield from record_boundaries(scene, lasts, details, brief)
     return Recording(catalogue(), setup, [*runs, replies[-1]], shortened, maps, details, panels, lesson)

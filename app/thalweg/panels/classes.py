@@ -118,6 +118,7 @@ class Boundary:
 
     run: int
     row: int
+    loss: float
     accuracy: float
     wrong: Counts
     regions: Regions | None
@@ -146,7 +147,8 @@ class BoundaryRequest(Request):
             corners = corners_of(self.window)
             chances = probabilities(p, nodes(corners, side, side)[:, :inputs])
             regions = regions_of(corners, chances.T.reshape(-1, side, side))
-        yield [Boundary(run, row, float(right.mean()), np.flatnonzero(~right[shown_rows(len(right))]), regions)]
+        wrong = np.flatnonzero(~right[shown_rows(len(right))])
+        yield [Boundary(run, row, self.scene.objective.value(p), float(right.mean()), wrong, regions)]
 
     def _standing(self, index: int) -> Sliced[tuple[int, Vector]]:
         scene, row = self.scene, self.scene.view.step

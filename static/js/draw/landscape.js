@@ -50,7 +50,7 @@ function decode(landscape) {
   if ("classes" in landscape) shadeByClass(levels, unpack(landscape.classes), pixels);
   else shadeByHeight(levels, pixels);
   const image = Object.assign(document.createElement("canvas"), { width: columns, height: rows });
-  image.getContext("2d")?.putImageData(pixels, 0, 0);
+  image.getContext("2d", { willReadFrequently: true })?.putImageData(pixels, 0, 0);
   const shares = new Uint16Array(unpack(contours).buffer);
   const xy = new Float64Array(shares.length);
   for (let i = 0; i < xy.length; i++) xy[i] = shares[i] === BREAK ? NaN : shares[i] / (BREAK - 1);

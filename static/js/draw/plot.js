@@ -24,6 +24,7 @@ import { followFingers } from "./touch.js";
  * @property {Landscape | Regions | null} [landscape]
  * @property {Affine} [transform] applied to both before the window
  * @property {Inset | null} [inset]
+ * @property {boolean} [still] the same array of figures need not be painted again
  * @property {Box[]} [taken] areas that labels keep out of
  */
 
@@ -63,6 +64,7 @@ export class Plot {
   #titles = [h("span", { class: "axis-title x" }), h("span", { class: "axis-title y" })];
   #message = h("p", { class: "plot-message", hidden: true });
   #landscapeChanged = changeDetector();
+  #figuresChanged = changeDetector();
   #followedAt = 0;
 
   /**
@@ -149,8 +151,10 @@ export class Plot {
     }
     const style = this.#style;
     const taken = [...(picture.taken ?? []), ...(style && !style.grid ? titleAreas(style, box) : [])];
-    const pen = this.#figures.blank(width, height);
-    paint(pen, picture.figures, map, box, taken, (ink) => picture.inset && paintInset(pen, picture.inset, map, ink));
+    if (!picture.still || this.#figuresChanged(picture.figures, ...map, width, height, palette(), devicePixelRatio)) {
+      const pen = this.#figures.blank(width, height);
+      paint(pen, picture.figures, map, box, taken, (ink) => picture.inset && paintInset(pen, picture.inset, map, ink));
+    }
     this.element.style.setProperty("--axis-room", `${box.left}px`);
     this.element.classList.toggle("chart", Boolean(style?.grid));
     setText(this.#titles[0], style?.x.title ?? "");

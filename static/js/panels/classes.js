@@ -15,7 +15,7 @@ import { show, showCount, t } from "../text.js";
 /** @import { Panel } from "./panel.js" */
 
 // The grid's nodes along a side, while the picture moves and at rest.
-const [DRAFT, FINE] = [56, 160];
+const [DRAFT, FINE] = [52, 160];
 // Inputs whose spreads differ by less than this factor probably share a unit.
 const ALIKE = 2.5;
 
@@ -109,7 +109,7 @@ export function classesPanel(signal, iterates) {
     setText(
       numbers,
       run
-        ? t("step {row} · loss {loss} · accuracy {accuracy}%", { row, loss: show(run.values[row], 3), accuracy })
+        ? t("step {row} · loss {loss} · accuracy {accuracy}%", { row, loss: show(shown.loss ?? NaN, 3), accuracy })
         : t("accuracy {accuracy}%", { accuracy }),
     );
     const [drawn, rows, inputs] = [examples.points.length, examples.rows, examples.inputs].map(showCount);
@@ -129,7 +129,7 @@ export function classesPanel(signal, iterates) {
     const room = Math.min(plot.width, plot.height) / palette().scale;
     const size = Math.max(1.6, Math.min(5.5, room / 9 / Math.sqrt(examples.points.length)));
     const wrong = JSON.stringify(shown?.wrong ?? []);
-    plot.draw({ figures: figures(examples, wrong, size, palette()), landscape: boundary?.regions });
+    plot.draw({ figures: figures(examples, wrong, size, palette()), landscape: boundary?.regions, still: true });
     key.show([
       ...examples.classes.map((text, label) => ({ text, ...classStyle(label) })),
       { text: t("classed wrongly"), colour: palette().muted, marker: "circle", hollow: true },

@@ -20,11 +20,13 @@ const SUBSCRIPTS = "₁₂₃₄₅₆₇₈₉";
 export function topEigenvalues(plot, signal) {
   /** @type {TopEigenvalues | null} */
   let found = null;
+  /** The parts of the scene that they are of. @type {unknown[]} */
+  let inputs = [];
   const request = new LatestRequest(
     "curvature",
-    (reply) => {
+    (reply, { scene }) => {
       if (reply.type !== "top_eigenvalues") return;
-      found = reply;
+      [found, inputs] = [reply, runInputs(scene)];
       emit("picture");
     },
     signal,
@@ -38,7 +40,7 @@ export function topEigenvalues(plot, signal) {
   /** @returns {string} what they come to, in words */
   function draw() {
     ask();
-    const run = found && state.runs[found.run];
+    const run = found && runInputs().every((part, i) => part === inputs[i]) && state.runs[found.run];
     if (!found || !run) return (plot.draw({ figures: [] }), "");
     const count = revealedRows(run);
     const rows = found.rows.filter((row) => row < count);
