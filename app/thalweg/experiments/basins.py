@@ -16,6 +16,8 @@ from thalweg.core.vector import Matrix, Vector
 from thalweg.experiments.ends import SAME_PLACE, End, EndList
 from thalweg.experiments.experiment import ExperimentRequest, Study
 from thalweg.experiments.trials import Outcome, TrialLog, to_verdict
+from thalweg.geometry.boundaries import GAP
+from thalweg.geometry.feasible_region import region_in
 from thalweg.geometry.map_plane import plane_of
 from thalweg.geometry.shapes import FiniteRows
 from thalweg.panels.landscape import corners_of, curve_of, nodes
@@ -43,7 +45,8 @@ class Basins:
     """A grid as in `Landscape`, with a byte a node in base 64, row by row.
 
     `end` counts from 1 in `ends`, with 0 for a start not yet run. `shade` goes from `cheapest` to `dearest`
-    in the cost's logarithm. With one variable there is one row, and `curve` is f.
+    in the cost's logarithm. With one variable there is one row, and `curve` is f. `edges` are those of the
+    feasible set, with NaN between them.
     """
 
     corners: FiniteRows
@@ -55,6 +58,7 @@ class Basins:
     cheapest: float
     dearest: float
     curve: Points
+    edges: Points
     type: Literal["basins"] = "basins"
 
 
@@ -93,12 +97,16 @@ class BasinStudy(Study):
         self._shared_window = scene.view.window or window
         self._ends = EndList(scene, self._shared_window)
         self._curve: Matrix = np.empty((0, 2))
+        self._edges: Matrix = np.empty((0, 2))
 
     def work(self, trials: TrialLog) -> Sliced[None]:
         left, right, bottom, top = self._window
         if self._size == 1:
             along = np.linspace(left, right, CURVE_POINTS)
             self._curve = yield from curve_of(self._scene.objective, plane_of(self._scene, None), along)
+        if constraints := self._scene.objective.constraints:
+            edges = region_in(constraints, plane_of(self._scene, None), self._window).edges
+            self._edges = np.vstack([part for edge in edges for part in (edge.points, GAP)])
         # Each screen has a window and a grid of its own, so the ends are named from starts that all screens share.
         for start in nodes(corners_of(self._shared_window), *NAMING_GRIDS[self._size]):
             self._ends.number_of((yield from trials.run(partial(self._run, start[: self._size]))))
@@ -150,6 +158,7 @@ class BasinStudy(Study):
             cheapest=float(np.exp(low)),
             dearest=float(np.exp(high)),
             curve=self._curve,
+            edges=self._edges,
         )
 
 

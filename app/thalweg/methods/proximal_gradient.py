@@ -14,9 +14,9 @@ from thalweg.core.objective import Objective
 from thalweg.core.step import Explanation, Step
 from thalweg.core.term import ATOM, ONE, PRODUCT, SUM, Equation, Term
 from thalweg.core.text import Text, rounded
-from thalweg.core.vector import Vector, same
+from thalweg.core.vector import Vector, same, tolerance
+from thalweg.core.work_budget import trial_run_evaluations
 from thalweg.methods.base import groups
-from thalweg.methods.base.automatic_rate import first_that_descends
 from thalweg.methods.base.fixed_rate import MOST_HALVINGS, FixedRateMethod
 from thalweg.methods.constrained.proximal_map import proximal_map
 from thalweg.numerics.lanczos import largest_curvature
@@ -75,8 +75,14 @@ class ProximalGradient(FixedRateMethod):
                 *_, ahead = plain.descend(p, repeat((rate, f), LOOK_AHEAD))
                 rate /= max(1, rate * largest_curvature(f.smooth.multiplier(ahead.point), len(p), f.epsilon))
                 rates = (rounded(rate / 2**halvings, 2) for halvings in range(MOST_HALVINGS))
-                rate = first_that_descends(f, p, self.descend, rates, min(steps, self.trial_run_steps), False) or rate
+                rate = next((each for each in rates if self._stays_low(f, p, each)), rounded(rate, 2))
         return self.model_copy(update={"rate": rate})
+
+    def _stays_low(self, f: Objective, p: Vector, rate: float) -> bool:
+        """The usual trial run would look at f at q, which overshoots a kink however small α is."""
+        ceiling = (first := f.value(p)) + tolerance(1e-12, f.epsilon) * abs(first)
+        stages = repeat((rate, f), min(self.trial_run_steps, trial_run_evaluations(f) // 8))
+        return not math.isfinite(first) or all(f.value(step.point) <= ceiling for step in self.descend(p, stages))
 
     def guess_rates(self, f: Objective, p: Vector) -> list[float]:
         """The shrink is exact however long the step, so only the smooth part bounds α."""

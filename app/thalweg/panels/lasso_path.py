@@ -67,5 +67,5 @@ class LassoPathRequest(Request):
             yield reply()
             for low, high in pairwise(sorted(minima)):
                 if len(minima) < MOST_WEIGHTS and not same(np.sign(minima[low]), np.sign(minima[high])):
-                    yield from solve((low + high) / 2, minima[low])
+                    yield from solve((low + high) / 2, minima[high])
         yield reply()

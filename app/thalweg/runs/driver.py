@@ -67,7 +67,7 @@ class Driver:
         # Flat, with `NUMBERS` to a row, since NumPy reads that fastest.
         self._numbers: list[float] = []
         self._columns: list[Mapping[str, float] | None] = []
-        self._constraints = f.constraints
+        self._edges = f.constraints
         self._violations: list[float] = []
         self._meter = Meter(f)
         self._metered = dict(vars(self._meter))
@@ -106,7 +106,7 @@ class Driver:
                     numbers += value, gradient_norm, step.inner_steps, meter.skipped_rows
                     numbers += meter.counts()
                     columns.append(step.columns)
-                    if edges := self._constraints:
+                    if edges := self._edges:
                         self._violations.append(peak(np.abs(edges.violation(edges.value(p)))))
                     if checkpoints:
                         checkpoints.note(row, recent, step)
@@ -173,7 +173,7 @@ class Driver:
         cost, data = Cost(*counts), self._meter.row_count
         passes = np.maximum(cost.values, cost.gradients) + cost.hessians + cost.products
         epochs = (passes * data - skipped) / data if data else None
-        violations = np.array(self._violations[first:]) if self._constraints else None
+        violations = np.array(self._violations[first:]) if self._edges else None
         return Rows(self.method, points, numbers[0], numbers[1], cost, inner_steps, columns, epochs, violations)
 
     def finish(self) -> Run:

@@ -155,7 +155,10 @@ def _is_smooth(around: Surroundings, held: Mask, p: Vector, H: Matrix) -> bool:
         turn = ((slope - g - H.dot(d)) * np.sign(d))[held]
         if (turn < -BORDERLINE * (weight + np.abs(g[held]))).any():
             return False
-        if there < value - 10 * np.abs(g).dot(np.abs(d)) - 1e4 * f.epsilon * abs(value) - 1e-9 * around.change:
+        if (
+            there
+            < value - 10 * (np.abs(g) + weight).dot(np.abs(d)) - 1e4 * f.epsilon * abs(value) - 1e-9 * around.change
+        ):
             return False
     return True
 

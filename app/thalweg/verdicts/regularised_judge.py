@@ -1,6 +1,7 @@
 """The judge of a run with a regulariser and no constraints."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,9 +9,10 @@ from thalweg.core.errors import Stuck
 from thalweg.core.vector import Vector
 from thalweg.user_code.faults import MethodFault
 from thalweg.verdicts import digits, verdict
-from thalweg.verdicts.judge import ARRIVED, NEARLY_ARRIVED, ZERO, Judge
+from thalweg.verdicts.judge import ARRIVED, CREEPING, NEARLY_ARRIVED, ZERO, Judge
+from thalweg.verdicts.kinks import break_at
 from thalweg.verdicts.local_model import LocalModel
-from thalweg.verdicts.regularised import held_point
+from thalweg.verdicts.regularised import Mask, held_point
 from thalweg.verdicts.surroundings import Surroundings
 from thalweg.verdicts.verdict import Verdict
 
@@ -31,7 +33,7 @@ class RegularisedJudge(Judge):
         return self._on_kink(ARRIVED) or super()._cycled(period)
 
     def _model_if_near(self) -> LocalModel | None:
-        if not self._is_by_kink():
+        if not self._zeros(ARRIVED).any():
             return super()._model_if_near()
         self._look_below = self._run.gradient_norm / 3
         return None
@@ -39,14 +41,22 @@ class RegularisedJudge(Judge):
     def _arrival(
         self, model: LocalModel, share: float, zero: float = math.inf, around: Surroundings | None = None
     ) -> Verdict | None:
-        return None if self._is_by_kink() else super()._arrival(model, share, zero, around)
+        return None if self._zeros(ARRIVED).any() else super()._arrival(model, share, zero, around)
+
+    def _on_break(self, around: Surroundings) -> Verdict | None:
+        """Exactly on the regulariser's kink the subgradient shows a way on, so only one of f's own can hold a run."""
+        f, p = self._run.f, self._run.p
+        exact, near = self._zeros(0.0), self._zeros(CREEPING)
+        if exact.any() and (exact == near).all() and not break_at(replace(around, f=f.smooth), p, CREEPING):
+            return None
+        return super()._on_break(around)
 
     def _reach(self, share: float) -> Vector:
         return np.asarray(share * self._run.covered())
 
-    def _is_by_kink(self) -> bool:
-        regulariser = self._run.f.regulariser
-        return bool(regulariser and regulariser.on_kink(self._run.p, self._reach(ARRIVED)).any())
+    def _zeros(self, share: float) -> Mask:
+        assert self._run.f.regulariser
+        return self._run.f.regulariser.on_kink(self._run.p, self._reach(share))
 
     def _on_kink(self, share: float, zero: float = math.inf) -> Verdict | None:
         run = self._run

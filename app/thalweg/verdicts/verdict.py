@@ -86,10 +86,12 @@ def of_negative(ending: Verdict, value: str) -> Verdict:
 
 def constrained(ending: Verdict, names: Sequence[str], multipliers: Vector | None, kink: bool) -> Verdict:
     """`ending`, on a point that has been reached, with what the constraints do there."""
-    if multipliers is None:
+    if kink:
         kinked = Text("{ending} It is a kink, from which f rises in every feasible direction.", ending=ending.message)
+        ending = replace(ending, message=kinked)
+    if multipliers is None:
         cusp = Text("{ending} It is a cusp of the feasible set, where there are no multipliers.", ending=ending.message)
-        return ConstrainedVerdict(ending.kind, kinked if kink else cusp, [None] * len(names))
+        return ConstrainedVerdict(ending.kind, ending.message if kink else cusp, [None] * len(names))
     values = (multipliers + 0.0).tolist()
     binding = [f"{name} (λ = {number(value)})" for name, value in zip(names, values, strict=True) if value]
     if not binding:

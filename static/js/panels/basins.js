@@ -147,8 +147,9 @@ export const basins = {
       if (imageChanged(findings, alone?.key, palette())) image = findings && imageOf(findings, width, height, alone);
       paintBasins();
       const curve = findings ? [{ xy: curveIn(findings), colour: palette().ink, width: 1.3, halo: true }] : [];
+      const edges = { xy: flat(findings?.edges ?? []), colour: palette().edge, width: 2, halo: true };
       const figures = findings
-        ? [...curve, ...pathInInk(), ...endFigures(findings, sharesIn(findings, plot.window))]
+        ? [edges, ...curve, ...pathInInk(), ...endFigures(findings, sharesIn(findings, plot.window))]
         : [];
       const taken = handle.place();
       handle.element.hidden ||= Boolean(fault);

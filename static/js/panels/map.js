@@ -17,6 +17,7 @@ import { t } from "../text.js";
 import { feasibleLayer } from "./feasible.js";
 import { landmarks } from "./landmarks.js";
 import { followTyping } from "./map-follow.js";
+import { kinkFigures } from "./kinks.js";
 import { mapTools, tidy } from "./map-tools.js";
 import { distanceDisc, offPlaneRemark, planeNote } from "./off-plane.js";
 import { currentDetail, detailColour } from "./panel.js";
@@ -172,6 +173,7 @@ export const map = {
       const figures = [
         ...extras.field(),
         ...region,
+        ...kinkFigures(plot.window),
         ...curve,
         ...distanceDisc(),
         ...seeds.lines,
