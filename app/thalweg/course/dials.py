@@ -33,7 +33,8 @@ def _values(dial: PageDial, scene: Scene) -> list[Any]:
     owner = scene.methods[dial.run] if dial.owner == "method" else scene.problem
     if dial.owner == "regulariser":
         most = weight_range(scene.objective, owner.model_dump()["regulariser"]["norm"], scene.start_point)
-        return list(np.linspace(*dial.range or (0, most), PLACES).tolist())
+        least, most = dial.range or (0.0, most)
+        return list(np.linspace(least, most, PLACES).tolist())
     given = {} if dial.owner == "parameter" else type(owner).model_json_schema()["properties"][dial.name]
     schema = given | given.get("anyOf", [{}])[0]
     if "enum" in schema or schema.get("type") == "boolean":

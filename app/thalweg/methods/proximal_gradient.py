@@ -95,7 +95,8 @@ def _explain(
     marks: list[Mark] = []
     rule, start, alpha = [], Term.of("p", q), Term.of(r"\alpha", rate)
     if ahead:
-        p, before, earlier, t = map(Term.of, ("p", "p_-", "t_-", "t"), ahead)
+        p, before = Term.of("p", ahead[0]), Term.of("p_-", ahead[1])
+        earlier, t = Term.of("t_-", ahead[2]), Term.of("t", ahead[3])
         rule.append(Equation("q", p + (earlier - ONE) / t * (p - before)))
         start = rule[0].result
         marks += [] if same(q, p.value) else [Arrow(p.value, q, Text("look ahead"), "memory")]
