@@ -51,7 +51,7 @@ class Regulariser(Model):
     def prox(self, q: Vector, rate: float) -> Vector:
         """The p that minimises αw‖p‖ + ½‖p − q‖²: q moves αw towards its kink, and stops there."""
         sizes = self.sizes(q)
-        return _direction(q, sizes) * np.maximum(sizes - rate * self.weight, 0) + 0.0
+        return np.asarray(_direction(q, sizes) * np.maximum(sizes - rate * self.weight, 0) + 0.0)
 
     def subgradient(self, p: Vector, g: Vector) -> Vector:
         """The shortest vector in g + ∂(w‖p‖). It is 0 just where p is stationary, and else points steepest uphill."""
