@@ -1,4 +1,4 @@
-"""A classifier's decision boundaries for a replay. They have room of their own, since playback is nothing without them."""
+"""A classifier's decision boundaries for a replay, in room of their own so that details do not crowd them out."""
 
 from collections.abc import Sequence
 from time import perf_counter
