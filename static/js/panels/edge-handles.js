@@ -5,12 +5,13 @@ import { h, iconButton } from "../dom.js";
 import { apply, flat, grown, invert, pieces } from "../draw/geometry.js";
 import { onPlane } from "../draw/paths.js";
 import { palette } from "../draw/palette.js";
+import { memo } from "../memo.js";
 import { editFit } from "../state/scenes.js";
 import { edit, emit, state } from "../state/store.js";
 import { rounded, t } from "../text.js";
 import { ARROWS, startPoint } from "./start-handle.js";
 
-/** @import { Feasible, StraightEdge } from "../protocol" */
+/** @import { Feasible, Setup, StraightEdge } from "../protocol" */
 /** @import { Figure } from "../draw/painter.js" */
 /** @import { Plot } from "../draw/plot.js" */
 /** c = line[0]·u + line[1]·v + line[2], on the map's axes. @typedef {number[]} Line */
@@ -54,16 +55,17 @@ function written(line, sign) {
   return `${left} ${sign === "=" ? "=" : flip < 0 ? ">=" : "<="} ${-c}`;
 }
 
-/** An entry that holds several links becomes a list of them. @param {number} link @param {string} text */
-function rewrite(link, text) {
+/** Each link's text as it was last written. A new description of the scene comes only when the hand rests. */
+const linkTexts = memo((/** @type {Setup} */ setup) => setup.constraints.map(({ text }) => text));
+
+/** An entry that holds several links becomes a list of them. @param {StraightEdge} edge */
+function rewrite({ link, entry, text }) {
   const { scene, setup } = state;
-  const links = setup.constraints.map((each, i) => (i === link ? { ...each, text } : each));
-  const { entry } = links[link];
-  const own = links.filter((each) => each.entry === entry).map((each) => each.text);
-  if (entry === null || constraintTexts()[entry] === own.join("; ")) return;
-  const problem = { ...scene.problem, constraints: constraintTexts().with(entry, own.join("; ")) };
-  // The description of the scene follows only when the hand rests, and the next move needs these texts.
-  state.setup = { ...setup, constraints: links };
+  const texts = linkTexts(setup);
+  if (texts[link] === text) return;
+  texts[link] = text;
+  const own = texts.filter((_, i) => setup.constraints[i]?.entry === entry).join("; ");
+  const problem = { ...scene.problem, constraints: constraintTexts().with(entry, own) };
   if (problem.kind === "fit") editFit(problem);
   else edit({ problem });
 }
@@ -99,7 +101,7 @@ function edgeHandle(plot) {
         : along(grips[0], grips[1], plot).map((each) => (cOnLeft ? each : -each));
     if (!line.every(Number.isFinite)) return;
     edge = { ...edge, line: [line[0], line[1], line[2]], text: written(line, edge.sign) };
-    rewrite(edge.link, edge.text);
+    rewrite(edge);
     turn.style.transform = `translate(${grips[1][0]}px, ${grips[1][1]}px)`;
   }
 
@@ -130,7 +132,7 @@ function edgeHandle(plot) {
 
   /** Lay the handle on the longest stretch that is in sight. @param {StraightEdge} drawn @param {number[][]} stretches */
   function place(drawn, stretches) {
-    const isCurrent = !edge || !state.busy || drawn.text === state.setup.constraints[drawn.link]?.text;
+    const isCurrent = !edge || !state.busy || drawn.text === linkTexts(state.setup)[drawn.link];
     if (isCurrent && !held) edge = drawn;
     const ends = stretches.map((each) => [...each.slice(0, 2), ...each.slice(-2)]);
     const lengths = ends.map(([x, y, toX, toY]) => Math.hypot(toX - x, toY - y));
