@@ -66,9 +66,9 @@ def test_basins_fill_in_pause_and_take_a_click(tab):
 
 
 def test_panels_say_why_they_have_nothing_to_show(tab):
-    page = tab("kind=family&name=soft_abs&dimension=3&m=newton&panels=basins,sweep", size=SLIDE)
+    page = tab("kind=family&name=soft_abs&dimension=3&m=coordinate&panels=basins,sweep", size=SLIDE)
     expect(page["basins"]).to_contain_text("Basins need one or two coordinates")
-    expect(page["sweep"]).to_contain_text("Newton has no number to tune")
+    expect(page["sweep"]).to_contain_text("Coordinate descent has no number to tune")
     expect(page.page.get_by_role("button", name="Cancel")).to_have_count(0)
 
 
