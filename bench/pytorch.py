@@ -19,7 +19,7 @@ from thalweg.panels.landscape import corners_of, heights, nodes
 from thalweg.protocol.slices import finished
 from thalweg.scene.plane import Plane
 
-STEPS, GRID = 300, 41
+STEPS, GRID = 200, 41
 LOSS = nn.CrossEntropyLoss()
 # The sizes of the layers, and the rows of data.
 WIDE, DEEP, SMALL = ((784, 128, 10), 1024), ((32, 300, 300, 10), 1024), ((2, 32, 32, 2), 200)

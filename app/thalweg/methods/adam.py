@@ -56,13 +56,17 @@ class Adam(Adaptive):
 
     def descend(self, p: Vector, stages: Iterator[tuple[float, Objective]]) -> Iterator[Step]:
         beta1, beta2, decay = self.beta1, self.beta2, self.weight_decay
-        m = v = np.zeros_like(p)
+        m = v = np.zeros(p.shape)
+        spare = np.empty(p.shape)
         for t, (rate, f) in enumerate(stages, start=1):
             g = f.gradient(p)
-            new_m = beta1 * m + (1 - beta1) * g
-            new_v = beta2 * v + (1 - beta2) * g * g
-            shrunk = (1 - rate * decay) * p if decay else p
-            point = shrunk - rate / (1 - beta1**t) * new_m / (np.sqrt(new_v / (1 - beta2**t)) + FLOOR)
+            # Few arrays are made, since for a large model that takes longer than the arithmetic.
+            new_m, new_v = beta1 * m, beta2 * v
+            new_m += np.multiply(1 - beta1, g, spare)
+            new_v += np.multiply(np.multiply(1 - beta2, g, spare), g, spare)
+            size = np.add(np.sqrt(np.divide(new_v, 1 - beta2**t, spare), spare), FLOOR, spare)
+            move = rate / (1 - beta1**t) * new_m
+            point = np.subtract((1 - rate * decay) * p if decay else p, np.divide(move, size, move), move)
             yield Step(point, partial(self._explain, p, g, m, v, t, rate))
             p, m, v = point, new_m, new_v
 

@@ -83,14 +83,14 @@ def heights(f: Objective, plane: Plane, places: Array) -> Generator[tuple[()], N
     parts, done, values = [], 0, f.on_plane(plane.origin, plane.basis)
     count = int(np.clip(FIRST_SLICE_WORK / f.work.point, 1, 64))
     # Each call into PyTorch has a cost of its own.
-    longest = SLICE_SECONDS * (5 if f.is_own_code and f.is_network else 1)
+    fewest = int(np.clip(4 * FIRST_SLICE_WORK / f.work.point, 1, 256)) if f.is_own_code and f.is_network else 1
     while done < len(places):
         began = perf_counter()
         parts.append(values(places[done : done + count]))
         done += len(parts[-1])
         seconds = perf_counter() - began
         # A browser's clock is coarse, and may not have moved.
-        count = max(1, int(len(parts[-1]) * longest / max(seconds, SLICE_SECONDS / 64)))
+        count = max(fewest, int(len(parts[-1]) * SLICE_SECONDS / max(seconds, SLICE_SECONDS / 64)))
         if seconds > SLICE_SECONDS / 2:
             yield ()
     return np.concatenate(parts)

@@ -44,7 +44,7 @@ class PlaneLosses:
 
     def __call__(self, places: Matrix) -> Array:
         mixes = as_tensor(np.column_stack([np.ones(len(places)), places])).to(self._net.device, self._net.precision)
-        if self._batch >= LEAST_BATCH:
+        if min(self._batch, len(places)) >= LEAST_BATCH:
             # vmap refuses a model that branches on its data, and layers such as LSTM.
             with suppress(RuntimeError), sdpa_kernel(SDPBackend.MATH):
                 return _doubles(torch.cat([vmap(self._batched)(each) for each in torch.split(mixes, self._batch)]))
