@@ -39,7 +39,7 @@ def test_the_focus_goes_where_the_next_key_is_wanted(tab):
     page = tab("formula=x^2+10y^2&start=3,1&m=gd")
     keys = page.page.keyboard
     page.page.get_by_title("Layers").press("Enter")
-    for _ in range(6):
+    for _ in range(page["map"].get_by_role("checkbox").count() + 1):
         keys.press("Tab")
     expect(page.page.get_by_text("Downhill field")).to_be_hidden()
     page.page.get_by_role("button", name="Gallery").press("Enter")
