@@ -19,7 +19,10 @@ LEAST_SECONDS = 0.25
 class ProgressLine:
     def __init__(self, scene: Scene, shown: bool) -> None:
         self._scene, self._shown, self._width = scene, shown, 0
-        self._on_screen = shown and (sys.stderr.isatty() or type(sys.stderr).__module__.startswith("ipykernel"))
+        in_notebook = type(sys.stderr).__module__.startswith("ipykernel")
+        # A notebook would keep a red box where stderr was written.
+        self._stream = sys.stdout if in_notebook else sys.stderr
+        self._on_screen = bool(shown and self._stream and (in_notebook or self._stream.isatty()))
         self._due = perf_counter() + (FIRST_SECONDS if self._on_screen else LOG_SECONDS)
 
     def show(self, index: int, driver: Driver) -> None:
@@ -40,10 +43,10 @@ class ProgressLine:
     def clear(self) -> None:
         if self._on_screen and self._width:
             self._write("")
-            print(end="\r", file=sys.stderr, flush=True)
+            print(end="\r", file=self._stream, flush=True)
 
     def _write(self, line: str) -> None:
-        print(f"\r{line:{self._width}}" if self._on_screen else f"{line}\n", end="", file=sys.stderr, flush=True)
+        print(f"\r{line:{self._width}}" if self._on_screen else f"{line}\n", end="", file=self._stream, flush=True)
         self._width = len(line)
 
 

@@ -1,6 +1,7 @@
 // Runs that take long say how far they are, and can be stopped with their rows kept.
 
-import { byId, h, setText } from "../dom.js";
+import { byId, h, iconButton, setText } from "../dom.js";
+import { isOffline } from "../state/latest-request.js";
 import { runsUnderWay } from "../state/session.js";
 import { edit, on, runInputs, state } from "../state/store.js";
 import { changeDetector } from "../memo.js";
@@ -11,10 +12,18 @@ const PATIENCE_MS = 1500;
 export function showProgress() {
   const [words, bar] = [h("span"), h("progress")];
   const button = h("button", { type: "button", onclick: toggle });
+  const close = iconButton("close", t("Close"), () => ((closed = true), refresh()));
   // It changes several times a second, which is too often to be read out.
-  const notice = h("p", { class: "notice running", "data-testid": "progress", "aria-live": "off" }, words, bar, button);
+  const notice = h(
+    "p",
+    { class: "notice running", "data-testid": "progress", "aria-live": "off" },
+    words,
+    bar,
+    button,
+    close,
+  );
   const changed = changeDetector();
-  let [since, timer] = [0, 0];
+  let [since, timer, closed] = [0, 0, false];
 
   function toggle() {
     const { stop, methods } = state.scene;
@@ -24,12 +33,12 @@ export function showProgress() {
   }
 
   function refresh() {
-    if (changed(...runInputs())) since = performance.now();
+    if (changed(...runInputs())) [since, closed] = [performance.now(), false];
     const [runs, { stop, methods, view }] = [runsUnderWay(), state.scene];
     clearTimeout(timer);
     if (runs) timer = setTimeout(refresh, PATIENCE_MS / 5);
-    const isLong = runs && performance.now() > since + PATIENCE_MS;
-    if (view.locked.includes("stop") || !(isLong || (stop.after && !view.embed))) return notice.remove();
+    const isLong = runs?.length && !isOffline() && performance.now() > since + PATIENCE_MS;
+    if (closed || view.locked.includes("stop") || !(isLong || (stop.after && !view.embed))) return notice.remove();
     const done = (runs ?? []).reduce((sum, run) => sum + (run.verdict ? stop.max_steps : run.values.length - 1), 0);
     const steps = methods.length * stop.max_steps;
     Object.assign(bar, { max: steps || 1, value: done, hidden: Boolean(stop.after) });
