@@ -137,4 +137,4 @@ def test_awkward_programmes(programme, start, methods, kind, final):
 def test_only_a_slope_that_is_infinite_has_no_multiplier(bound, multiplier):
     verdict = run("sqrt(x)", [f"x >= {bound}"], [2], "interior_point").verdict
     assert verdict.kind == "minimum" and ("infinite slope" in verdict.message) == (multiplier is None)
-    assert verdict.multipliers == pytest.approx([multiplier], rel=1e-2)
+    assert verdict.multipliers == [multiplier and pytest.approx(multiplier, rel=1e-2)]
