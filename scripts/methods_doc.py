@@ -55,7 +55,15 @@ and c on an equality. The start need not be feasible. With no constraints each m
 Each method reads a length for every coordinate, and a size for f and every constraint, off the derivatives at the
 start. Its tolerances and safeguards are in those units. `weight` and `rate` are in yours, so the rows of a method that
 has one depend on how the problem is scaled. Where a penalty's μ is too small to give Φ a minimum, that row stays
-where it is and μ grows."""
+where it is and μ grows.
+
+From a start on or beyond an edge where f has no gradient, as `sqrt(x)` and `x log(x)` have none at 0, `sqp`,
+`interior_point` and `barrier` first move inside. `projected_gradient` and `frank_wolfe` land on edges by design, and
+end `undefined` on such a one unless it is the minimum.
+
+Where the active constraints' gradients vanish or depend on each other, as with `x^2 + y^2 <= 0`, there may be no
+multipliers, and a run may end `stalled` on the minimum. `barrier` also stalls where there is no central path: if no
+point is strictly inside, or if the minima of a linear programme reach to infinity."""
 
 CONJUGACY = """## Conjugacy
 
