@@ -18,7 +18,7 @@ class Ellipsoid:
 
     def lowest(self, d: Vector) -> Vector:
         """The point with the least dᵀs."""
-        way = self.shape.dot(d)
+        way: Vector = self.shape.dot(d)
         return self.centre - way / math.sqrt(dot(d, way))
 
     def nearest(self, q: Vector) -> Vector | None:

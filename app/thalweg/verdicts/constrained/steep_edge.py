@@ -45,6 +45,7 @@ def steep_minimum(here: KKT, around: Surroundings, reach: Vector) -> Constrained
         if len(along.rows) < len(wanted) or not isinstance(found, Finding) or found.kind != "minimum":
             return None
         frames.append(frame := along.frame(found.point))
+        error = np.abs(frame.tangents).dot(found.error)
         if not (finite(frame.multipliers) and (frame.multipliers[walls] > 0).all()):
             return None
     outer, middle, inner = (norm(each.g * around.lengths) for each in frames)
@@ -52,7 +53,7 @@ def steep_minimum(here: KKT, around: Surroundings, reach: Vector) -> Constrained
     if not (1.2 * middle < inner < 90 * middle and inner / middle * outer > 0.9 * middle):
         return None
     point = frame.p - frame.normals.dot(MARGINS[-1] * -last_digit[along.rows])
-    error = np.abs(frame.p - frames[1].p) / 10 + np.abs(frame.tangents).dot(found.error)
+    error += np.abs(frame.p - frames[1].p) / 10
     if math.isinf(f.value(point)) or not (here.constraints.value(point)[~here.active] < 0).all():
         return None
     return ConstrainedFinding("minimum", point, error, steep=True)
