@@ -21,7 +21,7 @@ LEFT_OUT = (
     "pytorch/",
     "server/",
     "views/",
-    "cli.py",
+    "cli/",
     "__main__.py",
     "exports/engine/",
     "exports/site/",
