@@ -37,7 +37,7 @@ def test_a_kept_step_is_explained_as_a_fresh_one(method, monkeypatch):
     scene = scene_of(method)
     replies(RunRequest(scene=scene))
     from_cache = detail(scene, 1), detail(scene, 2, 1)
-    monkeypatch.setattr(paths, "is_costly", lambda _: False)
+    monkeypatch.setattr(paths, "shared_run", lambda *_: None)
     assert from_cache == (detail(scene, 1), detail(scene, 2, 1))
 
 

@@ -13,7 +13,7 @@ from thalweg.protocol.request import Job, Request, RunnableScene
 from thalweg.protocol.slices import SLICE_SECONDS, Sliced, finished
 from thalweg.runs.checkpoints import Reached
 from thalweg.runs.driver import Driver, drive
-from thalweg.runs.kept import KeptRun, is_costly, kept_run
+from thalweg.runs.kept import KeptRun, kept_run, shared_run
 from thalweg.runs.result import Rows
 from thalweg.scene.scene import Scene
 from thalweg.verdicts.verdict import ConstrainedVerdict, Verdict
@@ -95,18 +95,16 @@ def _share(drivers: list[Driver], seconds: float) -> Iterator[tuple[()]]:
 
 
 def _driver(scene: Scene, index: int) -> Driver:
-    if is_costly(scene):
-        return kept_run(scene, index, limits.RUN_SECONDS).driver
-    return drive(scene, index, limits.RUN_SECONDS)
+    run = shared_run(scene, index, limits.RUN_SECONDS)
+    return run.driver if run else drive(scene, index, limits.RUN_SECONDS)
 
 
 def advanced(scene: Scene, index: int, to_row: float, *, or_near: bool = False) -> Sliced[Reached]:
     """One run as it stood at a row, or at its end. For use with `yield from` in a job."""
-    if not is_costly(scene):
-        driver = _driver(scene, index)
+    if (run := shared_run(scene, index, limits.RUN_SECONDS)) is None:
+        driver = drive(scene, index, limits.RUN_SECONDS)
         yield from _advancing(driver, to_row)
         return driver.reached()
-    run = kept_run(scene, index, limits.RUN_SECONDS)
     while (reached := run.reach(to_row, SLICE_SECONDS, or_near=or_near)) is None:
         yield ()
     return reached

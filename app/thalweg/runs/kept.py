@@ -21,6 +21,8 @@ MOST_RUNS = 24
 COSTLY_ENTRIES = 5_000
 ROW_BYTES = 400
 LONGEST_WAIT = 1.0
+# The latest scene's runs under constraints are kept if they can have no more steps than this.
+SHORT_RUN = 2_000
 
 
 class KeptRun:
@@ -91,6 +93,7 @@ class _Kept(threading.local):
 
     def __init__(self) -> None:
         self.runs: list[KeptRun] = []
+        self.latest: dict[int, KeptRun] = {}
 
 
 _KEPT = _Kept()
@@ -126,8 +129,28 @@ def kept_run(
     return run
 
 
+def shared_run(scene: Scene, index: int, seconds: float) -> KeptRun | None:
+    """The run that the paths and a step's details both use, or None where each may as well make its own."""
+    if is_costly(scene):
+        return kept_run(scene, index, seconds)
+    method = scene.methods[index]
+    if (
+        not (scene.objective.constraints and method.computes)
+        or scene.stop.max_steps > SHORT_RUN
+        or _has_own_code(method)
+    ):
+        return None
+    run = _KEPT.latest.get(index)
+    if run is None or run.key != _key(scene, index) or run.driver.broken:
+        run = _KEPT.latest[index] = KeptRun(scene, index, seconds)
+        # Weighing its steps would take longer than taking them again.
+        run.driver.checkpoints = None
+    return run
+
+
 def forget_runs() -> None:
     _KEPT.runs.clear()
+    _KEPT.latest.clear()
 
 
 def _room(f: Objective) -> float:

@@ -1,7 +1,7 @@
 """A formula with values for its parameters, ready to be minimised."""
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from math import isfinite, isnan
 
 import numpy as np
@@ -28,6 +28,9 @@ class FormulaKernels:
     def hessian(self) -> Kernel:
         H = self._differentiator.hessian(self._g)
         return Kernel([*self._value, *(H[max(i, j)][min(i, j)] for i in range(len(H)) for j in range(len(H)))])
+
+
+kernels_for = lru_cache(maxsize=64)(FormulaKernels)
 
 
 class FormulaObjective(Objective):

@@ -18,7 +18,7 @@ from thalweg.problems.formula.constraints.reading import read_constraints
 from thalweg.problems.formula.coordinates import coordinates
 from thalweg.problems.formula.latex import latex, name_latex
 from thalweg.problems.formula.names import natural_order, stem_and_index
-from thalweg.problems.formula.objective import FormulaKernels, FormulaObjective
+from thalweg.problems.formula.objective import FormulaKernels, FormulaObjective, kernels_for
 from thalweg.problems.formula.parsing.words import DEGREES
 from thalweg.problems.formula.program import Program
 from thalweg.problems.formula.reading import Reading, check_length, errors_in, read
@@ -38,9 +38,6 @@ def _read_alone(text: str, known: tuple[str, ...]) -> tuple[Programme, Reading]:
         negated = node_of("negate", reading.tree)
         reading = replace(reading, tree=negated, program=Program(negated))
     return parts, replace(reading, declared=reading.declared or parts.declared)
-
-
-_kernels = lru_cache(maxsize=8)(FormulaKernels)
 
 
 class Formula:
@@ -66,7 +63,7 @@ class Formula:
 
     @cached_property
     def kernels(self) -> FormulaKernels:
-        return _kernels(self.reading.program, tuple(self.variables), tuple(self.defaults))
+        return kernels_for(self.reading.program, tuple(self.variables), tuple(self.defaults))
 
     @cached_property
     def latex(self) -> str:
@@ -111,14 +108,14 @@ class FormulaProblem(Problem):
             notes.append(Text("A strict inequality is read as <= or >=, since a minimum may lie on its edge."))
         return notes
 
-    def separated(self) -> Self:
-        """With the constraints that were pasted into the formula in the place of its own."""
+    def separated(self, kept: tuple[str, ...] = ()) -> Self:
+        """With the constraints that were pasted into the formula, and then those `kept`, in the place of its own."""
         if len(self.formula) > limits.FORMULA_CHARACTERS or not programme(self.formula).constraints:
             return self
-        whole = self.model_copy(update={"constraints": ()})
-        pasted = whole._read()
+        whole = self.model_copy(update={"constraints": kept})
+        pasted, texts = whole._read(), self.model_copy(update={"constraints": ()})._read().conditions.texts
         for formula in pasted.parts.tidy_formulas():
-            apart = self.model_copy(update={"formula": formula, "constraints": (*pasted.conditions.texts,)})
+            apart = self.model_copy(update={"formula": formula, "constraints": (*texts, *kept)})
             # A rare notation does not survive being written out.
             with suppress(InputError):
                 if apart._read().as_understood == pasted.as_understood:

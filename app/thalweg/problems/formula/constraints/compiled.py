@@ -12,7 +12,7 @@ from thalweg.core.text import Text
 from thalweg.core.vector import Matrix, Vector
 from thalweg.problems.autodiff.walk import walk
 from thalweg.problems.formula.constraints.reading import Condition, Conditions, read_constraints
-from thalweg.problems.formula.objective import FormulaKernels, FormulaObjective
+from thalweg.problems.formula.objective import FormulaObjective, kernels_for
 from thalweg.problems.formula.reading import Reading
 from thalweg.problems.formula.tree import degree_in
 
@@ -24,7 +24,7 @@ class CompiledConditions:
         self.links, self.variables = conditions.links, variables
         for link in self.links:
             _check_names(link, variables, parameters)
-        self.kernels = [FormulaKernels(link.program, variables, parameters) for link in self.links]
+        self.kernels = [kernels_for(link.program, (*variables,), (*parameters,)) for link in self.links]
         self.degrees = np.array([degree_in(link.tree, variables) for link in self.links])
         for link, kernels, degree in zip(self.links, self.kernels, self.degrees, strict=True):
             _, value, *slopes = kernels.gradient.outputs

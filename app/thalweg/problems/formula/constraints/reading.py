@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from thalweg.core import limits
 from thalweg.core.errors import InputError, TooLargeError
@@ -67,43 +68,56 @@ def read_constraints(
     entries: Sequence[str], known: Sequence[str], beside: Reading | None = None, pasted: Source | None = None
 ) -> Conditions:
     """The constraints that were `pasted` with the formula, and then the `entries`."""
-    sources: list[tuple[int | None, Source]] = [(None, pasted)] if pasted else []
+    sources: list[tuple[int | None, Source]] = [(None, Source(pasted.text, (*pasted.origins,)))] if pasted else []
     sources += [(index, Source.typed(text)) for index, text in enumerate(entries)]
+    known, found = [*known, *(beside.definitions if beside else ())], Conditions()
+    for entry, source in sources:
+        links, texts = _read_entry(entry, source, (*known,), beside, len(found.links), len(found.texts))
+        found.links += links
+        found.texts += texts
+        for link in links:
+            with link.place.named_in_errors():
+                names = {node.text: node.position for node in walk(link.tree)[::-1] if node.op == "name"}
+                found.names = names | found.names
+                check_lost_powers(dict.fromkeys(known, 0) | found.names, known)
+    return found
+
+
+@lru_cache(maxsize=64)
+def _read_entry(
+    entry: int | None, source: Source, known: tuple[str, ...], beside: Reading | None, links: int, texts: int
+) -> tuple[list[Condition], list[str]]:
+    """After so many `links` and `texts`. While one edge is dragged, the others are neither read nor compiled again."""
     definitions = {
         name: Node("defined", (body,), 0, name) for name, body in (beside.definitions if beside else {}).items()
     }
-    known = [*known, *definitions]
     found = Conditions()
-    for entry, source in sources:
-        whole = Place(source.text, "problem.formula" if entry is None else f"problem.constraints.{entry}", source.start)
-        if len(source.text) > limits.FORMULA_CHARACTERS:
-            message = Text("A constraint can have at most {limit} characters.", limit=f"{limits.FORMULA_CHARACTERS:,}")
-            raise TooLargeError(message, whole.field, limits.FORMULA_CHARACTERS)
-        with whole.named_in_errors():
-            listed = [(comparison.text, _by_entry(comparison, known)) for comparison in comparisons(source)]
-            if entry is None and re.fullmatch(rf"{SUBJECT_TO}\W*", source.text):
-                raise InputError(Text("This compares nothing. Write <=, >= or =, as in x + y <= 1."))
-        words = " ".join(each.text for _, parts in listed for each in parts)
-        vocabulary = Vocabulary(words, known, beside.declared if beside else ())
-        for text, parts in listed:
-            # A bound on many coordinates counts as one comparison.
-            found.texts += [text] if len(parts) > 2 else [each.text for each in parts]
-            links = [link for each in parts for link in each.links]
-            if len(found.texts) > limits.CONSTRAINTS or len(found.links) + len(links) > limits.LINKS:
-                message = Text(
-                    "A problem can have at most {limit} constraints, with {links} links in all their chains.",
-                    limit=limits.CONSTRAINTS,
-                    links=limits.LINKS,
-                )
-                raise TooLargeError(message, whole.field, links[0].sides[0].start)
-            for link in links:
-                place = Place(link.text, whole.field, link.sides[0].start)
-                with place.named_in_errors():
-                    found.links.append(condition := _condition(link, place, entry, vocabulary, definitions))
-                    names = {node.text: node.position for node in walk(condition.tree)[::-1] if node.op == "name"}
-                    found.names = names | found.names
-                    check_lost_powers(dict.fromkeys(known, 0) | found.names, known)
-    return found
+    whole = Place(source.text, "problem.formula" if entry is None else f"problem.constraints.{entry}", source.start)
+    if len(source.text) > limits.FORMULA_CHARACTERS:
+        message = Text("A constraint can have at most {limit} characters.", limit=f"{limits.FORMULA_CHARACTERS:,}")
+        raise TooLargeError(message, whole.field, limits.FORMULA_CHARACTERS)
+    with whole.named_in_errors():
+        listed = [(comparison.text, _by_entry(comparison, known)) for comparison in comparisons(source)]
+        if entry is None and re.fullmatch(rf"{SUBJECT_TO}\W*", source.text):
+            raise InputError(Text("This compares nothing. Write <=, >= or =, as in x + y <= 1."))
+    words = " ".join(each.text for _, parts in listed for each in parts)
+    vocabulary = Vocabulary(words, known, beside.declared if beside else ())
+    for text, parts in listed:
+        # A bound on many coordinates counts as one comparison.
+        found.texts += [text] if len(parts) > 2 else [each.text for each in parts]
+        chain = [link for each in parts for link in each.links]
+        if texts + len(found.texts) > limits.CONSTRAINTS or links + len(found.links) + len(chain) > limits.LINKS:
+            message = Text(
+                "A problem can have at most {limit} constraints, with {links} links in all their chains.",
+                limit=limits.CONSTRAINTS,
+                links=limits.LINKS,
+            )
+            raise TooLargeError(message, whole.field, chain[0].sides[0].start)
+        for link in chain:
+            place = Place(link.text, whole.field, link.sides[0].start)
+            with place.named_in_errors():
+                found.links.append(_condition(link, place, entry, vocabulary, definitions))
+    return found.links, found.texts
 
 
 def _by_entry(comparison: Comparison, known: Sequence[str]) -> list[Comparison]:
