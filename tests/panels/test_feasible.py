@@ -3,13 +3,16 @@ import pytest
 from numpy.testing import assert_allclose
 
 from thalweg.editing.adapt import AdaptRequest
-from thalweg.editing.setup import set_up
+from thalweg.editing.setup import OpenRequest, set_up
 from thalweg.editing.window import shows
 from thalweg.panels.detail import DetailRequest
 from thalweg.panels.feasible import FeasibleRequest
 from thalweg.panels.landmarks import LandmarksRequest
+from thalweg.panels.paths import RunRequest
 from thalweg.protocol.request import gathered
 from thalweg.protocol.slices import finished
+from thalweg.runs.driver import run_scene
+from thalweg.runs.kept import forget_runs
 from thalweg.scene.scene import read_scene
 
 WINDOW = (-3, 3, -3, 3)
@@ -124,3 +127,42 @@ def test_a_first_constraint_brings_sqp_and_moves_the_window_only_if_it_must(boun
     assert ([each.method for each in new.methods], new.start) == (["gd", "sqp"], old.start)
     assert (new.view.window == WINDOW) == kept
     assert shows(new.view.window, np.array([float(bound[4:]), 1]))
+
+
+def ticks(problem, start, method, side, max_steps=500):
+    view = {"step": 500, "panels": ["inspector"]}
+    given = {"problem": problem, "start": start, "methods": [method], "stop": {"max_steps": max_steps}, "view": view}
+    asked = read_scene(given)
+    lines = reply(DetailRequest, asked, (-side, side, -side, side)).kkt.lines
+    return run_scene(asked).runs[0].verdict.kind, {line.name: line.holds for line in lines}
+
+
+@pytest.mark.parametrize("side", [1e-9, 3, 1e9])
+def test_the_ticks_agree_with_the_verdict_in_any_window(side):
+    disc = {"formula": "(x-4)^2 + (y-1)^2", "constraints": ["x^2 + y^2 <= 4", "y <= 0.5"]}
+    lasso = {"formula": "(x-4)^2 + (y-1)^2", "constraints": ["x + y <= 1"], "regulariser": "l1:5"}
+    kinked = {"formula": "abs(y) + (x-4)^2", "constraints": ["x <= 1"]}
+    for problem, method in [(disc, "barrier"), (disc, "penalty"), (lasso, "proximal_gradient"), (kinked, "sqp")]:
+        kind, lines = ticks(problem, (0.1, 0), method, side)
+        assert kind == "minimum"
+        assert set(lines.values()) == {True}
+    kind, lines = ticks(disc, (0.1, 0), "penalty", side, max_steps=6)
+    assert (kind, lines["Feasibility"]) == ("infeasible", False)
+    kind, lines = ticks(disc, (0.1, 0), "barrier", side, max_steps=6)
+    assert (kind, lines["Feasibility"], all(lines.values())) == ("limit", True, False)
+
+
+def test_the_edges_in_a_links_formula_can_be_dragged():
+    link = "formula=max xy s.t. x + y <= 4&constraints=x <= 1&start=0,1&m=sqp"
+    opened = finished(gathered(OpenRequest(link=link)))[0].scene
+    assert opened.problem.constraints == ("x + y <= 4", "x <= 1")
+    assert [each.entry for each in reply(FeasibleRequest, opened).straight] == [0, 1]
+
+
+def test_details_are_the_same_whether_or_not_the_paths_came_first():
+    asked = [scene("x^2 + y^2 <= 4", step=step, panels=["inspector"]) for step in (50, 1, 3, 0)]
+    finished(gathered(RunRequest(scene=asked[0])))
+    for each, shared in [(each, reply(DetailRequest, each)) for each in asked]:
+        forget_runs()
+        alone = reply(DetailRequest, each)
+        assert (shared.row, shared.summary, shared.worked) == (alone.row, alone.summary, alone.worked)

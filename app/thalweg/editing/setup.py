@@ -1,9 +1,11 @@
 """A scene made ready for the page: opened from a link or a file, and described."""
 
 from collections.abc import Generator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from thalweg.core.errors import InputError
 from thalweg.core.text import Text
 from thalweg.course.syllabus import linked_scene
 from thalweg.editing.framing import framing_points, window_for
@@ -15,6 +17,7 @@ from thalweg.geometry.shapes import Finite
 from thalweg.geometry.typeset import mathml
 from thalweg.panels.classes import classifier_of
 from thalweg.problems.formula.constraints.compiled import TypedConstraints
+from thalweg.problems.formula.problem import FormulaProblem
 from thalweg.problems.regularised import weight_range
 from thalweg.protocol.request import Job, Request, RunnableScene
 from thalweg.scene.dials import PageDial
@@ -80,7 +83,19 @@ class OpenRequest(Request):
     def answer(self) -> Job:
         scene = read_scene(self.scene) if self.scene else HELD_SCENES.get(self.link)
         scene = scene or (linked_scene(self.link) if self.link.strip("#") else presets().opening)
-        yield [(yield from set_up(scene))]
+        yield [(yield from set_up(_with_edges_apart(scene)))]
+
+
+def _with_edges_apart(scene: Scene) -> Scene:
+    """Only a constraint with a box of its own can be dragged. A challenge's problem must stay as it was set."""
+    problem = scene.problem
+    if isinstance(problem, FormulaProblem) and not (scene.view.locked or scene.view.budget):
+        # Some constraints can be read only together with the others.
+        with suppress(InputError):
+            if (apart := problem.separated(problem.constraints)).formula != problem.formula:
+                scene = scene.model_copy(update={"problem": apart})
+                scene.release()
+    return scene
 
 
 class DescribeRequest(Request):

@@ -14,6 +14,7 @@ from thalweg.geometry.conics import Conic
 from thalweg.runs.checkpoints import Reached
 from thalweg.scene.plane import Plane
 from thalweg.scene.view import Window
+from thalweg.verdicts.verdict import Verdict
 
 M = TypeVar("M", bound=Mark)
 
@@ -32,6 +33,8 @@ class CurrentStep:
     whole: Explanation
     # Which part of the step is shown, counted from 1, or 0 for all of it.
     inner: int
+    # Only a run's last row has one.
+    verdict: Verdict | None = None
 
     @classmethod
     def of(cls, f: Objective, plane: Plane, window: Window, run: Reached, row: int, inner: int) -> "CurrentStep":
@@ -50,7 +53,8 @@ class CurrentStep:
             row, following = run.row_count - 1, None
             whole = Explanation(Text("{verdict}", verdict=run.verdict.message if run.verdict else ""))
         previous = points[-2] if row > 0 else None
-        return cls(f, plane, window, row, previous, points[-1], following, whole, min(inner, len(whole.inner)))
+        inner, verdict = min(inner, len(whole.inner)), run.verdict if following is None else None
+        return cls(f, plane, window, row, previous, points[-1], following, whole, inner, verdict)
 
     @cached_property
     def shown(self) -> Explanation:

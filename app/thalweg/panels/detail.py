@@ -108,7 +108,7 @@ class DetailRequest(Request):
             mark_shapes(current, marks),
             model,
             eigenvectors,
-            kkt=kkt_view(current, "inspector" in view.panels),
+            kkt=kkt_view(current, self.scene.start_of(self.scene.methods[run]), "inspector" in view.panels),
             worked=worked_step(current) if "inspector" in view.panels else None,
             bowl=bowl(current) if "surface" in view.panels and modelled else None,
         )

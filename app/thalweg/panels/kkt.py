@@ -1,15 +1,16 @@
 """The KKT conditions at the current point: as arrows on the map, and as four lines in the inspector."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from thalweg.core.constraints import Constraints
+from thalweg.core.objective import Objective
 from thalweg.core.term import SHOWN_ENTRIES, latex_value
 from thalweg.core.text import Text, number, rounded
-from thalweg.core.vector import Array, Matrix, Vector, finite, norm
+from thalweg.core.vector import EPSILON, Array, Matrix, Vector, finite, norm
 from thalweg.geometry.current_step import CurrentStep
 from thalweg.geometry.equal_axes import has_equal_axes
 from thalweg.geometry.feasible_region import subscript
@@ -17,11 +18,13 @@ from thalweg.geometry.typeset import mathml
 from thalweg.numerics.constrained.units import units_at
 from thalweg.numerics.kkt import KKT, kkt_at
 from thalweg.runs.result import Points
+from thalweg.verdicts.judge import ARRIVED
+from thalweg.verdicts.verdict import POINTS, Verdict
 
-# As shares of the window: an edge that is TOUCHING is active, and a miss by less than HOLDING is none.
-TOUCHING, HOLDING = 8e-3, 1e-6
-# As shares of ‖g‖: what is too short to draw, and what is left over where the arrows count as cancelling.
-VISIBLE, CANCELLED = 0.03, 1e-4
+# As shares of the window: an edge that is TOUCHING is active, and a g that calls for a step below STILL is not drawn.
+TOUCHING, STILL = 8e-3, 1e-6
+# As a share of ‖g‖: what is too short to draw.
+VISIBLE = 0.03
 CONE_RADIUS = 1.3
 # Edges that are nearly parallel have huge multipliers, which must not shrink −∇f to nothing.
 LONGEST = 2.5
@@ -62,7 +65,7 @@ class KKTView:
 
 
 @np.errstate(all="ignore")
-def kkt_view(current: CurrentStep, with_lines: bool) -> KKTView | None:
+def kkt_view(current: CurrentStep, start: Vector, with_lines: bool) -> KKTView | None:
     f, p = current.f, current.p
     if not f.constraints or not finite(current.g):
         return None
@@ -70,16 +73,36 @@ def kkt_view(current: CurrentStep, with_lines: bool) -> KKTView | None:
     sides = np.full(2, current.span) if len(p) == 1 or has_equal_axes(f, sides) else sides
     lengths = _lengths(current, f.constraints, sides)
     kkt = kkt_at(f.constraints, p, current.g, TOUCHING * lengths, lengths)
+    reach = ARRIVED * np.abs(p - start)
+    ending, multipliers = current.verdict, None
+    if ending and ending.kind in POINTS and None not in ending.multipliers:
+        # The judge knows which edges hold the point, however many others look near on the map.
+        multipliers = np.array(ending.multipliers, float)
+        active = f.constraints.equality | (multipliers != 0)
+        kkt = replace(kkt, active=active, tolerance=np.fmax(kkt.tolerance, np.abs(kkt.c) * active))
+    if f.regulariser:
+        kkt = _on_kink(kkt, f, p, reach if multipliers is None else 100 * reach, multipliers)
     # At a minimum inside the set g is rounding, and has no direction.
-    noise = HOLDING * norm(np.nan_to_num(f.hessian(p) @ lengths) * lengths)
+    noise = STILL * norm(np.nan_to_num(f.hessian(p) @ lengths) * lengths)
     place = current.plane.project(p) if len(p) > 1 else np.array([p[0], current.value])
     return KKTView(
         place[None],
         current.following is None,
         np.flatnonzero(np.abs(kkt.c) <= kkt.tolerance).tolist(),
         _shapes(kkt, current.plane.basis, sides) if norm(kkt.g * lengths) > noise else [],
-        _lines(kkt, noise) if with_lines else [],
+        _lines(kkt, f, p, reach, ending) if with_lines else [],
     )
+
+
+def _on_kink(kkt: KKT, f: Objective, p: Vector, reach: Vector, multipliers: Vector | None) -> KKT:
+    """With that subgradient for g which the multipliers come nearest to cancelling."""
+    assert f.regulariser is not None
+    if not (held := f.regulariser.on_kink(p, reach)).any():
+        return kkt
+    if multipliers is None:
+        multipliers = replace(kkt, lengths=kkt.lengths * ~held).cone_multipliers
+    push = multipliers.dot(kkt.J)
+    return replace(kkt, g=f.regulariser.subgradient(p * ~held, f.smooth_gradient(p) + push) - push)
 
 
 def _lengths(current: CurrentStep, constraints: Constraints, sides: Vector) -> Vector:
@@ -145,17 +168,23 @@ def _cone(rays: Matrix) -> Matrix:
     return np.column_stack([np.cos(turn), np.sin(turn)])
 
 
-def _lines(kkt: KKT, noise: float) -> list[KKTLine]:
-    constraints, multipliers, c = kkt.constraints, kkt.multipliers, kkt.c
-    left_over, slack = kkt.left_over(multipliers), kkt.tolerance * HOLDING / TOUCHING
-    least = CANCELLED * norm(kkt.g * kkt.lengths) + noise
+def _lines(kkt: KKT, f: Objective, p: Vector, reach: Vector, ending: Verdict | None) -> list[KKTLine]:
+    """A condition holds if a move within `reach` could mend it. Where the run ends, the verdict decides."""
+    constraints, multipliers, inequality = kkt.constraints, kkt.multipliers, ~kkt.constraints.equality
+    arrived, blur = bool(ending and ending.kind in POINTS), 32 * EPSILON * np.abs(p)
+    c = np.where(np.abs(kkt.c) <= np.abs(kkt.J) @ blur, 0, kkt.c)
+    slack = np.abs(kkt.J) @ reach * (not ending or ending.kind != "infeasible")
+    broken = ~(np.abs(constraints.violation(c)) <= slack) & (not arrived)
+    # A run that the judge saw reach no such point gets no benefit of the doubt.
+    reach = reach * (ending is None)
+    rounding = 1e-12 * (np.abs(kkt.g) + np.abs(multipliers) @ np.abs(kkt.J))
+    least = rounding + np.nan_to_num(np.abs(f.hessian(p) + constraints.hessian(p, multipliers))) @ (reach + blur)
+    left_over = kkt.left_over(multipliers)
+    left_over = np.where(np.abs(left_over) <= rounding, 0, left_over)
     # A multiplier whose push is no more than what may be left over is 0, whatever its sign.
-    pushing = np.abs(multipliers) * np.hypot.reduce(kkt.J * kkt.lengths, axis=1, initial=0) > least
-    inequality, rounding = ~constraints.equality, 1e-9 * kkt.tolerance
-    c = np.where(np.abs(c) <= rounding, 0, c)
-    left_over = np.where(
-        np.abs(left_over) <= 1e-12 * (np.abs(kkt.g) + np.abs(multipliers) @ np.abs(kkt.J)), 0, left_over
-    )
+    pushing = (np.abs(multipliers[:, None] * kkt.J) > least).any(axis=1) & inequality
+    negative = (multipliers < 0) & (inequality if arrived else pushing)
+    loose = pushing & (np.abs(c) > np.abs(kkt.J) @ reach) & (not arrived)
     entries = ", ".join([*map(_brief, left_over[:SHOWN_ENTRIES]), *[r"\cdots"] * (len(left_over) > SHOWN_ENTRIES)])
     total = (
         rf"\nabla f + {{\textstyle \sum}} \lambda_i \nabla c_i = {f'({entries})' if len(left_over) > 1 else entries}"
@@ -167,13 +196,14 @@ def _lines(kkt: KKT, noise: float) -> list[KKTLine]:
         parts = [f"{symbol.replace('#', str(i + 1))} = {_brief(values[i])}{wanted[i] * bool(fails[i])}" for i in first]
         return KKTLine(name, not fails.any(), [*map(mathml, parts + [r"\cdots"] * (len(values) > len(first)))])
 
-    broken = ~(np.abs(constraints.violation(c)) <= slack)
-    loose = pushing & inequality & (np.abs(c) > slack)
-    signs = [r" > 0" if each else r" \ne 0" for each in inequality]
+    feasibility = line(Text("Feasibility"), "c_{#}", c, broken, [r" > 0" if each else r" \ne 0" for each in inequality])
+    if ending and arrived and None in ending.multipliers:
+        # On a kink, a cusp or an infinitely steep edge, the judge went by f's values.
+        return [KKTLine(Text("No way down"), True, [mathml(r"f(q) \ge f(p)")]), feasibility]
     return [
-        KKTLine(Text("Stationarity"), bool(norm(left_over * kkt.lengths) <= least), [mathml(total)]),
-        line(Text("Feasibility"), "c_{#}", c, broken, signs),
-        line(Text("Signs"), r"\lambda_{#}", multipliers, pushing & inequality & (multipliers < 0), [" < 0"] * len(c)),
+        KKTLine(Text("Stationarity"), arrived or bool((np.abs(left_over) <= least).all()), [mathml(total)]),
+        feasibility,
+        line(Text("Signs"), r"\lambda_{#}", multipliers, negative, [" < 0"] * len(c)),
         line(Text("Slackness"), r"\lambda_{#} c_{#}", multipliers * c, loose, [r" \ne 0"] * len(c)),
     ]
 

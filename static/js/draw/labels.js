@@ -13,6 +13,7 @@ import { palette } from "./palette.js";
  * @typedef {object} Label
  * @property {string} text
  * @property {string} colour
+ * @property {string} [ink] what its figure was traced as, if not its colour
  * @property {Anchor[]} anchors the best first
  * @property {number} gap between an anchor and the text
  * @property {boolean} [bold]
@@ -145,7 +146,10 @@ export class Labeller {
         const area = { left: atX - halfWidth, right: atX + halfWidth, top: atY - halfHeight, bottom: atY + halfHeight };
         if (this.#overlaps(area) || (cost += ink.under(area)) >= least) continue;
         // Beside another figure too, it could be taken for that one's.
-        if ((label.marker || !(level || label.minor)) && ink.foreign(grown(area, label.gap + 3), label.colour))
+        if (
+          (label.marker || !(level || label.minor)) &&
+          ink.foreign(grown(area, label.gap + 3), label.ink ?? label.colour)
+        )
           cost += label.marker ? Infinity : LEADER_COST;
         if (label.marker && this.#overlaps(grown(area, size))) cost += LEADER_COST;
         const leader = level

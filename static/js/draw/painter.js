@@ -28,6 +28,7 @@ import { thin } from "./thinning.js";
  * @property {boolean} [hollow]
  * @property {boolean} [pinned] markers beyond the edge are drawn on it
  * @property {string} [label]
+ * @property {boolean} [apart] its label keeps away from other figures of its colour too
  * @property {number} [rank] of a path's name in the legend
  * @property {boolean} [bold]
  * @property {boolean} [large]
@@ -69,7 +70,7 @@ export function paint(pen, figures, map, box, taken = [], beforeLabels) {
     const radius = (figure.size ?? 0) * palette().scale;
     // Text may cross a hairline, such as a contour, and nothing else.
     const solid = (figure.width ?? 0) > 1.1 || figure.marker;
-    if (solid || (figure.width ?? 0) > 1) for (const line of lines) ink.trace(line, solid ? figure.colour : undefined);
+    if (solid || (figure.width ?? 0) > 1) for (const line of lines) ink.trace(line, solid ? inkOf(figure) : undefined);
     for (const spot of spots) ink.cover(square(spot, radius), figure.colour);
     if ((figure.head || figure.exit) && lines.length)
       ink.cover(square(lines[lines.length - 1].slice(-2), 0.4 * (figure.head ?? 10) * palette().scale), figure.colour);
@@ -79,6 +80,9 @@ export function paint(pen, figures, map, box, taken = [], beforeLabels) {
   labeller.draw();
   pen.restore();
 }
+
+/** @param {Figure} figure */
+const inkOf = ({ colour, apart, label }) => (apart ? colour + label : colour);
 
 /** @param {number[]} middle @param {number} half */
 const square = ([x, y], half) => ({ left: x - half, right: x + half, top: y - half, bottom: y + half });
@@ -96,7 +100,7 @@ function labelOf(figure, lines, spots, map, box) {
   if (lines.some((line) => line.length > 4 || Math.hypot(line[2] - line[0], line[3] - line[1]) > SHORTEST_LABELLED)) {
     const places = figure.head ? [along(lines, ARROW_SHARES), pastTip(lines[0])] : [along(lines, LINE_SHARES)];
     const anchors = (figure.atTip ? places.reverse() : places).flat();
-    return { ...label, gap: 5 + 2 * scale, anchors };
+    return { ...label, gap: 5 + 2 * scale, anchors, ink: inkOf(figure) };
   }
   const [x, y] = spots[0] ?? apply(map, xy[0], xy[1]);
   const hasPoint = spots.length > 0 || (towards !== undefined && inside(box, x, y));

@@ -108,7 +108,9 @@ export function feasibleLayer(plot, signal) {
         const [own, beyond] = edges[link];
         const faint = { xy: beyond, colour: muted, width: 1, alpha: 0.55, dash: [4, 4] };
         // An edge that bounds nothing is named where it runs.
-        return own.length ? [faint, { xy: own, ...edgeStyle(edge, link) }] : { ...faint, label: edge.label };
+        return own.length
+          ? [faint, { xy: own, ...edgeStyle(edge, link), apart: true }]
+          : { ...faint, label: edge.label };
       }),
       ...(central ? [{ xy: path, colour: model, width: 2, dash: [7, 5], label: t("central path") }] : []),
       ...handles.sketch(),
