@@ -35,6 +35,12 @@ def frozen():
     return model
 
 
+def hooked():
+    model = mlp()
+    model[1].register_forward_hook(lambda layer, given, made: 2 * made)
+    return model
+
+
 class Sequence(nn.Module):
     def __init__(self, layer):
         super().__init__()
@@ -49,6 +55,8 @@ MODELS = {
     "plain": mlp,
     "tied": tied,
     "frozen": frozen,
+    "no bias": lambda: nn.Sequential(nn.Linear(4, 2, bias=False), nn.GELU(), nn.Linear(2, 3, bias=False), nn.ReLU()),
+    "hooked": hooked,
     "linear": lambda: nn.Linear(4, 3),
     "in place": lambda: mlp(nn.ELU(inplace=True)),
     "dropout and batch norm": lambda: mlp(nn.BatchNorm1d(4), nn.Dropout(0.5)),
@@ -100,6 +108,21 @@ def test_derivatives_and_landscapes_are_exact(model, loss, rows_per_pass):
             f.gradient(f.start)
     places, basis = np.array([[0, 0], [1, -0.5], [0.3, 2]]), np.array([d, other])
     assert_allclose(f.on_plane(p, basis)(places), f.values(p + places @ basis), rtol=1e-11)
+
+
+@pytest.mark.parametrize(("width", "rows", "count"), [(8, 100, 400), (160, 200, 5)])
+@pytest.mark.parametrize(
+    "loss", [nn.MSELoss(), lambda z, y: (z - y).abs().mean() if z.sum() > 0 else z.square().mean()]
+)
+def test_a_landscape_in_float32_is_right_to_its_precision(width, rows, count, loss):
+    """In several blocks of points, with large products, with tiny activations, and with a loss that branches."""
+    model = nn.Sequential(nn.Linear(4, width), nn.Tanh(), nn.Linear(width, width), nn.Tanh(), nn.Linear(width, 4))
+    f = from_torch(model, loss, (torch.randn(rows, 4), 1e-6 * torch.randn(rows, 4)))
+    random = np.random.default_rng(0)
+    basis, places = random.normal(0, 0.1, (2, len(f.start))), random.normal(size=(count, 2))
+    for size in (1, 1e-5):
+        p, axes = size * f.start, size * basis
+        assert_allclose(f.on_plane(p, axes)(places), f.values(p + places @ axes), rtol=1e-5)
 
 
 def test_log_softmax_with_nll_has_the_curvature_of_cross_entropy():

@@ -12,7 +12,7 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from thalweg.core.vector import Array, Matrix, Vector
 from thalweg.pytorch.network import Network
-from thalweg.pytorch.tensors import as_tensor, parts_of
+from thalweg.pytorch.tensors import as_tensor, mixed, parts_of
 
 # So many points are taken at once that their weights and activations have about this many entries.
 BATCH_ENTRIES = 2**21
@@ -52,18 +52,18 @@ class PlaneLosses:
         return _doubles(torch.stack([self._single(mix) for mix in mixes]))
 
     def _batched(self, mix: Tensor) -> Tensor:
-        weights = {name: _mixed(mix, three) for name, three in self._weights.items()}
+        weights = {name: mixed(mix, three) for name, three in self._weights.items()}
         return self._loss(mix, lambda *inputs: functional_call(self._net.model, weights, inputs))
 
     def _single(self, mix: Tensor) -> Tensor:
         for name, three in self._weights.items():
-            self._net.weights[name].data.copy_(_mixed(mix, three))
+            self._net.weights[name].data.copy_(mixed(mix, three))
         return self._loss(mix, self._net.model)
 
     def _loss(self, mix: Tensor, model: Callable[..., Tensor]) -> Tensor:
         def forward(layer: nn.Module, given: Tensor) -> Tensor:
             # On a CPU this takes a sixth of the time of tanh, whose last digits near 0 no picture needs.
-            return _mixed(mix, self._outputs[layer]) if layer in self._own else (2 * given).sigmoid_().mul_(2).sub_(1)
+            return mixed(mix, self._outputs[layer]) if layer in self._own else (2 * given).sigmoid_().mul_(2).sub_(1)
 
         with self._replacing(forward, self._shortcuts):
             return self._net.loss(model(*self._rows[:-1]), self._rows[-1]).reshape(())
@@ -88,7 +88,3 @@ class PlaneLosses:
 
 def _doubles(values: Tensor) -> Array:
     return values.cpu().double().numpy()
-
-
-def _mixed(mix: Tensor, three: Tensor) -> Tensor:
-    return (mix.to(three) @ three.reshape(3, -1)).reshape(three.shape[1:])

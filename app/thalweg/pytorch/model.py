@@ -18,6 +18,7 @@ from thalweg.core.vector import Array, Matrix, Multiply, Vector
 from thalweg.problems.families.family import coordinate_names
 from thalweg.problems.python.own import OwnObjective
 from thalweg.pytorch.data import columns_of
+from thalweg.pytorch.dense import DenseLosses, is_dense
 from thalweg.pytorch.landscape import PlaneLosses
 from thalweg.pytorch.network import Loss, Network
 from thalweg.pytorch.tensors import joined, parts_of, pulled_back, write
@@ -151,7 +152,7 @@ class TorchModel(OwnObjective):
             return one_by_one
         [(share, rows)] = self._passes()
         with self._at(origin), torch.no_grad():
-            losses = PlaneLosses(self._net, rows, origin, basis)
+            losses = (DenseLosses if is_dense(self._net, rows) else PlaneLosses)(self._net, rows, origin, basis)
 
         def values(places: Matrix) -> Array:
             with self._at(origin, load=False), torch.no_grad():

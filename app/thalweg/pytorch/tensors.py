@@ -33,6 +33,11 @@ def joined(tensors: Sequence[Tensor]) -> Vector:
     return p
 
 
+def mixed(mix: Tensor, three: Tensor) -> Tensor:
+    """The sum of three arrays in these shares, or one such sum for each row of shares."""
+    return (mix.to(three) @ three.reshape(3, -1)).reshape(mix.shape[:-1] + three.shape[1:])
+
+
 def pulled_back(
     outputs: Sequence[Tensor], inputs: Sequence[Tensor], weights: Sequence[Tensor] | None = None, again: bool = False
 ) -> Sequence[Tensor]:
