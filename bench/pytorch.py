@@ -5,7 +5,7 @@ import sys
 import time
 from collections.abc import Iterator
 from copy import deepcopy
-from itertools import pairwise
+from itertools import count, islice, pairwise, repeat
 from pathlib import Path
 
 import numpy as np
@@ -32,23 +32,27 @@ def case(sizes: tuple[int, ...], rows: int) -> tuple[nn.Module, torch.Tensor, to
     return model, torch.randn(rows, sizes[0]), torch.randint(sizes[-1], (rows,)), name
 
 
-def adam(model: nn.Module, x: torch.Tensor, y: torch.Tensor, name: str) -> Row:
-    """Ours is the whole of `from_torch` and `run`, with its plane and its checkpoints."""
+def adam(model: nn.Module, x: torch.Tensor, y: torch.Tensor, name: str, batch: int | None = None) -> Row:
+    """Ours is the whole of `from_torch` and `run`, with its plane, its checkpoints, and f and ‖g‖ on all the rows."""
+    method = {"method": "adam", "rate": 1e-4, "batch_size": batch}
 
     def ours() -> None:
         problem = thalweg.from_torch(model, LOSS, (x, y))
-        run = thalweg.run(problem, methods="adam:rate=1e-4", max_steps=STEPS, progress=False).runs[0]
+        run = thalweg.run(problem, methods=[method], max_steps=STEPS, progress=False).runs[0]
         assert len(run.values) == STEPS + 1
 
     def theirs() -> None:
         optimiser = torch.optim.Adam((own := deepcopy(model)).parameters(), 1e-4)
-        for _ in range(STEPS):
+        orders = (torch.randperm(len(x)) for _ in count())
+        batches = (rows for order in orders for rows in order.split(batch)) if batch else repeat(slice(None))
+        for rows in islice(batches, STEPS):
             optimiser.zero_grad()
-            LOSS(own(x), y).backward()
+            LOSS(own(x[rows]), y[rows]).backward()
             optimiser.step()
 
     mine, bare = least_times(ours, theirs, repeats=3)
     note = f"{mine / bare:.2f} times the loop's cost"
+    name += f", in batches of {batch}" if batch else ""
     return Row(f"A step of `adam`, {name}", mine / STEPS, "a bare PyTorch loop", bare / STEPS, 1 / 1.2, note)
 
 
@@ -98,7 +102,8 @@ def _peaks(width: int) -> None:
 def measure(seed: int) -> Iterator[Row]:
     torch.set_num_threads(1)
     torch.manual_seed(seed)
-    yield from (adam(*case(*each)) for each in (WIDE, DEEP))
+    yield from (adam(*case(*each)) for each in (WIDE, DEEP, (WIDE[0], 128)))
+    yield adam(*case(*WIDE), batch=64)
     yield from (landscape(*case(*each)) for each in (WIDE, SMALL, (DEEP[0], 256)))
     if sys.platform == "linux":
         yield from map(memory, (100, 1000))
