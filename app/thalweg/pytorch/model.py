@@ -173,7 +173,8 @@ class TorchModel(OwnObjective):
     def _passes(self) -> Iterator[tuple[float, list[Tensor]]]:
         """Each one's share of f, and its rows. A mini-batch of a sum is scaled up, so that it stands for the whole."""
         net, scale = self._net, self._all_rows / self.row_count if self._net.is_sum else 1.0
-        pieces = [*zip(*(torch.split(each, self._rows_per_pass) for each in self._columns), strict=True)]
+        size = self._rows_per_pass
+        pieces = [[each[first : first + size] for each in self._columns] for first in range(0, self.row_count, size)]
         counts = [net.count(rows[-1]) for rows in pieces] if len(pieces) > 1 else [1.0]
         for count, rows in zip(counts, pieces, strict=True):
             if count:

@@ -1,6 +1,7 @@
 """Between the engine's vectors of doubles and PyTorch's tensors."""
 
 from collections.abc import Sequence
+from itertools import accumulate, pairwise
 
 import numpy as np
 import torch
@@ -16,8 +17,12 @@ def as_tensor(array: Array) -> Tensor:
 
 def parts_of(p: Array, like: Sequence[Tensor]) -> list[Tensor]:
     """A point, or each row, cut into the shapes of these tensors."""
-    parts = torch.split(as_tensor(p), [each.numel() for each in like], dim=-1)
-    return [part.reshape((*p.shape[:-1], *each.shape)) for part, each in zip(parts, like, strict=True)]
+    # NumPy makes views in a fraction of PyTorch's time.
+    p, edges = np.require(p, float, ["C", "W"]), pairwise(accumulate((each.numel() for each in like), initial=0))
+    return [
+        torch.from_numpy(p[..., first:end].reshape(p.shape[:-1] + tuple(each.shape)))
+        for (first, end), each in zip(edges, like, strict=True)
+    ]
 
 
 def write(p: Vector, tensors: Sequence[Tensor]) -> None:
