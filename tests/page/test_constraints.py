@@ -48,7 +48,10 @@ def test_an_edge_is_moved_turned_and_drawn(tab):
 
     page.page.get_by_label("Draw a straight edge").click()
     box = page["map"].bounding_box()
-    x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2 - 60
+    y = box["y"] + box["height"] / 2 - 60
+    # It begins on the first edge, which must not take the stroke for a drag.
+    first = page["edge"].first.locator(".move").bounding_box()
+    x = first["x"] + first["width"] / 2
     page.touch(((x, y), (x + 90, y + 1)), steps=2)
     page.until(f"{TEXTS}.length === 2")
     bound = float(re.fullmatch(r"y <= (0\.\d\d?)", page.read(TEXTS)[1])[1])

@@ -121,11 +121,11 @@ def test_the_window_holds_a_bounded_feasible_set():
 
 @pytest.mark.parametrize(("bound", "kept"), [("x <= 1", True), ("x >= 40", False)])
 def test_a_first_constraint_brings_sqp_and_moves_the_window_only_if_it_must(bound, kept):
-    old = scene(method="gd", window=WINDOW)
+    old = scene(method="gd", window=WINDOW, panels=["map", "stretched"], intro=True)
     problem = old.problem.model_copy(update={"constraints": (bound,)})
     new = finished(gathered(AdaptRequest(scene=old, problem=problem)))[0].scene
     assert ([each.method for each in new.methods], new.start) == (["gd", "sqp"], old.start)
-    assert (new.view.window == WINDOW) == kept
+    assert (new.view.window == WINDOW, new.view.panels) == (kept, ("map",))
     assert shows(new.view.window, np.array([float(bound[4:]), 1]))
 
 

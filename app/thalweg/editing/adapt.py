@@ -99,6 +99,9 @@ class AdaptRequest(Request):
         if f.constraints and not old.objective.constraints and _may_add_sqp(old):
             view |= {"run": len(methods), "step": old.stop.max_steps, "inner": 0, "intro": False}
             methods.append({"method": "sqp"})
+            if old.view.intro:
+                # The panels that the introduction held back are about its own methods.
+                view["panels"] = old.view.panels[:1]
         if isinstance(problem, ClassifierProblem) and not isinstance(old.problem, ClassifierProblem):
             # Methods that suit a surface mostly fail on a network, or need a matrix that is too large.
             methods = [*TRAINING_METHODS] if "methods" not in old.view.locked else methods

@@ -177,9 +177,9 @@ def _lines(kkt: KKT, f: Objective, p: Vector, reach: Vector, ending: Verdict | N
     broken = ~(np.abs(constraints.violation(c)) <= slack) & (not arrived)
     # A run that the judge saw reach no such point gets no benefit of the doubt.
     reach = reach * (ending is None)
-    rounding = 1e-12 * (np.abs(kkt.g) + np.abs(multipliers) @ np.abs(kkt.J))
-    least = rounding + np.nan_to_num(np.abs(f.hessian(p) + constraints.hessian(p, multipliers))) @ (reach + blur)
-    left_over = kkt.left_over(multipliers)
+    H = np.nan_to_num(np.abs(f.hessian(p) + constraints.hessian(p, multipliers)), posinf=0)
+    rounding = 1e-12 * (np.abs(kkt.g) + np.abs(multipliers) @ np.abs(kkt.J)) + H @ blur
+    left_over, least = kkt.left_over(multipliers), rounding + H @ reach
     left_over = np.where(np.abs(left_over) <= rounding, 0, left_over)
     # A multiplier whose push is no more than what may be left over is 0, whatever its sign.
     pushing = (np.abs(multipliers[:, None] * kkt.J) > least).any(axis=1) & inequality
@@ -209,4 +209,4 @@ def _lines(kkt: KKT, f: Objective, p: Vector, reach: Vector, ending: Verdict | N
 
 
 def _brief(value: float) -> str:
-    return latex_value(rounded(value, 4 if abs(value) > 1e-4 else 2))
+    return latex_value(rounded(value, 4))

@@ -12,6 +12,7 @@ import { palette } from "./palette.js";
 /**
  * @typedef {object} Label
  * @property {string} text
+ * @property {string} [short] stands in for the text where that has no room
  * @property {string} colour
  * @property {string} [ink] what its figure was traced as, if not its colour
  * @property {Anchor[]} anchors the best first
@@ -102,7 +103,7 @@ export class Labeller {
   /** @param {Label[]} labels */
   #placeAll(labels) {
     return labels.flatMap((label) => {
-      const best = this.#place(label);
+      const best = this.#place(label) ?? (label.short && this.#place({ ...label, text: label.short }));
       if (!best) return [];
       this.#taken.push(grown(best.area, label.minor ? 5 : 2));
       const [x, y, toX, toY] = best.leader ?? [];

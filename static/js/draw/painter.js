@@ -28,6 +28,7 @@ import { thin } from "./thinning.js";
  * @property {boolean} [hollow]
  * @property {boolean} [pinned] markers beyond the edge are drawn on it
  * @property {string} [label]
+ * @property {string} [short] stands in for the label where that has no room
  * @property {boolean} [apart] its label keeps away from other figures of its colour too
  * @property {number} [rank] of a path's name in the legend
  * @property {boolean} [bold]
@@ -100,7 +101,7 @@ function labelOf(figure, lines, spots, map, box) {
   if (lines.some((line) => line.length > 4 || Math.hypot(line[2] - line[0], line[3] - line[1]) > SHORTEST_LABELLED)) {
     const places = figure.head ? [along(lines, ARROW_SHARES), pastTip(lines[0])] : [along(lines, LINE_SHARES)];
     const anchors = (figure.atTip ? places.reverse() : places).flat();
-    return { ...label, gap: 5 + 2 * scale, anchors, ink: inkOf(figure) };
+    return { ...label, gap: 5 + 2 * scale, anchors, short: figure.short, ink: inkOf(figure) };
   }
   const [x, y] = spots[0] ?? apply(map, xy[0], xy[1]);
   const hasPoint = spots.length > 0 || (towards !== undefined && inside(box, x, y));

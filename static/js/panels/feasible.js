@@ -22,7 +22,12 @@ const [ARROW_SHARE, LEAST_SHARE] = [0.32, 0.5];
 /** How an edge looks, on the map and on the surface. @param {Edge} edge @param {number} link @returns {Omit<Figure, "xy">} */
 export function edgeStyle({ label, equality }, link) {
   const active = !state.scene.view.intro && currentDetail()?.kkt?.active.includes(link);
-  return { label, colour: active ? palette().edge : palette().muted, width: active ? 3.2 : equality ? 2.4 : 1.5 };
+  return {
+    label,
+    short: label.split(":")[0],
+    colour: active ? palette().edge : palette().muted,
+    width: active ? 3.2 : equality ? 2.4 : 1.5,
+  };
 }
 
 /** @returns {Record<GradientShape["part"], Omit<Figure, "xy">>} */
@@ -60,7 +65,7 @@ function kktFigures({ place, shapes }, { map, box }) {
   const styles = partStyles();
   return shapes.flatMap(({ part, points, label }) => {
     const figure = { xy: flat(points), map: mapAt(share), ...styles[part] };
-    if (part !== "cone") return { ...figure, label };
+    if (part !== "cone") return { ...figure, label, short: label.split(" =")[0] };
     const middle = flat([points[points.length >> 1]]);
     const xy = [0.75, 0.85, 0.6, 1.1, 1.25].flatMap((out) => [out * middle[0], out * middle[1]]);
     return [figure, { ...figure, xy, fill: 0, label, minor: true }];
