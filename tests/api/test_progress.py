@@ -14,6 +14,11 @@ from thalweg.scene.scene import read_scene
 pytestmark = pytest.mark.usefixtures("own_code")
 
 
+@pytest.fixture(autouse=True)
+def never_interrupted(monkeypatch):
+    monkeypatch.setattr(progress, "_interrupted_at", float("-inf"))
+
+
 def interrupted_below(limit):
     def f(x):
         if x < limit:
@@ -39,6 +44,14 @@ def test_an_interrupt_keeps_the_rows_and_the_picture_does_not_go_on(monkeypatch,
 
 def test_an_interrupt_of_a_quick_run_reaches_the_loop_round_it(monkeypatch):
     monkeypatch.setattr(progress, "LEAST_SECONDS", 1e9)
+    with pytest.raises(KeyboardInterrupt):
+        thalweg.run(interrupted_below(1), 8, "gd:rate=0.25")
+
+
+def test_a_second_interrupt_reaches_a_loop_of_slow_runs(monkeypatch):
+    monkeypatch.setattr(progress, "LEAST_SECONDS", 0)
+    monkeypatch.setattr(progress, "AGAIN_SECONDS", 1e9)
+    assert thalweg.run(interrupted_below(1), 8, "gd:rate=0.25").runs[0].verdict.kind == "limit"
     with pytest.raises(KeyboardInterrupt):
         thalweg.run(interrupted_below(1), 8, "gd:rate=0.25")
 

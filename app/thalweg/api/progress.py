@@ -1,6 +1,7 @@
 """Runs a scene for Python and the command line: it shows progress, and Ctrl+C keeps the rows so far."""
 
 import sys
+from math import inf
 from time import perf_counter
 
 from thalweg.core.text import Text, number
@@ -14,6 +15,9 @@ from thalweg.scene.scene import Scene
 FIRST_SECONDS, SCREEN_SECONDS, LOG_SECONDS = 1.0, 0.2, 5.0
 # Sooner than this, Ctrl+C is meant for the loop round many quick runs, and not for one of them.
 LEAST_SECONDS = 0.25
+# And so is one that comes this soon after the last, or a loop of slow runs could never be stopped.
+AGAIN_SECONDS = 5
+_interrupted_at = -inf
 
 
 class ProgressLine:
@@ -52,6 +56,7 @@ class ProgressLine:
 
 def run_with_progress(scene: Scene, shown: bool = True) -> tuple[SceneResult, Scene]:
     """The result, and its scene: another one after Ctrl+C. A method not begun by then has only its start."""
+    global _interrupted_at
     began, line = perf_counter(), ProgressLine(scene, shown)
     drivers: list[Driver] = []
     try:
@@ -63,15 +68,17 @@ def run_with_progress(scene: Scene, shown: bool = True) -> tuple[SceneResult, Sc
     except KeyboardInterrupt:
         ended = sum(each.verdict is not None for each in drivers)
         drivers = [each for each in drivers if each.stop()]
-        if not drivers or perf_counter() < began + LEAST_SECONDS:
+        if not drivers or perf_counter() < max(began + LEAST_SECONDS, _interrupted_at + AGAIN_SECONDS):
             raise
+        _interrupted_at = perf_counter()
         for index in range(len(drivers), len(scene.methods)):
             drivers.append(driver := _driver(scene, index, settled=True))
             driver.advance(to_row=0)
             driver.stop()
         scene = _stopped(scene, drivers, ended)
         line.clear()
-        print(Text("Interrupted. The result has the steps so far."), file=sys.stderr)
+        message = Text("Interrupted. The result has the steps so far. To stop a loop of runs, interrupt again now.")
+        print(message, file=sys.stderr)
     finally:
         line.clear()
     return result_of(scene, [driver.finish() for driver in drivers]), scene
