@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import thalweg
 from thalweg.methods.hessian_free import HessianFree
 from thalweg.problems.classifier import ClassifierProblem
-from thalweg.scene.link import read_link
+from thalweg.scene.link import read_link, write_link
 
 NETWORK = {"kind": "family", "name": "network", "dimension": 30}
 SMALL = ClassifierProblem(dataset="moons", points=40, width=3, depth=1, precision="float64")
@@ -30,8 +30,8 @@ def test_damping_does_not_grow_without_end_at_the_kinks_of_relu(seed):
     assert run({"kind": "classifier", "activation": "relu"}, seed=seed, max_steps=150).values[-1] < 1e-3
 
 
-def test_with_a_ridge_the_network_family_has_a_minimum_that_is_reached():
-    assert run(NETWORK | {"dimension": 6, "ridge": 1e-3}).verdict.kind == "minimum"
+def test_the_network_family_has_a_minimum_that_is_reached():
+    assert run(NETWORK | {"dimension": 6}).verdict.kind == "minimum"
 
 
 @pytest.mark.parametrize("preconditioner", ["none", "diagonal"])
@@ -77,3 +77,4 @@ def test_format_1_keeps_the_plain_method_on_the_network_family():
     # As the first release gave them.
     assert_allclose(alone.values, [0.3190101, 0.03611913, 0.01910546, 0.01452111], rtol=1e-5)
     assert_array_equal(hybrid.values, alone.values)
+    assert read_link(write_link(scene)).problem.ridge == 0

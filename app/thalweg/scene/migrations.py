@@ -8,6 +8,7 @@ from thalweg.core import limits
 from thalweg.core.errors import InputError
 from thalweg.core.text import Text
 from thalweg.core.validation import validate
+from thalweg.problems.families import FamilyProblem
 from thalweg.problems.fit import FitProblem
 from thalweg.scene.plane import WHOLE_DIMENSIONS
 
@@ -44,11 +45,14 @@ def _pin_look(scene: Fields) -> Fields:
     return scene | {"view": look | view} if isinstance(view, dict) else scene
 
 
-def _pin_hessian_free(scene: Fields) -> Fields:
-    """Format 1 ran Hessian-free on the family `network` as on any other problem."""
+def _pin_network(scene: Fields) -> Fields:
+    """Format 1 gave the family `network` no ridge, and ran Hessian-free on it as on any other problem."""
     problem, methods = scene.get("problem"), scene.get("methods")
-    name = problem.get("name") if isinstance(problem, dict) else getattr(problem, "name", None)
-    if name != "network" or not isinstance(methods, list | tuple):
+    problem = problem.model_dump() if isinstance(problem, FamilyProblem) else problem
+    if not isinstance(problem, dict) or problem.get("name") != "network":
+        return scene
+    scene = scene | {"problem": problem | {"ridge": problem.get("ridge") or 0.0}}
+    if not isinstance(methods, list | tuple):
         return scene
     return scene | {"methods": [_as_on_any_problem(each, limits.METHOD_NESTING) for each in methods]}
 
@@ -65,9 +69,7 @@ def _as_on_any_problem(method: object, depth: int) -> object:
 
 
 # Each takes a scene in that format to the next.
-STEPS: dict[int, Callable[[Fields], Fields]] = {
-    1: lambda scene: _pin_look(_pin_hessian_free(_pin_literal_reading(scene)))
-}
+STEPS: dict[int, Callable[[Fields], Fields]] = {1: lambda scene: _pin_look(_pin_network(_pin_literal_reading(scene)))}
 
 
 def check_version(version: object) -> None:

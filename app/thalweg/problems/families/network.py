@@ -23,7 +23,7 @@ class Network(Family):
 
     samples: int = 100
     noise: float = 0.1
-    ridge: float = 0.0
+    ridge: float = 0.003
 
     def __post_init__(self) -> None:
         super().__post_init__()
