@@ -74,6 +74,15 @@ def test_the_central_path_runs_from_the_analytic_centre_to_the_minimum():
     assert_allclose(pulls[:, 1], 2 * pulls[:, 0], rtol=1e-4)
 
 
+def test_ahead_the_arrows_stand_at_the_end_of_the_step_and_the_lines_at_its_beginning():
+    def kkt(step, **more):
+        return reply(DetailRequest, scene("x^2 + y^2 <= 4", step=step, panels=["inspector"]), **more).kkt
+
+    before, after, ahead = kkt(1), kkt(2), kkt(1, ahead=True)
+    assert ahead.place.tolist() == after.place.tolist() != before.place.tolist()
+    assert ahead.lines == before.lines != after.lines
+
+
 def test_a_negative_multiplier_comes_with_a_feasible_way_down():
     kkt = reply(DetailRequest, scene("y <= 2", "x + y <= 4", start=(2, 2), panels=["inspector"])).kkt
     tips = {each.part: each.points[-1] for each in kkt.shapes}

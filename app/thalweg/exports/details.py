@@ -76,6 +76,7 @@ def record_details(
         # With `reveal` the page explains the step that led to its row.
         row = max(0, view.step - view.reveal)
         waiting += [(-1.0, run, min(row, reaches[run]), inner) for inner in (0, view.inner)]
+        waiting.append((-1.0, run, min(view.step, reaches[run]), 0))
     waiting += [(0.0, run, last, 0) for run, last in enumerate(lasts)]
     heapify(waiting)
     details = Details()

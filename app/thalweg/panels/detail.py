@@ -70,13 +70,17 @@ class Detail:
 
 
 class DetailRequest(Request):
-    """The scene's view says which run, step and panels. `window` and `levels` are what the map now shows."""
+    """The scene's view says which run, step and panels. `window` and `levels` are what the map now shows.
+
+    With `ahead` the run's marker stands at the end of the step, and so do the KKT arrows.
+    """
 
     type: Literal["detail"] = "detail"
     scene: RunnableScene
     cut: Cut | None = None
     window: Window
     levels: tuple[float, ...] = Field((), max_length=100)
+    ahead: bool = False
 
     def answer(self) -> Job:
         view = self.scene.view
@@ -112,6 +116,9 @@ class DetailRequest(Request):
             worked=worked_step(current) if "inspector" in view.panels else None,
             bowl=bowl(current) if "surface" in view.panels and modelled else None,
         )
+        if self.ahead and detail.kkt and current.following is not None and not current.inner:
+            there = kkt_view((yield from self._current_step(run, current.row + 1)), with_lines=False)
+            detail = replace(detail, kkt=there and replace(there, lines=detail.kkt.lines))
         if "magnifier" in view.layers:
             detail = replace(detail, magnified=magnified(current, detail.marks))
         if "slice" in view.panels:

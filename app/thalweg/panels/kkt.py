@@ -28,6 +28,8 @@ VISIBLE = 0.03
 CONE_RADIUS = 1.3
 # Edges that are nearly parallel have huge multipliers, which must not shrink −∇f to nothing.
 LONGEST = 2.5
+# Only the direction of the arrow along which f falls matters, so a short one is lengthened.
+SHORTEST_DESCENT = 0.6
 
 Part = Literal["cone", "normal", "side", "push", "pull", "downhill", "residual", "descent"]
 
@@ -151,7 +153,8 @@ def _shapes(kkt: KKT, basis: Matrix, sides: Vector) -> list[GradientShape]:
     if any(each.part == "pull" for each in shapes):
         # The part of −g that no push with λ ≥ 0 can cancel. It leaves no active constraint, to first order.
         descent = -kkt.left_over(kkt.cone_multipliers) @ onto
-        add("descent", [origin, descent], Text("f falls"))
+        if length := norm(descent):
+            add("descent", [origin, descent * max(1, SHORTEST_DESCENT * size / length)], Text("f falls"))
     add("downhill", [origin, downhill], "−∇f")
     return shapes
 

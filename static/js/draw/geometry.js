@@ -128,3 +128,8 @@ export function isDrawable([left, right, bottom, top]) {
     across > 1e-12 * Math.abs(left + right) && up > 1e-12 * Math.abs(bottom + top) && across > 1e-100 && across < 1e100
   );
 }
+
+/** @param {Box} a @param {Box} b */
+export function overlap(a, b) {
+  return a.left < b.right && a.right > b.left && a.top < b.bottom && a.bottom > b.top;
+}

@@ -1,7 +1,7 @@
 // Places labels. Each touches its own figure, has a leader to it, or goes into a legend, and none covers a line, a
 // marker or another label. A figure with a `label` is all that it takes to add one, and any bold line is an obstacle.
 
-import { grown } from "./geometry.js";
+import { grown, overlap } from "./geometry.js";
 import { Ink } from "./ink.js";
 import { legendsFor, paintLegend } from "./legend.js";
 import { palette } from "./palette.js";
@@ -19,6 +19,7 @@ import { palette } from "./palette.js";
  * @property {number} gap between an anchor and the text
  * @property {boolean} [bold]
  * @property {boolean} [large]
+ * @property {boolean} [vital] placed first
  * @property {Marker} [marker] makes it the name of a path, which may go into the legend
  * @property {number} [rank] its place in the legend
  * @property {boolean} [minor] small, placed last, and left out unless it can lie on an anchor
@@ -79,8 +80,9 @@ export class Labeller {
     const pen = this.#pen;
     const names = this.#labels.filter((label) => label.marker);
     const others = this.#labels.filter((label) => !label.marker && !label.minor);
-    // Those with the least choice go first.
-    const placed = this.#placeAll(others.sort((a, b) => a.anchors.length - b.anchors.length));
+    // After the vital ones, those with the least choice go first.
+    const turn = (/** @type {Label} */ { vital, anchors }) => (vital ? 0 : anchors.length);
+    const placed = this.#placeAll(others.sort((a, b) => turn(a) - turn(b)));
     const mark = this.#taken.length;
     let named = names.length > MOST_NAMES ? [] : this.#placeAll(names.toReversed());
     // A legend that has one of the names has them all.
@@ -166,8 +168,8 @@ export class Labeller {
   }
 
   /** @param {Box} area */
-  #overlaps({ left, top, right, bottom }) {
-    return this.#taken.some((it) => left < it.right && right > it.left && top < it.bottom && bottom > it.top);
+  #overlaps(area) {
+    return this.#taken.some((other) => overlap(area, other));
   }
 
   /** The cost of what a leader runs over, once clear of its own figure. @param {number[]} leader */

@@ -22,6 +22,7 @@ import { thin } from "./thinning.js";
  * @property {boolean} [halo] a rim of paper that lifts it off what is below
  * @property {number} [head] length of an arrowhead at the end
  * @property {boolean} [atTip] its label lies past the arrowhead, if there is room
+ * @property {boolean} [vital] an arrow that is labelled however short it is, and before the others
  * @property {boolean} [exit] an arrowhead at the edge, if the line leaves for good
  * @property {Marker} [marker]
  * @property {number} [size] the markers' radius
@@ -90,15 +91,16 @@ const square = ([x, y], half) => ({ left: x - half, right: x + half, top: y - ha
 
 /** @param {Figure} figure @param {number[][]} lines @param {number[][]} spots @param {Affine} map @param {Box} box @returns {Label} */
 function labelOf(figure, lines, spots, map, box) {
-  const { label: text = "", colour, bold, large, minor, fixed, rank, xy, towards } = figure;
+  const { label: text = "", colour, bold, large, minor, fixed, vital, rank, xy, towards } = figure;
   const { scale } = palette();
   const isPath = bold && figure.width && !figure.hollow;
-  const label = { text, colour, bold, large, minor, fixed, rank, marker: isPath ? figure.marker : undefined };
+  const label = { text, colour, bold, large, minor, fixed, vital, rank, marker: isPath ? figure.marker : undefined };
   if (minor) {
     const places = Array.from({ length: xy.length / 2 }, (_, i) => apply(map, xy[2 * i], xy[2 * i + 1]));
     return { ...label, gap: 0, anchors: places.map(([x, y]) => [x, y, 0, 0]) };
   }
-  if (lines.some((line) => line.length > 4 || Math.hypot(line[2] - line[0], line[3] - line[1]) > SHORTEST_LABELLED)) {
+  const shortest = vital ? 0 : SHORTEST_LABELLED;
+  if (lines.some((line) => line.length > 4 || Math.hypot(line[2] - line[0], line[3] - line[1]) > shortest)) {
     const places = figure.head ? [along(lines, ARROW_SHARES), pastTip(lines[0])] : [along(lines, LINE_SHARES)];
     const anchors = (figure.atTip ? places.reverse() : places).flat();
     return { ...label, gap: 5 + 2 * scale, anchors, short: figure.short, ink: inkOf(figure) };

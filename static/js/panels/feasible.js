@@ -39,10 +39,10 @@ function partStyles() {
     side: { colour: ink, width: 1.2, dash: [5, 4] },
     // They lie under −∇f, which a single one matches to the pixel.
     push: { colour: edge, width: 5, head: 19, bold: true },
-    pull: { colour: alarm, width: 5, head: 19, bold: true, atTip: true },
+    pull: { colour: alarm, width: 5, head: 19, bold: true, atTip: true, vital: true },
     downhill: { colour: ink, width: 2.4, head: 13, bold: true, atTip: true },
     residual: { colour: alarm, width: 2, head: 10, dash: [3, 5] },
-    descent: { colour: allowed, width: 5.5, head: 20, bold: true, halo: true },
+    descent: { colour: allowed, width: 5.5, head: 20, bold: true, halo: true, vital: true },
   };
 }
 

@@ -169,6 +169,7 @@ export const map = {
       const picture = landscape?.type === "landscape" ? landscape : null;
       const magnified = layers.includes("magnifier") ? detail?.magnified : null;
       const region = feasible.region();
+      const arrows = feasible.arrows();
       const seeds = seedPaths();
       const figures = [
         ...extras.field(),
@@ -183,7 +184,7 @@ export const map = {
         ...extras.points(),
         ...shown("eigenvectors"),
         ...shown("marks").map((figure) => (magnified ? unnamed(figure) : figure)),
-        ...feasible.arrows(),
+        ...arrows,
         ...heads,
         ...(picture && layers.includes("values") ? contourValues(picture) : []),
       ];
@@ -200,7 +201,8 @@ export const map = {
       const blank = picture && hasBlanks(picture) && t("Hatched: f has no value");
       const thinned = picture?.thinned && t("Too fine to draw in full: zoom in");
       setText(note, [planeNote(), unequal, blank, thinned].filter(Boolean).join(". "));
-      plot.draw({ figures, landscape: picture, inset, taken: [...handle.place(), ...feasible.place(), ...noteArea()] });
+      const starts = handle.place(arrows.length > 0 && (detail?.row === 0 || layers.includes("kkt")));
+      plot.draw({ figures, landscape: picture, inset, taken: [...starts, ...feasible.place(), ...noteArea()] });
       tools.refresh();
     }
 

@@ -53,13 +53,14 @@ export function moveStart(place, plot, run) {
 export function startHandles(plot) {
   const shared = startHandle(plot, () => undefined);
   shared.element.dataset.testid = "start";
-  shared.element.append(h("span", {}, t("drag me")));
+  const hint = shared.element.appendChild(h("span", {}, t("drag me")));
   const element = h("div", { class: "starts" }, shared.element);
   /** @type {ReturnType<typeof startHandle>[]} */
   const own = [];
 
-  /** Put the handles where the starts are, and return the areas that they cover. */
-  function place() {
+  /** Put the handles where the starts are, and return the areas that they cover. @param {boolean} crowded hides the hint */
+  function place(crowded) {
+    hint.hidden = crowded;
     const { methods } = state.scene;
     const runs = [...methods.keys()].filter(startOfOwn);
     for (const handle of own.splice(runs.length)) handle.element.remove();
@@ -136,7 +137,7 @@ export function startHandle(plot, runOf) {
       .join(", ");
     const label = t("Start at {point}. Drag it, or use the arrow keys.", { point });
     if (!grip) element.ariaLabel = name ? t("{name}: {summary}", { name, summary: label }) : label;
-    const hint = element.matches(".used, :empty") || state.scene.view.embed ? 0 : 36;
+    const hint = element.matches(".used, :empty, :has([hidden])") || state.scene.view.embed ? 0 : 36;
     const high = element.classList.contains("high");
     const around = {
       left: x - hint / 2,

@@ -85,7 +85,8 @@ export function refresh() {
     const explained = sceneToExplain(scene);
     // The caption need not wait for the plane, and the map draws no marks until it has one.
     const view = awaitsPlane() ? { ...explained.view, projection: /** @type {const} */ ("start") } : explained.view;
-    details.want([...causes, scene.view.reveal], { scene: { ...explained, view }, cut: setup.cut, window, levels });
+    const asked = { scene: { ...explained, view }, cut: setup.cut, window, levels };
+    details.want([...causes, scene.view.reveal], explained === scene ? asked : { ...asked, ahead: true });
   }
   const compare = panels.includes("convergence");
   paths.want([...runInputs(), compare, compare && scene.view.theory], { scene, compare });

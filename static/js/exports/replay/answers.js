@@ -4,7 +4,7 @@ import { t } from "../../text.js";
 import { lastRows, recording } from "./recording.js";
 
 /** @import { Detail, Reply, Scene, View } from "../../protocol" */
-/** @typedef {{type: string, scene?: Scene, window?: number[]}} Asked */
+/** @typedef {{type: string, scene?: Scene, window?: number[], ahead?: boolean}} Asked */
 
 // The panels have nothing to say about a run that does not exist. Of a real one they would say that its step is empty.
 export const NO_RUN = -1;
@@ -47,13 +47,17 @@ function nearestRecorded(type, run, row) {
   return rows.toSorted((a, b) => Math.abs(a - row) - Math.abs(b - row)).at(0);
 }
 
-/** The step's own details or none, and never a neighbour's. @param {View} view @returns {Detail} */
-function detailFor(view) {
+/** The step's own details or none, and never a neighbour's. @param {View} view @param {boolean} [ahead] @returns {Detail} */
+function detailFor(view, ahead) {
   const run = focusOf(view);
   const row = Math.min(view.step, lastRows[run]);
   const count = recordedStep("detail", run, row, 0)?.inner_count ?? 0;
   const inner = Math.min(view.inner, count);
   const found = recordedStep("detail", run, row, inner);
+  if (found?.kkt && ahead && !inner && row < lastRows[run]) {
+    const there = recordedStep("detail", run, row + 1, 0)?.kkt;
+    return { ...found, kkt: { ...(there ?? { ...found.kkt, active: [], shapes: [] }), lines: found.kkt.lines } };
+  }
   if (found) return found;
   const nearest = nearestRecorded("detail", run, row);
   const summary =
@@ -93,7 +97,7 @@ function lessonReplies() {
 }
 
 /** @param {Asked} asked @returns {Reply[]} */
-export function answer({ type, scene, window = [] }) {
+export function answer({ type, scene, window = [], ahead }) {
   const { view } = scene ?? recording.setup.scene;
   switch (type) {
     case "catalogue":
@@ -110,7 +114,7 @@ export function answer({ type, scene, window = [] }) {
     case "run":
       return recording.run;
     case "detail":
-      return lastRows.length ? [detailFor(view)] : [];
+      return lastRows.length ? [detailFor(view, ahead)] : [];
     case "landscape":
     case "landmarks":
     case "feasible":
