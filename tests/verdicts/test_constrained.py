@@ -137,7 +137,7 @@ def test_a_method_that_ignores_the_constraints_runs_as_it_would_without_them():
     free, bound = (run(f"(x-3)^2+2y^2{rest}", [0, 1], "gd") for rest in ("", " s.t. x <= 1, y <= 5"))
     assert np.array_equal(free.points, bound.points)
     assert (free.verdict.kind, bound.verdict.kind) == ("minimum", "infeasible")
-    assert re.fullmatch(r"Gradient descent ignored the constraints\. .* violates x <= 1\.", bound.verdict.message)
+    assert re.fullmatch(r"Gradient descent ignored the constraints\. .* violates x ≤ 1\.", bound.verdict.message)
 
 
 @pytest.mark.parametrize(

@@ -47,6 +47,7 @@ class Setup:
     `rows` counts the rows of data, if there are any, and `has_classes` is whether the data panel shows them by class.
     `start` is the point that the runs leave from, in the same coordinates as their points.
     `note` is about the map's plane, and `notes` say how the problem was read.
+    `negated` is whether f is the negative of a formula to maximise, which the first of the `notes` then says.
     `weight_range` is where the slider of a regulariser's weight ends, if the problem can have one.
     `follows` names the types of request whose replies come next unasked, under the same `id`.
     """
@@ -59,6 +60,7 @@ class Setup:
     rows: int
     has_classes: bool
     is_network: bool
+    negated: bool
     variables: list[str]
     parameters: dict[str, float]
     start: Finite
@@ -160,6 +162,7 @@ def set_up(scene: Scene) -> Generator[tuple[()], None, Setup]:
         rows=f.row_count,
         has_classes=classifier_of(scene) is not None,
         is_network=f.is_network,
+        negated=f.negated,
         variables=list(f.variables) if size <= WHOLE_DIMENSIONS else [],
         parameters=scene.problem.parameter_values(),
         start=start if size <= WHOLE_DIMENSIONS else plane.project(start),

@@ -1,6 +1,5 @@
 """Where a plane meets the edges of the constraints, and what lies beyond them."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -41,8 +40,7 @@ def subscript(index: int) -> str:
 
 
 def label_of(constraints: Constraints, index: int) -> str:
-    text = re.sub(r"\^([23])(?![\d.])", lambda power: "²³"[power[1] == "3"], constraints.names[index].strip())
-    text = text.replace("<=", "≤").replace(">=", "≥").replace("==", "=").replace("-", "−")
+    text = constraints.names[index]
     return f"c{subscript(index)}: {text}" if len(text) <= LONGEST_LABEL else f"c{subscript(index)}"
 
 

@@ -39,8 +39,9 @@ export function echo() {
   const changed = changeDetector();
   function refresh() {
     if (changed(state.setup.mathml)) fill(typeset, breakable(state.setup.mathml));
-    // A formula's sliders say the same, and a sentence above them would move them as its length changed.
-    setText(notes, state.scene.problem.kind === "formula" ? "" : state.setup.notes.join(" "));
+    // A formula's sliders say the rest, and a sentence above them would move them as its length changed.
+    const count = state.scene.problem.kind === "formula" ? Number(state.setup.negated) : Infinity;
+    setText(notes, state.setup.notes.slice(0, count).join(" "));
   }
   return { element: h("div", {}, typeset, notes), refresh };
 }

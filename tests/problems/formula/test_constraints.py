@@ -152,6 +152,6 @@ def test_a_link_that_is_typed_by_hand_may_hold_a_functions_comma():
 
 def test_the_command_line_takes_constraints_and_points_at_a_fault(capsys):
     assert main(["run", "(x-3)^2", "-c", "-x >= -1", "--start", "0", "-m", "newton"]) == 0
-    assert "violates -x >= -1" in capsys.readouterr().out
+    assert "violates -x ≥ -1" in capsys.readouterr().out
     assert main(["run", "(x-3)^2", "-c", "x + <= 1", "--start", "0"]) == 2
     assert capsys.readouterr().err.endswith("\n  x + <= 1\n    ^\n")

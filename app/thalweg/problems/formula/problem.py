@@ -67,8 +67,7 @@ class Formula:
 
     @cached_property
     def latex(self) -> str:
-        sense = r", \quad \max\left(-f\right) = -\min f" if self.parts.maximise else ""
-        return f"f({', '.join(map(name_latex, self.variables))}) = {latex(self.reading.tree)}{sense}"
+        return f"f({', '.join(map(name_latex, self.variables))}) = {latex(self.reading.tree)}"
 
     @property
     def as_understood(self) -> list[str]:

@@ -1,5 +1,6 @@
 """Typed constraints with values for their parameters, ready to be evaluated."""
 
+import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
@@ -60,7 +61,7 @@ def compiled_for(
 class TypedConstraints(Constraints):
     def __init__(self, compiled: CompiledConditions, parameters: Mapping[str, float]) -> None:
         self.links, self.linear, self._degrees = compiled.links, compiled.degrees < 2, compiled.degrees
-        self.names = [link.place.text for link in self.links]
+        self.names = [_as_printed(link.place.text) for link in self.links]
         self.equality = np.array([link.sign == "=" for link in self.links])
         self._functions = [
             FormulaObjective(link.program, kernels, compiled.variables, parameters)
@@ -102,3 +103,8 @@ class TypedConstraints(Constraints):
         for link, value in zip(self.links, self.value(p), strict=True):
             if not np.isfinite(value):
                 raise link.place.error(Text("It has no value at the start. Start where it is defined."))
+
+
+def _as_printed(typed: str) -> str:
+    text = re.sub(r"\^([23])(?![\d.])", lambda power: "²³"[power[1] == "3"], typed.strip())
+    return text.replace("<=", "≤").replace(">=", "≥").replace("==", "=").replace("-", "−")
