@@ -11,8 +11,8 @@ const MARKERS = /** @type {const} */ (["circle", "square", "triangle", "diamond"
 
 const RUN_COLOURS = 12;
 
-function read() {
-  const probe = document.body.appendChild(document.createElement("span"));
+function read(className = "") {
+  const probe = document.body.appendChild(Object.assign(document.createElement("span"), { className }));
   const colour = (/** @type {string} */ name) => {
     probe.style.color = `var(--${name})`;
     return getComputedStyle(probe).color;
@@ -52,7 +52,19 @@ export function palette() {
   return (current ??= read());
 }
 
-/** Each method has its own colour. Where two runs have the same, the later method takes the first that is free. */
+/** The light theme's, so that a run keeps its colour and marker when the theme changes. @type {number[][] | undefined} */
+let lightRuns;
+
+/** The colour that is farthest from the nearest of these. @param {number[]} used */
+function farthestFrom(used) {
+  const all = (lightRuns ??= read("always-light").runs.map(channels));
+  const gaps = all.map((own) =>
+    Math.min(...used.map((other) => Math.hypot(...own.map((value, i) => value - all[other][i])))),
+  );
+  return gaps.indexOf(Math.max(...gaps));
+}
+
+/** Each method has its own colour. Where two runs have the same, the later one borrows a free one. */
 const ownColours = memo((/** @type {Scene["methods"]} */ methods, /** @type {Catalogue["methods"]} */ entries) => {
   /** @type {number[]} */
   const colours = [];
@@ -60,8 +72,7 @@ const ownColours = memo((/** @type {Scene["methods"]} */ methods, /** @type {Cat
     const first = methods.findIndex(({ method }) => method === name);
     if (first >= 0 && !colours.includes(colour)) colours[first] = colour;
   }
-  for (const index of methods.keys())
-    colours[index] ??= [...Array(RUN_COLOURS).keys()].find((colour) => !colours.includes(colour)) ?? 0;
+  for (const index of methods.keys()) colours[index] ??= farthestFrom(Object.values(colours));
   return colours;
 });
 
