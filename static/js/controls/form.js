@@ -91,7 +91,7 @@ function field(name, options, binding) {
     get,
     set,
     description: schema.description,
-    empty: schema.needs_data ? t("all") : schema.empty?.toString(),
+    empty: schema.needs_data ? t("all") : schema.empty === "off" ? t("off") : schema.empty?.toString(),
     whole: schema.type === "integer",
     optional: schema.optional,
     chosen: () => binding.chosen?.()?.[name] ?? schema.defaults?.[binding.get().name] ?? null,

@@ -91,7 +91,7 @@ export function numberSlider(spec, rangeFor) {
     box.refresh();
     const value = current();
     slider.classList.toggle("unset", spec.get() === null);
-    slider.setAttribute("aria-valuetext", value === null ? t("auto") : show(value));
+    slider.setAttribute("aria-valuetext", value === null ? (spec.empty ?? t("auto")) : show(value));
     if (value === null || (document.activeElement === slider && spec.get() !== null && state.busy)) return;
     if (value < range.low || value > range.high) range = rangeFor(value);
     const notches = spec.whole && !range.log ? range.high - range.low : NOTCHES;

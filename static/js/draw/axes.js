@@ -78,7 +78,7 @@ export class Axes {
       zeroline: false,
       automargin: false,
       exponentformat: "power",
-      minexponent: log ? 2 : 4,
+      minexponent: log && range[1] - range[0] > 1.5 ? 2 : 4,
       tickangle: 0,
       nticks: Math.max(3, Math.round(room / (4.2 * colours.textSize))),
       ...(whole && range[1] - range[0] < 8 && { dtick: 1 }),

@@ -59,6 +59,16 @@ export class Ink {
     return HAIRLINE_COST * this.#count(area, 1.5, 0);
   }
 
+  /** How many cells of an area hold more than a hairline. @param {Box} area */
+  hiddenBy(area) {
+    const [first, last, top, bottom] = this.#span(area, 0);
+    let count = 0;
+    for (let row = top; row <= bottom; row++)
+      for (let column = first; column <= last; column++)
+        if (this.#cells[row * this.#columns + column] > HAIRLINE) count++;
+    return count;
+  }
+
   /** Whether anything but hairlines and this colour is here. @param {Box} area @param {string} colour */
   foreign(area, colour) {
     return this.#count(area, 0, this.#numberOf(colour)) === Infinity;

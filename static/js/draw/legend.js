@@ -1,5 +1,6 @@
 // The legend, for the names that have no clear place beside their paths.
 
+import { grown, overlap } from "./geometry.js";
 import { OUTLINES, palette } from "./palette.js";
 
 /** @import { Box } from "./geometry.js" */
@@ -10,6 +11,8 @@ import { OUTLINES, palette } from "./palette.js";
 // In units of the text's size.
 const [PAD, SAMPLE, LINE] = [0.4, 1.8, 1.25];
 const SIZES = [0.92, 0.78];
+// The share of a picture that a legend with no clear place may lie over.
+const MOST_HIDDEN = 0.15;
 /** Places as shares of the free room across and down: the corners first, and the middle last. */
 const PLACES = Array.from({ length: 121 }, (_, i) => [1 - (i % 11) / 10, Math.floor(i / 11) / 10]).sort(
   (a, b) => inwardness(a) - inwardness(b),
@@ -31,28 +34,47 @@ export function placesFor(box, width, height) {
 }
 
 /**
- * One legend in a clear place, or several where there is none so large. Their places are marked in `ink`.
+ * One legend in a clear place, or several where there is none so large, or else one where it hides least.
+ * Their places are marked in `ink`.
  * @param {Label[]} names @param {Ink} ink @param {(text: string) => number} measure at the usual size
  * @param {Map<string, number>} [habits] where each was in the last picture
  * @returns {Legend[]}
  */
 export function legendsFor(names, ink, measure, habits) {
   if (names.length === 0) return [];
-  const key = names.map(({ text }) => text).join("\n") + "\n";
-  const widest = Math.max(...names.map(({ text }) => measure(text)));
-  for (const share of SIZES) {
+  /** Each legend that they could have at this size, the best first. @param {Label[]} some @param {number} share @returns {Legend[]} */
+  function candidates(some, share) {
+    const key = some.map(({ text }) => text).join("\n") + "\n";
+    const widest = Math.max(...some.map(({ text }) => measure(text)));
     const size = share * palette().textSize;
-    const [width, height] = [share * widest + (2 * PAD + SAMPLE) * size, (2 * PAD + LINE * names.length) * size];
+    const [width, height] = [share * widest + (2 * PAD + SAMPLE) * size, (2 * PAD + LINE * some.length) * size];
     const places = placesFor(ink.box, width, height);
-    const choice = [habits?.get(key) ?? 0, ...places.keys()].find((each) => ink.under(places[each]) < Infinity);
-    if (choice === undefined) continue;
-    ink.cover(places[choice]);
-    return [{ names, size, key, choice, area: places[choice] }];
+    const choices = [habits?.get(key) ?? 0, ...places.keys()];
+    return choices.map((choice) => ({ names: some, size, key, choice, area: places[choice] }));
   }
-  const half = names.length >> 1;
-  return half
-    ? [names.slice(0, half), names.slice(half)].flatMap((some) => legendsFor(some, ink, measure, habits))
-    : [];
+  /** @type {Legend[]} */
+  let legends = [];
+  const isClear = (/** @type {Legend} */ { area }) =>
+    ink.under(area) < Infinity && !legends.some((other) => overlap(grown(area, 3), other.area));
+  /** @param {Label[]} some @returns {boolean} whether all of them found a place */
+  function place(some) {
+    for (const share of SIZES) {
+      const found = candidates(some, share).find(isClear);
+      if (found) return Boolean(legends.push(found));
+    }
+    const half = some.length >> 1;
+    return half > 0 && place(some.slice(0, half)) && place(some.slice(half));
+  }
+  if (!place(names)) {
+    const all = candidates(names, Math.min(...SIZES));
+    const hidden = all.map(({ area }) => ink.hiddenBy(area));
+    const whole = all[hidden.indexOf(Math.min(...hidden))];
+    const { left, right, top, bottom } = whole.area;
+    const share = ((right - left) * (bottom - top)) / ((ink.box.right - ink.box.left) * (ink.box.bottom - ink.box.top));
+    if (share <= MOST_HIDDEN) legends = [whole];
+  }
+  for (const { area } of legends) ink.cover(area);
+  return legends;
 }
 
 /** @param {CanvasRenderingContext2D} pen @param {Legend} legend */

@@ -115,7 +115,9 @@ class SafeguardedMethod(Method):
     safeguard: SafeguardName = "line_search"
     c1: float = _c1(GUARDING)
     c2: float | None = c2_field(
-        None, "Given, the search meets the strong Wolfe conditions with this c₂. Left empty, it backtracks.", GUARDING
+        None,
+        "Given, the search meets the strong Wolfe conditions with this c₂. Left empty, it backtracks.",
+        GUARDING | {"empty": "off"},
     )
     shrink: float = _shrink({"when": {"safeguard": ["line_search"], "c2": [None]}})
     first_step: float = _first_step(1.0, "The share α of the model's step that each search tries first.", GUARDING)
