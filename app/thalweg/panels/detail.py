@@ -102,6 +102,7 @@ class DetailRequest(Request):
         if eigenvectors and current.model and current.model.definite:
             low, high = current.model.eigenvalues
             readouts.append(Readout(Term.of(r"\kappa", high / low), Text("condition number")))
+        start = self.scene.start_of(self.scene.methods[run])
         detail = Detail(
             run,
             current.row,
@@ -112,12 +113,12 @@ class DetailRequest(Request):
             mark_shapes(current, marks),
             model,
             eigenvectors,
-            kkt=kkt_view(current, self.scene.start_of(self.scene.methods[run]), "inspector" in view.panels),
+            kkt=kkt_view(current, start, "inspector" in view.panels),
             worked=worked_step(current) if "inspector" in view.panels else None,
             bowl=bowl(current) if "surface" in view.panels and modelled else None,
         )
         if self.ahead and detail.kkt and current.following is not None and not current.inner:
-            there = kkt_view((yield from self._current_step(run, current.row + 1)), with_lines=False)
+            there = kkt_view((yield from self._current_step(run, current.row + 1)), start, with_lines=False)
             detail = replace(detail, kkt=there and replace(there, lines=detail.kkt.lines))
         if "magnifier" in view.layers:
             detail = replace(detail, magnified=magnified(current, detail.marks))
