@@ -202,3 +202,14 @@ class AlwaysDrops(nn.Module):
 def test_what_cannot_work_is_refused_by_name(changes, words):
     with pytest.raises(InputError, match=words):
         from_torch(**{"model": mlp(), "loss": LOSSES["mean"], "data": data()} | changes())
+
+
+def test_tiny_targets_are_not_called_fitted_while_the_error_is_larger_than_they_are():
+    torch.manual_seed(0)
+    x = torch.linspace(-2, 2, 60)[:, None]
+    y = 1e-6 * x.sin()
+    problem = from_torch(nn.Sequential(nn.Linear(1, 8), nn.Tanh(), nn.Linear(8, 1)), nn.MSELoss(), (x, y))
+    result = thalweg.run(problem, methods="hessian_free", max_steps=40)
+    (trained,) = result.runs
+    assert trained.values[-1] < 1e-9 * trained.values[0] and "Fitted" not in trained.verdict.message
+    assert result.scene.view.panels == ("map", "convergence")

@@ -25,6 +25,7 @@ MethodLike: TypeAlias = Method | type[Method] | Mapping[str, Any] | str | Functi
 MethodsLike: TypeAlias = Iterable[MethodLike] | MethodLike
 
 NETWORK_METHODS = ("hessian_free", "adam", "sgd")
+NETWORK_PANELS = ("map", "convergence")
 
 
 class Options(TypedDict, total=False):
@@ -77,6 +78,7 @@ def scene_of(
     numbers = None if start is None else np.asarray(listed, dtype=object).ravel().tolist()
     derivatives = {part: options.get(part) for part in ("gradient", "hessian", "product")}
     given: object = problem
+    view = options.get("view")
     if callable(problem):
         if options.get("parameters"):
             message = Text(
@@ -92,6 +94,8 @@ def scene_of(
         raise InputError(Text("“{field}” goes only with a Python function.", field=extra[0]), extra[0])
     elif isinstance(problem, OwnObjective):
         given = {"problem": register(problem), "methods": NETWORK_METHODS}
+        if isinstance(view := view or {}, Mapping):
+            view = {"panels": NETWORK_PANELS, **view}
     elif isinstance(problem, str):
         given = {"problem": problem, "methods": USUAL_METHODS}
     return amend_scene(
@@ -101,7 +105,7 @@ def scene_of(
         parameters=options.get("parameters"),
         max_steps=options.get("max_steps"),
         tolerance=options.get("tolerance"),
-        view=options.get("view"),
+        view=view,
         constraints=options.get("constraints"),
         regulariser=options.get("regulariser"),
     )

@@ -52,6 +52,8 @@ class Objective(ABC):
     seed: int = 0
     # The relative rounding error of f's arithmetic, from which difference steps and tolerances follow.
     epsilon: float = EPSILON
+    # For a network's squared error, its value where every output is 0. A fit must be far below that.
+    null_loss: float = float("inf")
     constraints: Constraints | None = None
     # The w‖p‖ that f includes.
     regulariser: Regulariser | None = None

@@ -6,7 +6,7 @@ from zlib import crc32
 METHODS_BY_COLOUR = (
     ("gd", "projected_gradient"),
     ("cg", "adagrad", "barrier"),
-    ("newton", "nesterov", "sqp"),
+    ("newton", "nesterov", "sgd", "sqp"),
     ("momentum", "hessian_free", "proximal_gradient", "frank_wolfe"),
     ("adam", "newton_cg", "penalty"),
     ("lbfgs",),

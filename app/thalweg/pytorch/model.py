@@ -67,6 +67,8 @@ class TorchModel(OwnObjective):
             )
             raise InputError(message, "loss")
         self._all_rows = self.row_count
+        if isinstance(loss, nn.MSELoss) or loss is nn.functional.mse_loss:
+            self.null_loss = float(self._columns[-1].float().square().mean()) or self.null_loss
 
     def load(self, run: Run | ArrayLike, model: nn.Module | None = None) -> nn.Module:
         """Write a run's last point, or any point, into the model or another like it, and return that model."""

@@ -128,7 +128,9 @@ def _notes_on(model: nn.Module) -> list[Text]:
         dropping += [kind] * (isinstance(rate, float) and rate > 0)
     notes = []
     if dropping:
-        notes.append(Text("Dropout is off in {layers}, as in eval mode.", layers=", ".join(dict.fromkeys(dropping))))
+        notes.append(
+            Text("Dropout is off, as in eval mode (layers: {layers}).", layers=", ".join(dict.fromkeys(dropping)))
+        )
     if norming:
         names = ", ".join(dict.fromkeys(norming))
         notes.append(Text("{layers} uses its running statistics, as in eval mode, and they stay fixed.", layers=names))

@@ -40,8 +40,9 @@ class NetworkJudge(Judge):
         if ending := super().observe(p, value, g, gradient_norm, step):
             return ending
         run, epsilon = self._run, self._run.f.epsilon
+        scale = min(run.first_value, run.f.null_loss)
         # A loss that can be negative may pass through 0, but not with so small a gradient.
-        if 0 <= value < epsilon * run.first_value and gradient_norm <= 1e3 * epsilon * run.steepest:
+        if 0 <= value < epsilon * scale and gradient_norm <= 1e3 * epsilon * run.steepest:
             message = Text(
                 "Fitted the data in {steps}: the loss is {value}, a rounding error beside its first value.",
                 steps=step_count(run.row),

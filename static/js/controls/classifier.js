@@ -64,25 +64,32 @@ function tableFields({ get, set }) {
   return { element: names.element, refresh };
 }
 
-/** Whether a setting was changed, so that the new network is to train on screen once the hand has come to rest. */
-let due = false;
+/** The problem when a setting was changed. One that replaces it trains on screen once the hand is at rest. @type {unknown} */
+let due = null;
 const trains = () =>
-  due && state.setup.has_classes && state.scene.view.panels.includes("data") && !reducedMotion.matches;
+  due &&
+  due !== state.scene.problem &&
+  state.setup.has_classes &&
+  state.scene.view.panels.includes("data") &&
+  !reducedMotion.matches;
 on(["adapted"], () => trains() && goTo(0));
 on(["rest"], () => {
   if (state.adapting) return;
   // After everything else that waits for the rest.
   if (trains()) queueMicrotask(play);
-  due = false;
+  due = null;
 });
 
 /** @param {Binding} binding @returns {Binding} */
-const retraining = ({ set, ...binding }) => ({ ...binding, set: (values) => ((due = true), set(values)) });
+const retraining = ({ set, ...binding }) => ({
+  ...binding,
+  set: (values) => ((due = state.scene.problem), set(values)),
+});
 
 /** @type {Editor} */
 export const classifier = {
   tab: () => t("Network"),
-  first: () => ((due = true), { problem: { kind: "classifier" } }),
+  first: () => ((due = state.scene.problem), { problem: { kind: "classifier" } }),
   create: () =>
     settingsEditor(
       (plain) => {

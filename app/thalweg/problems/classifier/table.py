@@ -22,6 +22,8 @@ class LabelledTable:
     """Unless they are named, the class is the last column that can be one, and the inputs are all the others."""
 
     def __init__(self, data: str, target: int | str | None, inputs: tuple[int | str, ...], hints: Hints) -> None:
+        if not data.strip():
+            raise InputError(Text("The table is empty. Paste a column for each input and one for the class."), FIELD)
         self._table = table = read_table(data, hints)
         self._target = self._likely_target() if target is None else self._column(target, "problem.target")
         self._inputs = [self._column(each, "problem.inputs") for each in inputs] or self._likely_inputs()

@@ -60,8 +60,16 @@ class PythonProblem(Problem):
 
     def latex(self) -> str:
         names = self._function.variables
-        shown = ", ".join(map(_upright, names)) if len(names) <= 4 else rf"{names[0]}, \ldots, {names[-1]}"
+        shown = (
+            ", ".join(map(_upright, names))
+            if len(names) <= 4
+            else rf"{_indexed(names[0])}, \ldots, {_indexed(names[-1])}"
+        )
         return f"{_upright(self.function)}({shown})"
+
+
+def _indexed(name: str) -> str:
+    return f"x_{{{name[1:]}}}" if name[0] == "x" and name[1:].isdigit() else _upright(name)
 
 
 def _upright(name: str) -> str:
