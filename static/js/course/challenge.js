@@ -60,6 +60,8 @@ export function challengeStrip() {
   function refresh() {
     const { budget, locked } = state.scene.view;
     element.hidden = !budget && locked.length === 0;
+    // With `:has` in its place, any new text on the stage would restyle all of it.
+    element.parentElement?.classList.toggle("with-challenge", !element.hidden);
     if (element.hidden) return;
     if (runsChanged(...runInputs(), budget)) {
       request.forget();
