@@ -152,7 +152,7 @@ export const map = {
       // The last picture stays, rather than paths over the landscape of another plane.
       const waiting = awaitsPlane() || (followsRuns() && landscapePlane !== planeKey());
       remark.refresh(waiting);
-      if (waiting) return;
+      if (waiting) return void [handle.place(false), feasible.place()];
       const { layers } = state.scene.view;
       const { dimension } = state.setup;
       const detail = state.scene.view.intro ? null : currentDetail();

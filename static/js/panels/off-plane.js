@@ -71,7 +71,10 @@ export function offPlaneRemark(plot, onSurface = false) {
     element.hidden = !isProjected();
     plot.classList.toggle("waiting", waiting);
     const running = awaitsPlane() && !state.fault && state.runs.some((run) => !run.verdict);
-    setText(element, running ? t("The plane is chosen once the runs have ended.") : words(onSurface));
+    // A user's own code can take minutes over a landscape.
+    const slow = waiting && !state.fault && state.scene.problem.kind === "python";
+    if (running) setText(element, t("The plane is chosen once the runs have ended."));
+    else setText(element, slow ? t("Waiting for f on the plane…") : words(onSurface));
   }
   return { element, refresh };
 }
