@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import cast
 
 import numpy as np
 import torch
@@ -42,12 +43,11 @@ class DenseLosses:
     """Activations are held by point, unit and row. The rows come last, so a layer of few units is quick too."""
 
     def __init__(self, net: Network, rows: Sequence[Tensor], origin: Vector, basis: Matrix) -> None:
-        model = net.model
-        assert isinstance(model, nn.Sequential)
+        model = cast(nn.Sequential, net.model)
         self._net, (inputs, self._targets), weights = net, rows, [*net.weights.values()]
         parts = parts_of(np.vstack([origin, basis]), weights)
         self._threes = {each: part.to(each).contiguous() for each, part in zip(weights, parts, strict=True)}
-        first, *self._layers = model
+        first, self._layers = cast(nn.Linear, model[0]), [*model][1:]
         # The first layer's output is linear in the place.
         self._first = self._linear(first, torch.eye(3, dtype=net.precision), inputs.T.expand(3, -1, -1)).contiguous()
         later_weights = len(origin) - first.weight.numel()
@@ -84,9 +84,9 @@ class DenseLosses:
     def _linear(self, layer: nn.Linear, mixes: Tensor, signals: Tensor) -> Tensor:
         W = mixed(mixes, self._threes[layer.weight])
         is_large = len(W) == 1 and W.numel() * signals.shape[2] >= LARGE_PRODUCT
-        if is_large and W.dtype == torch.float32 and torch.backends.mkldnn.is_available():
+        if is_large and W.dtype == torch.float32 and torch.backends.mkldnn.is_available():  # type: ignore[no-untyped-call]
             # As `torch.compile` calls it. By way of `to_mkldnn` it would make two more copies.
-            made = torch.ops.mkldnn._linear_pointwise(W[0], signals[0].T, None, "none", [], "")[None]
+            made: Tensor = torch.ops.mkldnn._linear_pointwise(W[0], signals[0].T, None, "none", [], "")[None]
         else:
             made = W @ signals
         return made if layer.bias is None else made.add_(mixed(mixes, self._threes[layer.bias])[..., None])
