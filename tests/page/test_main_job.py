@@ -132,13 +132,13 @@ def test_a_wrong_formula_is_marked_and_costs_nothing(tab):
     page.settle()
     scene, ink = page.read("state.scene"), page.ink("map")
     page["formula"].fill("x^2 + * y")
-    expect(page.page.locator(".fault")).to_contain_text("Two operators")
-    expect(page.page.locator(".fault mark")).to_have_text("*")
+    expect(page.page.locator("#formula-fault")).to_contain_text("Two operators")
+    expect(page.page.locator("#formula-fault mark")).to_have_text("*")
     assert (page.read("state.scene"), page.ink("map")) == (scene, ink)
     page["formula"].fill("")
     page["formula"].press_sequentially("x^2 + 2b*y^2")
     page.until("state.runs[0]?.values[0] === 29")
-    expect(page.page.locator(".fault")).to_be_hidden()
+    expect(page.page.locator("#formula-fault")).to_be_hidden()
     expect(page["formula"]).to_have_value("x^2 + 2b*y^2")
 
 

@@ -54,7 +54,7 @@ def test_a_recorded_scene_plays_at_once_and_goes_live_with_what_was_done_meanwhi
     visitor.page.route("**/runtime-*", lambda route: held.append(route))
     visitor.visit(static_site.url).until_inked("map")
     visitor.page.keyboard.press("ArrowRight")
-    visitor.until("state.detail?.row === 2")
+    visitor.until("state.detail?.row === 1")
     before = visitor.read("state.scene.start")
     visitor.drag(visitor["start"], 40, -30)
     start = visitor.read("state.scene.start")

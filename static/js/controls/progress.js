@@ -3,7 +3,7 @@
 import { byId, h, iconButton, setText } from "../dom.js";
 import { isOffline } from "../state/latest-request.js";
 import { runsUnderWay } from "../state/session.js";
-import { edit, on, runInputs, state } from "../state/store.js";
+import { edit, on, runInputs, state, toTheEnd } from "../state/store.js";
 import { changeDetector } from "../memo.js";
 import { t } from "../text.js";
 
@@ -29,7 +29,7 @@ export function showProgress() {
     const { stop, methods } = state.scene;
     const runs = runsUnderWay() ?? state.runs;
     const rows = methods.map((_, run) => (runs[run]?.verdict ? stop.max_steps : (runs[run]?.values.length ?? 1) - 1));
-    edit({ stop: { ...stop, after: stop.after ? undefined : rows } });
+    edit({ stop: stop.after ? toTheEnd(stop) : { ...stop, after: rows } });
   }
 
   function refresh() {

@@ -3,7 +3,7 @@
 import { changeDetector } from "../memo.js";
 import { LatestRequest, watchConnection, withUnasked } from "./latest-request.js";
 import { markAdapted, markSuggested, suggestedIn } from "./rates.js";
-import { edit, emit, runInputs, on, state } from "./store.js";
+import { edit, emit, runInputs, on, state, toTheEnd } from "./store.js";
 import { keepEdits, keepUnsaved, unsaved } from "./unsaved.js";
 
 /** @import { AdaptRequest, Fault, Scene, Setup, View } from "../protocol" */
@@ -33,7 +33,7 @@ function withLateEdits(adapted) {
     ...adapted,
     start: moved ? now.start : adapted.start,
     methods: now.methods === before.methods ? adapted.methods : methods,
-    stop: { ...(now.stop === before.stop ? adapted.stop : now.stop), after: undefined },
+    stop: toTheEnd(now.stop === before.stop ? adapted.stop : now.stop),
     view: { ...adapted.view, ...Object.fromEntries(looks) },
   };
 }

@@ -84,12 +84,17 @@ export function guardEdits(guard) {
   permits = guard;
 }
 
+/** The rule for stopping, without the rows at which the runs were stopped by hand. @param {Scene["stop"]} stop */
+export function toTheEnd({ after: _, ...stop }) {
+  return stop;
+}
+
 /** Replace parts of the scene. @param {Partial<Scene>} parts */
 export function edit(parts) {
   const edited = { ...state.scene, ...parts };
   // Where the runs were stopped by hand says nothing about other runs.
   if (edited.stop?.after && edited.stop.after === state.scene.stop.after && Object.keys(parts).join() !== "view")
-    edited.stop = { ...edited.stop, after: undefined };
+    edited.stop = toTheEnd(edited.stop);
   if (permits(state.scene, edited)) state.scene = edited;
   markBusy();
   emit("scene");
