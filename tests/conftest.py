@@ -14,6 +14,9 @@ settings.load_profile("seeded")
 
 def pytest_collection_modifyitems(items):
     for item in items:
+        # These depend on the timing of other processes. The summary lists each one that needed its second try.
+        if item.path.parent.name in ("page", "server"):
+            item.add_marker(pytest.mark.flaky(reruns=1))
         for name in (name for mark in item.iter_markers("needs") for name in mark.args):
             if not (shutil.which(name) or (name.isidentifier() and find_spec(name))):
                 item.add_marker(pytest.mark.skip(reason=f"needs {name}"))

@@ -130,7 +130,8 @@ def test_light_work_is_refused_once_its_queue_is_behind(limited, scene, long_but
 
         caller.until(refused)
     caller.until_load(jobs=0)
-    assert caller.http.post("api/run", json=scene).status_code == 200
+    # The last turn of a cancelled job may still be ending.
+    caller.until(lambda: caller.http.post("api/run", json=scene).status_code == 200)
 
 
 def test_heavy_work_cannot_take_the_room_of_light(limited, scene, longest):
