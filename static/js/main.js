@@ -5,7 +5,7 @@ import { listenToKeys } from "./controls/keys.js";
 import { methodsSection } from "./controls/methods.js";
 import { notify, standingNotice } from "./controls/notices.js";
 import { player } from "./controls/player.js";
-import { problemSection } from "./controls/problem.js";
+import { problemSection } from "./controls/problem/problem.js";
 import { showProgress } from "./controls/progress.js";
 import { followTheme } from "./controls/theme.js";
 import { topBar } from "./controls/top.js";

@@ -56,7 +56,7 @@ def test_a_familys_size_is_changed_within_the_lesson_on_a_phone(tab):
 def test_another_function_leaves_the_lesson(tab):
     student = tab(page_link("rate", 0))
     expect(student["lesson"]).to_be_visible()
-    student.read("thalwegModules['js/controls/gallery.js'].openGallery()")
+    student.read("thalwegModules['js/controls/problem/gallery.js'].openGallery()")
     student.page.get_by_role("button", name="Himmelblau").click()
     expect(student["formula"]).to_be_visible()
     student.page.wait_for_url(lambda url: "lesson=" not in url)

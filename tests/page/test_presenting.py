@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 VALLEY = "formula=x^2+10y^2&start=-4,1.5&window=-5,5,-3,3"
-DRAWN = """thalwegModules['js/draw/paths.js'].pathFigures(thalwegModules['js/panels/map.js'].mapLayout(null, 2))
+DRAWN = """thalwegModules['js/draw/paths.js'].pathFigures(thalwegModules['js/panels/map/map.js'].mapLayout(null, 2))
     .lines.filter((line) => line.hover).map((line) => line.xy.length / 2).sort()"""
 
 

@@ -1,7 +1,7 @@
 // Which plane the map shows, where there are more than two coordinates, and how many seeds it shows.
 
 import { h } from "../dom.js";
-import { reframe } from "../panels/map-tools.js";
+import { reframe } from "../panels/map/tools.js";
 import { chooser } from "../panels/panel.js";
 import { isProjected } from "../state/projection.js";
 import { anyStochastic } from "../state/seeds.js";

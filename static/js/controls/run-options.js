@@ -1,7 +1,7 @@
 // The controls of a run's own label and start.
 
 import { h } from "../dom.js";
-import { setStart, startPoint } from "../panels/start-handle.js";
+import { setStart, startPoint } from "../panels/map/start-handle.js";
 import { methodEntry, ownLabel, ownStart } from "../state/runs.js";
 import { state } from "../state/store.js";
 import { t } from "../text.js";

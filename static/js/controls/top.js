@@ -1,4 +1,4 @@
-// The bar at the top: the four preset scenes, sharing, the language and the theme.
+// The bar at the top: the preset scenes, sharing, the language and the theme.
 
 import { courseButtons } from "../course/course.js";
 import { languageSwitch } from "../course/switch.js";

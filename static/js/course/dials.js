@@ -2,9 +2,9 @@
 
 import { group } from "../controls/control.js";
 import { form } from "../controls/form.js";
-import { rangeAround } from "../controls/formula.js";
+import { rangeAround } from "../controls/problem/formula.js";
 import { notify } from "../controls/notices.js";
-import { weightSlider } from "../controls/regulariser.js";
+import { weightSlider } from "../controls/problem/regulariser.js";
 import { runColour } from "../controls/swatch.js";
 import { h } from "../dom.js";
 import { methodEntry } from "../state/runs.js";

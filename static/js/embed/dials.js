@@ -2,7 +2,7 @@
 
 import { rebuilt } from "../controls/control.js";
 import { applies } from "../controls/form.js";
-import { regulariserOf } from "../controls/regulariser.js";
+import { regulariserOf } from "../controls/problem/regulariser.js";
 import { swatch } from "../controls/swatch.js";
 import { dialControl } from "../course/dials.js";
 import { h } from "../dom.js";

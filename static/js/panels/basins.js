@@ -16,10 +16,10 @@ import { methodEntry, ownLabel } from "../state/runs.js";
 import { planeKey } from "../state/projection.js";
 import { focus, look, state, markBusy } from "../state/store.js";
 import { showCount, t } from "../text.js";
-import { tidy } from "./map-tools.js";
-import { mapLayout, mapWindow } from "./map.js";
+import { tidy } from "./map/tools.js";
+import { mapLayout, mapWindow } from "./map/map.js";
 import { invitation } from "./panel.js";
-import { moveStart, startHandle } from "./start-handle.js";
+import { moveStart, startHandle } from "./map/start-handle.js";
 
 /** @import { Basins } from "../protocol" */
 /** @import { Figure } from "../draw/painter.js" */

@@ -1,6 +1,6 @@
 // The table's points, with the curve that each run's current iterate draws through them.
 
-import { regulariserOf } from "../controls/regulariser.js";
+import { regulariserOf } from "../controls/problem/regulariser.js";
 import { h, iconButton, setText } from "../dom.js";
 import { flat } from "../draw/geometry.js";
 import { palette, runStyle } from "../draw/palette.js";
@@ -15,7 +15,7 @@ import { emit, runInputs, focus, state } from "../state/store.js";
 import { show, showCount, t } from "../text.js";
 import { classesPanel } from "./classes.js";
 import { dataPoints } from "./data-points.js";
-import { startPoint } from "./start-handle.js";
+import { startPoint } from "./map/start-handle.js";
 
 /** @import { Cloud, Curves, LitBatch, Reply } from "../protocol" */
 /** @import { Figure } from "../draw/painter.js" */

@@ -1,6 +1,6 @@
 // Each coordinate of the minimum against the regulariser's weight, which can be dragged.
 
-import { regulariserOf, setWeight } from "../controls/regulariser.js";
+import { regulariserOf, setWeight } from "../controls/problem/regulariser.js";
 import { fill, h } from "../dom.js";
 import { numberedStyle, palette } from "../draw/palette.js";
 import { Plot } from "../draw/plot.js";

@@ -9,13 +9,13 @@ import { convergence } from "./convergence.js";
 import { data } from "./data.js";
 import { inspector } from "./inspector.js";
 import { lassoPath } from "./lasso-path.js";
-import { map } from "./map.js";
+import { map } from "./map/map.js";
 import { product } from "./product.js";
 import { scaling } from "./scaling.js";
 import { slice } from "./slice.js";
 import { spectrum } from "./spectrum.js";
 import { stretched } from "./stretched.js";
-import { surface } from "./surface.js";
+import { surface } from "./surface/surface.js";
 import { sweep } from "./sweep.js";
 
 /** @import { View } from "../protocol" */

@@ -10,7 +10,7 @@ import { runNames } from "../state/runs.js";
 import { planeKey } from "../state/projection.js";
 import { look, state } from "../state/store.js";
 import { t } from "../text.js";
-import { mapLayout } from "./map.js";
+import { mapLayout } from "./map/map.js";
 import { currentDetail, detailColour, whyEmpty } from "./panel.js";
 
 /** @import { PathTurn, Stretched } from "../protocol" */

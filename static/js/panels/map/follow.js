@@ -1,12 +1,12 @@
 // Brings the paths back on to the map when a typed number has moved them off it. A drag never moves the map.
 
-import { changeDetector } from "../memo.js";
-import { LatestRequest } from "../state/latest-request.js";
-import { ownStart } from "../state/runs.js";
-import { look, on, state } from "../state/store.js";
+import { changeDetector } from "../../memo.js";
+import { LatestRequest } from "../../state/latest-request.js";
+import { ownStart } from "../../state/runs.js";
+import { look, on, state } from "../../state/store.js";
 
-/** @import { Window } from "../draw/geometry.js" */
-/** @import { Plot } from "../draw/plot.js" */
+/** @import { Window } from "../../draw/geometry.js" */
+/** @import { Plot } from "../../draw/plot.js" */
 
 /** @param {Plot} plot @param {AbortSignal} signal */
 export function followTyping(plot, signal) {

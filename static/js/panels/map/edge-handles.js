@@ -1,19 +1,19 @@
 // Straight edges as handles on the map. They are drawn, moved and turned, and their text is rewritten to match.
 
-import { constraintTexts, setConstraints } from "../controls/constraints.js";
-import { h, iconButton } from "../dom.js";
-import { apply, flat, grown, invert, pieces } from "../draw/geometry.js";
-import { onPlane } from "../draw/paths.js";
-import { palette } from "../draw/palette.js";
-import { memo } from "../memo.js";
-import { editFit } from "../state/scenes.js";
-import { edit, emit, state } from "../state/store.js";
-import { rounded, t } from "../text.js";
+import { constraintTexts, setConstraints } from "../../controls/problem/constraints.js";
+import { h, iconButton } from "../../dom.js";
+import { apply, flat, grown, invert, pieces } from "../../draw/geometry.js";
+import { onPlane } from "../../draw/paths.js";
+import { palette } from "../../draw/palette.js";
+import { memo } from "../../memo.js";
+import { editFit } from "../../state/scenes.js";
+import { edit, emit, state } from "../../state/store.js";
+import { rounded, t } from "../../text.js";
 import { ARROWS, startPoint } from "./start-handle.js";
 
-/** @import { Feasible, Setup, StraightEdge } from "../protocol" */
-/** @import { Figure } from "../draw/painter.js" */
-/** @import { Plot } from "../draw/plot.js" */
+/** @import { Feasible, Setup, StraightEdge } from "../../protocol" */
+/** @import { Figure } from "../../draw/painter.js" */
+/** @import { Plot } from "../../draw/plot.js" */
 /** c = line[0]·u + line[1]·v + line[2], on the map's axes. @typedef {number[]} Line */
 
 // A shorter stroke, in pixels, is a tap, and says nothing about a direction.

@@ -1,12 +1,12 @@
 // Shades the surface pixel by pixel, and remembers how far away each pixel is, which tells what is hidden.
 
-import { h } from "../dom.js";
-import { channels, palette } from "../draw/palette.js";
-import { VEIL } from "./feasible.js";
-import { between } from "./surface-mesh.js";
+import { h } from "../../dom.js";
+import { channels, palette } from "../../draw/palette.js";
+import { VEIL } from "../map/feasible.js";
+import { between } from "./mesh.js";
 
-/** @import { Mesh } from "./surface-mesh.js" */
-/** @import { Projection } from "./surface-camera.js" */
+/** @import { Mesh } from "./mesh.js" */
+/** @import { Projection } from "./camera.js" */
 
 // How far behind the surface a point may be, in the cube's units, and still count as on it.
 const THICKNESS = 0.025;

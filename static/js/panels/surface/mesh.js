@@ -1,6 +1,6 @@
 // The surface as triangles in the unit cube, and lines on it. A line is a list of points of three numbers.
 
-/** @import { Surface } from "../protocol" */
+/** @import { Surface } from "../../protocol" */
 /** @typedef {ReturnType<typeof meshOf>} Mesh */
 
 const WIRES = 20;

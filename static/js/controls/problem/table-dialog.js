@@ -1,14 +1,14 @@
 // The dialog in which a table is pasted, opened or edited. Its draft enters the scene whenever it can be fitted.
 
-import { dialog, fill, h } from "../dom.js";
-import { LatestRequest } from "../state/latest-request.js";
-import { adapt } from "../state/scenes.js";
-import { state } from "../state/store.js";
-import { choiceTitle, t } from "../text.js";
+import { dialog, fill, h } from "../../dom.js";
+import { LatestRequest } from "../../state/latest-request.js";
+import { adapt } from "../../state/scenes.js";
+import { state } from "../../state/store.js";
+import { choiceTitle, t } from "../../text.js";
 import { ENDINGS, textOf } from "./table-file.js";
 import { tablePreview } from "./table-preview.js";
 
-/** @import { Fault, FitProblem, TableCheck, WayOut } from "../protocol" */
+/** @import { Fault, FitProblem, TableCheck, WayOut } from "../../protocol" */
 
 // A text box takes seconds to lay out more than this.
 const LONGEST_SHOWN = 100_000;

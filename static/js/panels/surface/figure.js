@@ -1,18 +1,18 @@
 // Draws a surface on its floor, with axes.
 
-import { stroke } from "../draw/painter.js";
-import { palette } from "../draw/palette.js";
-import { planeAxes } from "../state/projection.js";
-import { state } from "../state/store.js";
-import { show } from "../text.js";
-import { mapWindow } from "./map.js";
-import { chooseAngle, projection } from "./surface-camera.js";
-import { between, withinCube } from "./surface-mesh.js";
-import { shade } from "./surface-shading.js";
+import { stroke } from "../../draw/painter.js";
+import { palette } from "../../draw/palette.js";
+import { planeAxes } from "../../state/projection.js";
+import { state } from "../../state/store.js";
+import { show } from "../../text.js";
+import { mapWindow } from "../map/map.js";
+import { chooseAngle, projection } from "./camera.js";
+import { between, withinCube } from "./mesh.js";
+import { shade } from "./shading.js";
 
-/** @import { Box } from "../draw/geometry.js" */
-/** @import { Mesh } from "./surface-mesh.js" */
-/** @import { Projection } from "./surface-camera.js" */
+/** @import { Box } from "../../draw/geometry.js" */
+/** @import { Mesh } from "./mesh.js" */
+/** @import { Projection } from "./camera.js" */
 /** @typedef {ReturnType<typeof paintSurface>} Stage */
 
 const FLOOR = -0.04;

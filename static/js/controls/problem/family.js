@@ -1,13 +1,13 @@
 // The editor of a family: which one, in how many dimensions, and with what settings.
 
-import { methodEntry } from "../state/runs.js";
-import { look, on, state } from "../state/store.js";
-import { showCount, t } from "../text.js";
-import { form } from "./form.js";
+import { methodEntry } from "../../state/runs.js";
+import { look, on, state } from "../../state/store.js";
+import { showCount, t } from "../../text.js";
+import { form } from "../form.js";
 import { settingsEditor } from "./settings-editor.js";
 
-/** @import { FamilyProblem, View } from "../protocol" */
-/** @import { Method } from "../state/runs.js" */
+/** @import { FamilyProblem, View } from "../../protocol" */
+/** @import { Method } from "../../state/runs.js" */
 /** @import { Editor } from "./problem.js" */
 
 /** @type {FamilyProblem} */

@@ -1,10 +1,10 @@
 // The map's layer for a regulariser: the places where it has a kink.
 
-import { regulariserOf } from "../controls/regulariser.js";
-import { palette } from "../draw/palette.js";
-import { state } from "../state/store.js";
+import { regulariserOf } from "../../controls/problem/regulariser.js";
+import { palette } from "../../draw/palette.js";
+import { state } from "../../state/store.js";
 
-/** @import { Figure } from "../draw/painter.js" */
+/** @import { Figure } from "../../draw/painter.js" */
 
 /** Only where the map's axes are the two coordinates. @param {number[]} window @returns {Figure[]} */
 export function kinkFigures([left, right, bottom, top]) {

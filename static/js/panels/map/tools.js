@@ -1,18 +1,18 @@
 // The map's buttons: zoom, fit, and which layers it draws.
 
-import { h, icon, iconButton } from "../dom.js";
-import { isDrawable } from "../draw/geometry.js";
-import { placeOf } from "../draw/paths.js";
-import { currentRow } from "../state/playback.js";
-import { orNaN } from "../state/runs.js";
-import { open } from "../state/scenes.js";
-import { focus, look, state } from "../state/store.js";
-import { rounded, t } from "../text.js";
+import { h, icon, iconButton } from "../../dom.js";
+import { isDrawable } from "../../draw/geometry.js";
+import { placeOf } from "../../draw/paths.js";
+import { currentRow } from "../../state/playback.js";
+import { orNaN } from "../../state/runs.js";
+import { open } from "../../state/scenes.js";
+import { focus, look, state } from "../../state/store.js";
+import { rounded, t } from "../../text.js";
 
-/** @import { Run } from "../state/runs.js" */
-/** @import { View } from "../protocol" */
-/** @import { Window } from "../draw/geometry.js" */
-/** @import { Plot } from "../draw/plot.js" */
+/** @import { Run } from "../../state/runs.js" */
+/** @import { View } from "../../protocol" */
+/** @import { Window } from "../../draw/geometry.js" */
+/** @import { Plot } from "../../draw/plot.js" */
 
 /** A window with no more digits than a screen can show. @param {Window} window */
 export function tidy(window) {

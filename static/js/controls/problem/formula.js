@@ -1,16 +1,16 @@
 // The editor of a formula: its box, what was understood, and a slider for each parameter.
 
-import { h } from "../dom.js";
-import { edit, state } from "../state/store.js";
-import { t } from "../text.js";
+import { h } from "../../dom.js";
+import { edit, state } from "../../state/store.js";
+import { t } from "../../text.js";
 import { constraintEditor } from "./constraints.js";
-import { group, rebuilt } from "./control.js";
+import { group, rebuilt } from "../control.js";
 import { echo } from "./echo.js";
 import { formulaBox } from "./formula-box.js";
-import { numberSlider } from "./number.js";
+import { numberSlider } from "../number.js";
 import { regulariserEditor } from "./regulariser.js";
 
-/** @import { FormulaProblem } from "../protocol" */
+/** @import { FormulaProblem } from "../../protocol" */
 /** @import { Editor } from "./problem.js" */
 
 const problem = () => /** @type {FormulaProblem} */ (state.scene.problem);

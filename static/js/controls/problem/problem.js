@@ -1,23 +1,23 @@
 // What is minimised and from where: an editor for each kind of problem, and the start.
 
-import { h, icon } from "../dom.js";
-import { adapt, open } from "../state/scenes.js";
-import { state, whenAdapted } from "../state/store.js";
-import { t } from "../text.js";
+import { h, icon } from "../../dom.js";
+import { adapt, open } from "../../state/scenes.js";
+import { state, whenAdapted } from "../../state/store.js";
+import { t } from "../../text.js";
 import { classifier } from "./classifier.js";
-import { group, rebuilt } from "./control.js";
+import { group, rebuilt } from "../control.js";
 import { family } from "./family.js";
 import { fit } from "./fit.js";
 import { formula } from "./formula.js";
 import { openGallery } from "./gallery.js";
-import { notify } from "./notices.js";
-import { projectionChooser } from "./plane.js";
+import { notify } from "../notices.js";
+import { projectionChooser } from "../plane.js";
 import { python } from "./python.js";
 import { quadratic } from "./quadratic.js";
-import { startBoxes } from "./run-options.js";
+import { startBoxes } from "../run-options.js";
 
-/** @import { AdaptRequest, Fault, Scene } from "../protocol" */
-/** @import { Control } from "./control.js" */
+/** @import { AdaptRequest, Fault, Scene } from "../../protocol" */
+/** @import { Control } from "../control.js" */
 /** @typedef {Scene["problem"]["kind"]} Kind */
 /**
  * @typedef {object} Editor

@@ -1,11 +1,11 @@
 // The surface's angle, which is part of the scene, and the projection that follows from it.
 
-import { iconButton } from "../dom.js";
-import { look, state } from "../state/store.js";
-import { t } from "../text.js";
+import { iconButton } from "../../dom.js";
+import { look, state } from "../../state/store.js";
+import { t } from "../../text.js";
 
-/** @import { Box } from "../draw/geometry.js" */
-/** @import { Mesh } from "./surface-mesh.js" */
+/** @import { Box } from "../../draw/geometry.js" */
+/** @import { Mesh } from "./mesh.js" */
 /** @typedef {ReturnType<typeof projection>} Projection */
 
 // From the map's own side, so that left is still left, and the first of these that shows the valley floor.

@@ -1,18 +1,18 @@
 // An editor for a problem that is a list of settings. A refused setting stays in the form, with the reason below it.
 
-import { h, setText } from "../dom.js";
-import { changeDetector } from "../memo.js";
-import { methodEntry } from "../state/runs.js";
-import { adapt } from "../state/scenes.js";
-import { emit, state } from "../state/store.js";
-import { t } from "../text.js";
-import { group } from "./control.js";
+import { h, setText } from "../../dom.js";
+import { changeDetector } from "../../memo.js";
+import { methodEntry } from "../../state/runs.js";
+import { adapt } from "../../state/scenes.js";
+import { emit, state } from "../../state/store.js";
+import { t } from "../../text.js";
+import { group } from "../control.js";
 import { echo } from "./echo.js";
 
-/** @import { Fault, Scene } from "../protocol" */
-/** @import { Method } from "../state/runs.js" */
-/** @import { Control } from "./control.js" */
-/** @import { Binding } from "./form.js" */
+/** @import { Fault, Scene } from "../../protocol" */
+/** @import { Method } from "../../state/runs.js" */
+/** @import { Control } from "../control.js" */
+/** @import { Binding } from "../form.js" */
 /** @typedef {Scene["problem"]} Problem */
 
 /** @param {(binding: Binding) => Control[]} controls @param {() => string} stays says what is on show after a refusal @returns {Control} */

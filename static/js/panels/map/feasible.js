@@ -1,19 +1,19 @@
 // The map's layer for constraints: what is infeasible, the edges, and the KKT conditions as arrows.
 
-import { constraintTexts } from "../controls/constraints.js";
-import { apply, flat, grown, inside } from "../draw/geometry.js";
-import { palette } from "../draw/palette.js";
-import { memo } from "../memo.js";
-import { LatestRequest } from "../state/latest-request.js";
-import { planeKey } from "../state/projection.js";
-import { emit, state } from "../state/store.js";
-import { t } from "../text.js";
+import { constraintTexts } from "../../controls/problem/constraints.js";
+import { apply, flat, grown, inside } from "../../draw/geometry.js";
+import { palette } from "../../draw/palette.js";
+import { memo } from "../../memo.js";
+import { LatestRequest } from "../../state/latest-request.js";
+import { planeKey } from "../../state/projection.js";
+import { emit, state } from "../../state/store.js";
+import { t } from "../../text.js";
 import { edgeHandles } from "./edge-handles.js";
-import { currentDetail } from "./panel.js";
+import { currentDetail } from "../panel.js";
 
-/** @import { Edge, Feasible, GradientShape, KKTView } from "../protocol" */
-/** @import { Figure } from "../draw/painter.js" */
-/** @import { Plot } from "../draw/plot.js" */
+/** @import { Edge, Feasible, GradientShape, KKTView } from "../../protocol" */
+/** @import { Figure } from "../../draw/painter.js" */
+/** @import { Plot } from "../../draw/plot.js" */
 
 export const VEIL = 0.62;
 // The length of −∇f as a share of the map's shorter side, and how much of that it may give up to stay in sight.

@@ -1,18 +1,18 @@
 // The editor of a classifier: its data, and the shape of its network.
 
-import { h } from "../dom.js";
-import { changeDetector } from "../memo.js";
-import { goTo, play, reducedMotion } from "../state/playback.js";
-import { on, state } from "../state/store.js";
-import { spoken, t } from "../text.js";
-import { group } from "./control.js";
-import { form } from "./form.js";
-import { notify } from "./notices.js";
+import { h } from "../../dom.js";
+import { changeDetector } from "../../memo.js";
+import { goTo, play, reducedMotion } from "../../state/playback.js";
+import { on, state } from "../../state/store.js";
+import { spoken, t } from "../../text.js";
+import { group } from "../control.js";
+import { form } from "../form.js";
+import { notify } from "../notices.js";
 import { settingsEditor } from "./settings-editor.js";
 import { ENDINGS, textOf } from "./table-file.js";
 
-/** @import { Control } from "./control.js" */
-/** @import { Binding } from "./form.js" */
+/** @import { Control } from "../control.js" */
+/** @import { Binding } from "../form.js" */
 /** @import { Editor } from "./problem.js" */
 
 /** The user's table and its columns, kept while a built-in set is on show. @type {Record<string, unknown>} */

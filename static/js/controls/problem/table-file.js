@@ -1,8 +1,8 @@
 // A table that comes as a file, chosen or dropped anywhere on the page. Python reads it.
 
-import { LatestRequest } from "../state/latest-request.js";
-import { state } from "../state/store.js";
-import { t } from "../text.js";
+import { LatestRequest } from "../../state/latest-request.js";
+import { state } from "../../state/store.js";
+import { t } from "../../text.js";
 
 export const ENDINGS = [".csv", ".tsv", ".txt", ".dat", ".xlsx"];
 

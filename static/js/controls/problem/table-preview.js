@@ -1,10 +1,10 @@
 // What was read from a table, and the lists that say which column is which.
 
-import { h } from "../dom.js";
-import { chooser } from "../panels/panel.js";
-import { showCount, t } from "../text.js";
+import { h } from "../../dom.js";
+import { chooser } from "../../panels/panel.js";
+import { showCount, t } from "../../text.js";
 
-/** @import { ColumnSummary, FitProblem, TableCheck, TableRead } from "../protocol" */
+/** @import { ColumnSummary, FitProblem, TableCheck, TableRead } from "../../protocol" */
 
 const titleOf = (/** @type {ColumnSummary} */ { header, number }) => header || t("column {number}", { number });
 

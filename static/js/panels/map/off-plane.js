@@ -1,8 +1,8 @@
 // What a plane through many dimensions hides: each iterate's own f, and how far off the plane it lies.
 
-import { h, setText } from "../dom.js";
-import { runStyle } from "../draw/palette.js";
-import { currentRow } from "../state/playback.js";
+import { h, setText } from "../../dom.js";
+import { runStyle } from "../../draw/palette.js";
+import { currentRow } from "../../state/playback.js";
 import {
   awaitsPlane,
   currentProjection,
@@ -10,12 +10,12 @@ import {
   isProjected,
   projected,
   sceneWindow,
-} from "../state/projection.js";
-import { runNames } from "../state/runs.js";
-import { focus, state } from "../state/store.js";
-import { show, showCount, t } from "../text.js";
+} from "../../state/projection.js";
+import { runNames } from "../../state/runs.js";
+import { focus, state } from "../../state/store.js";
+import { show, showCount, t } from "../../text.js";
 
-/** @import { Figure } from "../draw/painter.js" */
+/** @import { Figure } from "../../draw/painter.js" */
 
 const TURN = Array.from({ length: 65 }, (_, i) => (i * Math.PI) / 32);
 

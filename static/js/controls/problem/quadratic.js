@@ -1,19 +1,19 @@
 // The editor of a quadratic: A and b, or the shape of its contours.
 
-import { h, setText } from "../dom.js";
-import { chooser } from "../panels/panel.js";
-import { adapt } from "../state/scenes.js";
-import { edit, emit, state, whenAdapted } from "../state/store.js";
-import { t } from "../text.js";
+import { h, setText } from "../../dom.js";
+import { chooser } from "../../panels/panel.js";
+import { adapt } from "../../state/scenes.js";
+import { edit, emit, state, whenAdapted } from "../../state/store.js";
+import { t } from "../../text.js";
 import { constraintEditor } from "./constraints.js";
-import { group, rebuilt } from "./control.js";
+import { group, rebuilt } from "../control.js";
 import { echo } from "./echo.js";
-import { notify } from "./notices.js";
-import { numberBox, numberSlider } from "./number.js";
-import { asText, pasteBox } from "./pasted.js";
+import { notify } from "../notices.js";
+import { numberBox, numberSlider } from "../number.js";
+import { asText, pasteBox } from "../pasted.js";
 import { regulariserEditor } from "./regulariser.js";
 
-/** @import { Fault, QuadraticProblem } from "../protocol" */
+/** @import { Fault, QuadraticProblem } from "../../protocol" */
 /** @import { Editor } from "./problem.js" */
 
 const problem = () => /** @type {QuadraticProblem} */ (state.scene.problem);
@@ -75,7 +75,7 @@ function matrixControls() {
   ];
 }
 
-/** @returns {import("./control.js").Control[]} */
+/** @returns {import("../control.js").Control[]} */
 function textControls() {
   const fault = h("p", { class: "fault", role: "alert" });
   const [A, b] = [pasteBox("A", "[4 1 0; 1 3 1; 0 1 2]", 4, send), pasteBox("b", "1 2 3", 1, send)];

@@ -1,16 +1,16 @@
 // The map's layers that depend on the function alone: the downhill field and the stationary points.
 
-import { apply } from "../draw/geometry.js";
-import { palette } from "../draw/palette.js";
-import { LatestRequest } from "../state/latest-request.js";
-import { planeKey } from "../state/projection.js";
-import { emit, state } from "../state/store.js";
-import { t } from "../text.js";
+import { apply } from "../../draw/geometry.js";
+import { palette } from "../../draw/palette.js";
+import { LatestRequest } from "../../state/latest-request.js";
+import { planeKey } from "../../state/projection.js";
+import { emit, state } from "../../state/store.js";
+import { t } from "../../text.js";
 
-/** @import { Landmark, Landmarks } from "../protocol" */
-/** @import { Figure } from "../draw/painter.js" */
-/** @import { Marker } from "../draw/palette.js" */
-/** @import { Plot } from "../draw/plot.js" */
+/** @import { Landmark, Landmarks } from "../../protocol" */
+/** @import { Figure } from "../../draw/painter.js" */
+/** @import { Marker } from "../../draw/palette.js" */
+/** @import { Plot } from "../../draw/plot.js" */
 
 /** @type {Record<Landmark["kind"], Marker>} */
 const MARKERS = { minimum: "wedge", maximum: "triangle", saddle: "cross", flat: "square" };

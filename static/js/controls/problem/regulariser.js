@@ -1,15 +1,15 @@
 // The regulariser of a formula, a quadratic or a fit: its norm, and a slider for its weight.
 
-import { h } from "../dom.js";
-import { chooser } from "../panels/panel.js";
-import { editFit } from "../state/scenes.js";
-import { edit, state } from "../state/store.js";
-import { t } from "../text.js";
-import { group, rebuilt } from "./control.js";
-import { numberSlider } from "./number.js";
+import { h } from "../../dom.js";
+import { chooser } from "../../panels/panel.js";
+import { editFit } from "../../state/scenes.js";
+import { edit, state } from "../../state/store.js";
+import { t } from "../../text.js";
+import { group, rebuilt } from "../control.js";
+import { numberSlider } from "../number.js";
 
-/** @import { Regulariser } from "../protocol" */
-/** @import { Control } from "./control.js" */
+/** @import { Regulariser } from "../../protocol" */
+/** @import { Control } from "../control.js" */
 
 /** @returns {Regulariser | null} */
 export const regulariserOf = ({ problem } = state.scene) => ("regulariser" in problem && problem.regulariser) || null;

@@ -1,31 +1,31 @@
 // The landscape from above, with the paths, the current step's marks and the local model.
 
-import { h, setText } from "../dom.js";
-import { flat } from "../draw/geometry.js";
-import { hasBlanks } from "../draw/landscape.js";
-import { palette } from "../draw/palette.js";
-import { layout, pathFigures, placeOf } from "../draw/paths.js";
-import { Plot } from "../draw/plot.js";
-import { seedPaths } from "../draw/seeds.js";
-import { figuresOf } from "../draw/shapes.js";
-import { changeDetector, memo } from "../memo.js";
-import { LatestRequest } from "../state/latest-request.js";
-import { awaitsPlane, followsRuns, planeAxes, planeKey, sceneWindow } from "../state/projection.js";
-import { refresh } from "../state/session.js";
-import { emit, look, state, markBusy } from "../state/store.js";
-import { t } from "../text.js";
+import { h, setText } from "../../dom.js";
+import { flat } from "../../draw/geometry.js";
+import { hasBlanks } from "../../draw/landscape.js";
+import { palette } from "../../draw/palette.js";
+import { layout, pathFigures, placeOf } from "../../draw/paths.js";
+import { Plot } from "../../draw/plot.js";
+import { seedPaths } from "../../draw/seeds.js";
+import { figuresOf } from "../../draw/shapes.js";
+import { changeDetector, memo } from "../../memo.js";
+import { LatestRequest } from "../../state/latest-request.js";
+import { awaitsPlane, followsRuns, planeAxes, planeKey, sceneWindow } from "../../state/projection.js";
+import { refresh } from "../../state/session.js";
+import { emit, look, state, markBusy } from "../../state/store.js";
+import { t } from "../../text.js";
 import { feasibleLayer } from "./feasible.js";
 import { landmarks } from "./landmarks.js";
-import { followTyping } from "./map-follow.js";
+import { followTyping } from "./follow.js";
 import { kinkFigures } from "./kinks.js";
-import { mapTools, tidy } from "./map-tools.js";
+import { mapTools, tidy } from "./tools.js";
 import { distanceDisc, offPlaneRemark, planeNote } from "./off-plane.js";
-import { currentDetail, detailColour } from "./panel.js";
+import { currentDetail, detailColour } from "../panel.js";
 import { startHandles } from "./start-handle.js";
 
-/** @import { Curve, Landscape } from "../protocol" */
-/** @import { Figure } from "../draw/painter.js" */
-/** @import { PanelKind } from "./panel.js" */
+/** @import { Curve, Landscape } from "../../protocol" */
+/** @import { Figure } from "../../draw/painter.js" */
+/** @import { PanelKind } from "../panel.js" */
 
 // Pixels between the grid's nodes, while the hand moves and at rest.
 const [DRAFT, FINE] = [5, 2];

@@ -1,14 +1,14 @@
 // The editor of a Python function. It can only choose among those that the process was given.
 
-import { h, setText } from "../dom.js";
-import { adapt } from "../state/scenes.js";
-import { state } from "../state/store.js";
-import { t } from "../text.js";
-import { group } from "./control.js";
+import { h, setText } from "../../dom.js";
+import { adapt } from "../../state/scenes.js";
+import { state } from "../../state/store.js";
+import { t } from "../../text.js";
+import { group } from "../control.js";
 import { echo } from "./echo.js";
-import { notify } from "./notices.js";
+import { notify } from "../notices.js";
 
-/** @import { PythonProblem } from "../protocol" */
+/** @import { PythonProblem } from "../../protocol" */
 /** @import { Editor } from "./problem.js" */
 
 /** @param {string} name @returns {PythonProblem} */

@@ -1,33 +1,33 @@
 // The landscape in three dimensions. The surface lies on one canvas, and the paths and the model's bowl on another,
 // so that they follow the hand.
 
-import { h, setText } from "../dom.js";
-import { flat } from "../draw/geometry.js";
-import { MOST_NAMES } from "../draw/labels.js";
-import { paint } from "../draw/painter.js";
-import { palette, runStyle } from "../draw/palette.js";
-import { layout, pathFigures, placeOf } from "../draw/paths.js";
-import { Sheet } from "../draw/sheet.js";
-import { changeDetector, memo } from "../memo.js";
-import { LatestRequest } from "../state/latest-request.js";
-import { currentRow } from "../state/playback.js";
-import { awaitsPlane, currentProjection, followsRuns, planeKey, projected } from "../state/projection.js";
-import { revealedRows } from "../state/reveal.js";
-import { emit, focus, state } from "../state/store.js";
-import { t } from "../text.js";
-import { edgeStyle } from "./feasible.js";
-import { mapWindow } from "./map.js";
-import { offPlaneRemark, planeNote } from "./off-plane.js";
-import { currentDetail } from "./panel.js";
-import { turnable } from "./surface-camera.js";
-import { paintSurface, split } from "./surface-figure.js";
-import { coarser, meshOf, withinCube } from "./surface-mesh.js";
+import { h, setText } from "../../dom.js";
+import { flat } from "../../draw/geometry.js";
+import { MOST_NAMES } from "../../draw/labels.js";
+import { paint } from "../../draw/painter.js";
+import { palette, runStyle } from "../../draw/palette.js";
+import { layout, pathFigures, placeOf } from "../../draw/paths.js";
+import { Sheet } from "../../draw/sheet.js";
+import { changeDetector, memo } from "../../memo.js";
+import { LatestRequest } from "../../state/latest-request.js";
+import { currentRow } from "../../state/playback.js";
+import { awaitsPlane, currentProjection, followsRuns, planeKey, projected } from "../../state/projection.js";
+import { revealedRows } from "../../state/reveal.js";
+import { emit, focus, state } from "../../state/store.js";
+import { t } from "../../text.js";
+import { edgeStyle } from "../map/feasible.js";
+import { mapWindow } from "../map/map.js";
+import { offPlaneRemark, planeNote } from "../map/off-plane.js";
+import { currentDetail } from "../panel.js";
+import { turnable } from "./camera.js";
+import { paintSurface, split } from "./figure.js";
+import { coarser, meshOf, withinCube } from "./mesh.js";
 
-/** @import { Surface } from "../protocol" */
-/** @import { Figure } from "../draw/painter.js" */
-/** @import { Stage } from "./surface-figure.js" */
-/** @import { Mesh } from "./surface-mesh.js" */
-/** @import { PanelKind } from "./panel.js" */
+/** @import { Surface } from "../../protocol" */
+/** @import { Figure } from "../../draw/painter.js" */
+/** @import { Stage } from "./figure.js" */
+/** @import { Mesh } from "./mesh.js" */
+/** @import { PanelKind } from "../panel.js" */
 
 // How far a path is followed above and below the surface's box, as a share of its height.
 const OVERHANG = 0.1;

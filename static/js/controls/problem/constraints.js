@@ -1,15 +1,15 @@
 // The constraints of a formula, a quadratic or a fit: a box for each, and an empty one for the next.
 
-import { fill, h, iconButton, maths, setText } from "../dom.js";
-import { changeDetector } from "../memo.js";
-import { adapt } from "../state/scenes.js";
-import { state, whenAdapted } from "../state/store.js";
-import { t } from "../text.js";
+import { fill, h, iconButton, maths, setText } from "../../dom.js";
+import { changeDetector } from "../../memo.js";
+import { adapt } from "../../state/scenes.js";
+import { state, whenAdapted } from "../../state/store.js";
+import { t } from "../../text.js";
 import { formulaBox } from "./formula-box.js";
-import { notify } from "./notices.js";
+import { notify } from "../notices.js";
 
-/** @import { AdaptRequest } from "../protocol" */
-/** @import { Control } from "./control.js" */
+/** @import { AdaptRequest } from "../../protocol" */
+/** @import { Control } from "../control.js" */
 
 /** @returns {string[]} */
 export const constraintTexts = () => ("constraints" in state.scene.problem ? state.scene.problem.constraints : []);

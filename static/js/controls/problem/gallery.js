@@ -1,20 +1,20 @@
 // The gallery of classic functions, grouped by what they teach.
 
-import { dialog, h } from "../dom.js";
-import { fitting, flat, squared } from "../draw/geometry.js";
-import { paintLandscape } from "../draw/landscape.js";
-import { paint } from "../draw/painter.js";
-import { palette } from "../draw/palette.js";
-import { Sheet } from "../draw/sheet.js";
-import { VEIL } from "../panels/feasible.js";
-import { LatestRequest } from "../state/latest-request.js";
-import { methodEntry } from "../state/runs.js";
-import { adapt } from "../state/scenes.js";
-import { state } from "../state/store.js";
-import { t } from "../text.js";
-import { notify } from "./notices.js";
+import { dialog, h } from "../../dom.js";
+import { fitting, flat, squared } from "../../draw/geometry.js";
+import { paintLandscape } from "../../draw/landscape.js";
+import { paint } from "../../draw/painter.js";
+import { palette } from "../../draw/palette.js";
+import { Sheet } from "../../draw/sheet.js";
+import { VEIL } from "../../panels/map/feasible.js";
+import { LatestRequest } from "../../state/latest-request.js";
+import { methodEntry } from "../../state/runs.js";
+import { adapt } from "../../state/scenes.js";
+import { state } from "../../state/store.js";
+import { t } from "../../text.js";
+import { notify } from "../notices.js";
 
-/** @import { Entry, GalleryItem, Scene } from "../protocol" */
+/** @import { Entry, GalleryItem, Scene } from "../../protocol" */
 
 const BOX = { left: 0, top: 0, right: 176, bottom: 112 };
 const SPECIALISED = ["With constraints", "With kinks"];

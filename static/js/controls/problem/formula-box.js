@@ -1,11 +1,11 @@
 // A box for typed mathematics. A fault is shown beside it with its place marked, and changes nothing else.
 
-import { fill, h } from "../dom.js";
-import { adapt } from "../state/scenes.js";
-import { runInputs, on, state } from "../state/store.js";
+import { fill, h } from "../../dom.js";
+import { adapt } from "../../state/scenes.js";
+import { runInputs, on, state } from "../../state/store.js";
 
-/** @import { AdaptRequest, Fault, Scene } from "../protocol" */
-/** @import { Control } from "./control.js" */
+/** @import { AdaptRequest, Fault, Scene } from "../../protocol" */
+/** @import { Control } from "../control.js" */
 
 // Half-typed text is nearly always wrong, so the message waits for a pause.
 const PATIENCE_MS = 350;

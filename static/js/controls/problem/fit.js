@@ -1,25 +1,25 @@
 // The editor of a fit: the model, the table and the loss.
 
-import { fill, h, icon, setText } from "../dom.js";
-import { openSceneFile } from "../exports/files.js";
-import { chooser } from "../panels/panel.js";
-import { LatestRequest } from "../state/latest-request.js";
-import { adapt, editFit } from "../state/scenes.js";
-import { emit, state } from "../state/store.js";
-import { choiceTitle, t } from "../text.js";
+import { fill, h, icon, setText } from "../../dom.js";
+import { openSceneFile } from "../../exports/files.js";
+import { chooser } from "../../panels/panel.js";
+import { LatestRequest } from "../../state/latest-request.js";
+import { adapt, editFit } from "../../state/scenes.js";
+import { emit, state } from "../../state/store.js";
+import { choiceTitle, t } from "../../text.js";
 import { constraintEditor } from "./constraints.js";
-import { group, rebuilt } from "./control.js";
+import { group, rebuilt } from "../control.js";
 import { echo } from "./echo.js";
 import { formulaBox } from "./formula-box.js";
-import { notify } from "./notices.js";
-import { numberSlider } from "./number.js";
-import { planeChooser } from "./plane.js";
+import { notify } from "../notices.js";
+import { numberSlider } from "../number.js";
+import { planeChooser } from "../plane.js";
 import { regulariserEditor } from "./regulariser.js";
 import { openTable } from "./table-dialog.js";
 import { acceptDroppedFiles } from "./table-file.js";
 
-/** @import { BuiltInTable, Fault, FitProblem } from "../protocol" */
-/** @import { Control } from "./control.js" */
+/** @import { BuiltInTable, Fault, FitProblem } from "../../protocol" */
+/** @import { Control } from "../control.js" */
 /** @import { Editor } from "./problem.js" */
 
 const problem = () => /** @type {FitProblem} */ (state.scene.problem);

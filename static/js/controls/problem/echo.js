@@ -1,11 +1,11 @@
 // The problem typeset, so that the user sees what was understood.
 
-import { fill, h, maths, setText } from "../dom.js";
-import { changeDetector } from "../memo.js";
-import { state } from "../state/store.js";
-import { t } from "../text.js";
+import { fill, h, maths, setText } from "../../dom.js";
+import { changeDetector } from "../../memo.js";
+import { state } from "../../state/store.js";
+import { t } from "../../text.js";
 
-/** @import { Control } from "./control.js" */
+/** @import { Control } from "../control.js" */
 
 const MATHML = "http://www.w3.org/1998/Math/MathML";
 

@@ -1,15 +1,15 @@
 // The scene's start and each run's own, as handles on the map that take the pointer and the arrow keys.
 
-import { runColour } from "../controls/swatch.js";
-import { h } from "../dom.js";
-import { apply, grown, inside } from "../draw/geometry.js";
-import { onPlane } from "../draw/paths.js";
-import { markEdited } from "../state/rates.js";
-import { namesOf, ownStart } from "../state/runs.js";
-import { edit, focus, state } from "../state/store.js";
-import { rounded, show, t } from "../text.js";
+import { runColour } from "../../controls/swatch.js";
+import { h } from "../../dom.js";
+import { apply, grown, inside } from "../../draw/geometry.js";
+import { onPlane } from "../../draw/paths.js";
+import { markEdited } from "../../state/rates.js";
+import { namesOf, ownStart } from "../../state/runs.js";
+import { edit, focus, state } from "../../state/store.js";
+import { rounded, show, t } from "../../text.js";
 
-/** @import { Plot } from "../draw/plot.js" */
+/** @import { Plot } from "../../draw/plot.js" */
 
 /** @type {Record<string, number[]>} */
 export const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
