@@ -85,8 +85,10 @@ export function guardEdits(guard) {
 }
 
 /** The rule for stopping, without the rows at which the runs were stopped by hand. @param {Scene["stop"]} stop */
-export function toTheEnd({ after: _, ...stop }) {
-  return stop;
+export function toTheEnd(stop) {
+  const { after, ...rest } = stop;
+  // Another object would count as a change, and the runs would be asked for again.
+  return after ? rest : stop;
 }
 
 /** Replace parts of the scene. @param {Partial<Scene>} parts */
