@@ -10,7 +10,7 @@ from thalweg.panels.data import CurvesRequest
 from thalweg.panels.landscape import BREAK, LandscapeRequest
 from thalweg.panels.surface import SurfaceRequest
 from thalweg.protocol.request import replies
-from viewing import ROSENBROCK, detail_of, labelled, scene_of
+from viewing import ROSENBROCK, detail_of, scene_of
 
 WINDOW = (-4, 4, -4, 4)
 
@@ -50,7 +50,8 @@ def test_a_curve_is_broken_at_its_poles_and_jumps_and_nowhere_else(formula, plac
 
 def test_the_slice_the_basins_and_a_fitted_curve_are_broken_too():
     formula, descent = "x^2+2sign(x+1)", {"method": "gd", "rate": 0.5}
-    assert gaps(labelled(detail_of(formula, [-2], descent, panels=["slice"]).slice.shapes, "f")) == [0.5]
+    curve, *_ = detail_of(formula, [-2], descent, panels=["slice"]).slice.shapes
+    assert gaps(curve.points) == [0.5]
     basins = BasinsRequest(scene=scene_of(formula, [-2], descent), window=WINDOW, across=1, up=1, halvings=0)
     assert gaps(replies(basins)[-2].curve) == [-1]
     fit = {"kind": "fit", "model": "y = a*sign(x-1) + b/(x-2.01)", "data": "x,y\n0,1\n3,2\n4,3"}

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from thalweg.core.errors import InputError
 from thalweg.geometry.projection import ended_runs, filter_normalised, principal_directions, share_held, shown_plane
 from thalweg.panels.projection import ProjectionRequest
 from thalweg.protocol.request import replies
@@ -91,3 +92,8 @@ def test_format_1_keeps_the_plane_that_results_are_projected_on():
     scene, _, projection = projection_of(write_link(read_link(f"v=1&{FAMILY}&m=cg")))
     assert_allclose(projection.paths[0].places, run_scene(scene).runs[0].points, atol=1e-12)
     assert (run_scene(read_link(f"{FAMILY}&m=cg")).runs[0].points == run_scene(scene).runs[0].points).all()
+
+
+def test_one_coordinate_has_no_plane():
+    with pytest.raises(InputError, match="two coordinates"):
+        replies(ProjectionRequest(scene=read_link("formula=x^3&start=1&m=gd")))

@@ -108,7 +108,7 @@ def test_a_messy_table_is_mended_and_its_columns_are_chosen(tab):
 def test_three_parameters_have_a_choice_of_planes(tab):
     page = tab(LINE + GD)
     page.page.get_by_role("combobox", name="Table").select_option("parabola")
-    plane = page.page.get_by_label("The map's plane")
+    plane = page.page.get_by_role("combobox", name="The map's plane")
     plane.select_option("a,c")
     expect(page["map"]).to_contain_text("A slice at b =")
     page.drag(page["start"], 30, -30)

@@ -47,9 +47,9 @@ def test_a_list_acts_only_on_a_choice_and_the_methods_stop_at_their_limit(tab):
 
 def test_a_double_click_or_a_held_key_acts_once(tab):
     page = tab(VALLEY + "&m=cg" * 5)
-    page.page.get_by_label("Remove").first.dblclick(delay=120)
+    page.page.get_by_role("button", name="Remove").first.dblclick(delay=120)
     expect(page.page.locator(".card")).to_have_count(4)
-    page.page.get_by_label("Remove").first.focus()
+    page.page.get_by_role("button", name="Remove").first.focus()
     for _ in range(3):
         page.page.keyboard.down("Enter")
         expect(page.page.locator(".card")).to_have_count(3)

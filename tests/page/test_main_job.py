@@ -115,7 +115,7 @@ def test_every_method_gets_a_form_and_twins_get_different_names(tab):
                 expect(card).to_contain_text(name.replace("_", " "))
         if offer["name"] == "gd":
             expect(page.page.locator(".picker option").first).to_have_text("Gradient descent, rate 0.03")
-        card.get_by_label("Remove").click()
+        card.get_by_role("button", name="Remove").click()
         expect(page.page.locator(".card")).to_have_count(1)
 
 

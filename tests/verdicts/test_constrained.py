@@ -155,7 +155,7 @@ def test_where_it_ends_is_held_to_the_constraints(programme, kind):
     assert "ignored the constraints" in verdict.message
 
 
-def test_a_users_method_reads_the_constraints_and_is_judged_by_them():
+def test_a_users_method_reads_the_constraints_and_is_judged_by_them(own_code):
     class BackToTheEdge(thalweg.Method):
         def steps(self, f, p):
             while True:

@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 
+from thalweg.core.errors import InputError
 from thalweg.core.objective import Objective
 from thalweg.core.text import Text, number
 from thalweg.core.vector import Matrix, norm
@@ -48,6 +49,8 @@ class ProjectionRequest(Request):
     scene: RunnableScene
 
     def answer(self) -> Job:
+        if len(self.scene.start_point) < 2:
+            raise InputError(Text("A plane needs at least two coordinates."), "scene")
         runs = yield from ended_runs(self.scene)
         fitted = yield from fitted_plane(self.scene, runs)
         paths, shown = [], [np.zeros((1, 2)), np.outer([-1, 1], [fitted.reach] * 2) / (1 + 2 * MARGIN)]
