@@ -7,7 +7,7 @@ import { spawnSync } from "node:child_process";
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { text } from "node:stream/consumers";
 
-const OLDEST = { safari: 16, safari_ios: 16, chrome: 111, firefox: 121 };
+const OLDEST = { safari: 16, safari_ios: 16, chrome: 117, firefox: 121 };
 // The page works without these. docs/browsers.md says what is lost.
 const OPTIONAL = new Set([
   ...["cursor", "resize", "font-family", "scrollbar-width", "overflow-anchor", "field-sizing", "text-wrap"],

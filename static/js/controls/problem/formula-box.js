@@ -68,7 +68,8 @@ export function formulaBox({ label, placeholder, testid, field, get, problemWith
 
   input.addEventListener("input", (event) => {
     const text = input.value;
-    const pasted = event instanceof InputEvent && (event.data ?? "").length > 1 && !event.isComposing;
+    const pasted =
+      event instanceof InputEvent && (event.data ?? "").length > 1 && event.inputType !== "insertCompositionText";
     base ??= state.scene;
     left = runInputs();
     clearTimeout(timer);
